@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.18)
+project(Foothill VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FOOTHILL_TESTS "Build the C tests, which need cmocka" OFF)
+option(FOOTHILL_WERROR "Treat warnings as errors" OFF)
+set(FOOTHILL_SANITIZE "" CACHE STRING "A list of sanitizers, such as address;undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(FOOTHILL_TOOLKIT "${PROJECT_BINARY_DIR}/toolkit")
+
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+# How all of Foothill's own code is compiled.
+add_library(foothill_options INTERFACE)
+target_include_directories(foothill_options INTERFACE include src)
+target_compile_definitions(foothill_options INTERFACE _GNU_SOURCE)
+set(host_options
+  -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
+  # Fused multiply-adds would change bits between processors; the next two let loops vectorise.
+  -ffp-contract=off -fno-trapping-math -fno-math-errno
+  -fno-plt -fno-semantic-interposition)
+target_compile_options(foothill_options INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>")
+target_link_libraries(foothill_options INTERFACE Threads::Threads m)
+if(FOOTHILL_SANITIZE)
+  list(JOIN FOOTHILL_SANITIZE "," sanitizers)
+  set(sanitize -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  target_compile_options(foothill_options INTERFACE ${sanitize})
+  target_link_options(foothill_options INTERFACE ${sanitize})
+endif()
+
+add_subdirectory(src)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" include/*.h)
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${FOOTHILL_TOOLKIT}/${header}" COPYONLY)
+endforeach()
+
+if(FOOTHILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

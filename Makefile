@@ -1,0 +1,58 @@
+# A short front for CMake. Plain `make` installs nothing; the other targets say what they install.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+SRC ?= examples/busiest_hour.c
+
+# Pass PYTHON=... to use an interpreter that has python/requirements.txt already.
+OWN_PYTHON := .python/bin/python
+PYTHON ?= $(OWN_PYTHON)
+
+export FOOTHILL_TOOLKIT := $(if $(filter /%,$(BUILD)),,$(CURDIR)/)$(BUILD)/toolkit
+export SRC
+MAKEFLAGS += --no-print-directory
+
+# $(call build,DIRECTORY,CMAKE OPTIONS)
+build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
+c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON $(2)) && cd "$(1)" && ctest --output-on-failure
+
+.PHONY: all run test test-c test-conformance test-sanitizers lint python clean
+.NOTPARALLEL:
+
+all:
+	@$(call build,$(BUILD))
+	@echo "The toolkit is in $(BUILD)/toolkit." >&2
+
+run:
+	@scripts/install-packages build
+	@$(call build,$(BUILD)) >&2
+	@scripts/run-program "$$SRC" $(ARGS)
+
+test: test-c test-conformance test-sanitizers
+
+test-c:
+	@scripts/install-packages build test
+	@$(call c_tests,$(BUILD))
+
+test-conformance: python all
+	$(PYTHON) -m pytest
+
+# With clang, because libgomp raises false races and libomp does not.
+clang := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+test-sanitizers:
+	@scripts/install-packages build test sanitizers
+	@$(call c_tests,$(BUILD)/asan,$(clang) -DFOOTHILL_SANITIZE="address;undefined")
+	@$(call c_tests,$(BUILD)/tsan,$(clang) -DFOOTHILL_SANITIZE=thread)
+
+lint: python
+	@scripts/install-packages build test sanitizers lint
+	@$(call build,$(BUILD)/lint,$(clang) -DFOOTHILL_TESTS=ON)
+	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
+
+python:
+	@scripts/install-packages build
+	@[ "$(PYTHON)" != $(OWN_PYTHON) ] || scripts/install-python
+
+clean:
+	rm -rf "$(BUILD)"

@@ -1,0 +1,38 @@
+function(foothill_library name)
+  add_library(${name} SHARED ${ARGN})
+  target_link_libraries(${name} PRIVATE foothill_options)
+  target_include_directories(${name} INTERFACE "${FOOTHILL_TOOLKIT}/include")
+  set(map "${PROJECT_SOURCE_DIR}/cmake/private.map")
+  # nodelete: streams' threads may outlive a dlclose.
+  target_link_options(${name} PRIVATE
+    "LINKER:--version-script=${map}" LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${FOOTHILL_TOOLKIT}/lib64"
+    LINK_DEPENDS "${map}"
+    INSTALL_RPATH "$ORIGIN"
+    BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
+add_library(foothill_kernels OBJECT cpu/kernels/portable.c)
+target_link_libraries(foothill_kernels PRIVATE foothill_options)
+# The kernels rely on the vectoriser, whatever the build type.
+target_compile_options(foothill_kernels PRIVATE $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O1,-O3>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(foothill_kernels PRIVATE cpu/kernels/avx2.c cpu/kernels/avx512.c)
+  set(avx2 -mavx2 -mf16c -mbmi2)
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+  set_source_files_properties(cpu/kernels/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2}")
+  set_source_files_properties(cpu/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512}")
+endif()
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c runtime/*.c)
+foothill_library(ascendcl ${runtime_sources})
+target_link_libraries(ascendcl PRIVATE foothill_kernels OpenMP::OpenMP_C)
+
+file(GLOB meta_sources CONFIGURE_DEPENDS meta/*.c meta/*.cpp)
+foothill_library(nnopbase ${meta_sources})
+target_link_libraries(nnopbase PUBLIC ascendcl)
+
+file(GLOB operator_sources CONFIGURE_DEPENDS ops/*.c)
+foothill_library(opapi ${operator_sources})
+target_link_libraries(opapi PUBLIC nnopbase)

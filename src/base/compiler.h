@@ -1,0 +1,17 @@
+/* The few compiler attributes that the library relies on. */
+#pragma once
+
+/* Exported for Foothill's other libraries, under the private symbol version. */
+#define FH_SHARED __attribute__((visibility("default")))
+
+/* A template: each caller passes constants and gets a specialised copy of the body. */
+#define FH_TEMPLATE static inline __attribute__((always_inline))
+
+/* Code that runs per element, on every back end. */
+#ifdef __CUDACC__
+#define FH_ELEMENT static __host__ __device__ __forceinline__
+#else
+#define FH_ELEMENT FH_TEMPLATE
+#endif
+
+#define FH_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,0 +1,93 @@
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 1024, LOG_BYTES = 4096 };
+
+static _Thread_local const char *current_call;
+static _Thread_local int last_error;
+static _Thread_local char log_text[LOG_BYTES];
+static _Thread_local char taken_text[LOG_BYTES];
+
+static bool is_forked_child;
+
+int fh_enter(const char *call)
+{
+    current_call = call;
+    if (is_forked_child)
+        return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "this process was forked after aclInit, and the runtime's threads did not "
+                       "come with it; fork before the first aclInit, or start a new program");
+    return 0;
+}
+
+static void mark_forked_child(void)
+{
+    is_forked_child = true;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, mark_forked_child);
+}
+
+void fh_refuse_forked_children(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+}
+
+/* The oldest messages fall off the end, whole. */
+static void prepend_to_log(const char *message)
+{
+    size_t length = strlen(message);
+    size_t kept = strlen(log_text);
+    if (length + kept + 2 > LOG_BYTES) {
+        const char *cut = memrchr(log_text, '\n', LOG_BYTES - length - 2);
+        kept = cut ? (size_t)(cut - log_text) : 0;
+    }
+    memmove(log_text + length + 1, log_text, kept);
+    log_text[length + 1 + kept] = '\0';
+    memcpy(log_text, message, length + 1);
+    if (kept > 0)
+        log_text[length] = '\n';
+}
+
+void fh_report(int code, const char *format, ...)
+{
+    char cause[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    char message[MESSAGE_BYTES + 128];
+    snprintf(message, sizeof message, "%s: %s (error %d)", current_call ? current_call : "Foothill",
+             cause, code);
+    prepend_to_log(message);
+    last_error = code;
+}
+
+const char *fh_take_messages(void)
+{
+    if (log_text[0] == '\0')
+        return NULL;
+    memcpy(taken_text, log_text, LOG_BYTES);
+    log_text[0] = '\0';
+    return taken_text;
+}
+
+int fh_take_last_error(void)
+{
+    int code = last_error;
+    last_error = 0;
+    return code;
+}
+
+int fh_last_error(void)
+{
+    return last_error;
+}

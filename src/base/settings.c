@@ -1,0 +1,69 @@
+#include "base/settings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct fh_setting fh_setting_text(const char *variable)
+{
+    const char *value = getenv(variable);
+    struct fh_setting text = {value ? value : "", 0};
+    while (isspace((unsigned char)*text.chars))
+        text.chars++;
+    text.length = (int)strlen(text.chars);
+    while (text.length > 0 && isspace((unsigned char)text.chars[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static int refuse(const char *variable, struct fh_setting text, const char *valid)
+{
+    enum { MOST_QUOTED = 80 };
+    return FH_FAIL(ACL_ERROR_INVALID_PARAM, "%s is \"%.*s\"; it must be %s", variable,
+                   text.length < MOST_QUOTED ? text.length : MOST_QUOTED, text.chars, valid);
+}
+
+int fh_setting_choice(const char *variable, const char *const *choices, size_t count, int *value)
+{
+    struct fh_setting text = fh_setting_text(variable);
+    if (text.length == 0)
+        return 0;
+    struct fh_text valid = {"one of"};
+    for (size_t i = 0; i < count; i++) {
+        if (strncasecmp(choices[i], text.chars, text.length) == 0 && !choices[i][text.length]) {
+            *value = (int)i;
+            return 0;
+        }
+        fh_append(&valid, "%s %s", i ? "," : "", choices[i]);
+    }
+    return refuse(variable, text, valid.chars);
+}
+
+int fh_setting_integer(const char *variable, int least, int most, int *value)
+{
+    struct fh_setting text = fh_setting_text(variable);
+    if (text.length == 0)
+        return 0;
+    char *end;
+    long number = strtol(text.chars, &end, 10);
+    if (end != text.chars + text.length || number < least || number > most) {
+        struct fh_text valid = {""};
+        fh_append(&valid, "a whole number from %d to %d", least, most);
+        return refuse(variable, text, valid.chars);
+    }
+    *value = (int)number;
+    return 0;
+}
+
+int fh_setting_flag(const char *variable, bool *value)
+{
+    static const char *const off_and_on[] = {"0", "1", "false", "true", "off", "on", "no", "yes"};
+    int choice = *value;
+    FH_TRY(fh_setting_choice(variable, off_and_on, FH_COUNT_OF(off_and_on), &choice));
+    *value = choice % 2;
+    return 0;
+}

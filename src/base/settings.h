@@ -1,0 +1,20 @@
+/* Reading settings from the environment. Letter case and surrounding spaces do not matter, and
+ * an empty value counts as unset. An unset variable leaves *value as it is; a bad one fails with
+ * a message that lists what is valid. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The value without its surrounding spaces, which is not NUL-terminated. */
+struct fh_setting {
+    const char *chars;
+    int length;
+};
+
+struct fh_setting fh_setting_text(const char *variable);
+
+/* *value becomes the position in `choices`. */
+int fh_setting_choice(const char *variable, const char *const *choices, size_t count, int *value);
+int fh_setting_integer(const char *variable, int least, int most, int *value);
+int fh_setting_flag(const char *variable, bool *value);

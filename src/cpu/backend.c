@@ -1,0 +1,113 @@
+/* The CPU back end's table, and its memory: device and pinned memory are both ordinary. */
+#include "plan/backend.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/settings.h"
+#include "cpu/machine.h"
+#include "cpu/queue.h"
+#include "cpu/run.h"
+
+enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
+
+/* Linux promises more than it has and later kills the process, so we keep count ourselves. */
+static _Atomic int64_t bytes_in_use;
+
+static int open_cpu(int *device_count)
+{
+    *device_count = 1;
+    FH_TRY(fh_setting_integer("FOOTHILL_CPU_DEVICES", 1, FH_MAX_DEVICES, device_count));
+    return fh_survey_machine();
+}
+
+static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
+{
+    (void)device;
+    *total_bytes = (size_t)fh_machine.memory_bytes;
+    *free_bytes = (size_t)fh_max(0, fh_machine.memory_bytes - bytes_in_use);
+    return 0;
+}
+
+/* A multiple of every page size in use. */
+static size_t mapped_bytes(size_t bytes)
+{
+    return (size_t)fh_round_up((int64_t)bytes, MAPPED_UNIT);
+}
+
+static void *map_huge_pages(size_t bytes)
+{
+    size_t length = mapped_bytes(bytes);
+    char *area =
+        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (area == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)area % HUGE_PAGE;
+    if (before > 0)
+        munmap(area, before);
+    munmap(area + before + length, HUGE_PAGE - before);
+    madvise(area + before, length, MADV_HUGEPAGE);
+    return area + before;
+}
+
+static int allocate(int device, enum fh_memory_kind kind, size_t bytes, void **address)
+{
+    (void)device;
+    (void)kind;
+    int64_t left = fh_machine.memory_bytes - atomic_fetch_add(&bytes_in_use, (int64_t)bytes);
+    void *memory = NULL;
+    if ((int64_t)bytes <= left)
+        memory =
+            bytes >= HUGE_PAGE
+                ? map_huge_pages(bytes)
+                : aligned_alloc(FH_CACHE_LINE, (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE));
+    if (!memory) {
+        bytes_in_use -= (int64_t)bytes;
+        return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
+                       "there is not enough memory for %zu bytes; at most %" PRId64 " of %" PRId64
+                       " are free",
+                       bytes, left, fh_machine.memory_bytes);
+    }
+    *address = memory;
+    return 0;
+}
+
+static void release(int device, enum fh_memory_kind kind, size_t bytes, void *address)
+{
+    (void)device;
+    (void)kind;
+    if (bytes >= HUGE_PAGE)
+        munmap(address, mapped_bytes(bytes));
+    else
+        free(address);
+    bytes_in_use -= (int64_t)bytes;
+}
+
+static int transfer(int device, const struct fh_plan *plan)
+{
+    (void)device;
+    fh_cpu_run(plan, NULL);
+    return 0;
+}
+
+const struct fh_backend fh_cpu_backend = {
+    .name = "cpu",
+    .open = open_cpu,
+    .memory_info = memory_info,
+    .allocate = allocate,
+    .release = release,
+    .transfer = transfer,
+    .queue_create = fh_cpu_queue_create,
+    .queue_destroy = fh_cpu_queue_destroy,
+    .queue_wait = fh_cpu_queue_wait,
+    .submit_plan = fh_cpu_submit_plan,
+    .submit_wait = fh_cpu_submit_wait,
+    .submit_call = fh_cpu_submit_call,
+    .submit_marker = fh_cpu_submit_marker,
+    .marker_wait = fh_cpu_marker_wait,
+    .marker_elapsed = fh_cpu_marker_elapsed,
+    .marker_destroy = fh_cpu_marker_destroy,
+};

@@ -1,0 +1,100 @@
+/* The primitives for AVX-512 F, BW, DQ and VL. */
+#define ISA_NAME "avx512"
+#define KERNEL_TABLE fh_avx512_kernels
+#define VECTOR_BYTES 64
+#define HAS_MASKS 1
+
+#include <immintrin.h>
+
+#include "cpu/kernels/vector.h"
+
+FH_TEMPLATE void stream(char *to, vector v)
+{
+    _mm512_stream_si512((void *)to, v);
+}
+
+/* For a count up to 255. */
+FH_TEMPLATE uint64_t first_bits(int64_t count)
+{
+    return _bzhi_u64(UINT64_MAX, (unsigned)count);
+}
+
+FH_TEMPLATE void store_masked(char *to, vector v, uint64_t byte_mask)
+{
+    _mm512_mask_storeu_epi8(to, byte_mask, v);
+}
+
+FH_TEMPLATE vector load_part(const char *from, int64_t bytes)
+{
+    return _mm512_maskz_loadu_epi8(first_bits(bytes), from);
+}
+
+FH_TEMPLATE void store_part(char *to, vector v, int64_t bytes)
+{
+    store_masked(to, v, first_bits(bytes));
+}
+
+FH_TEMPLATE vector load_words(const char *from, uint32_t word_mask)
+{
+    return _mm512_maskz_loadu_epi16(word_mask, from);
+}
+
+FH_TEMPLATE void store_words(char *to, vector v, uint32_t word_mask)
+{
+    _mm512_mask_storeu_epi16(to, word_mask, v);
+}
+
+FH_TEMPLATE vector permute_words(vector v, vector order)
+{
+    return _mm512_permutexvar_epi16(order, v);
+}
+
+FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
+{
+    vector v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)from));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + pitch)), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + 2 * pitch)), 2);
+    return _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + 3 * pitch)), 3);
+}
+
+FH_TEMPLATE vector zip_low(vector a, vector b, int width)
+{
+    switch (width) {
+    case 1:
+        return _mm512_unpacklo_epi8(a, b);
+    case 2:
+        return _mm512_unpacklo_epi16(a, b);
+    case 4:
+        return _mm512_unpacklo_epi32(a, b);
+    default:
+        return _mm512_unpacklo_epi64(a, b);
+    }
+}
+
+FH_TEMPLATE vector zip_high(vector a, vector b, int width)
+{
+    switch (width) {
+    case 1:
+        return _mm512_unpackhi_epi8(a, b);
+    case 2:
+        return _mm512_unpackhi_epi16(a, b);
+    case 4:
+        return _mm512_unpackhi_epi32(a, b);
+    default:
+        return _mm512_unpackhi_epi64(a, b);
+    }
+}
+
+FH_TEMPLATE struct float_pair widen_f16(vector v)
+{
+    return (struct float_pair){_mm512_cvtph_ps(_mm512_castsi512_si256(v)),
+                               _mm512_cvtph_ps(_mm512_extracti64x4_epi64(v, 1))};
+}
+
+FH_TEMPLATE vector narrow_f16(struct float_pair wide)
+{
+    vector low = _mm512_castsi256_si512(_mm512_cvtps_ph(wide.low, _MM_FROUND_TO_NEAREST_INT));
+    return _mm512_inserti64x4(low, _mm512_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT), 1);
+}
+
+#include "cpu/kernels/table.h"

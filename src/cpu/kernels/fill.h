@@ -1,0 +1,119 @@
+/* The fill kernel: one for all dtypes, since it only repeats bytes. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "cpu/kernels/vector.h"
+
+/* The value repeated. A load at an offset gives the phase that a misaligned target needs. */
+struct pattern {
+    alignas(FH_CACHE_LINE) char bytes[2 * FH_CACHE_LINE];
+};
+
+FH_TEMPLATE vector repeat_value(const struct fh_fill *fill)
+{
+    uint64_t low = fill->value.x64[0];
+    if (fill->width < 8) {
+        uint64_t ones = fill->width == 1   ? 0x0101010101010101
+                        : fill->width == 2 ? 0x0001000100010001
+                                           : 0x100000001;
+        low = (low & ((UINT64_C(1) << 8 * fill->width) - 1)) * ones;
+    }
+    const uint64_t lane[] = {low, fill->width == 16 ? fill->value.x64[1] : low};
+    vector v;
+    for (int i = 0; i < VECTOR_BYTES / 8; i++)
+        v[i] = (long long)lane[i % 2];
+    return v;
+}
+
+/* For at least a cache line. */
+FH_TEMPLATE void fill_long_piece(char *to, int64_t bytes, const struct pattern *pattern,
+                                 bool streaming)
+{
+    int64_t done = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE);
+    if (done > 0)
+        memcpy(to, pattern->bytes, FH_CACHE_LINE);
+    vector v = load(pattern->bytes + done % FH_MAX_WIDTH);
+#pragma GCC unroll 2
+    for (; done + FH_CACHE_LINE <= bytes; done += FH_CACHE_LINE)
+        for (int i = 0; i < FH_CACHE_LINE; i += VECTOR_BYTES)
+            if (streaming)
+                stream(to + done + i, v);
+            else
+                store(to + done + i, v);
+    if (done < bytes)
+        memcpy(to + bytes - FH_CACHE_LINE, pattern->bytes, FH_CACHE_LINE);
+}
+
+FH_TEMPLATE void fill_long_pieces(char *to, struct fh_fill_shape shape,
+                                  const struct pattern *pattern, bool streaming)
+{
+    for (int64_t line = 0; line < shape.lines; line++)
+        for (int64_t i = 0; i < shape.pieces; i++)
+            fill_long_piece(to + line * shape.line_pitch + i * shape.piece_pitch, shape.piece_bytes,
+                            pattern, streaming);
+}
+
+struct short_fill {
+    char *to;
+    struct fh_fill_shape shape;
+    const struct pattern *pattern;
+};
+
+FH_TEMPLATE void fill_short_pieces(const void *arguments, int64_t bytes, int unit)
+{
+    const struct short_fill fill = *(const struct short_fill *)arguments;
+    char part[32];
+    memcpy(part, fill.pattern->bytes, unit);
+    for (int64_t line = 0; line < fill.shape.lines; line++) {
+        char *to = fill.to + line * fill.shape.line_pitch;
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < fill.shape.pieces; i++) {
+            memcpy(to + i * fill.shape.piece_pitch, part, unit);
+            if (bytes != unit)
+                memcpy(to + i * fill.shape.piece_pitch + bytes - unit, part, unit);
+        }
+    }
+}
+
+#if HAS_MASKS
+/* Each masked store covers all the pieces that fit in a vector. */
+FH_TEMPLATE void fill_close_pieces(char *to, struct fh_fill_shape shape, vector v)
+{
+    int64_t per_vector = (VECTOR_BYTES - shape.piece_bytes) / shape.piece_pitch + 1;
+    int64_t vectors = shape.pieces / per_vector;
+    uint64_t mask = 0;
+    for (int64_t i = 0; i < per_vector; i++)
+        mask |= first_bits(shape.piece_bytes) << i * shape.piece_pitch;
+    uint64_t last_mask = mask & first_bits(shape.pieces % per_vector * shape.piece_pitch);
+
+    for (int64_t line = 0; line < shape.lines; line++) {
+        char *at = to + line * shape.line_pitch;
+        for (int64_t i = 0; i < vectors; i++, at += per_vector * shape.piece_pitch)
+            store_masked(at, v, mask);
+        if (last_mask)
+            store_masked(at, v, last_mask);
+    }
+}
+#endif
+
+static void fill_pieces(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill)
+{
+    vector v = repeat_value(fill);
+#if HAS_MASKS
+    if (shape->pieces > 2 && shape->piece_pitch <= VECTOR_BYTES / 4) {
+        fill_close_pieces(to, *shape, v);
+        return;
+    }
+#endif
+    struct pattern pattern;
+    for (size_t i = 0; i < sizeof pattern.bytes; i += VECTOR_BYTES)
+        store(pattern.bytes + i, v);
+    if (shape->piece_bytes < FH_CACHE_LINE)
+        with_unit(fill_short_pieces, &(struct short_fill){to, *shape, &pattern},
+                  shape->piece_bytes);
+    else if (fill->streaming && shape->piece_bytes >= LEAST_STREAMED_BYTES)
+        fill_long_pieces(to, *shape, &pattern, true);
+    else
+        fill_long_pieces(to, *shape, &pattern, false);
+}

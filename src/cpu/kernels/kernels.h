@@ -1,0 +1,124 @@
+/* The inner loops, as one table per instruction set.
+ *
+ * Each instruction set has a .c file that defines a few vector primitives and then includes
+ * table.h, which builds every kernel from them. No kernel needs aligned pointers, reads outside
+ * the span of its operand, or writes between its elements. */
+#pragma once
+
+#include "plan/divisor.h"
+#include "plan/element.h"
+#include "plan/layout.h"
+
+enum {
+    FH_CACHE_LINE = 64,
+    /* Kernels that pack into or unpack from a buffer may touch this much past its end. */
+    FH_BUFFER_SLACK = 64,
+    FH_WIDTH_RANKS = 5,
+};
+
+static inline bool fh_is_width(int64_t bytes)
+{
+    return bytes <= FH_MAX_WIDTH && (bytes & (bytes - 1)) == 0;
+}
+
+/* 0 to 4 for the widths 1 to 16. */
+static inline int fh_width_rank(int64_t width)
+{
+    return __builtin_ctzll((uint64_t)width);
+}
+
+/* Streaming stores bypass the caches. A thread calls this before it says they are done. */
+static inline void fh_finish_streaming(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_sfence();
+#endif
+}
+
+struct fh_fill {
+    union fh_value value;
+    int width;
+    bool streaming;
+};
+
+/* Lines of evenly spaced pieces, each a whole number of elements. Pitches are in bytes. */
+struct fh_fill_shape {
+    int64_t piece_bytes;
+    int64_t pieces, piece_pitch;
+    int64_t lines, line_pitch;
+};
+
+struct fh_rows {
+    int64_t bytes;
+    int64_t count;
+    int64_t to_pitch, from_pitch;
+    bool streaming;
+};
+
+/* `to` is either `from` or apart from it. */
+typedef void (*fh_map_kernel)(char *to, const char *from, const struct fh_rows *rows);
+
+/* Evenly spaced pieces of less than a cache line, and how to move several at once. */
+struct fh_spacing {
+    int64_t piece_bytes, pitch;
+    int64_t per_vector; /* 0 if they move one by one */
+    uint32_t mask;
+    uint16_t pack[32], unpack[32];
+};
+
+struct fh_put_target {
+    char *data;
+    int64_t count, span_bytes;
+    const struct fh_layout *layout;
+    struct fh_divisor divisors[FH_MAX_RANK]; /* of all dims but the outermost */
+};
+
+/* A located update is a byte offset in the target, above a position in a block of the source. */
+enum { FH_POSITION_BITS = 16 };
+
+static inline int64_t fh_load_index(const char *index, int width, int64_t position)
+{
+    int32_t narrow;
+    int64_t wide;
+    if (width == sizeof narrow) {
+        memcpy(&narrow, index + position * width, sizeof narrow);
+        return narrow;
+    }
+    memcpy(&wide, index + position * width, sizeof wide);
+    return wide;
+}
+
+struct fh_kernels {
+    const char *name;
+
+    void (*fill)(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill);
+
+    fh_map_kernel copy;
+    struct fh_unary_kernels {
+        fh_map_kernel f32, f16, bf16;
+    } unary[FH_FORMULA_COUNT];
+
+    void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
+    void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);
+    void (*scatter)(char *to, const char *buffer, int64_t count, const struct fh_spacing *spacing);
+    void (*gather_listed)(char *buffer, const char *from, const int64_t *offsets, int64_t count,
+                          int64_t piece_bytes);
+    void (*scatter_listed)(char *to, const char *buffer, const int64_t *offsets, int64_t count,
+                           int64_t piece_bytes);
+    /* `to` gets `rows` rows of `columns` elements, from `columns` rows. By fh_width_rank. */
+    void (*transpose[FH_WIDTH_RANKS])(char *to, int64_t to_pitch, const char *from,
+                                      int64_t from_pitch, int64_t rows, int64_t columns);
+
+    /* For 32-bit indices, then for 64-bit ones. */
+    struct fh_index_kernels {
+        bool (*are_valid)(const char *index, int64_t count, int64_t bound);
+        void (*locate)(uint64_t *updates, const char *index, int64_t count,
+                       const struct fh_put_target *target);
+    } index[2];
+    /* Keeps, in order, the updates with offsets in [low, high), and returns how many. */
+    int64_t (*select_updates)(uint64_t *updates, int64_t count, int64_t low, int64_t high);
+    void (*apply[FH_UPDATE_COUNT])(char *target, const uint64_t *updates, int64_t count,
+                                   const char *source);
+};
+
+extern const struct fh_kernels fh_portable_kernels, fh_avx2_kernels, fh_avx512_kernels;

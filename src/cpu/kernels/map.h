@@ -1,0 +1,125 @@
+/* Elementwise kernels: a formula applied to contiguous rows. */
+#pragma once
+
+#include "cpu/kernels/vector.h"
+
+typedef float (*unary_formula)(float);
+typedef vector (*vector_map)(vector v, unary_formula formula, bool is_exact);
+
+FH_TEMPLATE float_vector on_lanes(float_vector v, unary_formula formula)
+{
+    float lanes[FLOAT_LANES];
+    memcpy(lanes, &v, sizeof v);
+    /* Kept as a loop, which GCC turns into vector instructions more surely than unrolled code. */
+#pragma GCC unroll 1
+    for (int i = 0; i < FLOAT_LANES; i++)
+        lanes[i] = formula(lanes[i]);
+    memcpy(&v, lanes, sizeof v);
+    return v;
+}
+
+FH_TEMPLATE vector on_bytes(vector v, unary_formula formula, bool is_exact)
+{
+    (void)formula;
+    (void)is_exact;
+    return v;
+}
+
+FH_TEMPLATE vector on_f32(vector v, unary_formula formula, bool is_exact)
+{
+    (void)is_exact;
+    return (vector)on_lanes((float_vector)v, formula);
+}
+
+FH_TEMPLATE vector on_f16(vector v, unary_formula formula, bool is_exact)
+{
+    (void)is_exact;
+    struct float_pair wide = widen_f16(v);
+    return narrow_f16(
+        (struct float_pair){on_lanes(wide.low, formula), on_lanes(wide.high, formula)});
+}
+
+FH_TEMPLATE float round_to_bf16(float x)
+{
+    return fh_bf16_to_float(fh_float_to_bf16(x));
+}
+
+/* A bfloat16 is the top half of a float, so even and odd elements widen where they are. */
+FH_TEMPLATE vector on_bf16(vector v, unary_formula formula, bool is_exact)
+{
+    float_vector even = on_lanes((float_vector)((word_vector)v << 16), formula);
+    float_vector odd = on_lanes((float_vector)((word_vector)v & 0xffff0000), formula);
+    if (!is_exact) {
+        even = on_lanes(even, round_to_bf16);
+        odd = on_lanes(odd, round_to_bf16);
+    }
+    return (vector)(((word_vector)even >> 16) | ((word_vector)odd & 0xffff0000));
+}
+
+struct mapping {
+    vector_map map;
+    unary_formula formula;
+    bool is_exact;
+    int width;
+};
+
+FH_TEMPLATE vector map_vector(struct mapping mapping, vector v)
+{
+    return mapping.map(v, mapping.formula, mapping.is_exact);
+}
+
+/* The body's stores are aligned, and whole vectors at each end overlap it. Those two are read
+ * first and written last, which keeps a run in place correct. */
+FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from, int64_t bytes,
+                              bool streaming)
+{
+    vector first = map_vector(mapping, load(from));
+    vector last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
+    int64_t start = (int64_t)(-(uintptr_t)to % VECTOR_BYTES) & -mapping.width;
+    int64_t done = start;
+    if (streaming && (uintptr_t)to % mapping.width == 0) {
+        for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
+            stream(to + done, map_vector(mapping, load(from + done)));
+    } else {
+#pragma GCC unroll 4
+        for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
+            store(to + done, map_vector(mapping, load(from + done)));
+    }
+    if (start > 0)
+        store(to, first);
+    if (done < bytes)
+        store(to + bytes - VECTOR_BYTES, last);
+}
+
+FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from,
+                              struct fh_rows rows)
+{
+    bool streaming = rows.streaming && rows.bytes >= LEAST_STREAMED_BYTES;
+    for (int64_t row = 0; row < rows.count; row++) {
+        char *target = to + row * rows.to_pitch;
+        const char *source = from + row * rows.from_pitch;
+        if (rows.bytes < VECTOR_BYTES)
+            store_part(target, map_vector(mapping, load_part(source, rows.bytes)), rows.bytes);
+        else
+            map_long_row(mapping, target, source, rows.bytes, streaming);
+    }
+}
+
+static void copy_rows(char *to, const char *from, const struct fh_rows *rows)
+{
+    map_each_row((struct mapping){on_bytes, NULL, true, 1}, to, from, *rows);
+}
+
+#define DEFINE_UNARY_KERNEL(name, map, function, is_exact, width)                                  \
+    static void name(char *to, const char *from, const struct fh_rows *rows)                       \
+    {                                                                                              \
+        map_each_row((struct mapping){map, function, is_exact, width}, to, from, *rows);           \
+    }
+#define DEFINE_UNARY_KERNELS(constant, function, is_exact)                                         \
+    DEFINE_UNARY_KERNEL(function##_f32, on_f32, function, is_exact, 4)                             \
+    DEFINE_UNARY_KERNEL(function##_f16, on_f16, function, is_exact, 2)                             \
+    DEFINE_UNARY_KERNEL(function##_bf16, on_bf16, function, is_exact, 2)
+FH_UNARY_FORMULAS(DEFINE_UNARY_KERNELS)
+
+#define UNARY_KERNELS(constant, function, is_exact)                                                \
+    [constant] = {function##_f32, function##_f16, function##_bf16},

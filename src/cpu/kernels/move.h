@@ -1,0 +1,94 @@
+/* Kernels that pack strided pieces into a buffer, and unpack them from one. */
+#pragma once
+
+#include "cpu/kernels/vector.h"
+
+/* One side is packed. The other has a pitch, or a list of offsets if that is not NULL. */
+struct move {
+    char *to;
+    const char *from;
+    int64_t count;
+    bool packs;
+    bool is_listed;
+    int64_t pitch;
+    const int64_t *offsets;
+};
+
+FH_TEMPLATE void move_pieces(const void *arguments, int64_t bytes, int unit)
+{
+    const struct move move = *(const struct move *)arguments;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < move.count; i++) {
+        int64_t spread = move.is_listed ? move.offsets[i] : i * move.pitch;
+        move_piece(move.to + (move.packs ? i * bytes : spread),
+                   move.from + (move.packs ? spread : i * bytes), bytes, unit);
+    }
+}
+
+static void gather_listed(char *buffer, const char *from, const int64_t *offsets, int64_t count,
+                          int64_t piece_bytes)
+{
+    with_unit(
+        move_pieces,
+        &(struct move){buffer, from, count, .packs = true, .is_listed = true, .offsets = offsets},
+        piece_bytes);
+}
+
+static void scatter_listed(char *to, const char *buffer, const int64_t *offsets, int64_t count,
+                           int64_t piece_bytes)
+{
+    with_unit(move_pieces, &(struct move){to, buffer, count, .is_listed = true, .offsets = offsets},
+              piece_bytes);
+}
+
+/* With masks, pieces that lie close together move a vector at a time, as 16-bit words. */
+static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch)
+{
+    *spacing = (struct fh_spacing){.piece_bytes = piece_bytes, .pitch = pitch};
+    if (!HAS_MASKS || (piece_bytes | pitch) % 2 != 0 || pitch < piece_bytes ||
+        pitch > VECTOR_BYTES / 3)
+        return;
+    spacing->per_vector = (VECTOR_BYTES - piece_bytes) / pitch + 1;
+    uint16_t packed = 0;
+    for (int64_t piece = 0; piece < spacing->per_vector; piece++)
+        for (int64_t byte = 0; byte < piece_bytes; byte += 2, packed++) {
+            uint16_t spread = (uint16_t)((piece * pitch + byte) / 2);
+            spacing->pack[packed] = spread;
+            spacing->unpack[spread] = packed;
+            spacing->mask |= 1U << spread;
+        }
+}
+
+static void gather(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing)
+{
+    const int64_t bytes = spacing->piece_bytes, pitch = spacing->pitch;
+    int64_t done = 0;
+#if HAS_MASKS
+    const int64_t step = spacing->per_vector;
+    const uint32_t mask = spacing->mask;
+    const vector order = load((const char *)spacing->pack);
+    for (; step > 0 && done + step <= count; done += step)
+        store(buffer + done * bytes, permute_words(load_words(from + done * pitch, mask), order));
+#endif
+    with_unit(move_pieces,
+              &(struct move){buffer + done * bytes, from + done * pitch, count - done,
+                             .packs = true, .pitch = pitch},
+              bytes);
+}
+
+static void scatter(char *to, const char *buffer, int64_t count, const struct fh_spacing *spacing)
+{
+    const int64_t bytes = spacing->piece_bytes, pitch = spacing->pitch;
+    int64_t done = 0;
+#if HAS_MASKS
+    const int64_t step = spacing->per_vector;
+    const uint32_t mask = spacing->mask;
+    const vector order = load((const char *)spacing->unpack);
+    for (; step > 0 && done + step <= count; done += step)
+        store_words(to + done * pitch, permute_words(load(buffer + done * bytes), order), mask);
+#endif
+    with_unit(
+        move_pieces,
+        &(struct move){to + done * pitch, buffer + done * bytes, count - done, .pitch = pitch},
+        bytes);
+}

@@ -1,0 +1,73 @@
+/* Vector types, for the VECTOR_BYTES that the including file has defined.
+ *
+ * That file then defines these primitives:
+ *   stream(to, v)            a store that bypasses the caches, to an aligned address
+ *   load_part, store_part    fewer bytes than a vector, touching no others
+ *   load_lanes(from, pitch)  16 bytes from each of several rows
+ *   zip_low, zip_high        interleave the elements of two vectors within each 16 bytes
+ *   widen_f16, narrow_f16    between one vector of float16 and two of float
+ * and HAS_MASKS, which brings the masked primitives of avx512.c. */
+#pragma once
+
+#include "base/integers.h"
+#include "cpu/kernels/kernels.h"
+
+typedef long long vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef float float_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+enum { FLOAT_LANES = VECTOR_BYTES / sizeof(float), LANE_BYTES = 16 };
+
+/* A shorter row is mostly partial cache lines, which cannot be streamed. */
+enum { LEAST_STREAMED_BYTES = 4 * FH_CACHE_LINE };
+
+struct float_pair {
+    float_vector low, high;
+};
+
+FH_TEMPLATE vector load(const char *from)
+{
+    vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+FH_TEMPLATE void store(char *to, vector v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+/* Copies `bytes`, from `unit` to twice that, as two moves that may overlap. */
+FH_TEMPLATE void move_piece(char *to, const char *from, int64_t bytes, int unit)
+{
+    memcpy(to, from, unit);
+    if (bytes != unit)
+        memcpy(to + bytes - unit, from + bytes - unit, unit);
+}
+
+/* Calls `body` for pieces of 1 to 63 bytes with a constant `unit` for move_piece, and with
+ * constant `bytes` too where the two are equal. */
+FH_TEMPLATE void with_unit(void (*body)(const void *arguments, int64_t bytes, int unit),
+                           const void *arguments, int64_t bytes)
+{
+    if (bytes == 4)
+        body(arguments, 4, 4);
+    else if (bytes == 2)
+        body(arguments, 2, 2);
+    else if (bytes == 8)
+        body(arguments, 8, 8);
+    else if (bytes == 1)
+        body(arguments, 1, 1);
+    else if (bytes == 16)
+        body(arguments, 16, 16);
+    else if (bytes >= 32)
+        body(arguments, bytes, 32);
+    else if (bytes > 16)
+        body(arguments, bytes, 16);
+    else if (bytes > 8)
+        body(arguments, bytes, 8);
+    else if (bytes > 4)
+        body(arguments, bytes, 4);
+    else
+        body(arguments, 3, 2);
+}

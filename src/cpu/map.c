@@ -1,0 +1,291 @@
+/* Elementwise work with one input, in any layout.
+ *
+ * A formula has one kernel per dtype, for contiguous rows. Other layouts pass through a buffer
+ * in the level 1 cache, by movers that know only widths. The four ways below differ in how they
+ * cut tiles and which movers they use. */
+#include <stdalign.h>
+#include <string.h>
+
+#include "base/integers.h"
+#include "cpu/machine.h"
+#include "cpu/parallel.h"
+#include "cpu/run.h"
+#include "cpu/tiles.h"
+
+enum {
+    BUFFER_BYTES = 16 * FH_KIB,
+    LINE_BUFFER_BYTES = 4 * FH_KIB,
+    LISTED_PIECES = 512,
+    /* Shorter lines spend more time starting than moving. */
+    LEAST_LINE = 32,
+    LEAST_TRANSPOSED_SIDE = 16,
+};
+
+struct map_job {
+    fh_map_kernel kernel;
+    struct fh_layout layout;
+    /* What moves as a unit: an element, or a short row that was taken out of the layout. */
+    int64_t piece_bytes;
+    bool streaming;
+    int across; /* a tile's second axis */
+
+    union {
+        struct {
+            struct fh_spacing to, from;
+        } spaced;
+        struct {
+            int64_t to[LISTED_PIECES], from[LISTED_PIECES];
+            bool to_is_dense, from_is_dense;
+        } listed;
+    };
+};
+
+static int64_t stride_of(const struct map_job *job, int operand, int axis)
+{
+    return axis < job->layout.rank ? job->layout.stride_bytes[operand][axis] : 0;
+}
+
+static void map_run(const struct map_job *job, char *to, const char *from, int64_t pieces,
+                    bool streaming)
+{
+    job->kernel(
+        to, from,
+        &(struct fh_rows){.bytes = pieces * job->piece_bytes, .count = 1, .streaming = streaming});
+}
+
+/* 1. Contiguous rows need no buffer. */
+
+static void map_rows(const void *data, char *to, const char *from, const int64_t *extents)
+{
+    const struct map_job *job = data;
+    struct fh_rows rows = {extents[0] * job->piece_bytes, extents[1], stride_of(job, 0, 1),
+                           stride_of(job, 1, 1), job->streaming};
+    job->kernel(to, from, &rows);
+}
+
+/* 2. Long lines of evenly spaced pieces are packed and unpacked. */
+
+static void map_lines(const void *data, char *to, const char *from, const int64_t *extents)
+{
+    const struct map_job *job = data;
+    const struct fh_spacing *to_spacing = &job->spaced.to;
+    const struct fh_spacing *from_spacing = &job->spaced.from;
+    bool gathers = from_spacing->pitch != job->piece_bytes;
+    bool scatters = to_spacing->pitch != job->piece_bytes;
+    alignas(FH_CACHE_LINE) char buffer[LINE_BUFFER_BYTES + FH_BUFFER_SLACK];
+    int64_t block = LINE_BUFFER_BYTES / job->piece_bytes / FH_CACHE_LINE * FH_CACHE_LINE;
+
+    for (int64_t line = 0; line < extents[job->across]; line++)
+        for (int64_t done = 0; done < extents[0]; done += block) {
+            int64_t count = fh_min(block, extents[0] - done);
+            char *target = to + line * stride_of(job, 0, job->across) + done * to_spacing->pitch;
+            const char *source =
+                from + line * stride_of(job, 1, job->across) + done * from_spacing->pitch;
+            if (gathers)
+                fh_machine.kernels->gather(buffer, source, count, from_spacing);
+            map_run(job, scatters ? buffer : target, gathers ? buffer : source, count,
+                    job->streaming && !scatters);
+            if (scatters)
+                fh_machine.kernels->scatter(target, buffer, count, to_spacing);
+        }
+}
+
+static void plan_lines(struct map_job *job, struct fh_tiling *tiling, int input_axis, int threads)
+{
+    fh_machine.kernels->prepare_spacing(&job->spaced.to, job->piece_bytes, stride_of(job, 0, 0));
+    fh_machine.kernels->prepare_spacing(&job->spaced.from, job->piece_bytes, stride_of(job, 1, 0));
+    tiling->visit = map_lines;
+    job->across = input_axis == 0 ? 1 : input_axis;
+    fh_choose_tiles(tiling, input_axis == 0 ? 2 : 0, threads);
+    if (input_axis != 0) {
+        /* Each piece of a line is in another cache line, which the next lines use again. */
+        tiling->tile[0] = fh_min(job->layout.dims[0], 2 * (int64_t)LEAST_LINE);
+        tiling->tile[input_axis] = fh_min(job->layout.dims[input_axis], 2 * (int64_t)LEAST_LINE);
+    }
+}
+
+/* 3. The input is contiguous along one axis and the output along another. */
+
+static void map_transposed(const void *data, char *to, const char *from, const int64_t *extents)
+{
+    const struct map_job *job = data;
+    alignas(FH_CACHE_LINE) char buffer[BUFFER_BYTES];
+    int64_t row_bytes = extents[0] * job->piece_bytes;
+    int64_t pitch = fh_round_up(row_bytes, FH_CACHE_LINE);
+    fh_machine.kernels->transpose[fh_width_rank(job->piece_bytes)](
+        buffer, pitch, from, stride_of(job, 1, 0), extents[job->across], extents[0]);
+    job->kernel(to, buffer,
+                &(struct fh_rows){row_bytes, extents[job->across], stride_of(job, 0, job->across),
+                                  pitch, job->streaming});
+}
+
+static void plan_transposed(struct map_job *job, struct fh_tiling *tiling, int input_axis)
+{
+    enum { ROW_BYTES = 4 * FH_CACHE_LINE };
+    job->across = input_axis;
+    tiling->visit = map_transposed;
+    fh_choose_tiles(tiling, 0, 1);
+    tiling->tile[0] = fh_min(job->layout.dims[0], ROW_BYTES / job->piece_bytes);
+    tiling->tile[input_axis] = fh_min(job->layout.dims[input_axis], BUFFER_BYTES / ROW_BYTES);
+}
+
+/* 4. Short axes: a tile spans several, and a list gives the offset of each piece in it. */
+
+static void map_listed(const void *data, char *to, const char *from, const int64_t *extents)
+{
+    const struct map_job *job = data;
+    alignas(FH_CACHE_LINE) char buffer[BUFFER_BYTES];
+    int64_t count = 1;
+    for (int axis = 0; axis < job->layout.rank; axis++)
+        count *= extents[axis];
+    bool gathers = !job->listed.from_is_dense;
+    bool scatters = !job->listed.to_is_dense;
+    if (gathers)
+        fh_machine.kernels->gather_listed(buffer, from, job->listed.from, count, job->piece_bytes);
+    map_run(job, scatters ? buffer : to, gathers ? buffer : from, count,
+            job->streaming && !scatters);
+    if (scatters)
+        fh_machine.kernels->scatter_listed(to, buffer, job->listed.to, count, job->piece_bytes);
+}
+
+/* Of the axes not in the tile yet, the one along which an operand moves least. */
+static int next_axis(const struct map_job *job, const struct fh_tiling *tiling, int operand)
+{
+    int best = -1;
+    for (int axis = 0; axis < job->layout.rank; axis++)
+        if (tiling->tile[axis] == 1 &&
+            (best < 0 || stride_of(job, operand, axis) < stride_of(job, operand, best)))
+            best = axis;
+    return best;
+}
+
+/* Takes the fastest axes of the output and the input by turns, so that both use whole cache
+ * lines. Returns the one axis that did not fit whole, or -1. */
+static int choose_listed_tile(const struct map_job *job, struct fh_tiling *tiling)
+{
+    const int64_t *dims = job->layout.dims;
+    int64_t room = fh_min(LISTED_PIECES, BUFFER_BYTES / job->piece_bytes);
+    fh_choose_tiles(tiling, 0, 1);
+    for (int turn = 0; turn < job->layout.rank && room > 1; turn++) {
+        int axis = next_axis(job, tiling, turn % 2);
+        int other = next_axis(job, tiling, 1 - turn % 2);
+        if (dims[axis] * dims[other] > room && dims[other] < dims[axis])
+            axis = other;
+        tiling->tile[axis] = fh_min(dims[axis], room);
+        if (dims[axis] > room)
+            return axis;
+        room /= dims[axis];
+    }
+    return -1;
+}
+
+/* The partial axis is outermost, so that a tile at the edge uses a prefix of the list.
+ * Returns whether the pieces lie side by side. */
+static bool list_offsets(const struct map_job *job, const struct fh_tiling *tiling, int operand,
+                         int partial_axis, int64_t *offsets)
+{
+    int64_t count = 1;
+    bool is_dense = true;
+    offsets[0] = 0;
+    for (int turn = 0; turn <= job->layout.rank; turn++) {
+        int axis = turn < job->layout.rank ? turn : partial_axis;
+        if (turn == partial_axis || axis < 0 || tiling->tile[axis] == 1)
+            continue;
+        int64_t stride = stride_of(job, operand, axis);
+        is_dense = is_dense && stride == count * job->piece_bytes;
+        for (int64_t step = 1; step < tiling->tile[axis]; step++)
+            for (int64_t i = 0; i < count; i++)
+                offsets[step * count + i] = offsets[i] + step * stride;
+        count *= tiling->tile[axis];
+    }
+    return is_dense;
+}
+
+static void plan_listed(struct map_job *job, struct fh_tiling *tiling)
+{
+    int partial_axis = choose_listed_tile(job, tiling);
+    job->listed.to_is_dense = list_offsets(job, tiling, 0, partial_axis, job->listed.to);
+    job->listed.from_is_dense = list_offsets(job, tiling, 1, partial_axis, job->listed.from);
+    tiling->visit = map_listed;
+}
+
+/* Choosing among them */
+
+static void make_rows_pieces(struct map_job *job)
+{
+    struct fh_layout *layout = &job->layout;
+    job->piece_bytes *= layout->dims[0];
+    size_t bytes = --layout->rank * sizeof(int64_t);
+    memmove(layout->dims, layout->dims + 1, bytes);
+    for (int operand = 0; operand < 2; operand++)
+        memmove(layout->stride_bytes[operand], layout->stride_bytes[operand] + 1, bytes);
+}
+
+static void plan_strided(struct map_job *job, struct fh_tiling *tiling, int threads)
+{
+    const int64_t *dims = job->layout.dims;
+    int input_axis = fh_fastest_axis(&job->layout, 1);
+    bool is_transposed = input_axis != 0 && fh_is_width(job->piece_bytes) &&
+                         stride_of(job, 0, 0) == job->piece_bytes &&
+                         stride_of(job, 1, input_axis) == job->piece_bytes;
+    int64_t shorter_side = fh_min(dims[0], dims[input_axis]);
+    if (is_transposed && shorter_side >= LEAST_TRANSPOSED_SIDE)
+        plan_transposed(job, tiling, input_axis);
+    else if (shorter_side >= LEAST_LINE || job->layout.rank == 1)
+        plan_lines(job, tiling, input_axis, threads);
+    else
+        plan_listed(job, tiling);
+}
+
+static fh_map_kernel kernel_of(const struct fh_plan *plan)
+{
+    if (plan->kernel != FH_KERNEL_UNARY)
+        return fh_machine.kernels->copy;
+    const struct fh_unary_kernels *kernels = &fh_machine.kernels->unary[plan->formula];
+    aclDataType dtype = fh_plan_output(plan)->dtype;
+    return dtype == ACL_FLOAT16 ? kernels->f16 : dtype == ACL_BF16 ? kernels->bf16 : kernels->f32;
+}
+
+static void map_in_tiles(const struct fh_plan *plan, bool has_rows, bool streaming, int threads)
+{
+    struct map_job job; /* not cleared: the lists are large */
+    job.kernel = kernel_of(plan);
+    job.layout = plan->layouts[0];
+    job.piece_bytes = fh_plan_output(plan)->width;
+    job.streaming = streaming;
+    struct fh_tiling tiling = {
+        .layout = &job.layout,
+        .to = fh_view_data(fh_plan_output(plan)),
+        .from = fh_view_data(fh_plan_input(plan)),
+        .job = &job,
+    };
+    if (has_rows &&
+        (job.layout.rank == 1 || job.layout.dims[0] * job.piece_bytes >= FH_CACHE_LINE)) {
+        tiling.visit = map_rows;
+        fh_choose_tiles(&tiling, 2, threads);
+    } else {
+        if (has_rows)
+            make_rows_pieces(&job);
+        plan_strided(&job, &tiling, threads);
+    }
+    fh_visit_tiles(&tiling, threads);
+}
+
+void fh_cpu_map(const struct fh_plan *plan)
+{
+    const struct fh_layout *layout = plan->layouts;
+    const struct fh_view *output = fh_plan_output(plan);
+    char *to = fh_view_data(output);
+    const char *from = fh_view_data(fh_plan_input(plan));
+    int64_t bytes = output->count * output->width;
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    bool has_rows =
+        layout->stride_bytes[0][0] == output->width && layout->stride_bytes[1][0] == output->width;
+    /* In place, the load has fetched the line already, so a streaming store saves nothing. */
+    bool streaming = to != from && fh_exceeds_cache(2 * bytes);
+
+    if (has_rows && layout->rank == 1 && threads == 1 && !streaming)
+        kernel_of(plan)(to, from, &(struct fh_rows){.bytes = bytes, .count = 1});
+    else
+        map_in_tiles(plan, has_rows, streaming, threads);
+}

@@ -1,0 +1,371 @@
+/* A queue is a list of tasks that one thread at a time runs, in order. That thread is
+ *  - the submitter, for small work on an idle queue;
+ *  - a thread that waits for the queue, which would otherwise idle; or
+ *  - the queue's worker, for whatever is left unclaimed for a moment.
+ * So the usual launch and synchronise costs no change of thread. */
+#include "cpu/queue.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "cpu/parallel.h"
+#include "cpu/run.h"
+
+/* A few microseconds of work: no more than waking the worker would take. */
+static const int64_t SMALL_COST = 256 * FH_KIB;
+
+/* How long a task is left for a waiter to claim. */
+static const int64_t GRACE = 50 * FH_MICROSECOND;
+/* While tasks keep coming, the worker looks this often, so that submitters need not wake it. */
+static const int64_t WATCH_INTERVAL = FH_MILLISECOND;
+/* An idle worker ends, and takes its OpenMP team with it. */
+static const int64_t WORKER_LIFE = 100 * FH_MILLISECOND;
+
+struct task {
+    STAILQ_ENTRY(task) link;
+    void (*function)(void *data);
+    void *data;
+};
+
+struct plan_task {
+    struct task task;
+    struct fh_queue *queue;
+    uint64_t launch;
+    struct fh_plan plan;
+};
+
+struct fh_queue {
+    atomic_int references;
+    struct fh_queue_owner owner;
+
+    pthread_mutex_t lock;
+    pthread_cond_t progress; /* for waiters */
+    pthread_cond_t work;     /* for the worker */
+    STAILQ_HEAD(, task) tasks;
+    _Atomic uint64_t submitted, finished; /* a task's ticket is `submitted` just after it joins */
+    uint64_t earliest_awaited;
+    bool is_running;
+    bool is_urgent; /* someone waits who cannot help */
+    bool is_closed;
+    enum { WORKER_NONE, WORKER_ASLEEP, WORKER_AWAKE } worker;
+};
+
+struct fh_marker {
+    atomic_int references;
+    struct fh_queue *queue;
+    uint64_t ticket;
+    int64_t time;
+};
+
+static void release_queue(struct fh_queue *queue)
+{
+    if (atomic_fetch_sub(&queue->references, 1) > 1)
+        return;
+    pthread_cond_destroy(&queue->work);
+    pthread_cond_destroy(&queue->progress);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
+}
+
+/* The functions from here to wait_for_ticket are called with the lock held. */
+
+static bool has_unclaimed_task(const struct fh_queue *queue)
+{
+    return !queue->is_running && !STAILQ_EMPTY(&queue->tasks);
+}
+
+static void run_next_task(struct fh_queue *queue)
+{
+    struct task *task = STAILQ_FIRST(&queue->tasks);
+    STAILQ_REMOVE_HEAD(&queue->tasks, link);
+    queue->is_running = true;
+    pthread_mutex_unlock(&queue->lock);
+    task->function(task->data);
+    free(task);
+    pthread_mutex_lock(&queue->lock);
+    queue->is_running = false;
+    if (++queue->finished >= queue->earliest_awaited) {
+        queue->earliest_awaited = UINT64_MAX;
+        pthread_cond_broadcast(&queue->progress);
+    }
+}
+
+static void hurry_worker(struct fh_queue *queue)
+{
+    if (has_unclaimed_task(queue)) {
+        queue->is_urgent = true;
+        pthread_cond_signal(&queue->work);
+    }
+}
+
+/* Returns false when the worker should end. */
+static bool sleep_until_needed(struct fh_queue *queue)
+{
+    queue->worker = WORKER_ASLEEP;
+    bool was_woken = fh_wait_until(&queue->work, &queue->lock, fh_now() + WORKER_LIFE);
+    queue->worker = WORKER_AWAKE;
+    return was_woken || queue->finished != queue->submitted;
+}
+
+static void *work_on_queue(void *data)
+{
+    struct fh_queue *queue = data;
+    uint64_t seen_unclaimed = UINT64_MAX;
+    uint64_t seen_submitted = 0;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->is_closed) {
+        if (has_unclaimed_task(queue) && (queue->is_urgent || seen_unclaimed == queue->finished)) {
+            while (has_unclaimed_task(queue))
+                run_next_task(queue);
+            queue->is_urgent = false;
+        } else if (has_unclaimed_task(queue)) {
+            seen_unclaimed = queue->finished;
+            fh_wait_until(&queue->work, &queue->lock, fh_now() + GRACE);
+        } else if (seen_submitted != queue->submitted) {
+            seen_submitted = queue->submitted;
+            queue->is_urgent = false;
+            fh_wait_until(&queue->work, &queue->lock, fh_now() + WATCH_INTERVAL);
+        } else if (!sleep_until_needed(queue)) {
+            break;
+        }
+    }
+    queue->worker = WORKER_NONE;
+    pthread_mutex_unlock(&queue->lock);
+    release_queue(queue);
+    return NULL;
+}
+
+static int start_worker(struct fh_queue *queue)
+{
+    /* The program's signals belong on its own threads. A fault can only go where it happens. */
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &blocked, &saved);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, work_on_queue, queue);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    if (error)
+        return FH_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE, "the stream's thread cannot start: %s",
+                       strerror(error));
+    pthread_setname_np(thread, "foothill-stream");
+    pthread_detach(thread);
+    queue->references++;
+    queue->worker = WORKER_AWAKE;
+    return 0;
+}
+
+static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline deadline)
+{
+    if (queue->finished >= ticket)
+        return 0;
+    /* A task cannot be left halfway, so a wait with a limit takes none. */
+    bool may_help = deadline == FH_NEVER && fh_may_lead_team();
+    bool has_time = true;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->finished < ticket && has_time) {
+        if (may_help && has_unclaimed_task(queue)) {
+            run_next_task(queue);
+            continue;
+        }
+        hurry_worker(queue);
+        if (ticket < queue->earliest_awaited)
+            queue->earliest_awaited = ticket;
+        has_time = fh_wait_until(&queue->progress, &queue->lock, deadline);
+    }
+    hurry_worker(queue);
+    bool is_done = queue->finished >= ticket;
+    pthread_mutex_unlock(&queue->lock);
+    return is_done ? 0 : FH_NOT_READY;
+}
+
+static bool is_idle(const struct fh_queue *queue)
+{
+    return queue->finished == queue->submitted;
+}
+
+/* Takes over `task`, which is NULL if it could not be allocated. `ticket` is optional. */
+static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
+{
+    if (!task)
+        return fh_out_of_memory("queued work");
+    pthread_mutex_lock(&queue->lock);
+    int status = queue->worker == WORKER_NONE ? start_worker(queue) : 0;
+    bool wakes_worker = queue->worker == WORKER_ASLEEP && !queue->is_running;
+    if (status == 0) {
+        STAILQ_INSERT_TAIL(&queue->tasks, task, link);
+        queue->submitted++;
+        if (ticket)
+            *ticket = queue->submitted;
+    } else {
+        free(task);
+    }
+    if (wakes_worker) {
+        queue->worker = WORKER_AWAKE;
+        pthread_cond_signal(&queue->work);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+static struct task *new_task(void (*function)(void *), void *data)
+{
+    struct task *task = malloc(sizeof *task);
+    if (task)
+        *task = (struct task){.function = function, .data = data};
+    return task;
+}
+
+int fh_cpu_queue_create(int device, const struct fh_queue_owner *owner, struct fh_queue **queue)
+{
+    (void)device;
+    struct fh_queue *created = malloc(sizeof *created);
+    if (!created)
+        return fh_out_of_memory("a stream");
+    *created = (struct fh_queue){
+        .references = 1,
+        .owner = *owner,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .progress = PTHREAD_COND_INITIALIZER,
+        .work = PTHREAD_COND_INITIALIZER,
+        .earliest_awaited = UINT64_MAX,
+    };
+    STAILQ_INIT(&created->tasks);
+    *queue = created;
+    return 0;
+}
+
+void fh_cpu_queue_destroy(struct fh_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->is_closed = true;
+    pthread_cond_signal(&queue->work);
+    pthread_mutex_unlock(&queue->lock);
+    release_queue(queue);
+}
+
+int fh_cpu_queue_wait(struct fh_queue *queue, fh_deadline deadline)
+{
+    return wait_for_ticket(queue, queue->submitted, deadline);
+}
+
+static void run_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch)
+{
+    struct fh_fault fault;
+    if (queue->owner.is_halted(queue->owner.owner) || fh_cpu_run(plan, &fault))
+        return;
+    fault.launch = launch;
+    queue->owner.on_fault(queue->owner.owner, &fault);
+}
+
+static void run_plan_task(void *data)
+{
+    struct plan_task *task = data;
+    run_plan(task->queue, &task->plan, task->launch);
+}
+
+int fh_cpu_submit_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch)
+{
+    if (fh_cpu_cost(plan) < SMALL_COST) {
+        pthread_mutex_lock(&queue->lock);
+        bool runs_now = is_idle(queue);
+        if (runs_now)
+            run_plan(queue, plan, launch);
+        pthread_mutex_unlock(&queue->lock);
+        if (runs_now)
+            return 0;
+    }
+    struct plan_task *task = malloc(sizeof *task);
+    if (task) {
+        task->task = (struct task){.function = run_plan_task, .data = task};
+        task->queue = queue;
+        task->launch = launch;
+        task->plan = *plan;
+    }
+    return enqueue(queue, (struct task *)task, NULL);
+}
+
+int fh_cpu_submit_call(struct fh_queue *queue, void (*function)(void *), void *data,
+                       bool holds_queue)
+{
+    if (holds_queue || !is_idle(queue))
+        return enqueue(queue, new_task(function, data), NULL);
+    function(data);
+    return 0;
+}
+
+/* Markers */
+
+void fh_cpu_marker_destroy(struct fh_marker *marker)
+{
+    if (atomic_fetch_sub(&marker->references, 1) > 1)
+        return;
+    release_queue(marker->queue);
+    free(marker);
+}
+
+static int enqueue_with_marker(struct fh_queue *queue, void (*function)(void *),
+                               struct fh_marker *marker, uint64_t *ticket)
+{
+    marker->references++;
+    int status = enqueue(queue, new_task(function, marker), ticket);
+    if (status != 0)
+        marker->references--;
+    return status;
+}
+
+static void reach_marker(void *data)
+{
+    struct fh_marker *marker = data;
+    marker->time = fh_now();
+    fh_cpu_marker_destroy(marker);
+}
+
+int fh_cpu_submit_marker(struct fh_queue *queue, struct fh_marker **marker)
+{
+    struct fh_marker *created = malloc(sizeof *created);
+    if (!created)
+        return fh_out_of_memory("an event's record");
+    queue->references++;
+    *created = (struct fh_marker){.references = 1, .queue = queue};
+    int status = 0;
+    if (is_idle(queue))
+        created->time = fh_now();
+    else
+        status = enqueue_with_marker(queue, reach_marker, created, &created->ticket);
+    if (status == 0)
+        *marker = created;
+    else
+        fh_cpu_marker_destroy(created);
+    return status;
+}
+
+int fh_cpu_marker_wait(struct fh_marker *marker, fh_deadline deadline)
+{
+    return wait_for_ticket(marker->queue, marker->ticket, deadline);
+}
+
+static void await_marker(void *marker)
+{
+    fh_cpu_marker_wait(marker, FH_NEVER);
+    fh_cpu_marker_destroy(marker);
+}
+
+int fh_cpu_submit_wait(struct fh_queue *queue, struct fh_marker *marker)
+{
+    if (marker->queue == queue || marker->queue->finished >= marker->ticket)
+        return 0;
+    return enqueue_with_marker(queue, await_marker, marker, NULL);
+}
+
+int fh_cpu_marker_elapsed(struct fh_marker *start, struct fh_marker *end, float *milliseconds)
+{
+    *milliseconds = (float)((double)(end->time - start->time) / FH_MILLISECOND);
+    return 0;
+}

@@ -1,0 +1,63 @@
+#include "cpu/run.h"
+
+#include <string.h>
+
+#include "base/float_state.h"
+#include "base/integers.h"
+#include "cpu/kernels/kernels.h"
+#include "plan/overlap.h"
+
+/* An element that is handled alone takes about as long as this many bytes of a vector loop. */
+enum { STRIDED_COST = 16, UPDATE_COST = 64 };
+
+int64_t fh_cpu_cost(const struct fh_plan *plan)
+{
+    const int64_t most = INT64_MAX / 128;
+    if (plan->kernel == FH_KERNEL_PUT)
+        return fh_min(fh_plan_count(plan), most) * UPDATE_COST;
+
+    const struct fh_layout *layout = plan->layouts;
+    int operands = plan->kernel == FH_KERNEL_FILL || plan->kernel == FH_KERNEL_MEMSET ? 1 : 2;
+    int width = fh_plan_output(plan)->width;
+    bool has_long_rows = layout->rank == 1 || layout->dims[0] * width >= FH_CACHE_LINE;
+    int64_t per_element = 0;
+    for (int i = 0; i < operands; i++)
+        per_element += has_long_rows && layout->stride_bytes[i][0] == width ? width : STRIDED_COST;
+    return fh_min(fh_layout_count(layout), most) * per_element;
+}
+
+/* Operators have their overlapping inputs staged, but a transfer has no workspace for that. */
+static void transfer(const struct fh_plan *plan)
+{
+    const struct fh_view *to = fh_plan_output(plan);
+    const struct fh_view *from = fh_plan_input(plan);
+    if (plan->layouts->rank == 1 && to->span_bytes == to->count && from->span_bytes == to->count &&
+        fh_views_overlap(to, from) != FH_DISJOINT)
+        memmove(fh_view_data(to), fh_view_data(from), (size_t)to->count);
+    else
+        fh_cpu_map(plan);
+}
+
+bool fh_cpu_run(const struct fh_plan *plan, struct fh_fault *fault)
+{
+    bool succeeded = true;
+    fh_float_state saved = fh_float_state_enter();
+    switch (plan->kernel) {
+    case FH_KERNEL_FILL:
+    case FH_KERNEL_MEMSET:
+        fh_cpu_fill(plan);
+        break;
+    case FH_KERNEL_UNARY:
+    case FH_KERNEL_COPY:
+        fh_cpu_map(plan);
+        break;
+    case FH_KERNEL_TRANSFER:
+        transfer(plan);
+        break;
+    case FH_KERNEL_PUT:
+        succeeded = fh_cpu_put(plan, fault);
+        break;
+    }
+    fh_float_state_leave(saved);
+    return succeeded;
+}

@@ -1,0 +1,36 @@
+/* The objects behind aclTensor and aclScalar, for the operators to read. */
+#pragma once
+
+#include "aclnn/acl_meta.h"
+#include "base/pool.h"
+#include "plan/element.h"
+#include "plan/view.h"
+
+struct fh_tensor {
+    /* Above FH_MAX_RANK, the view's dims and strides are not set. */
+    struct fh_view view;
+    aclFormat format;
+    int64_t rank, storage_rank;
+    /* The dims, the strides, then the storage dims: in `room` if they fit. */
+    int64_t *numbers;
+    int64_t room[3 * FH_MAX_RANK];
+};
+
+struct fh_scalar {
+    aclDataType dtype;
+    union fh_value value;
+};
+
+extern struct fh_pool fh_tensors, fh_scalars;
+
+/* These fail with 161001 for NULL, and with 161002 for a handle that is not live. */
+FH_SHARED int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor);
+FH_SHARED int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar);
+int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object);
+
+/* A whole public call. Destroying NULL succeeds. */
+int fh_destroy_descriptor(const char *call, struct fh_pool *pool, const void *handle,
+                          const char *name);
+
+/* A copy that its receiver frees with delete[], or NULL. */
+int64_t *fh_copy_with_new(const int64_t *values, size_t count);

@@ -1,0 +1,64 @@
+/* What the runtime asks of a back end. Everything here has been validated already.
+ *
+ * Any thread may call any slot. A slot that fails leaves a message and returns an aclError.
+ * `device` is the back end's own number, before ASCEND_RT_VISIBLE_DEVICES renumbers it. */
+#pragma once
+
+#include "base/deadline.h"
+#include "plan/plan.h"
+
+enum { FH_MAX_DEVICES = 64 };
+
+/* What the waits return, without a message, when their deadline passes. */
+enum { FH_NOT_READY = -1 };
+
+enum fh_memory_kind { FH_MEMORY_DEVICE, FH_MEMORY_PINNED };
+
+/* An in-order queue of work, and a point in one. Each back end defines them. */
+struct fh_queue;
+struct fh_marker;
+
+/* How a queue talks to its owner, which outlives all work in the queue. */
+struct fh_queue_owner {
+    void *owner;
+    /* Called in launch order, at the latest before a wait that covers the launch returns. */
+    void (*on_fault)(void *owner, const struct fh_fault *fault);
+    /* While true, plans that have not started are dropped. */
+    bool (*is_halted)(void *owner);
+};
+
+struct fh_backend {
+    const char *name;
+
+    /* Reads the back end's settings. Called while no queue is in use, and maybe repeatedly. */
+    int (*open)(int *device_count);
+
+    int (*memory_info)(int device, size_t *free_bytes, size_t *total_bytes);
+    /* Neither waits for any queue. Addresses are multiples of 64. */
+    int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);
+    void (*release)(int device, enum fh_memory_kind kind, size_t bytes, void *address);
+    /* Runs a transfer or memset to its end, without waiting for any queue. */
+    int (*transfer)(int device, const struct fh_plan *plan);
+
+    int (*queue_create)(int device, const struct fh_queue_owner *owner, struct fh_queue **queue);
+    /* For a queue with no work left, except perhaps the call that does this. */
+    void (*queue_destroy)(struct fh_queue *queue);
+    int (*queue_wait)(struct fh_queue *queue, fh_deadline deadline);
+
+    /* The submits copy what they need, and do not wait for earlier work. */
+    int (*submit_plan)(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch);
+    int (*submit_wait)(struct fh_queue *queue, struct fh_marker *marker);
+    /* Calls `function` once earlier work is done. One that `holds_queue` may block, and later
+     * work waits for it; any other may use the back end's slots, but must not wait. */
+    int (*submit_call)(struct fh_queue *queue, void (*function)(void *), void *data,
+                       bool holds_queue);
+    int (*submit_marker)(struct fh_queue *queue, struct fh_marker **marker);
+
+    int (*marker_wait)(struct fh_marker *marker, fh_deadline deadline);
+    /* For two markers that have been reached. */
+    int (*marker_elapsed)(struct fh_marker *start, struct fh_marker *end, float *milliseconds);
+    /* Queued work that waits for the marker is not affected. */
+    void (*marker_destroy)(struct fh_marker *marker);
+};
+
+extern const struct fh_backend fh_cpu_backend;

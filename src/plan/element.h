@@ -1,0 +1,108 @@
+/* What each operator does to one element. Every back end compiles these same formulas. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "base/float16.h"
+
+FH_ELEMENT float fh_frac(float x)
+{
+    return x - truncf(x);
+}
+
+/* The unary formulas: ROW(constant, function, is_exact). The 16-bit floats compute in float and
+ * round once; `is_exact` promises that the result fits the input's type without rounding. */
+#define FH_UNARY_FORMULAS(ROW) ROW(FH_FORMULA_FRAC, fh_frac, true)
+
+#define FH_FORMULA_CONSTANT(constant, function, is_exact) constant,
+enum fh_formula { FH_UNARY_FORMULAS(FH_FORMULA_CONSTANT) FH_FORMULA_COUNT };
+
+/* How put combines a source element with a target element: ROW(constant, width in bytes).
+ * Stores only move bytes, and integer sums wrap, so neither needs the exact dtype. */
+#define FH_UPDATES(ROW)                                                                            \
+    ROW(FH_STORE_X8, 1)                                                                            \
+    ROW(FH_STORE_X16, 2)                                                                           \
+    ROW(FH_STORE_X32, 4)                                                                           \
+    ROW(FH_STORE_X64, 8)                                                                           \
+    ROW(FH_STORE_X128, 16)                                                                         \
+    ROW(FH_ADD_BOOL, 1)                                                                            \
+    ROW(FH_ADD_X8, 1)                                                                              \
+    ROW(FH_ADD_X16, 2)                                                                             \
+    ROW(FH_ADD_X32, 4)                                                                             \
+    ROW(FH_ADD_X64, 8)                                                                             \
+    ROW(FH_ADD_F16, 2)                                                                             \
+    ROW(FH_ADD_F32, 4)                                                                             \
+    ROW(FH_ADD_F64, 8)                                                                             \
+    ROW(FH_ADD_C64, 8)                                                                             \
+    ROW(FH_ADD_C128, 16)
+
+#define FH_UPDATE_CONSTANT(constant, width) constant,
+enum fh_update { FH_UPDATES(FH_UPDATE_CONSTANT) FH_UPDATE_COUNT };
+
+FH_ELEMENT bool fh_update_is_store(enum fh_update update)
+{
+    return update <= FH_STORE_X128;
+}
+
+/* One element of any dtype. */
+union fh_value {
+    uint8_t x8;
+    uint16_t x16;
+    uint32_t x32;
+    uint64_t x64[2];
+    float f32[2];
+    double f64[2];
+};
+
+FH_ELEMENT void fh_apply_update(enum fh_update update, union fh_value *target,
+                                const union fh_value *source)
+{
+    switch (update) {
+    case FH_ADD_BOOL:
+        target->x8 = (target->x8 | source->x8) != 0;
+        break;
+    case FH_ADD_X8:
+        target->x8 += source->x8;
+        break;
+    case FH_ADD_X16:
+        target->x16 += source->x16;
+        break;
+    case FH_ADD_X32:
+        target->x32 += source->x32;
+        break;
+    case FH_ADD_X64:
+        target->x64[0] += source->x64[0];
+        break;
+    case FH_ADD_F16:
+        target->x16 = fh_float_to_f16(fh_f16_to_float(target->x16) + fh_f16_to_float(source->x16));
+        break;
+    case FH_ADD_F32:
+        target->f32[0] += source->f32[0];
+        break;
+    case FH_ADD_F64:
+        target->f64[0] += source->f64[0];
+        break;
+    case FH_ADD_C64:
+        target->f32[0] += source->f32[0];
+        target->f32[1] += source->f32[1];
+        break;
+    case FH_ADD_C128:
+        target->f64[0] += source->f64[0];
+        target->f64[1] += source->f64[1];
+        break;
+    default:
+        *target = *source;
+    }
+}
+
+/* An index lies in [-count, count), and a negative one counts from the end. */
+FH_ELEMENT bool fh_index_is_valid(int64_t index, int64_t count)
+{
+    return (uint64_t)index + (uint64_t)count < 2 * (uint64_t)count;
+}
+
+FH_ELEMENT int64_t fh_wrap_index(int64_t index, int64_t count)
+{
+    return index < 0 ? index + count : index;
+}

@@ -1,0 +1,37 @@
+/* The layout planner: the simplest loop nest that visits the elements of some views. */
+#pragma once
+
+#include "plan/view.h"
+
+enum { FH_MAX_OPERANDS = 3 };
+
+/* Axis 0 is the innermost. There is always one axis, and no axis of size 1 beside others. */
+struct fh_layout {
+    int rank;
+    int64_t dims[FH_MAX_RANK];
+    int64_t stride_bytes[FH_MAX_OPERANDS][FH_MAX_RANK];
+};
+
+enum fh_order {
+    /* Row-major order is kept, for work in which the order shows. */
+    FH_ORDER_LOGICAL,
+    /* Axes are sorted by the strides of the first view. */
+    FH_ORDER_MEMORY,
+    /* As MEMORY, for one view whose addresses need only one visit each, as in a fill. */
+    FH_ORDER_ADDRESSES,
+};
+
+/* The views have one shape, and are not empty. */
+FH_SHARED void fh_plan_layout(struct fh_layout *layout, const struct fh_view *const *views,
+                              int view_count, enum fh_order order);
+
+static inline int64_t fh_layout_count(const struct fh_layout *layout)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < layout->rank; axis++)
+        count *= layout->dims[axis];
+    return count;
+}
+
+/* The axis along which an operand moves least, though it moves. */
+FH_SHARED int fh_fastest_axis(const struct fh_layout *layout, int operand);

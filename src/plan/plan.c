@@ -1,0 +1,25 @@
+#include "plan/plan.h"
+
+void fh_plan_arrange(struct fh_plan *plan)
+{
+    if (fh_plan_count(plan) == 0)
+        return;
+    const struct fh_view *views[] = {fh_plan_output(plan), fh_plan_input(plan)};
+    switch (plan->kernel) {
+    case FH_KERNEL_FILL:
+    case FH_KERNEL_MEMSET:
+        fh_plan_layout(plan->layouts, views, 1, FH_ORDER_ADDRESSES);
+        break;
+    case FH_KERNEL_UNARY:
+    case FH_KERNEL_COPY:
+    case FH_KERNEL_TRANSFER:
+        fh_plan_layout(plan->layouts, views, 2, FH_ORDER_MEMORY);
+        break;
+    case FH_KERNEL_PUT:
+        for (int i = 0; i < plan->operand_count; i++) {
+            const struct fh_view *view = &plan->operands[i].view;
+            fh_plan_layout(&plan->layouts[i], &view, 1, FH_ORDER_LOGICAL);
+        }
+        break;
+    }
+}

@@ -1,0 +1,91 @@
+/* A plan: one piece of validated work, as plain data that any back end can run. */
+#pragma once
+
+#include "plan/element.h"
+#include "plan/layout.h"
+
+enum fh_kernel {
+    FH_KERNEL_FILL,     /* output = value */
+    FH_KERNEL_UNARY,    /* output = formula(input) */
+    FH_KERNEL_COPY,     /* output = input, of one dtype */
+    FH_KERNEL_PUT,      /* operands: target, index, source */
+    FH_KERNEL_TRANSFER, /* a copy of rows of bytes, which may be in host memory */
+    FH_KERNEL_MEMSET,   /* a fill of one row of bytes, which may be in host memory */
+};
+
+enum fh_access {
+    FH_READ = 1 << 0,
+    FH_WRITE = 1 << 1,
+    FH_INDEXED = 1 << 2, /* only the elements that the index selects */
+};
+
+struct fh_operand {
+    const char *name; /* the parameter of the public call */
+    unsigned access;
+    struct fh_view view;
+};
+
+struct fh_plan {
+    const char *call;
+    enum fh_kernel kernel;
+    union {
+        union fh_value value;
+        enum fh_formula formula;
+        enum fh_update update;
+    };
+    /* The output, then the inputs. An output that is also the first input stands once. */
+    int operand_count;
+    struct fh_operand operands[FH_MAX_OPERANDS];
+
+    /* Put has a layout for each operand, in logical order. The other kernels have one for all,
+     * with the output's strides first and the input's second. */
+    struct fh_layout layouts[FH_MAX_OPERANDS];
+};
+
+enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
+
+/* An index out of range, found while a plan ran. The plan then changed nothing. */
+struct fh_fault {
+    const char *call;
+    uint64_t launch; /* the number that the runtime gave the launch */
+    int64_t position;
+    int64_t index;
+    int64_t bound;
+};
+
+/* Plans are large and launches are short, so these write only the fields in use. */
+static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh_kernel kernel)
+{
+    plan->call = call;
+    plan->kernel = kernel;
+    plan->operand_count = 0;
+}
+
+static inline void fh_plan_add(struct fh_plan *plan, const char *name, unsigned access,
+                               const struct fh_view *view)
+{
+    struct fh_operand *operand = &plan->operands[plan->operand_count++];
+    operand->name = name;
+    operand->access = access;
+    operand->view = *view;
+}
+
+/* Sets the layouts from the operands. */
+FH_SHARED void fh_plan_arrange(struct fh_plan *plan);
+
+static inline const struct fh_view *fh_plan_output(const struct fh_plan *plan)
+{
+    return &plan->operands[0].view;
+}
+
+/* The input of a kernel that has one. */
+static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
+{
+    return &plan->operands[plan->operand_count - 1].view;
+}
+
+/* The number of elements written, or of updates made. Back ends see no plan without any. */
+static inline int64_t fh_plan_count(const struct fh_plan *plan)
+{
+    return plan->operands[plan->kernel == FH_KERNEL_PUT ? FH_PUT_INDEX : 0].view.count;
+}

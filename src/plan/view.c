@@ -1,0 +1,38 @@
+#include "plan/view.h"
+
+#include <inttypes.h>
+
+bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t rank, int64_t offset,
+                int width, int64_t *count, int64_t *span_bytes)
+{
+    *count = 0;
+    *span_bytes = 0;
+    for (int64_t axis = 0; axis < rank; axis++)
+        if (dims[axis] == 0)
+            return true;
+
+    int64_t elements = 1;
+    int64_t span = 1;
+    int64_t scratch;
+    for (int64_t axis = 0; axis < rank; axis++)
+        if (__builtin_mul_overflow(elements, dims[axis], &elements) ||
+            __builtin_mul_overflow(dims[axis] - 1, strides[axis], &scratch) ||
+            __builtin_add_overflow(span, scratch, &span))
+            return false;
+    if (__builtin_mul_overflow(elements, width, &scratch) ||
+        __builtin_add_overflow(span, offset, &scratch) ||
+        __builtin_mul_overflow(scratch, width, &scratch))
+        return false;
+    *count = elements;
+    *span_bytes = span * width;
+    return true;
+}
+
+struct fh_text fh_view_text(const struct fh_view *view)
+{
+    struct fh_text text = {""};
+    fh_append(&text, "shape %s, strides %s, offset %" PRId64,
+              fh_list_text(view->dims, view->rank).chars,
+              fh_list_text(view->strides, view->rank).chars, view->offset);
+    return text;
+}

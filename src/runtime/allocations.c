@@ -1,0 +1,147 @@
+#include "runtime/allocations.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/pool.h"
+
+/* Past any real memory, and small enough that sums of sizes cannot overflow. */
+static const size_t MOST_BYTES = (size_t)1 << 48;
+
+struct allocation {
+    char *start;
+    size_t reserved_bytes;
+    size_t bytes;
+    enum fh_memory_kind kind;
+    int device;
+    const struct fh_config *config;
+    uint64_t users;    /* the user_bit of each stream that has used it */
+    atomic_int owners; /* the program, then each stream that has to catch up */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree;
+
+/* Ranges that share a byte are equal, so that one byte finds its allocation. */
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct allocation *a = left;
+    const struct allocation *b = right;
+    if (a->start < b->start)
+        return (uintptr_t)b->start - (uintptr_t)a->start < a->reserved_bytes ? 0 : -1;
+    return (uintptr_t)a->start - (uintptr_t)b->start < b->reserved_bytes ? 0 : 1;
+}
+
+static struct allocation *find(const void *address)
+{
+    struct allocation key = {.start = (char *)address, .reserved_bytes = 1};
+    struct allocation **node = tfind(&key, &tree, compare_ranges);
+    return node ? *node : NULL;
+}
+
+static void drop_owner(void *data)
+{
+    struct allocation *allocation = data;
+    if (atomic_fetch_sub(&allocation->owners, 1) > 1)
+        return;
+    const struct fh_config *config = allocation->config;
+    config->backend->release(config->ordinals[allocation->device], allocation->kind,
+                             allocation->reserved_bytes, allocation->start);
+    free(allocation);
+}
+
+int fh_allocate(const struct fh_config *config, int device, enum fh_memory_kind kind, size_t bytes,
+                size_t padding, void **address)
+{
+    if (bytes > MOST_BYTES)
+        return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "there is not enough memory for %zu bytes",
+                       bytes);
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        return fh_out_of_memory("an allocation's record");
+    void *start;
+    int status = config->backend->allocate(config->ordinals[device], kind, bytes + padding, &start);
+    if (status != 0) {
+        free(allocation);
+        return status;
+    }
+    *allocation =
+        (struct allocation){start, bytes + padding, bytes, kind, device, config, .owners = 1};
+
+    pthread_mutex_lock(&lock);
+    bool is_listed = tsearch(allocation, &tree, compare_ranges);
+    pthread_mutex_unlock(&lock);
+    if (!is_listed) {
+        drop_owner(allocation);
+        return fh_out_of_memory("an allocation's record");
+    }
+    *address = start;
+    return 0;
+}
+
+static int check_freeable(const struct allocation *allocation, const char *address,
+                          enum fh_memory_kind kind, const char *name)
+{
+    static const char *const allocators[] = {
+        [FH_MEMORY_DEVICE] = "aclrtMalloc", [FH_MEMORY_PINNED] = "aclrtMallocHost"};
+    if (!allocation)
+        return FH_FAIL(ACL_ERROR_RT_PARAM_INVALID, "%s (%p) is not from %s, or was freed already",
+                       name, (const void *)address, allocators[kind]);
+    if (allocation->kind != kind)
+        return FH_FAIL(ACL_ERROR_RT_PARAM_INVALID, "%s (%p) is from %s; it must be from %s", name,
+                       (const void *)address, allocators[allocation->kind], allocators[kind]);
+    if (allocation->start != address)
+        return FH_FAIL(ACL_ERROR_RT_PARAM_INVALID,
+                       "%s (%p) is %td bytes into an allocation; it must be its start", name,
+                       (const void *)address, address - allocation->start);
+    return 0;
+}
+
+int fh_free(void *address, enum fh_memory_kind kind, const char *name)
+{
+    pthread_mutex_lock(&lock);
+    struct allocation *allocation = find(address);
+    int status = check_freeable(allocation, address, kind, name);
+    if (status == 0)
+        tdelete(allocation, &tree, compare_ranges);
+    pthread_mutex_unlock(&lock);
+    if (status != 0)
+        return status;
+
+    struct fh_stream *stream;
+    for (uint32_t cursor = 0; allocation->users && (stream = fh_next_stream(&cursor));
+         fh_release(stream)) {
+        if (!(allocation->users & stream->user_bit) ||
+            stream->backend->queue_wait(stream->queue, FH_AT_ONCE) != FH_NOT_READY)
+            continue;
+        /* Should this fail, the memory leaks, which is safe. */
+        allocation->owners++;
+        int submitted = stream->backend->submit_call(stream->queue, drop_owner, allocation, false);
+        status = status ? status : submitted;
+    }
+    drop_owner(allocation);
+    return status;
+}
+
+int fh_use_memory(const void *base, uint64_t bytes, const char *name,
+                  const struct fh_stream *stream, int code, struct fh_place *place)
+{
+    int status = 0;
+    *place = (struct fh_place){FH_IN_PAGEABLE, 0};
+    pthread_mutex_lock(&lock);
+    struct allocation *allocation = find(base);
+    if (allocation) {
+        size_t offset = (size_t)((const char *)base - allocation->start);
+        *place = (struct fh_place){(int)allocation->kind, allocation->device};
+        if (offset > allocation->bytes || bytes > allocation->bytes - offset)
+            status = FH_FAIL(code,
+                             "%s needs %" PRIu64
+                             " bytes from byte %zu of its allocation (%p), which has %zu",
+                             name, bytes, offset, (void *)allocation->start, allocation->bytes);
+        else if (stream)
+            allocation->users |= stream->user_bit;
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* The settings in force, read from the environment. A config never changes and is never freed. */
+#pragma once
+
+#include "base/chip.h"
+#include "plan/backend.h"
+
+struct fh_config {
+    const struct fh_backend *backend;
+    const struct fh_chip *chip;
+    bool launches_block;
+    int device_count;
+    int ordinals[FH_MAX_DEVICES]; /* the back end's number for each visible device */
+};
+
+/* Reads the settings if nothing has yet, so that queries work before aclInit. */
+FH_SHARED int fh_get_config(const struct fh_config **config);
+
+/* Makes the next fh_get_config read the settings again. */
+void fh_forget_config(void);
+
+int fh_check_device(const struct fh_config *config, int32_t device, const char *name);

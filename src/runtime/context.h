@@ -1,0 +1,31 @@
+/* Contexts: each belongs to a device and owns streams. A thread has one that is current. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "runtime/config.h"
+
+struct fh_context {
+    const struct fh_config *config;
+    int device;
+    bool is_default;
+    aclrtStream default_stream;
+    /* Set by a failure on a stream in the mode ACL_STOP_ON_FAILURE. */
+    atomic_bool is_halted;
+};
+
+static inline int fh_ordinal_of(const struct fh_context *context)
+{
+    return context->config->ordinals[context->device];
+}
+
+/* The caller releases the context. */
+int fh_acquire_current_context(struct fh_context **context);
+
+int fh_current_device(int *device);
+
+/* Fails if the thread has a current context, and it is not this one. */
+int fh_check_is_current(const struct fh_context *context);
+
+/* Destroys every context and stream, after waiting for their work. */
+void fh_close_contexts(void);

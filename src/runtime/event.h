@@ -1,0 +1,3 @@
+#pragma once
+
+void fh_close_events(void);

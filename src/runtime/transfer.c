@@ -1,0 +1,205 @@
+/* Copies and memsets. Each becomes a plan over rows of bytes. */
+#include "acl/acl_rt.h"
+#include "base/error.h"
+#include "base/pool.h"
+#include "runtime/allocations.h"
+#include "runtime/init.h"
+#include "runtime/peers.h"
+
+enum { MOST_ROWS = 5242880 };
+
+struct transfer {
+    struct fh_plan plan;
+    struct fh_place places[2];
+};
+
+static int add_rows(struct transfer *transfer, const char *name, unsigned access, const void *data,
+                    size_t pitch, size_t width, size_t height)
+{
+    FH_TRY(fh_require(data, name));
+    struct fh_view view = {
+        .storage = (char *)data,
+        .dtype = ACL_UINT8,
+        .width = 1,
+        .rank = 2,
+        .dims = {(int64_t)height, (int64_t)width},
+        .strides = {(int64_t)pitch, 1},
+    };
+    if (pitch > INT64_MAX ||
+        !fh_measure(view.dims, view.strides, 2, 0, 1, &view.count, &view.span_bytes))
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "%s would span %zu times %zu bytes, more than 63 bits can count", name,
+                       height, pitch);
+    fh_plan_add(&transfer->plan, name, access, &view);
+    return 0;
+}
+
+static int check_fits(size_t count, const char *count_name, size_t room, const char *room_name)
+{
+    if (count > room)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM, "%s is %zu; it must not exceed %s, which is %zu",
+                       count_name, count, room_name, room);
+    return 0;
+}
+
+static int check_kind(aclrtMemcpyKind kind)
+{
+    if ((unsigned)kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "kind is %d; it must be an aclrtMemcpyKind, 0 to %d", (int)kind,
+                       ACL_MEMCPY_INTER_DEVICE_TO_DEVICE);
+    return 0;
+}
+
+static int plan_copy(struct transfer *transfer, const char *call, void *dst, size_t dst_pitch,
+                     const void *src, size_t src_pitch, size_t width, size_t height)
+{
+    fh_plan_begin(&transfer->plan, call, FH_KERNEL_TRANSFER);
+    FH_TRY(add_rows(transfer, "dst", FH_WRITE, dst, dst_pitch, width, height));
+    return add_rows(transfer, "src", FH_READ, src, src_pitch, width, height);
+}
+
+static int plan_memset(struct transfer *transfer, const char *call, void *address, int32_t value,
+                       size_t count)
+{
+    fh_plan_begin(&transfer->plan, call, FH_KERNEL_MEMSET);
+    transfer->plan.value = (union fh_value){.x64 = {(uint8_t)value}};
+    return add_rows(transfer, "devPtr", FH_WRITE, address, count, count, 1);
+}
+
+/* Checks the bounds, finds where each side lies, and completes the plan. */
+static int locate(struct transfer *transfer, const struct fh_stream *stream)
+{
+    const struct fh_place *places = transfer->places;
+    for (int i = 0; i < transfer->plan.operand_count; i++) {
+        const struct fh_operand *operand = &transfer->plan.operands[i];
+        FH_TRY(fh_use_memory(operand->view.storage, (uint64_t)operand->view.span_bytes,
+                             operand->name, stream, ACL_ERROR_INVALID_PARAM, &transfer->places[i]));
+    }
+    if (transfer->plan.operand_count == 2 && places[0].where == FH_IN_DEVICE &&
+        places[1].where == FH_IN_DEVICE)
+        FH_TRY(fh_check_peers(places[1].device, places[0].device));
+    fh_plan_arrange(&transfer->plan);
+    return 0;
+}
+
+static int run_now(struct transfer *transfer, const struct fh_config *config)
+{
+    FH_TRY(locate(transfer, NULL));
+    int side = transfer->places[0].where == FH_IN_DEVICE ? 0 : transfer->plan.operand_count - 1;
+    return config->backend->transfer(config->ordinals[transfer->places[side].device],
+                                     &transfer->plan);
+}
+
+/* Pageable memory is the caller's again on return, so such a transfer is waited for. */
+static int submit(struct transfer *transfer, struct fh_stream *stream)
+{
+    FH_TRY(locate(transfer, stream));
+    FH_TRY(fh_submit_plan(stream, &transfer->plan));
+    for (int i = 0; i < transfer->plan.operand_count; i++)
+        if (transfer->places[i].where == FH_IN_PAGEABLE)
+            return fh_wait_for_stream(stream, FH_NEVER);
+    return 0;
+}
+
+/* Sets the source aside at once, so that the caller may reuse it while the copy is queued. */
+static int submit_through_buffer(struct transfer *transfer, struct fh_stream *stream)
+{
+    const struct fh_config *config = stream->context->config;
+    struct fh_view *source = &transfer->plan.operands[1].view;
+    void *buffer;
+    FH_TRY(locate(transfer, NULL));
+    FH_TRY(fh_allocate(config, stream->context->device, FH_MEMORY_PINNED, (size_t)source->count, 0,
+                       &buffer));
+    struct transfer aside = *transfer;
+    aside.plan.operands[0].view.storage = source->storage = buffer;
+    int status = run_now(&aside, config);
+    if (status == 0)
+        status = submit(transfer, stream);
+    fh_free(buffer, FH_MEMORY_PINNED, "the buffer");
+    return status;
+}
+
+static int run_on_stream(struct transfer *transfer, aclrtStream handle, bool is_empty,
+                         bool uses_buffer)
+{
+    struct fh_stream *stream;
+    FH_TRY(fh_acquire_running_stream(handle, &stream));
+    int status = 0;
+    if (!is_empty)
+        status = uses_buffer ? submit_through_buffer(transfer, stream) : submit(transfer, stream);
+    fh_release(stream);
+    return status;
+}
+
+aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
+{
+    (void)kind; /* the addresses tell the direction */
+    const struct fh_config *config;
+    struct transfer transfer;
+    FH_TRY(fh_enter_started(__func__, &config));
+    FH_TRY(check_fits(count, "count", destMax, "destMax"));
+    if (count == 0)
+        return 0;
+    FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1));
+    return run_now(&transfer, config);
+}
+
+aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
+                          aclrtMemcpyKind kind, aclrtStream stream)
+{
+    struct transfer transfer;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(check_kind(kind));
+    if (kind == ACL_MEMCPY_HOST_TO_HOST)
+        return FH_FAIL(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "kind is ACL_MEMCPY_HOST_TO_HOST, which a stream cannot do; use aclrtMemcpy");
+    FH_TRY(check_fits(count, "count", destMax, "destMax"));
+    if (count > 0)
+        FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1));
+    return run_on_stream(&transfer, stream, count == 0, kind == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE);
+}
+
+aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind)
+{
+    const struct fh_config *config;
+    struct transfer transfer;
+    FH_TRY(fh_enter_started(__func__, &config));
+    if (kind != ACL_MEMCPY_HOST_TO_DEVICE && kind != ACL_MEMCPY_DEVICE_TO_HOST)
+        return FH_FAIL(
+            ACL_ERROR_INVALID_PARAM,
+            "kind is %d; it must be ACL_MEMCPY_HOST_TO_DEVICE or ACL_MEMCPY_DEVICE_TO_HOST",
+            (int)kind);
+    FH_TRY(check_fits(width, "width", dpitch, "dpitch"));
+    FH_TRY(check_fits(width, "width", spitch, "spitch"));
+    FH_TRY(check_fits(height, "height", MOST_ROWS, "the limit"));
+    if (width == 0 || height == 0)
+        return 0;
+    FH_TRY(plan_copy(&transfer, __func__, dst, dpitch, src, spitch, width, height));
+    return run_now(&transfer, config);
+}
+
+aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
+{
+    const struct fh_config *config;
+    struct transfer transfer;
+    FH_TRY(fh_enter_started(__func__, &config));
+    FH_TRY(check_fits(count, "count", maxCount, "maxCount"));
+    if (count == 0)
+        return 0;
+    FH_TRY(plan_memset(&transfer, __func__, devPtr, value, count));
+    return run_now(&transfer, config);
+}
+
+aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream)
+{
+    struct transfer transfer;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(check_fits(count, "count", maxCount, "maxCount"));
+    if (count > 0)
+        FH_TRY(plan_memset(&transfer, __func__, devPtr, value, count));
+    return run_on_stream(&transfer, stream, count == 0, false);
+}

@@ -1,0 +1,167 @@
+import acl
+import pytest
+import torch
+from acl import Layout
+from cases import FULL, LARGE_LAYOUTS, Buffer, layouts, meta, seeds, shapes
+from hypothesis import given
+from hypothesis import strategies as st
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+INDEX_DTYPES = [torch.int32, torch.int64]
+MODES = [(dtype, False) for dtype in FULL] + [(d, True) for d in FULL if d != torch.bfloat16]
+BAD_INDEX = 507035
+
+
+def draw_indices(pattern, count, bound, seed=1):
+    generator = torch.Generator().manual_seed(seed)
+    uniform = torch.randint(-bound, bound, (count,), generator=generator)
+    if pattern == "sorted":
+        return (uniform % bound).sort().values
+    if pattern == "sorted-with-negatives":
+        return uniform.sort().values
+    if pattern == "skewed":
+        return (torch.rand(count, generator=generator) ** 8 * (bound - 1)).long()
+    if pattern == "equal":
+        return uniform[:1].repeat(count)
+    if pattern == "runs":
+        return uniform[torch.arange(count) // 3001]
+    return uniform
+
+
+def put(target, index, source, accumulate):
+    """Each operand is a buffer and a layout. Runs the library and the reference."""
+    operands = (target, index, source)
+    workspace = acl.run("aclnnInplacePut", *(b.tensor(view) for b, view in operands), accumulate)
+    # PyTorch visits its operands in memory order, so it gets them in logical order.
+    flat_index, flat_source = (view.over(b.host).flatten().clone() for b, view in operands[1:])
+    target[1].over(target[0].host).put_(flat_index.long(), flat_source, accumulate)
+    target[0].assert_matches()
+    return workspace
+
+
+def make_operands(views, dtype, accumulate, index_dtype, pattern, seed=1):
+    target_layout, index_layout, source_layout = views
+    indices = draw_indices(pattern, index_layout.count, target_layout.count, seed)
+    return (
+        (Buffer.random(target_layout, dtype, seed, any_bits=not accumulate), target_layout),
+        (Buffer.holding(indices.to(index_dtype), index_layout), index_layout),
+        (Buffer.random(source_layout, dtype, seed + 1, any_bits=not accumulate), source_layout),
+    )
+
+
+def check_put(views, dtype, accumulate, index_dtype=torch.int64, pattern="uniform", seed=1):
+    operands = make_operands(views, dtype, accumulate, index_dtype, pattern, seed)
+    put(*operands, accumulate)
+    operands[1][0].assert_matches()
+    operands[2][0].assert_matches()
+
+
+@st.composite
+def layout_triples(draw):
+    index_shape = draw(shapes(most=3000))
+    source_shape = tuple(draw(st.permutations(index_shape)))
+    return (
+        draw(shapes(least_size=1).flatmap(layouts)),
+        draw(layouts(index_shape, may_repeat=True)),
+        draw(layouts(source_shape, may_repeat=True)),
+    )
+
+
+PATTERNS = ["uniform", "sorted", "sorted-with-negatives", "skewed", "equal", "runs"]
+
+
+@pytest.mark.parametrize(("dtype", "accumulate"), MODES, ids=str)
+@given(layout_triples(), st.sampled_from(INDEX_DTYPES), st.sampled_from(PATTERNS[:-1]), seeds)
+def test_random_layouts(dtype, accumulate, views, index_dtype, pattern, seed):
+    check_put(views, dtype, accumulate, index_dtype, pattern, seed)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize("target_count", [100, 20_011, 700_001])
+@pytest.mark.parametrize(("dtype", "accumulate"), MODES, ids=str)
+def test_many_updates(dtype, accumulate, target_count, pattern):
+    updates = Layout.dense(90_001)
+    index_dtype = INDEX_DTYPES[(FULL.index(dtype) + PATTERNS.index(pattern)) % 2]
+    check_put((Layout.dense(target_count), updates, updates), dtype, accumulate, index_dtype, pattern)
+
+
+@pytest.mark.parametrize("name", LARGE_LAYOUTS)
+@pytest.mark.parametrize("accumulate", [False, True])
+def test_large_layouts(accumulate, name):
+    layout = LARGE_LAYOUTS[name]
+    dense = Layout.dense(layout.count)
+    check_put((layout, dense, dense), torch.float32, accumulate, torch.int32)
+    check_put((layout, dense, dense), torch.float32, accumulate, pattern="sorted")
+    check_put((Layout.dense(5003), layout, layout), torch.float32, accumulate)
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, torch.int64], ids=str)
+@given(shapes(most=500, least_size=1).flatmap(layouts), st.data(), st.booleans(), seeds)
+def test_overlap_reads_index_and_source_first(dtype, target_layout, data, accumulate, seed):
+    shape = data.draw(shapes(most=500))
+    views = [target_layout] + [data.draw(layouts(shape, may_repeat=True)) for _ in range(2)]
+    size = max(view.end for view in views) + 1
+    buffer = Buffer(draw_indices("uniform", size, target_layout.count, seed).to(dtype))
+    put(*((buffer, view) for view in views), accumulate)
+
+
+@pytest.mark.parametrize("name", ["transposed", "rank-8", "step-2", "rows-of-3"])
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float64, torch.complex128], ids=str)
+def test_large_overlapping_source(dtype, name):
+    layout = LARGE_LAYOUTS[name]
+    dense = Layout.dense(layout.count)
+    buffer = Buffer.random(layout, dtype, 1)
+    index = Buffer(draw_indices("uniform", layout.count, layout.count))
+    assert put((buffer, dense), (index, dense), (buffer, layout), False) > 0
+
+
+def run_literal(target, index, source, accumulate=False, layout=None, dtype=torch.float32):
+    buffers = [Buffer(torch.tensor(target, dtype=dtype)), Buffer(torch.tensor(index))]
+    buffers.append(Buffer(torch.tensor(source, dtype=dtype)))
+    tensors = [buffers[0].tensor(layout), buffers[1].tensor(), buffers[2].tensor()]
+    acl.run("aclnnInplacePut", *tensors, accumulate)
+    return buffers[0].download().tolist()
+
+
+def test_cases_with_known_answers():
+    assert run_literal([5, 5], [1, 1, 0], [1, 2, 4], accumulate=True) == [9, 8]
+    assert run_literal([0, 0, 0], [-1, 2, -3], [1, 2, 3]) == [3, 0, 2]
+    assert run_literal([0] * 6, [1], [9], layout=Layout((3, 2), (1, 3))) == [0, 0, 0, 9, 0, 0]
+    assert run_literal([0], [0] * 4096, [1] * 4096, True, dtype=torch.float16) == [2048]
+    assert run_literal([127], [0], [1], True, dtype=torch.int8) == [-128]
+    assert run_literal([1, 0], [0, 0, 1], [1, 1, 0], True, dtype=torch.bool) == [True, False]
+    assert run_literal([1e8], [0, 0, 0], [1, -1e8, 1], True) == [1]
+
+
+def test_source_inside_the_target():
+    buffer, index = Buffer(torch.arange(4.0)), Buffer(torch.tensor([1, 2, 3]))
+    acl.run("aclnnInplacePut", buffer.tensor(), index.tensor(), buffer.tensor(Layout.dense(3)), False)
+    assert buffer.download().tolist() == [0, 0, 1, 2]
+
+
+@pytest.mark.parametrize("pattern", ["uniform", "sorted", "equal"])
+@pytest.mark.parametrize("accumulate", [False, True])
+@pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
+@pytest.mark.parametrize("count", [1, 70, 5000, 150_001])
+@pytest.mark.parametrize("target_layout", [Layout.dense(33), Layout.dense(300_007), Layout.of(meta(41, 50).T)], ids=str)
+def test_a_bad_index_changes_nothing(target_layout, count, index_dtype, accumulate, pattern):
+    updates, bound, limits = Layout.dense(count), target_layout.count, torch.iinfo(index_dtype)
+    dtype = torch.float32 if index_dtype == torch.int64 else torch.int16
+    operands = make_operands((target_layout, updates, updates), dtype, accumulate, index_dtype, pattern)
+    (target, _), (index, _), _ = operands
+    bad_values = [bound, -bound - 1, limits.max, limits.min, 2**32 if limits.bits == 64 else bound]
+    for position, value in zip([count - 1, 0, count // 2, count // 3, count - 1], bad_values, strict=True):
+        spoiled = index.host.clone()
+        spoiled[count - 1] = bound + 1  # a later fault is not the one to name
+        spoiled[position] = value
+        index.memory.write(spoiled, index.start)
+        with pytest.raises(acl.AclError) as error:
+            acl.run("aclnnInplacePut", *(b.tensor(view) for b, view in operands), accumulate)
+        assert error.value.code == BAD_INDEX
+        assert "aclnnInplacePut" in error.value.message
+        assert f"index[{position}] is {value}, outside [{-bound}, {bound})" in error.value.message
+        target.assert_matches()
+        assert acl.lib.aclrtSynchronizeStream(None) == 0
+    index.memory.write(index.host, index.start)
+    put(*operands, accumulate)

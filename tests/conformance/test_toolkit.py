@@ -1,0 +1,99 @@
+"""The toolkit as programs meet it: headers, libraries, settings, exit and fork."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import acl
+import pytest
+from acl import TOOLKIT
+
+ROOT = Path(__file__).parents[2]
+HEADERS = sorted(str(path.relative_to(ROOT / "include")) for path in ROOT.glob("include/**/*.h"))
+LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop"}
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_program(source, *arguments, **settings):
+    environment = {**os.environ, "FOOTHILL_TOOLKIT": str(TOOLKIT), **settings}
+    return output_of(ROOT / "scripts/run-program", source, *arguments, env=environment)
+
+
+@pytest.mark.parametrize("header", HEADERS)
+@pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
+def test_a_header_compiles_alone(header, language, standard):
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    source = f'#include "{header}"\n#include "{header}"\n'
+    assert output_of("cc", *flags, f"-I{TOOLKIT}/include", "-x", language, "-", input=source) == ""
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
+    path = TOOLKIT / f"lib64/lib{library}.so"
+    assert f"soname: [lib{library}.so]" in output_of("readelf", "-d", path)
+    text = "".join(path.read_text() for path in (TOOLKIT / "include" / LIBRARIES[library]).glob("*.h"))
+    declared = set(re.findall(r"^ACL_FUNC_VISIBILITY [^(]*?(\w+)\(", text, re.MULTILINE))
+    exported = {line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()}
+    assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} == declared
+
+
+def test_libraries_opened_apart_share_one_runtime():
+    script = f"""
+import ctypes
+opapi, meta, runtime = (ctypes.CDLL("{TOOLKIT}/lib64/lib%s.so" % name) for name in {[*reversed(LIBRARIES)]})
+runtime.aclGetRecentErrMsg.restype = ctypes.c_char_p
+print(meta.aclnnInit(None), runtime.aclrtSetDevice(0), opapi.aclnnFrac(None, 0, None, None))
+print(runtime.aclGetRecentErrMsg().decode())
+"""
+    assert output_of(sys.executable, "-c", script).startswith("0 0 161001\naclnnFrac: executor is NULL")
+
+
+def test_the_example_counts_every_visit():
+    lines = run_program(ROOT / "examples/busiest_hour.c").splitlines()
+    assert sum(int(line.split()[1]) for line in lines[:24]) == 1_000_000
+    assert lines[24].endswith("starts at 20:00.")
+
+
+def test_a_cpp_client_with_an_awkward_name(tmp_path):
+    source = tmp_path / "my $program; v2.cpp"
+    source.write_text((ROOT / "tests/programs/client.cpp").read_text())
+    assert run_program(source) == "shape 2 3\n1.5 0 1.5 0 1.5 0\n"
+
+
+@pytest.mark.parametrize("scenario", ["exit-busy", "exit-held", "fork-before", "fork-after"])
+def test_process_life(scenario):
+    assert run_program(ROOT / "tests/programs/process_life.c", scenario) == "done\n"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "words"),
+    [
+        ("FOOTHILL_SOC", "Ascend9000", ["Ascend910B3", "Ascend310P7"]),
+        ("FOOTHILL_SOC", "%s%n", ["Ascend910B3"]),
+        ("FOOTHILL_ISA", "sse9", ["portable"]),
+        ("FOOTHILL_THREADS", "0", ["1 to 1024"]),
+        ("FOOTHILL_THREADS", "2 cores", ["1 to 1024"]),
+        ("FOOTHILL_THREADS", "9" * 30, ["1 to 1024"]),
+        ("FOOTHILL_CPU_DEVICES", "65", ["1 to 64"]),
+        ("ASCEND_LAUNCH_BLOCKING", "maybe", ["0, 1"]),
+    ],
+)
+def test_a_bad_setting_fails_with_the_choices(variable, value, words):
+    with pytest.raises(acl.AclError) as error, acl.started({"FOOTHILL_BACKEND": "cpu", variable: value}):
+        pass
+    assert error.value.code == 100000
+    for word in ["aclInit", variable, value, *words]:
+        assert word in error.value.message
+
+
+def test_settings_as_people_type_them():
+    settings = {"FOOTHILL_SOC": "", "FOOTHILL_ISA": " Portable\t", "FOOTHILL_THREADS": " 2 "}
+    with acl.started({**settings, "ASCEND_LAUNCH_BLOCKING": "TRUE", "FOOTHILL_CPU_DEVICES": "  "}):
+        assert acl.lib.aclrtGetSocName() == b"Ascend910B3"
