@@ -49,7 +49,8 @@ static void release(struct array array)
 }
 
 /* The second phase of any operator: give it its workspace, launch it, and wait. */
-static void run(aclnnStatus (*launch)(void *, uint64_t, aclOpExecutor *, aclrtStream), uint64_t workspace_size, aclOpExecutor *executor, aclrtStream stream)
+static void run(aclnnStatus (*launch)(void *, uint64_t, aclOpExecutor *, aclrtStream),
+                uint64_t workspace_size, aclOpExecutor *executor, aclrtStream stream)
 {
     void *workspace = NULL;
     if (workspace_size > 0)
@@ -83,7 +84,9 @@ static float visit_time(void)
     float day = (float)(int)(uniform() * DAYS);
     float spread = uniform() + uniform() + uniform() - 1.5F;
     float kind = uniform();
-    float hour = kind < 0.3F ? 12.5F + 3 * spread : kind < 0.8F ? 20.5F + 4 * spread : 24 * uniform();
+    float hour = kind < 0.3F   ? 12.5F + 3 * spread
+                 : kind < 0.8F ? 20.5F + 4 * spread
+                               : 24 * uniform();
     return day + hour / HOURS;
 }
 
@@ -130,7 +133,8 @@ int main(void)
     upload(hours, host_hours);
     fill(counts, 0, stream);
     fill(ones, 1, stream);
-    check(aclnnInplacePutGetWorkspaceSize(counts.tensor, hours.tensor, ones.tensor, true, &size, &executor));
+    check(aclnnInplacePutGetWorkspaceSize(counts.tensor, hours.tensor, ones.tensor, true, &size,
+                                          &executor));
     run(aclnnInplacePut, size, executor, stream);
     download(host_counts, counts);
     draw(host_counts);

@@ -110,7 +110,9 @@ class Memory:
     def write(self, host: torch.Tensor, at: int = 0) -> None:
         assert host.is_contiguous()
         room = self.size - at
-        check(lib.aclrtMemcpy(self.address + at, room, host.data_ptr(), host.nbytes, HOST_TO_DEVICE))
+        check(
+            lib.aclrtMemcpy(self.address + at, room, host.data_ptr(), host.nbytes, HOST_TO_DEVICE)
+        )
 
     def read(self, at: int = 0, size: int | None = None) -> torch.Tensor:
         host = torch.empty(self.size - at if size is None else size, dtype=torch.uint8)

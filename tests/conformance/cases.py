@@ -1,9 +1,10 @@
 """Layouts, data, and device buffers that are compared byte for byte with a host copy."""
 
-import acl
 import torch
-from acl import Layout
 from hypothesis import strategies as st
+
+import acl
+from acl import Layout
 
 FLOATS = [torch.float32, torch.float16, torch.bfloat16]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
@@ -96,7 +97,9 @@ class Buffer:
         self.host = values.clone()
         self.start = GUARD + misalignment
         self.memory = acl.Memory(self.start + values.nbytes + GUARD)
-        acl.check(acl.lib.aclrtMemset(self.memory.address, self.memory.size, 0xA5, self.memory.size))
+        acl.check(
+            acl.lib.aclrtMemset(self.memory.address, self.memory.size, 0xA5, self.memory.size)
+        )
         self.memory.write(self.host, self.start)
 
     @classmethod
@@ -132,6 +135,4 @@ class Buffer:
         if not torch.equal(as_bytes(actual), as_bytes(self.host)):
             wrong = (as_bytes(actual) != as_bytes(self.host)).nonzero().flatten() // actual.itemsize
             cell = wrong[0].item()
-            raise AssertionError(
-                f"{len(wrong.unique())} cells differ; {cell} is {actual[cell]}, not {self.host[cell]}"
-            )
+            raise AssertionError(f"cell {cell} is {actual[cell]}, not {self.host[cell]}")

@@ -1,10 +1,11 @@
 import platform
 from pathlib import Path
 
-import acl
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+
+import acl
 
 torch.set_num_threads(1)
 

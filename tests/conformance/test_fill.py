@@ -1,12 +1,13 @@
 import math
 
-import acl
 import pytest
 import torch
-from acl import Layout
-from cases import FULL, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, random_values, seeds, shapes
 from hypothesis import given
 from hypothesis import strategies as st
+
+import acl
+from acl import Layout
+from cases import FULL, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, random_values, seeds, shapes
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -21,7 +22,7 @@ def check_fill(layout, dtype, seed=1, misalignment=0):
     buffer = Buffer.random(layout, dtype, seed, misalignment)
     value = random_values(1, dtype, seed + 1, any_bits=False)
     fill(buffer, layout, value)
-    layout.over(buffer.host).fill_(value[0])
+    layout.over(buffer.host).fill_(value[0].item())
     buffer.assert_matches()
 
 
@@ -96,7 +97,9 @@ def test_every_scalar_dtype_converts(dtype):
             buffer.assert_matches(computed=layout)
 
 
-@pytest.mark.parametrize("value", [torch.tensor(0.5), torch.tensor(2, dtype=torch.uint8).view(torch.bool)])
+@pytest.mark.parametrize(
+    "value", [torch.tensor(0.5), torch.tensor(2, dtype=torch.uint8).view(torch.bool)]
+)
 def test_true_is_exactly_one(value):
     buffer = Buffer(torch.zeros(70, dtype=torch.bool))
     fill(buffer, None, value)

@@ -1,12 +1,13 @@
 import math
 
-import acl
 import pytest
 import torch
-from acl import Layout
-from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, seeds, shapes
 from hypothesis import given
 from hypothesis import strategies as st
+
+import acl
+from acl import Layout
+from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, seeds, shapes
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -57,7 +58,7 @@ def test_overlap_reads_the_input_first(dtype, pair, seed):
     buffer = Buffer.random(max(pair, key=lambda layout: layout.end), dtype, seed)
     workspace = check_frac(buffer, pair[0], buffer, pair[1])
     read, written = (layout.over(torch.arange(len(buffer.host))) for layout in pair)
-    if torch.equal(read, written) or not torch.isin(read, written).any():
+    if torch.equal(read, written) or not torch.isin(read.flatten(), written.flatten()).any():
         assert workspace == 0
 
 

@@ -1,8 +1,9 @@
 """Tensors past the caches, where stores stream, and past 4 GiB."""
 
-import acl
 import pytest
 import torch
+
+import acl
 from acl import Layout
 from cases import Buffer, meta
 

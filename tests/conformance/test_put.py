@@ -1,10 +1,11 @@
-import acl
 import pytest
 import torch
-from acl import Layout
-from cases import FULL, LARGE_LAYOUTS, Buffer, layouts, meta, seeds, shapes
 from hypothesis import given
 from hypothesis import strategies as st
+
+import acl
+from acl import Layout
+from cases import FULL, LARGE_LAYOUTS, Buffer, layouts, meta, seeds, shapes
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -83,7 +84,9 @@ def test_random_layouts(dtype, accumulate, views, index_dtype, pattern, seed):
 def test_many_updates(dtype, accumulate, target_count, pattern):
     updates = Layout.dense(90_001)
     index_dtype = INDEX_DTYPES[(FULL.index(dtype) + PATTERNS.index(pattern)) % 2]
-    check_put((Layout.dense(target_count), updates, updates), dtype, accumulate, index_dtype, pattern)
+    check_put(
+        (Layout.dense(target_count), updates, updates), dtype, accumulate, index_dtype, pattern
+    )
 
 
 @pytest.mark.parametrize("name", LARGE_LAYOUTS)
@@ -136,7 +139,9 @@ def test_cases_with_known_answers():
 
 def test_source_inside_the_target():
     buffer, index = Buffer(torch.arange(4.0)), Buffer(torch.tensor([1, 2, 3]))
-    acl.run("aclnnInplacePut", buffer.tensor(), index.tensor(), buffer.tensor(Layout.dense(3)), False)
+    acl.run(
+        "aclnnInplacePut", buffer.tensor(), index.tensor(), buffer.tensor(Layout.dense(3)), False
+    )
     assert buffer.download().tolist() == [0, 0, 1, 2]
 
 
@@ -144,14 +149,20 @@ def test_source_inside_the_target():
 @pytest.mark.parametrize("accumulate", [False, True])
 @pytest.mark.parametrize("index_dtype", INDEX_DTYPES, ids=str)
 @pytest.mark.parametrize("count", [1, 70, 5000, 150_001])
-@pytest.mark.parametrize("target_layout", [Layout.dense(33), Layout.dense(300_007), Layout.of(meta(41, 50).T)], ids=str)
+@pytest.mark.parametrize(
+    "target_layout", [Layout.dense(33), Layout.dense(300_007), Layout.of(meta(41, 50).T)], ids=str
+)
 def test_a_bad_index_changes_nothing(target_layout, count, index_dtype, accumulate, pattern):
     updates, bound, limits = Layout.dense(count), target_layout.count, torch.iinfo(index_dtype)
     dtype = torch.float32 if index_dtype == torch.int64 else torch.int16
-    operands = make_operands((target_layout, updates, updates), dtype, accumulate, index_dtype, pattern)
+    operands = make_operands(
+        (target_layout, updates, updates), dtype, accumulate, index_dtype, pattern
+    )
     (target, _), (index, _), _ = operands
     bad_values = [bound, -bound - 1, limits.max, limits.min, 2**32 if limits.bits == 64 else bound]
-    for position, value in zip([count - 1, 0, count // 2, count // 3, count - 1], bad_values, strict=True):
+    for position, value in zip(
+        [count - 1, 0, count // 2, count // 3, count - 1], bad_values, strict=True
+    ):
         spoiled = index.host.clone()
         spoiled[count - 1] = bound + 1  # a later fault is not the one to name
         spoiled[position] = value

@@ -3,9 +3,10 @@
 from contextlib import contextmanager
 from ctypes import byref, c_uint64, c_void_p
 
-import acl
 import pytest
 import torch
+
+import acl
 from acl import DTYPE_CODES, Layout
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
@@ -47,7 +48,9 @@ class Call:
         if dtype is None:
             dtype = torch.int64 if name == "index" else torch.float32
         buffer = self.buffers[name] = Buffer(torch.zeros(256, dtype=torch.uint8))
-        self.arguments[name] = acl.Tensor(buffer.memory.address + buffer.start, dtype, layout, format)
+        self.arguments[name] = acl.Tensor(
+            buffer.memory.address + buffer.start, dtype, layout, format
+        )
         return self
 
     def plan(self):
@@ -96,7 +99,8 @@ CHIPS = {
 
 
 @pytest.mark.parametrize(
-    ("family", "chip"), [(f, "Ascend" + name) for f, names in CHIPS.items() for name in names.split()]
+    ("family", "chip"),
+    [(f, "Ascend" + name) for f, names in CHIPS.items() for name in names.split()],
 )
 def test_dtypes_by_chip(family, chip):
     with acl.started({"FOOTHILL_SOC": f" {chip.upper()} "}):

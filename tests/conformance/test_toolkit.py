@@ -6,8 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import acl
 import pytest
+
+import acl
 from acl import TOOLKIT
 
 ROOT = Path(__file__).parents[2]
@@ -38,21 +39,28 @@ def test_a_header_compiles_alone(header, language, standard):
 def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
     path = TOOLKIT / f"lib64/lib{library}.so"
     assert f"soname: [lib{library}.so]" in output_of("readelf", "-d", path)
-    text = "".join(path.read_text() for path in (TOOLKIT / "include" / LIBRARIES[library]).glob("*.h"))
+    text = "".join(
+        path.read_text() for path in (TOOLKIT / "include" / LIBRARIES[library]).glob("*.h")
+    )
     declared = set(re.findall(r"^ACL_FUNC_VISIBILITY [^(]*?(\w+)\(", text, re.MULTILINE))
-    exported = {line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()}
+    exported = {
+        line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()
+    }
     assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} == declared
 
 
 def test_libraries_opened_apart_share_one_runtime():
     script = f"""
 import ctypes
-opapi, meta, runtime = (ctypes.CDLL("{TOOLKIT}/lib64/lib%s.so" % name) for name in {[*reversed(LIBRARIES)]})
+names = "opapi", "nnopbase", "ascendcl"
+opapi, meta, runtime = (ctypes.CDLL("{TOOLKIT}/lib64/lib%s.so" % name) for name in names)
 runtime.aclGetRecentErrMsg.restype = ctypes.c_char_p
 print(meta.aclnnInit(None), runtime.aclrtSetDevice(0), opapi.aclnnFrac(None, 0, None, None))
 print(runtime.aclGetRecentErrMsg().decode())
 """
-    assert output_of(sys.executable, "-c", script).startswith("0 0 161001\naclnnFrac: executor is NULL")
+    assert output_of(sys.executable, "-c", script).startswith(
+        "0 0 161001\naclnnFrac: executor is NULL"
+    )
 
 
 def test_the_example_counts_every_visit():
@@ -86,7 +94,10 @@ def test_process_life(scenario):
     ],
 )
 def test_a_bad_setting_fails_with_the_choices(variable, value, words):
-    with pytest.raises(acl.AclError) as error, acl.started({"FOOTHILL_BACKEND": "cpu", variable: value}):
+    with (
+        pytest.raises(acl.AclError) as error,
+        acl.started({"FOOTHILL_BACKEND": "cpu", variable: value}),
+    ):
         pass
     assert error.value.code == 100000
     for word in ["aclInit", variable, value, *words]:

@@ -26,7 +26,8 @@ int main()
 
     const int64_t dims[] = {2, 3};
     const int64_t strides[] = {0, 2};
-    aclTensor *tensor = aclCreateTensor(dims, 2, aclDataType::ACL_FLOAT, strides, 0, aclFormat::ACL_FORMAT_ND, dims, 2, data);
+    aclTensor *tensor = aclCreateTensor(dims, 2, aclDataType::ACL_FLOAT, strides, 0,
+                                        aclFormat::ACL_FORMAT_ND, dims, 2, data);
     int64_t *shape = nullptr;
     uint64_t rank = 0;
     check(aclGetViewShape(tensor, &shape, &rank));
@@ -36,7 +37,8 @@ int main()
     double value = 1.5;
     uint64_t size = 0;
     aclOpExecutor *executor = nullptr;
-    check(aclnnInplaceFillScalarGetWorkspaceSize(tensor, aclCreateScalar(&value, ACL_DOUBLE), &size, &executor));
+    check(aclnnInplaceFillScalarGetWorkspaceSize(tensor, aclCreateScalar(&value, ACL_DOUBLE), &size,
+                                                 &executor));
     check(aclnnInplaceFillScalar(nullptr, size, executor, stream));
     check(aclrtSynchronizeStream(stream, 60000));
     check(aclrtMemcpy(values, sizeof values, data, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST));

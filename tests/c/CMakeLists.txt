@@ -1,0 +1,28 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+add_library(test_support OBJECT support.c)
+target_link_libraries(test_support PUBLIC foothill_options opapi ${CMOCKA_LIBRARY} stdc++)
+
+# The allocation tests ask for more memory than there is.
+set(environment ASAN_OPTIONS=allocator_may_return_null=1)
+if("thread" IN_LIST FOOTHILL_SANITIZE)
+  # libomp is not instrumented; Archer, which comes with it, tells the sanitizer what it orders.
+  get_filename_component(openmp_directory "${OpenMP_omp_LIBRARY}" DIRECTORY)
+  find_library(ARCHER_LIBRARY archer HINTS "${openmp_directory}" REQUIRED)
+  set(environment "OMP_TOOL_LIBRARIES=${ARCHER_LIBRARY}"
+    TSAN_OPTIONS=ignore_noninstrumented_modules=1:allocator_may_return_null=1:halt_on_error=1)
+endif()
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+endforeach()
+
+# Programs that the conformance suite builds for itself; listed so that they are linted.
+file(GLOB programs ../programs/* ../../examples/*)
+add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_link_libraries(programs PRIVATE foothill_options)

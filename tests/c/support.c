@@ -1,0 +1,166 @@
+#include "support.h"
+
+int start_runtime(void **state)
+{
+    setenv("FOOTHILL_CPU_DEVICES", "2", 1);
+    setenv("FOOTHILL_THREADS", "3", 1);
+    return aclInit(NULL) || aclrtSetDevice(0);
+}
+
+int stop_runtime(void **state)
+{
+    return aclFinalize();
+}
+
+bool message_has(const char *words)
+{
+    const char *message = aclGetRecentErrMsg();
+    if (message && strstr(message, words))
+        return true;
+    print_error("\"%s\" is not in: %s\n", words, message ? message : "(no message)");
+    return false;
+}
+
+uint64_t random_below(uint64_t bound)
+{
+    static unsigned short seed[3] = {1, 2, 3};
+    return ((uint64_t)jrand48(seed) << 32 | (uint32_t)jrand48(seed)) % bound;
+}
+
+aclrtStream new_stream(void)
+{
+    aclrtStream stream;
+    OK(aclrtCreateStream(&stream));
+    return stream;
+}
+
+aclrtEvent new_event(void)
+{
+    aclrtEvent event;
+    OK(aclrtCreateEvent(&event));
+    return event;
+}
+
+void *new_memory(size_t bytes)
+{
+    void *data;
+    OK(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+    return data;
+}
+
+float *new_floats(int64_t count, float value)
+{
+    size_t bytes = (size_t)count * sizeof(float);
+    float *host = malloc(bytes);
+    for (int64_t i = 0; i < count; i++)
+        host[i] = value;
+    float *device = new_memory(bytes);
+    OK(aclrtMemcpy(device, bytes, host, bytes, ACL_MEMCPY_HOST_TO_DEVICE));
+    free(host);
+    return device;
+}
+
+float read_float(const float *device)
+{
+    float value;
+    OK(aclrtMemcpy(&value, sizeof value, device, sizeof value, ACL_MEMCPY_DEVICE_TO_HOST));
+    return value;
+}
+
+aclTensor *new_vector(void *data, aclDataType dtype, int64_t count)
+{
+    return aclCreateTensor(&count, 1, dtype, NULL, 0, ACL_FORMAT_ND, &count, 1, data);
+}
+
+static int finish(int status, aclnnStatus (*launch)(void *, uint64_t, aclOpExecutor *, aclrtStream),
+                  uint64_t size, aclOpExecutor *executor, aclrtStream stream)
+{
+    if (status != 0)
+        return status;
+    void *workspace = size ? new_memory(size) : NULL;
+    status = launch(workspace, size, executor, stream);
+    if (workspace)
+        OK(aclrtFree(workspace));
+    return status;
+}
+
+int launch_fill(float *data, int64_t count, float value, aclrtStream stream)
+{
+    uint64_t size = 0;
+    aclOpExecutor *executor = NULL;
+    aclTensor *tensor = new_vector(data, ACL_FLOAT, count);
+    aclScalar *scalar = aclCreateScalar(&value, ACL_FLOAT);
+    int status = aclnnInplaceFillScalarGetWorkspaceSize(tensor, scalar, &size, &executor);
+    status = finish(status, aclnnInplaceFillScalar, size, executor, stream);
+    OK(aclDestroyTensor(tensor) || aclDestroyScalar(scalar));
+    return status;
+}
+
+int launch_frac(float *input, float *out, int64_t count, aclrtStream stream)
+{
+    uint64_t size = 0;
+    aclOpExecutor *executor = NULL;
+    aclTensor *from = new_vector(input, ACL_FLOAT, count);
+    aclTensor *to = new_vector(out, ACL_FLOAT, count);
+    int status = aclnnFracGetWorkspaceSize(from, to, &size, &executor);
+    status = finish(status, aclnnFrac, size, executor, stream);
+    OK(aclDestroyTensor(from) || aclDestroyTensor(to));
+    return status;
+}
+
+int launch_put(float *target, int64_t size, int64_t *index, float *source, int64_t count,
+               aclrtStream stream)
+{
+    uint64_t bytes = 0;
+    aclOpExecutor *executor = NULL;
+    aclTensor *self = new_vector(target, ACL_FLOAT, size);
+    aclTensor *indices = new_vector(index, ACL_INT64, count);
+    aclTensor *values = new_vector(source, ACL_FLOAT, count);
+    int status = aclnnInplacePutGetWorkspaceSize(self, indices, values, true, &bytes, &executor);
+    status = finish(status, aclnnInplacePut, bytes, executor, stream);
+    OK(aclDestroyTensor(self) || aclDestroyTensor(indices) || aclDestroyTensor(values));
+    return status;
+}
+
+int launch_bad_put(int64_t bad_index, aclrtStream stream)
+{
+    float *target = new_floats(4, 0);
+    float *source = new_floats(1, 1);
+    int64_t *index = new_memory(sizeof *index);
+    OK(aclrtMemcpy(index, sizeof *index, &bad_index, sizeof *index, ACL_MEMCPY_HOST_TO_DEVICE));
+    int status = launch_put(target, 4, index, source, 1, stream);
+    OK(aclrtFree(target) || aclrtFree(source) || aclrtFree(index));
+    return status;
+}
+
+static void do_nothing(void *data)
+{
+}
+
+void hold(aclrtStream stream)
+{
+    OK(aclrtSubscribeReport((uint64_t)pthread_self(), stream));
+    OK(aclrtLaunchCallback(do_nothing, NULL, ACL_CALLBACK_BLOCK, stream));
+}
+
+void let_go(aclrtStream stream)
+{
+    OK(aclrtProcessReport(-1));
+    OK(aclrtUnSubscribeReport((uint64_t)pthread_self(), stream));
+}
+
+bool is_complete(aclrtStream stream)
+{
+    aclrtStreamStatus status;
+    OK(aclrtStreamQuery(stream, &status));
+    return status == ACL_STREAM_STATUS_COMPLETE;
+}
+
+void run_on_threads(int count, void *(*body)(void *), void *data)
+{
+    pthread_t threads[16];
+    for (int i = 0; i < count; i++)
+        OK(pthread_create(&threads[i], NULL, body, data));
+    for (int i = 0; i < count; i++)
+        OK(pthread_join(threads[i], NULL));
+}
