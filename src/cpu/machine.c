@@ -44,7 +44,7 @@ static int choose_kernels(const struct fh_kernels **kernels)
 {
     int level = best_level();
     const char *names[FH_COUNT_OF(levels)];
-    for (int i = 0; i <= level; i++)
+    for (size_t i = 0; i < FH_COUNT_OF(levels); i++)
         names[i] = levels[i]->name;
     FH_TRY(fh_setting_choice("FOOTHILL_ISA", names, (size_t)level + 1, &level));
     *kernels = levels[level];

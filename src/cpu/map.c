@@ -164,7 +164,8 @@ static int next_axis(const struct map_job *job, const struct fh_tiling *tiling, 
 static int choose_listed_tile(const struct map_job *job, struct fh_tiling *tiling)
 {
     const int64_t *dims = job->layout.dims;
-    int64_t room = fh_min(LISTED_PIECES, BUFFER_BYTES / job->piece_bytes);
+    int64_t room = job->piece_bytes * LISTED_PIECES <= BUFFER_BYTES ? LISTED_PIECES
+                                                                    : BUFFER_BYTES / FH_CACHE_LINE;
     fh_choose_tiles(tiling, 0, 1);
     for (int turn = 0; turn < job->layout.rank && room > 1; turn++) {
         int axis = next_axis(job, tiling, turn % 2);

@@ -72,7 +72,9 @@ static int describe(struct fh_tensor *tensor, const struct description *given)
     tensor->storage_rank = (int64_t)given->storage_rank;
     tensor->format = given->format;
     size_t count = 2 * given->rank + given->storage_rank;
-    if (count > FH_COUNT_OF(tensor->room) && !(tensor->numbers = malloc(count * sizeof(int64_t))))
+    if (count > FH_COUNT_OF(tensor->room))
+        tensor->numbers = malloc(count * sizeof(int64_t));
+    if (!tensor->numbers)
         return fh_out_of_memory("a tensor's shape");
 
     int64_t *dims = tensor->numbers;
@@ -88,10 +90,17 @@ static int describe(struct fh_tensor *tensor, const struct description *given)
         tensor->numbers[2 * rank + axis] = given->storage_dims[axis];
 
     struct fh_view *view = &tensor->view;
-    *view = (struct fh_view){given->data, given->dtype, fh_dtype_width(given->dtype), (int)rank,
-                             .offset = given->offset};
-    if (!fh_measure(dims, strides, rank, view->offset, view->width, &view->count,
-                    &view->span_bytes))
+    int width = fh_dtype_width(given->dtype);
+    int64_t elements, span_bytes;
+    bool fits = fh_measure(dims, strides, rank, given->offset, width, &elements, &span_bytes);
+    *view = (struct fh_view){given->data,
+                             given->dtype,
+                             width,
+                             (int)rank,
+                             given->offset,
+                             elements,
+                             .span_bytes = span_bytes};
+    if (!fits)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
                        "viewDims %s with stride %s and offset %" PRId64
                        " overflow: the size and the span in bytes must fit 63 bits",

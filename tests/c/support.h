@@ -20,7 +20,14 @@
 /* Enough floats that a launch is queued, and split over threads. */
 enum { LARGE = 1 << 19 };
 
-#define OK(call) assert_int_equal(call, 0)
+/* The abort is never reached. It tells compilers that a failed assertion does not return. */
+#define OK(call)                                                                                   \
+    do {                                                                                           \
+        long ok_status = (long)(call);                                                             \
+        assert_int_equal(ok_status, 0);                                                            \
+        if (ok_status != 0)                                                                        \
+            abort();                                                                               \
+    } while (0)
 
 /* The call gives `code`, and its message contains `words`. */
 #define REFUSED(call, code, words)                                                                 \
