@@ -1,0 +1,1 @@
+"""Foothill against PyTorch, NumPy and the machine's limits. Run it with `make bench`."""

@@ -1,0 +1,94 @@
+"""Tables in Markdown, which read well on a terminal too."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+
+from bench.cases import GIB, MIB
+from bench.measure import Result, Timing
+
+# Each target is the least speed over the fastest peer's, for every case that names it.
+TARGETS = {
+    "beyond cache": ("Contiguous fill and frac, beyond the cache", 1.2),
+    "float32 in cache": ("Contiguous float32, inside the cache", 1.0),
+    "half in cache": ("float16 and bfloat16 frac, inside the cache", 2.5),
+    "transposed frac": ("Transposed frac", 4.0),
+    "stepped half": ("Stepped float16 frac", 2.5),
+    "large put": ("Put, 4M random updates into 256 MiB", 1.3),
+    "large put+": ("The same, accumulating", 3.5),
+    "put in cache": ("Put into a target that fits the cache", 1.1),
+    "transposed put": ("Put into a transposed target", 2.0),
+    "small call": ("A whole call on 4 elements, over PyTorch's", 3.0),
+}
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
+
+
+def time_text(timing: Timing) -> str:
+    scale, unit = next(
+        pair for pair in ((1e-3, "ms"), (1e-6, "us"), (0, "ns")) if timing.seconds >= pair[0]
+    )
+    return f"{timing.seconds / (scale or 1e-9):.4g} {unit} ±{timing.spread / 2:.0%}"
+
+
+def case_row(result: Result) -> list[str]:
+    peer, of_limit = result.peers[0], result.of_limit
+    return [
+        *(result.name, time_text(result.foothill), time_text(peer), peer.name),
+        *(f"{result.speedup:.2f}x", f"{of_limit:.0%}" if of_limit else ""),
+    ]
+
+
+def case_table(results: Sequence[Result]) -> str:
+    heading = ["Case", "Foothill", "Fastest peer", "Which", "Speed", "Of limit"]
+    return table([heading, *map(case_row, results)])
+
+
+def judged_speedup(result: Result) -> float:
+    if result.target != "small call":
+        return result.speedup
+    pytorch = next(peer for peer in result.peers if peer.name.startswith("torch"))
+    return pytorch.seconds / result.foothill.seconds
+
+
+def target_row(
+    title: str, goal: float, values: Sequence[float], form: str = "{:.2f}x"
+) -> list[str]:
+    misses = sum(value < goal for value in values)
+    figures = [goal, min(values), statistics.geometric_mean(values), max(values)]
+    verdict = f"missed in {misses} of {len(values)}" if misses else "met"
+    return [title, *map(form.format, figures), verdict]
+
+
+def target_rows(results: Sequence[Result]) -> Iterator[list[str]]:
+    for key, (title, goal) in TARGETS.items():
+        if chosen := [result for result in results if result.target == key]:
+            yield target_row(title, goal, [judged_speedup(result) for result in chosen])
+            if key == "beyond cache":
+                shares = [result.of_limit or 0 for result in chosen]
+                yield target_row("The same, of the machine's limit", 0.9, shares, "{:.0%}")
+    yield target_row("Every case", 0.95, [result.speedup for result in results])
+
+
+def growth_lines(results: Sequence[Result]) -> Iterator[str]:
+    for large in (result for result in results if result.size == GIB):
+        for small in results:
+            if small.series == large.series and round(small.size / MIB) == 100:
+                growth = large.foothill.seconds / large.size / (small.foothill.seconds / small.size)
+                yield f"- {large.series}: {growth:.2f}x the time per byte at 1 GiB as at 100 MiB."
+
+
+def summary(results: Sequence[Result]) -> str:
+    heading = ["Cases", "Target", "Least", "Geometric mean", "Most", "Verdict"]
+    mean = statistics.geometric_mean(result.speedup for result in results)
+    memory = max(result.extra_memory for result in results) / MIB
+    lines = [
+        table([heading, *target_rows(results)]),
+        f"- Geometric mean of all {len(results)} cases: {mean:.2f}x (target 2x).",
+        f"- Most memory that a call took beyond its tensors: {memory:.1f} MiB.",
+        *growth_lines(results),
+    ]
+    return "\n".join(lines) + "\n"

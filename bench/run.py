@@ -1,0 +1,62 @@
+"""One run of the benchmark, in a process whose instruction set is chosen already."""
+
+import json
+import os
+import platform
+import re
+import sys
+from argparse import Namespace
+from ctypes import byref, c_void_p
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import acl
+from bench import plots, report
+from bench.cases import MIB, all_cases
+from bench.measure import measure
+
+
+def last_level_cache() -> int:
+    sizes = Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size")
+    return max((int(size.read_text().strip("K\n")) * 1024 for size in sizes), default=16 * MIB)
+
+
+def describe_machine(threads: int) -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"{model[1] if model else platform.machine()}, {last_level_cache() // MIB} MiB cache, "
+        f"{threads} threads; PyTorch {torch.__version__} "
+        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}"
+    )
+
+
+def run(options: Namespace, label: str) -> None:
+    cases = [case for case in all_cases(last_level_cache()) if re.search(options.only, case.name)]
+    if not cases:
+        raise SystemExit(f"No case matches {options.only!r}")
+    threads = options.threads or len(os.sched_getaffinity(0))
+    torch.set_num_threads(threads)
+    title = f"{label}: {describe_machine(threads)}"
+    print(title, file=sys.stderr)
+
+    results, stream = [], c_void_p()
+    with acl.started({"FOOTHILL_THREADS": str(threads)}):
+        acl.check(acl.lib.aclrtCreateStream(byref(stream)))
+        for number, case in enumerate(cases, start=1):
+            results.append(measure(case, stream, threads, options.rounds))
+            print(
+                f"[{number}/{len(cases)}]", "  ".join(report.case_row(results[-1])), file=sys.stderr
+            )
+
+    text = f"{title}\n\n{report.case_table(results)}\n{report.summary(results)}"
+    print("\n" + text)
+    stem = (options.output or acl.TOOLKIT.parent / "bench-results") / label
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    stem.with_suffix(".md").write_text(text)
+    record = {"machine": title, "results": [asdict(result) for result in results]}
+    stem.with_suffix(".json").write_text(json.dumps(record, indent=1))
+    plots.draw(results, title, stem.with_suffix(".png"))
+    print(f"Wrote {stem}.md, .json and .png", file=sys.stderr)
