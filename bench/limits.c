@@ -23,7 +23,8 @@ typedef long long block __attribute__((vector_size(16)));
 /* Fills if `from` is NULL. */
 static void move_blocks(enum method method, block *to, const block *from, int64_t count)
 {
-    const block pattern = {0x0102030405060708, 0x0102030405060708};
+    /* No lane is zero: some processors move zeros faster than other data. */
+    const block pattern = (block){0} + 0x0102030405060708;
     if (method == LIBC && from) {
         memcpy(to, from, count * sizeof *to);
     } else if (method == LIBC) {

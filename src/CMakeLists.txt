@@ -11,6 +11,9 @@ function(foothill_library name)
     LINK_DEPENDS "${map}"
     INSTALL_RPATH "$ORIGIN"
     BUILD_WITH_INSTALL_RPATH ON)
+  if(FOOTHILL_CAN_INLINE AND NOT FOOTHILL_SANITIZE)
+    set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  endif()
 endfunction()
 
 add_library(foothill_kernels OBJECT cpu/kernels/portable.c)
@@ -23,6 +26,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
   set_source_files_properties(cpu/kernels/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2}")
   set_source_files_properties(cpu/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512}")
+else()
+  target_sources(foothill_kernels PRIVATE cpu/kernels/neon.c)
 endif()
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c runtime/*.c)

@@ -1,5 +1,5 @@
-/* The two 16-bit floats, converted in integer arithmetic: to nearest, ties to even, whatever
- * the thread's rounding mode. */
+/* The two 16-bit floats, converted to nearest, ties to even, whatever the thread's rounding mode.
+ * Only Arm's instructions depend on it, so only the kernels, which set it, ask for them. */
 #pragma once
 
 #include <stdint.h>
@@ -26,6 +26,33 @@ FH_ELEMENT uint32_t fh_shift_right_rounded(uint32_t bits, uint32_t shift)
     return (bits + (1U << (shift - 1)) - 1 + ((bits >> shift) & 1)) >> shift;
 }
 
+#if defined(__F16C__)
+#include <immintrin.h>
+
+FH_ELEMENT float fh_f16_to_float(uint16_t half)
+{
+    return _cvtsh_ss(half);
+}
+
+FH_ELEMENT uint16_t fh_float_to_f16(float value)
+{
+    return _cvtss_sh(value, _MM_FROUND_TO_NEAREST_INT);
+}
+#elif defined(FH_ARM_FLOAT16)
+FH_ELEMENT float fh_f16_to_float(uint16_t half)
+{
+    __fp16 value;
+    memcpy(&value, &half, sizeof half);
+    return value;
+}
+
+FH_ELEMENT uint16_t fh_float_to_f16(float value)
+{
+    uint16_t half;
+    memcpy(&half, &(__fp16){value}, sizeof half);
+    return half;
+}
+#else
 FH_ELEMENT float fh_f16_to_float(uint16_t half)
 {
     uint32_t sign = (uint32_t)(half & 0x8000) << 16;
@@ -52,6 +79,7 @@ FH_ELEMENT uint16_t fh_float_to_f16(float value)
         half = fh_shift_right_rounded((magnitude & 0x7fffff) | 0x800000, 126 - exponent);
     return (uint16_t)(sign | half);
 }
+#endif
 
 FH_ELEMENT float fh_bf16_to_float(uint16_t half)
 {

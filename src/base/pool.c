@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
@@ -14,8 +15,9 @@ enum {
     KIND_SHIFT = 56
 };
 
-/* State bits: the generation in the upper half, two flags, then the references. */
-static const uint64_t LIVE = 1U << 31, PUBLISHED = 1U << 30, REFERENCES = (1U << 30) - 1;
+/* State bits: the generation in the upper half, three flags, then the references. */
+static const uint64_t LIVE = 1U << 31, PUBLISHED = 1U << 30, CLAIMED = 1U << 29,
+                      REFERENCES = (1U << 29) - 1;
 
 enum {
     FIRST_CHUNK_SLOTS = 16,
@@ -78,15 +80,38 @@ static struct fh_slot *add_slot(struct fh_pool *pool)
     return slot;
 }
 
-void *fh_pool_create(struct fh_pool *pool)
+static struct fh_slot *take_slot(struct fh_pool *pool)
 {
+    struct fh_slot *slot = atomic_exchange(&pool->spare, NULL);
+    if (slot)
+        return slot;
     pthread_mutex_lock(&pool->lock);
-    struct fh_slot *slot = pool->free_slots;
+    slot = pool->free_slots;
     if (slot)
         pool->free_slots = slot->next_free;
     else
         slot = add_slot(pool);
     pthread_mutex_unlock(&pool->lock);
+    return slot;
+}
+
+static void recycle(struct fh_slot *slot)
+{
+    struct fh_pool *pool = slot->pool;
+    if (pool->finish)
+        pool->finish(slot->object);
+    slot = atomic_exchange(&pool->spare, slot);
+    if (!slot)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    slot->next_free = pool->free_slots;
+    pool->free_slots = slot;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void *fh_pool_create(struct fh_pool *pool)
+{
+    struct fh_slot *slot = take_slot(pool);
     if (!slot) {
         fh_report(
             ACL_ERROR_RT_MEMORY_ALLOCATION,
@@ -174,15 +199,31 @@ void fh_retain(void *object)
 void fh_release(void *object)
 {
     struct fh_slot *slot = slot_of(object);
-    if ((atomic_fetch_sub(&slot->state, 1) & REFERENCES) > 1)
-        return;
-    struct fh_pool *pool = slot->pool;
-    if (pool->finish)
-        pool->finish(object);
-    pthread_mutex_lock(&pool->lock);
-    slot->next_free = pool->free_slots;
-    pool->free_slots = slot;
-    pthread_mutex_unlock(&pool->lock);
+    if ((atomic_fetch_sub(&slot->state, 1) & REFERENCES) == 1)
+        recycle(slot);
+}
+
+void *fh_pool_claim(struct fh_pool *pool, const void *handle)
+{
+    struct fh_slot *slot = slot_named_by(pool, handle);
+    if (!slot)
+        return NULL;
+    for (uint64_t state; answers_to(slot, state = atomic_load(&slot->state), handle);)
+        if (state & CLAIMED)
+            usleep(1);
+        else if (atomic_compare_exchange_weak(&slot->state, &state, state | CLAIMED))
+            return slot->object;
+    return NULL;
+}
+
+void fh_end_claim(void *object, bool retires)
+{
+    struct fh_slot *slot = slot_of(object);
+    uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed) & ~CLAIMED;
+    atomic_store_explicit(&slot->state, retires ? state & ~(LIVE | REFERENCES) : state,
+                          memory_order_release);
+    if (retires)
+        recycle(slot);
 }
 
 bool fh_retire(void *object)

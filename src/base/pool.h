@@ -35,6 +35,7 @@ struct fh_pool {
     size_t object_bytes;
     void (*finish)(void *object); /* optional: runs when the last reference goes */
 
+    _Atomic(struct fh_slot *) spare; /* the slot freed last, which needs no lock */
     pthread_mutex_t lock;
     struct fh_slot *free_slots;
     _Atomic uint32_t slot_count;
@@ -58,6 +59,10 @@ FH_SHARED void *fh_handle_of(const void *object);
 /* The object of a live handle, or NULL. Only `acquire` takes a reference. */
 FH_SHARED void *fh_pool_find(struct fh_pool *pool, const void *handle);
 FH_SHARED void *fh_pool_acquire(struct fh_pool *pool, const void *handle);
+
+/* For a pool whose objects are never acquired: gives one to this thread alone, or NULL. */
+FH_SHARED void *fh_pool_claim(struct fh_pool *pool, const void *handle);
+FH_SHARED void fh_end_claim(void *object, bool retires);
 
 /* Leaves the message for a handle that was not found. */
 FH_SHARED void fh_report_handle(const struct fh_pool *pool, const void *handle, const char *name,

@@ -32,11 +32,11 @@ static int best_level(void)
     return has_avx512 ? 2 : 1;
 }
 #else
-static const struct fh_kernels *const levels[] = {&fh_portable_kernels};
+static const struct fh_kernels *const levels[] = {&fh_portable_kernels, &fh_neon_kernels};
 
 static int best_level(void)
 {
-    return 0;
+    return 1;
 }
 #endif
 

@@ -1,6 +1,6 @@
 /* Put, in two passes: one surveys the indices, so that a bad one changes nothing, and one
- * updates. Each thread of the second owns a part of the target and applies its updates in
- * order, so the result is the serial loop's. */
+ * updates. In the second, all the updates of an element are made by one thread, in order, so
+ * the result is the serial loop's. */
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -11,101 +11,198 @@
 #include "cpu/run.h"
 
 enum {
-    BLOCK = 1024,
+    BLOCK = 2048,
     /* Every owner reads every index, so more of them would only multiply that work. */
     MOST_OWNERS = 8,
+    /* Below this, sorting out updates costs more than sharing them saves, if they hit a cache. */
+    LEAST_OWNERS_IN_CACHE = 4,
 };
 
 struct put_job {
     struct fh_reader index, source;
-    struct fh_put_target target;
     int64_t count;
-    enum fh_update update;
-    const struct fh_index_kernels *index_kernels;
-    int owners;
+    char *target;
+    int64_t span_bytes;
+    struct fh_indexing indexing;
+    const struct fh_index_kernels *on_indices;
+    const struct fh_update_kernels *update;
+
+    atomic_uint findings;
     _Atomic int64_t first_bad_block;
+
+    bool is_sorted;
+    bool uses_indices; /* as they are, without locating them */
+    bool prefetches;
+    int owners;
 };
 
-struct put_buffers {
-    alignas(FH_CACHE_LINE) char index[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
-    alignas(FH_CACHE_LINE) char source[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
-    alignas(FH_CACHE_LINE) uint64_t updates[BLOCK + FH_BUFFER_SLACK];
-};
+static const struct fh_range EVERY_OFFSET = {0, INT64_MAX};
 
-static void survey_blocks(void *data, int64_t begin, int64_t end)
+static int64_t index_at(const struct put_job *job, int64_t position)
+{
+    char buffer[sizeof(int64_t) + FH_BUFFER_SLACK];
+    return fh_load_index(fh_read(&job->index, position, 1, buffer), job->index.width, 0);
+}
+
+/* A block is surveyed with the first index of the next, to see that the two are in order. */
+static unsigned survey_block(const struct put_job *job, int64_t block)
+{
+    alignas(FH_CACHE_LINE) char buffer[(BLOCK + 1) * sizeof(int64_t) + FH_BUFFER_SLACK];
+    int64_t count = fh_min(BLOCK + 1, job->count - block * BLOCK);
+    return job->on_indices->survey(fh_read(&job->index, block * BLOCK, count, buffer), count,
+                                   job->indexing.count);
+}
+
+static void survey_blocks(void *data, int64_t block, int64_t end)
 {
     struct put_job *job = data;
-    struct put_buffers buffers;
-    for (int64_t block = begin; block < end; block++) {
-        int64_t count = fh_min(BLOCK, job->count - block * BLOCK);
-        const char *index = fh_read(&job->index, block * BLOCK, count, buffers.index);
-        if (!job->index_kernels->are_valid(index, count, job->target.count)) {
-            int64_t first = job->first_bad_block;
-            while (block < first &&
-                   !atomic_compare_exchange_weak(&job->first_bad_block, &first, block))
-                ;
-            return;
-        }
-    }
+    unsigned findings = 0;
+    while (block < end && !((findings |= survey_block(job, block)) & FH_SOME_INVALID))
+        block++;
+    job->findings |= findings;
+    int64_t first = job->first_bad_block;
+    while (block < fh_min(end, first) &&
+           !atomic_compare_exchange_weak(&job->first_bad_block, &first, block))
+        ;
 }
 
 static void describe_fault(const struct put_job *job, struct fh_fault *fault)
 {
-    char buffer[sizeof(int64_t) + FH_BUFFER_SLACK];
-    fault->bound = job->target.count;
+    fault->bound = job->indexing.count;
     for (fault->position = job->first_bad_block * BLOCK;; fault->position++) {
-        fault->index =
-            fh_load_index(fh_read(&job->index, fault->position, 1, buffer), job->index.width, 0);
+        fault->index = index_at(job, fault->position);
         if (!fh_index_is_valid(fault->index, fault->bound) || fault->position == job->count - 1)
             return;
     }
 }
 
+static void update_block(const struct put_job *job, int64_t first, int64_t count,
+                         struct fh_range owned)
+{
+    alignas(FH_CACHE_LINE) char index_buffer[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
+    alignas(FH_CACHE_LINE) char source_buffer[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
+    alignas(FH_CACHE_LINE) uint64_t updates[BLOCK + FH_BUFFER_SLACK];
+    const char *index = fh_read(&job->index, first, count, index_buffer);
+    const char *source = fh_read(&job->source, first, count, source_buffer);
+    int width = job->index.width;
+    int64_t lowest = fh_load_index(index, width, 0);
+    if (job->is_sorted && lowest == fh_load_index(index, width, count - 1))
+        job->update->one(job->target + fh_offset_of(&job->indexing, lowest), count, source);
+    else if (job->uses_indices)
+        job->update->indexed(job->target, index, width, count, source);
+    else
+        job->update->located(job->target, updates,
+                             job->on_indices->locate(updates, index, count, &job->indexing, owned),
+                             source, job->prefetches);
+}
+
+static void update_range(const struct put_job *job, struct fh_range positions,
+                         struct fh_range owned)
+{
+    for (int64_t done = positions.begin; done < positions.end; done += BLOCK)
+        update_block(job, done, fh_min(BLOCK, positions.end - done), owned);
+}
+
+/* Unsorted indices: each thread owns a part of the target, and picks out its updates. */
 static void update_owned(void *data, int64_t first_owner, int64_t end_owner)
 {
     const struct put_job *job = data;
-    struct put_buffers buffers;
-    int64_t share = fh_round_up(fh_divide_up(job->target.span_bytes, job->owners), FH_CACHE_LINE);
-    for (int64_t done = 0; done < job->count; done += BLOCK) {
-        int64_t count = fh_min(BLOCK, job->count - done);
-        job->index_kernels->locate(
-            buffers.updates, fh_read(&job->index, done, count, buffers.index), count, &job->target);
-        int64_t owned = job->owners == 1
-                            ? count
-                            : fh_machine.kernels->select_updates(
-                                  buffers.updates, count, first_owner * share, end_owner * share);
-        if (owned > 0)
-            fh_machine.kernels->apply[job->update](
-                job->target.data, buffers.updates, owned,
-                fh_read(&job->source, done, count, buffers.source));
-    }
+    int64_t share = fh_round_up(fh_divide_up(job->span_bytes, job->owners), FH_CACHE_LINE);
+    update_range(job, (struct fh_range){0, job->count},
+                 (struct fh_range){first_owner * share,
+                                   end_owner == job->owners ? INT64_MAX : end_owner * share});
 }
 
-bool fh_cpu_put(const struct fh_plan *plan, struct fh_fault *fault)
+/* The first position from `low` on that does not repeat the index before it. */
+static int64_t next_run(const struct put_job *job, int64_t low)
+{
+    if (low == 0)
+        return 0;
+    int64_t repeated = index_at(job, low - 1);
+    for (int64_t high = job->count; low < high;) {
+        int64_t middle = low + (high - low) / 2;
+        if (index_at(job, middle) == repeated)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Sorted indices: each thread takes a stretch of them, cut where the index changes. */
+static void update_sorted(void *data, int64_t begin, int64_t end)
+{
+    const struct put_job *job = data;
+    update_range(job, (struct fh_range){next_run(job, begin), next_run(job, end)}, EVERY_OFFSET);
+}
+
+static bool is_contiguous(const struct fh_plan *plan, int operand)
+{
+    const struct fh_layout *layout = &plan->layouts[operand];
+    return layout->rank == 1 && layout->stride_bytes[0][0] == plan->operands[operand].view.width;
+}
+
+static void update(struct put_job *job, bool has_contiguous_target, int threads)
+{
+    /* Index -1 and index count - 1 are one element, so negative indices count as unsorted. */
+    job->is_sorted = !(job->findings & (FH_SOME_NEGATIVE | FH_SOME_DESCENDING));
+    job->prefetches =
+        job->span_bytes > fh_machine.core_cache_bytes &&
+        !(job->is_sorted && has_contiguous_target && job->span_bytes / job->count <= FH_CACHE_LINE);
+    bool has_owners = !job->is_sorted && (job->prefetches || threads >= LEAST_OWNERS_IN_CACHE);
+    job->owners = has_owners ? (int)fh_min(threads, MOST_OWNERS) : 1;
+    job->uses_indices = has_contiguous_target && !(job->findings & FH_SOME_NEGATIVE) &&
+                        !job->prefetches && job->owners == 1;
+    if (job->is_sorted)
+        fh_parallel_for(job->count, threads, update_sorted, job);
+    else
+        fh_parallel_for(job->owners, job->owners, update_owned, job);
+}
+
+static __attribute__((noinline)) bool put_in_blocks(const struct fh_plan *plan,
+                                                    struct fh_fault *fault)
 {
     struct put_job job;
     fh_open_reader(&job.index, plan, FH_PUT_INDEX);
     fh_open_reader(&job.source, plan, FH_PUT_SOURCE);
-    const struct fh_view *target = fh_plan_output(plan);
-    job.target.data = fh_view_data(target);
-    job.target.count = target->count;
-    job.target.span_bytes = target->span_bytes;
-    job.target.layout = &plan->layouts[FH_PUT_TARGET];
-    for (int axis = 0; axis < job.target.layout->rank - 1; axis++)
-        job.target.divisors[axis] = fh_make_divisor(job.target.layout->dims[axis]);
     job.count = fh_plan_count(plan);
-    job.update = plan->update;
-    job.index_kernels = &fh_machine.kernels->index[job.index.width == sizeof(int64_t)];
+    job.target = fh_view_data(fh_plan_output(plan));
+    job.span_bytes = fh_plan_output(plan)->span_bytes;
+    fh_prepare_indexing(&job.indexing, &plan->layouts[FH_PUT_TARGET], 0);
+    job.on_indices = &fh_machine.kernels->index[job.index.width == sizeof(int64_t)];
+    job.update = &fh_machine.kernels->update[plan->update];
+    atomic_init(&job.findings, 0);
     atomic_init(&job.first_bad_block, INT64_MAX);
 
-    int threads = fh_threads_for(fh_cpu_cost(plan));
-    fh_parallel_for(fh_divide_up(job.count, BLOCK), threads, survey_blocks, &job);
-    if (job.first_bad_block != INT64_MAX) {
+    fh_parallel_for(fh_divide_up(job.count, BLOCK), fh_threads_for(job.count * job.index.width),
+                    survey_blocks, &job);
+    if (job.findings & FH_SOME_INVALID) {
         fault->call = plan->call;
         describe_fault(&job, fault);
         return false;
     }
-    job.owners = (int)fh_min(threads, MOST_OWNERS);
-    fh_parallel_for(job.owners, job.owners, update_owned, &job);
+    update(&job, is_contiguous(plan, FH_PUT_TARGET), fh_threads_for(fh_cpu_cost(plan)));
     return true;
+}
+
+/* The commonest small put needs no job. False if this is another kind, with nothing done. */
+static bool put_at_once(const struct fh_plan *plan)
+{
+    const struct fh_view *target = fh_plan_output(plan);
+    const struct fh_view *index = &plan->operands[FH_PUT_INDEX].view;
+    if (index->count > BLOCK || !is_contiguous(plan, FH_PUT_TARGET) ||
+        !is_contiguous(plan, FH_PUT_INDEX) || !is_contiguous(plan, FH_PUT_SOURCE) ||
+        fh_machine.kernels->index[index->width == sizeof(int64_t)].survey(
+            fh_view_data(index), index->count, target->count) &
+            (FH_SOME_INVALID | FH_SOME_NEGATIVE))
+        return false;
+    fh_machine.kernels->update[plan->update].indexed(
+        fh_view_data(target), fh_view_data(index), index->width, index->count,
+        fh_view_data(&plan->operands[FH_PUT_SOURCE].view));
+    return true;
+}
+
+bool fh_cpu_put(const struct fh_plan *plan, struct fh_fault *fault)
+{
+    return put_at_once(plan) || put_in_blocks(plan, fault);
 }

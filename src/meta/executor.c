@@ -12,7 +12,7 @@ int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tenso
     struct fh_executor *executor = fh_pool_create(&executors);
     if (!executor)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
-    executor->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+
     executor->is_repeatable = false;
     executor->is_in_place = is_in_place;
     memcpy(&executor->plan, plan, offsetof(struct fh_plan, operands));
@@ -26,22 +26,12 @@ int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tenso
     return 0;
 }
 
-void fh_unlock_executor(struct fh_executor *executor)
-{
-    pthread_mutex_unlock(&executor->lock);
-    fh_release(executor);
-}
-
-int fh_lock_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor)
+int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor)
 {
     FH_TRY(fh_require_as(code_for_null, handle, "executor"));
-    *executor = fh_pool_acquire(&executors, handle);
-    if (*executor) {
-        pthread_mutex_lock(&(*executor)->lock);
-        if (!fh_is_retired(*executor))
-            return 0;
-        fh_unlock_executor(*executor);
-    }
+    *executor = fh_pool_claim(&executors, handle);
+    if (*executor)
+        return 0;
     return FH_FAIL(
         ACLNN_ERR_PARAM_INVALID,
         "executor (%p) is not live: it was launched or destroyed already, or never created. "
@@ -50,7 +40,7 @@ int fh_lock_executor(aclOpExecutor *handle, int code_for_null, struct fh_executo
 }
 
 static int launch(struct fh_executor *executor, const char *call, void *workspace,
-                  uint64_t workspace_bytes, aclrtStream stream)
+                  uint64_t workspace_bytes, aclrtStream stream, bool *is_queued)
 {
     if (call != executor->plan.call)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
@@ -64,12 +54,7 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
     if (executor->workspace_bytes > 0)
         FH_TRY(fh_aclnn_require(workspace, "workspace"));
 
-    bool is_queued;
-    int status =
-        fh_launch(&executor->plan, workspace, executor->workspace_bytes, stream, &is_queued);
-    if (is_queued && !executor->is_repeatable)
-        fh_retire(executor);
-    return status;
+    return fh_launch(&executor->plan, workspace, executor->workspace_bytes, stream, is_queued);
 }
 
 int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,
@@ -77,9 +62,10 @@ int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_byt
 {
     struct fh_executor *executor;
     FH_TRY(fh_enter(call));
-    FH_TRY(fh_lock_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
-    int status = launch(executor, call, workspace, workspace_bytes, stream);
-    fh_unlock_executor(executor);
+    FH_TRY(fh_claim_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
+    bool is_queued = false;
+    int status = launch(executor, call, workspace, workspace_bytes, stream, &is_queued);
+    fh_end_claim(executor, is_queued && !executor->is_repeatable);
     return status;
 }
 
@@ -87,9 +73,9 @@ aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
 {
     struct fh_executor *found;
     FH_TRY(fh_enter(__func__));
-    FH_TRY(fh_lock_executor(executor, ACLNN_ERR_INNER_NULLPTR, &found));
+    FH_TRY(fh_claim_executor(executor, ACLNN_ERR_INNER_NULLPTR, &found));
     found->is_repeatable = true;
-    fh_unlock_executor(found);
+    fh_end_claim(found, false);
     return 0;
 }
 
@@ -97,8 +83,7 @@ aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor)
 {
     struct fh_executor *found;
     FH_TRY(fh_enter(__func__));
-    FH_TRY(fh_lock_executor(executor, ACLNN_ERR_INNER_NULLPTR, &found));
-    fh_retire(found);
-    fh_unlock_executor(found);
+    FH_TRY(fh_claim_executor(executor, ACLNN_ERR_INNER_NULLPTR, &found));
+    fh_end_claim(found, true);
     return 0;
 }

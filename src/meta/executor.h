@@ -6,7 +6,7 @@
 #include "plan/plan.h"
 
 struct fh_executor {
-    pthread_mutex_t lock;
+
     bool is_repeatable;
     bool is_in_place; /* the output counts among the inputs too */
     uint64_t workspace_bytes;
@@ -24,6 +24,5 @@ FH_SHARED int fh_create_executor(const struct fh_plan *plan, const aclTensor *co
 FH_SHARED int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,
                                  aclOpExecutor *handle, aclrtStream stream);
 
-/* Gives the executor to this thread alone, until fh_unlock_executor. */
-int fh_lock_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor);
-void fh_unlock_executor(struct fh_executor *executor);
+/* Gives the executor to this thread alone, until fh_end_claim. */
+int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor);

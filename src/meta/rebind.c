@@ -40,9 +40,9 @@ static int set_address(const char *call, aclOpExecutor *handle, int which, size_
 {
     struct fh_executor *executor;
     FH_TRY(fh_enter(call));
-    FH_TRY(fh_lock_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
+    FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     int status = rebind(executor, which, index, tensor, address);
-    fh_unlock_executor(executor);
+    fh_end_claim(executor, false);
     return status;
 }
 
@@ -71,9 +71,9 @@ static int refuse_list(const char *call, aclOpExecutor *handle, size_t position,
     struct fh_executor *executor;
     FH_TRY(fh_enter(call));
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, list, "tensors"));
-    FH_TRY(fh_lock_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
+    FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     const char *name = executor->plan.call;
-    fh_unlock_executor(executor);
+    fh_end_claim(executor, false);
     return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
                    "irIndex is %zu and relativeIndex %zu, but %s takes no tensor list", position,
                    member, name);

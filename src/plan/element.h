@@ -95,14 +95,3 @@ FH_ELEMENT void fh_apply_update(enum fh_update update, union fh_value *target,
         *target = *source;
     }
 }
-
-/* An index lies in [-count, count), and a negative one counts from the end. */
-FH_ELEMENT bool fh_index_is_valid(int64_t index, int64_t count)
-{
-    return (uint64_t)index + (uint64_t)count < 2 * (uint64_t)count;
-}
-
-FH_ELEMENT int64_t fh_wrap_index(int64_t index, int64_t count)
-{
-    return index < 0 ? index + count : index;
-}

@@ -9,6 +9,8 @@
 /* Past any real memory, and small enough that sums of sizes cannot overflow. */
 static const size_t MOST_BYTES = (size_t)1 << 48;
 
+enum { RECENT_FINDS = 8 };
+
 struct allocation {
     char *start;
     size_t reserved_bytes;
@@ -22,6 +24,19 @@ struct allocation {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
+
+/* Each thread remembers its latest finds, which hold until the next free. */
+static _Atomic uint64_t frees;
+static _Thread_local struct recent_finds {
+    uint64_t frees;
+    unsigned count;
+    struct known {
+        const char *start;
+        size_t bytes;
+        uint64_t users;
+        struct fh_place place;
+    } known[RECENT_FINDS];
+} recent;
 
 /* Ranges that share a byte are equal, so that one byte finds its allocation. */
 static int compare_ranges(const void *left, const void *right)
@@ -103,8 +118,10 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
     pthread_mutex_lock(&lock);
     struct allocation *allocation = find(address);
     int status = check_freeable(allocation, address, kind, name);
-    if (status == 0)
+    if (status == 0) {
         tdelete(allocation, &tree, compare_ranges);
+        frees++;
+    }
     pthread_mutex_unlock(&lock);
     if (status != 0)
         return status;
@@ -124,24 +141,52 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
     return status;
 }
 
+static const struct known *recall(const char *address, uint64_t user)
+{
+    const struct recent_finds *finds = &recent;
+    if (finds->frees != frees)
+        return NULL;
+    for (unsigned i = 0; i < RECENT_FINDS; i++) {
+        const struct known *known = &finds->known[i];
+        if ((uintptr_t)address - (uintptr_t)known->start < known->bytes && !(user & ~known->users))
+            return known;
+    }
+    return NULL;
+}
+
+static __attribute__((noinline)) const struct known *look_up(const char *address, uint64_t user)
+{
+    struct known *known = NULL;
+    pthread_mutex_lock(&lock);
+    struct allocation *allocation = find(address);
+    if (allocation) {
+        if (recent.frees != frees)
+            recent = (struct recent_finds){.frees = frees};
+        allocation->users |= user;
+        known = &recent.known[recent.count++ % RECENT_FINDS];
+        *known = (struct known){allocation->start,
+                                allocation->bytes,
+                                allocation->users,
+                                {(int)allocation->kind, allocation->device}};
+    }
+    pthread_mutex_unlock(&lock);
+    return known;
+}
+
 int fh_use_memory(const void *base, uint64_t bytes, const char *name,
                   const struct fh_stream *stream, int code, struct fh_place *place)
 {
-    int status = 0;
-    *place = (struct fh_place){FH_IN_PAGEABLE, 0};
-    pthread_mutex_lock(&lock);
-    struct allocation *allocation = find(base);
-    if (allocation) {
-        size_t offset = (size_t)((const char *)base - allocation->start);
-        *place = (struct fh_place){(int)allocation->kind, allocation->device};
-        if (offset > allocation->bytes || bytes > allocation->bytes - offset)
-            status = FH_FAIL(code,
-                             "%s needs %" PRIu64
-                             " bytes from byte %zu of its allocation (%p), which has %zu",
-                             name, bytes, offset, (void *)allocation->start, allocation->bytes);
-        else if (stream)
-            allocation->users |= stream->user_bit;
-    }
-    pthread_mutex_unlock(&lock);
-    return status;
+    uint64_t user = stream ? stream->user_bit : 0;
+    const struct known *known = recall(base, user);
+    if (!known)
+        known = look_up(base, user);
+    *place = known ? known->place : (struct fh_place){FH_IN_PAGEABLE, 0};
+    if (!known)
+        return 0;
+    size_t offset = (size_t)((const char *)base - known->start);
+    if (offset <= known->bytes && bytes <= known->bytes - offset)
+        return 0;
+    return FH_FAIL(code,
+                   "%s needs %" PRIu64 " bytes from byte %zu of its allocation (%p), which has %zu",
+                   name, bytes, offset, (const void *)known->start, known->bytes);
 }

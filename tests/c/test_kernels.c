@@ -261,7 +261,11 @@ int main(void)
         noise[i] = (char)random_below(256);
 
     int failures = 0;
+#if defined(__aarch64__)
+    const char *const sets[] = {"portable", "neon"};
+#else
     const char *const sets[] = {"portable", "avx2", "avx512"};
+#endif
     for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
         setenv("FOOTHILL_ISA", sets[i], 1);
         if (i > 0 && (aclInit(NULL) || aclFinalize()))

@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 def instruction_sets():
     """From the kernel's flags, so that the library cannot hide one from its tests."""
     if platform.machine() == "aarch64":
-        return ["portable"]
+        return ["portable", "neon"]
     flags = set(Path("/proc/cpuinfo").read_text().split())
     needs = {"portable": set(), "avx2": {"avx2", "f16c", "bmi2"}}
     needs["avx512"] = needs["avx2"] | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}

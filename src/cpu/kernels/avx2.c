@@ -45,16 +45,42 @@ FH_TEMPLATE vector zip_high(vector a, vector b, int width)
     }
 }
 
-FH_TEMPLATE struct float_pair widen_f16(vector v)
+FH_TEMPLATE float_vector widen_f16(half_vector v)
 {
-    return (struct float_pair){_mm256_cvtph_ps(_mm256_castsi256_si128(v)),
-                               _mm256_cvtph_ps(_mm256_extracti128_si256(v, 1))};
+    return _mm256_cvtph_ps(v);
 }
 
-FH_TEMPLATE vector narrow_f16(struct float_pair wide)
+FH_TEMPLATE half_vector narrow_f16(float_vector v)
 {
-    return _mm256_set_m128i(_mm256_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT),
-                            _mm256_cvtps_ph(wide.low, _MM_FROUND_TO_NEAREST_INT));
+    return _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+FH_TEMPLATE vector join_halves(half_vector low, half_vector high)
+{
+    return _mm256_set_m128i(high, low);
+}
+
+FH_TEMPLATE vector load_widened(const char *from)
+{
+    return _mm256_cvtepi32_epi64(_mm_loadu_si128((const void *)from));
+}
+
+FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
+{
+    return (long_vector)_mm256_mul_epu32((vector)v, _mm256_set1_epi64x(factor));
+}
+
+FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector signs)
+{
+    /* For each choice of lanes, the 32-bit words to keep, one in each byte. */
+    static const uint64_t orders[] = {
+        0,          0x0100,         0x0302,         0x03020100,        0x0504,     0x05040100,
+        0x05040302, 0x050403020100, 0x0706,         0x07060100,        0x07060302, 0x070603020100,
+        0x07060504, 0x070605040100, 0x070605040302, 0x0706050403020100};
+    int chosen = _mm256_movemask_pd((__m256d)signs);
+    vector order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&orders[chosen]));
+    store((char *)to, _mm256_permutevar8x32_epi32((vector)v, order));
+    return __builtin_popcount((unsigned)chosen);
 }
 
 #include "cpu/kernels/table.h"

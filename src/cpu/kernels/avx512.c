@@ -85,16 +85,37 @@ FH_TEMPLATE vector zip_high(vector a, vector b, int width)
     }
 }
 
-FH_TEMPLATE struct float_pair widen_f16(vector v)
+FH_TEMPLATE float_vector widen_f16(half_vector v)
 {
-    return (struct float_pair){_mm512_cvtph_ps(_mm512_castsi512_si256(v)),
-                               _mm512_cvtph_ps(_mm512_extracti64x4_epi64(v, 1))};
+    return _mm512_cvtph_ps(v);
 }
 
-FH_TEMPLATE vector narrow_f16(struct float_pair wide)
+FH_TEMPLATE half_vector narrow_f16(float_vector v)
 {
-    vector low = _mm512_castsi256_si512(_mm512_cvtps_ph(wide.low, _MM_FROUND_TO_NEAREST_INT));
-    return _mm512_inserti64x4(low, _mm512_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT), 1);
+    return _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+FH_TEMPLATE vector join_halves(half_vector low, half_vector high)
+{
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+FH_TEMPLATE vector load_widened(const char *from)
+{
+    return _mm512_cvtepi32_epi64(_mm256_loadu_si256((const void *)from));
+}
+
+FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
+{
+    return (long_vector)_mm512_mul_epu32((vector)v, _mm512_set1_epi64(factor));
+}
+
+/* Compressing in a register, since doing so into memory is many times slower on Zen 4. */
+FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector signs)
+{
+    __mmask8 chosen = _mm512_movepi64_mask((vector)signs);
+    store((char *)to, _mm512_mask_compress_epi64((vector)v, chosen, (vector)v));
+    return __builtin_popcount(chosen);
 }
 
 #include "cpu/kernels/table.h"

@@ -5,9 +5,8 @@
  * the span of its operand, or writes between its elements. */
 #pragma once
 
-#include "plan/divisor.h"
 #include "plan/element.h"
-#include "plan/layout.h"
+#include "plan/indexing.h"
 
 enum {
     FH_CACHE_LINE = 64,
@@ -66,27 +65,15 @@ struct fh_spacing {
     uint16_t pack[32], unpack[32];
 };
 
-struct fh_put_target {
-    char *data;
-    int64_t count, span_bytes;
-    const struct fh_layout *layout;
-    struct fh_divisor divisors[FH_MAX_RANK]; /* of all dims but the outermost */
+/* What a survey of indices finds. */
+enum { FH_SOME_INVALID = 1, FH_SOME_NEGATIVE = 2, FH_SOME_DESCENDING = 4 };
+
+struct fh_range {
+    int64_t begin, end;
 };
 
 /* A located update is a byte offset in the target, above a position in a block of the source. */
 enum { FH_POSITION_BITS = 16 };
-
-static inline int64_t fh_load_index(const char *index, int width, int64_t position)
-{
-    int32_t narrow;
-    int64_t wide;
-    if (width == sizeof narrow) {
-        memcpy(&narrow, index + position * width, sizeof narrow);
-        return narrow;
-    }
-    memcpy(&wide, index + position * width, sizeof wide);
-    return wide;
-}
 
 struct fh_kernels {
     const char *name;
@@ -111,14 +98,21 @@ struct fh_kernels {
 
     /* For 32-bit indices, then for 64-bit ones. */
     struct fh_index_kernels {
-        bool (*are_valid)(const char *index, int64_t count, int64_t bound);
-        void (*locate)(uint64_t *updates, const char *index, int64_t count,
-                       const struct fh_put_target *target);
+        unsigned (*survey)(const char *index, int64_t count, int64_t bound);
+        /* Lists, in order, the updates whose offsets are `owned`, and returns how many. */
+        int64_t (*locate)(uint64_t *updates, const char *index, int64_t count,
+                          const struct fh_indexing *indexing, struct fh_range owned);
     } index[2];
-    /* Keeps, in order, the updates with offsets in [low, high), and returns how many. */
-    int64_t (*select_updates)(uint64_t *updates, int64_t count, int64_t low, int64_t high);
-    void (*apply[FH_UPDATE_COUNT])(char *target, const uint64_t *updates, int64_t count,
-                                   const char *source);
+    struct fh_update_kernels {
+        /* For a contiguous target and no negative index. */
+        void (*indexed)(char *target, const char *index, int index_width, int64_t count,
+                        const char *source);
+        void (*located)(char *target, const uint64_t *updates, int64_t count, const char *source,
+                        bool prefetches);
+        /* Every update goes to the one element at `target`. */
+        void (*one)(char *target, int64_t count, const char *source);
+    } update[FH_UPDATE_COUNT];
 };
 
-extern const struct fh_kernels fh_portable_kernels, fh_avx2_kernels, fh_avx512_kernels;
+extern const struct fh_kernels fh_portable_kernels, fh_avx2_kernels, fh_avx512_kernels,
+    fh_neon_kernels;

@@ -31,12 +31,18 @@ FH_TEMPLATE vector on_f32(vector v, unary_formula formula, bool is_exact)
     return (vector)on_lanes((float_vector)v, formula);
 }
 
+FH_TEMPLATE half_vector on_f16_half(const char *from, unary_formula formula)
+{
+    half_vector v;
+    memcpy(&v, from, sizeof v);
+    return narrow_f16(on_lanes(widen_f16(v), formula));
+}
+
 FH_TEMPLATE vector on_f16(vector v, unary_formula formula, bool is_exact)
 {
     (void)is_exact;
-    struct float_pair wide = widen_f16(v);
-    return narrow_f16(
-        (struct float_pair){on_lanes(wide.low, formula), on_lanes(wide.high, formula)});
+    return join_halves(on_f16_half((char *)&v, formula),
+                       on_f16_half((char *)&v + sizeof v / 2, formula));
 }
 
 FH_TEMPLATE float round_to_bf16(float x)
@@ -68,6 +74,25 @@ FH_TEMPLATE vector map_vector(struct mapping mapping, vector v)
     return mapping.map(v, mapping.formula, mapping.is_exact);
 }
 
+/* float16 goes by halves, which saves splitting and joining them. */
+FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool streaming)
+{
+    if (mapping.map == on_f16) {
+        half_vector low = on_f16_half(from, mapping.formula);
+        half_vector high = on_f16_half(from + sizeof low, mapping.formula);
+        if (streaming) {
+            stream(to, join_halves(low, high));
+        } else {
+            memcpy(to, &low, sizeof low);
+            memcpy(to + sizeof low, &high, sizeof high);
+        }
+    } else if (streaming) {
+        stream(to, map_vector(mapping, load(from)));
+    } else {
+        store(to, map_vector(mapping, load(from)));
+    }
+}
+
 /* The body's stores are aligned, and whole vectors at each end overlap it. Those two are read
  * first and written last, which keeps a run in place correct. */
 FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from, int64_t bytes,
@@ -79,11 +104,11 @@ FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from
     int64_t done = start;
     if (streaming && (uintptr_t)to % mapping.width == 0) {
         for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
-            stream(to + done, map_vector(mapping, load(from + done)));
+            map_at(mapping, to + done, from + done, true);
     } else {
 #pragma GCC unroll 4
         for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
-            store(to + done, map_vector(mapping, load(from + done)));
+            map_at(mapping, to + done, from + done, false);
     }
     if (start > 0)
         store(to, first);

@@ -1,20 +1,8 @@
 /* The primitives in plain C, for any processor. */
 #define ISA_NAME "portable"
 #define KERNEL_TABLE fh_portable_kernels
-#define VECTOR_BYTES 16
 
-#include "cpu/kernels/unmasked.h"
-
-FH_TEMPLATE void stream(char *to, vector v)
-{
-    store(to, v);
-}
-
-FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
-{
-    (void)pitch;
-    return load(from);
-}
+#include "cpu/kernels/narrow.h"
 
 FH_TEMPLATE vector zip_from(vector a, vector b, int width, int64_t start)
 {
@@ -36,26 +24,29 @@ FH_TEMPLATE vector zip_high(vector a, vector b, int width)
     return zip_from(a, b, width, VECTOR_BYTES / 2);
 }
 
-FH_TEMPLATE struct float_pair widen_f16(vector v)
+FH_TEMPLATE float_vector widen_f16(half_vector v)
 {
-    uint16_t halves[2 * FLOAT_LANES];
-    float floats[2 * FLOAT_LANES];
+    uint16_t halves[FLOAT_LANES];
+    float_vector wide;
     memcpy(halves, &v, sizeof v);
-    for (int i = 0; i < 2 * FLOAT_LANES; i++)
-        floats[i] = fh_f16_to_float(halves[i]);
-    struct float_pair wide;
-    memcpy(&wide, floats, sizeof wide);
+    for (int i = 0; i < FLOAT_LANES; i++)
+        wide[i] = fh_f16_to_float(halves[i]);
     return wide;
 }
 
-FH_TEMPLATE vector narrow_f16(struct float_pair wide)
+FH_TEMPLATE half_vector narrow_f16(float_vector v)
 {
-    float floats[2 * FLOAT_LANES];
-    uint16_t halves[2 * FLOAT_LANES];
-    memcpy(floats, &wide, sizeof wide);
-    for (int i = 0; i < 2 * FLOAT_LANES; i++)
-        halves[i] = fh_float_to_f16(floats[i]);
-    return load((const char *)halves);
+    uint16_t halves[FLOAT_LANES];
+    half_vector narrow;
+    for (int i = 0; i < FLOAT_LANES; i++)
+        halves[i] = fh_float_to_f16(v[i]);
+    memcpy(&narrow, halves, sizeof narrow);
+    return narrow;
+}
+
+FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
+{
+    return (v & UINT32_MAX) * factor;
 }
 
 #include "cpu/kernels/table.h"

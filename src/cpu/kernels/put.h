@@ -1,86 +1,110 @@
-/* The steps of put: check indices, turn them into offsets, select some, and apply them. */
+/* Kernels that apply put's updates, in order. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
 
-FH_TEMPLATE bool are_valid(const char *index, int width, int64_t count, int64_t bound)
+/* A load that follows a store to an unknown address may have to wait for that address. Loading
+ * a group's operands ahead of its stores made these loops up to twice as fast on Zen 4. */
+enum { GROUP = 8 };
+
+FH_TEMPLATE union fh_value load_value(const char *from, int width)
 {
-    int64_t invalid = 0;
-    for (int64_t i = 0; i < count; i++)
-        invalid |= !fh_index_is_valid(fh_load_index(index, width, i), bound);
-    return !invalid;
+    union fh_value value = {.x64 = {0, 0}};
+    memcpy(&value, from, width);
+    return value;
 }
 
-FH_TEMPLATE void locate(uint64_t *restrict updates, const char *index, int width, int64_t count,
-                        const struct fh_put_target *target)
+FH_TEMPLATE void update_element(enum fh_update update, int width, char *target,
+                                union fh_value operand)
 {
-    const struct fh_layout *layout = target->layout;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t rest = (uint64_t)fh_wrap_index(fh_load_index(index, width, i), target->count);
-        uint64_t offset = 0;
-        for (int axis = 0; axis < layout->rank - 1; axis++) {
-            uint64_t outer = fh_divide_wide(rest, target->divisors[axis]);
-            offset += (rest - outer * layout->dims[axis]) * layout->stride_bytes[0][axis];
-            rest = outer;
-        }
-        offset += rest * layout->stride_bytes[0][layout->rank - 1];
-        updates[i] = offset << FH_POSITION_BITS | (uint64_t)i;
-    }
-}
-
-#define DEFINE_INDEX_KERNELS(suffix, width)                                                        \
-    static bool are_valid_##suffix(const char *index, int64_t count, int64_t bound)                \
-    {                                                                                              \
-        return are_valid(index, width, count, bound);                                              \
-    }                                                                                              \
-    static void locate_##suffix(uint64_t *updates, const char *index, int64_t count,               \
-                                const struct fh_put_target *target)                                \
-    {                                                                                              \
-        locate(updates, index, width, count, target);                                              \
-    }
-DEFINE_INDEX_KERNELS(i32, 4)
-DEFINE_INDEX_KERNELS(i64, 8)
-
-static int64_t select_updates(uint64_t *updates, int64_t count, int64_t low, int64_t high)
-{
-    uint64_t first = (uint64_t)low << FH_POSITION_BITS;
-    uint64_t range = (uint64_t)(high - low) << FH_POSITION_BITS;
-    int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t update = updates[i];
-        updates[kept] = update;
-        kept += update - first < range;
-    }
-    return kept;
-}
-
-FH_TEMPLATE void update_element(enum fh_update update, int width, char *target, const char *source)
-{
-    union fh_value old = {0}, operand = {0};
-    memcpy(&old, target, width);
-    memcpy(&operand, source, width);
+    union fh_value old = load_value(target, width);
     fh_apply_update(update, &old, &operand);
     memcpy(target, &old, width);
 }
 
-FH_TEMPLATE void apply(enum fh_update update, int width, char *target, const uint64_t *updates,
-                       int64_t count, const char *source)
+/* `list` holds indices of `index_width` bytes, or located updates if that is 0. */
+FH_TEMPLATE void update_group(enum fh_update update, int width, char *target, const char *list,
+                              int index_width, const char *source, int64_t first, int size)
 {
-    enum { AHEAD = 32 };
-    for (int64_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
-            __builtin_prefetch(target + (updates[i + AHEAD] >> FH_POSITION_BITS), 1);
-        update_element(update, width, target + (updates[i] >> FH_POSITION_BITS),
-                       source + (int64_t)(uint16_t)updates[i] * width);
+    int64_t places[GROUP];
+    union fh_value operands[GROUP];
+#pragma GCC unroll 8
+    for (int i = 0; i < size; i++) {
+        int64_t entry = fh_load_index(list, index_width ? index_width : 8, first + i);
+        places[i] = index_width ? entry : (int64_t)((uint64_t)entry >> FH_POSITION_BITS);
+        operands[i] =
+            load_value(source + (index_width ? first + i : (uint16_t)entry) * width, width);
     }
+    __asm__ volatile("" ::: "memory");
+#pragma GCC unroll 8
+    for (int i = 0; i < size; i++)
+        update_element(update, width, target + places[i] * (index_width ? width : 1), operands[i]);
+}
+
+FH_TEMPLATE void update_listed(enum fh_update update, int width, char *target, const char *list,
+                               int index_width, const char *source, int64_t done, int64_t count)
+{
+    for (; done + GROUP <= count; done += GROUP)
+        update_group(update, width, target, list, index_width, source, done, GROUP);
+    for (; done < count; done++)
+        update_group(update, width, target, list, index_width, source, done, 1);
+}
+
+/* Into the level 2 cache, which can wait for several times as many lines as level 1. */
+FH_TEMPLATE void prefetch_update(const char *target, uint64_t located)
+{
+    __builtin_prefetch(target + (located >> FH_POSITION_BITS), 0, 2);
+}
+
+FH_TEMPLATE void update_located(enum fh_update update, int width, char *target,
+                                const uint64_t *updates, int64_t count, const char *source,
+                                bool prefetches)
+{
+    enum { AHEAD = 96 };
+    int64_t done = 0;
+    if (prefetches) {
+        for (int64_t i = 0; i < fh_min(AHEAD, count); i++)
+            prefetch_update(target, updates[i]);
+        for (; done + AHEAD + GROUP <= count; done += GROUP) {
+#pragma GCC unroll 8
+            for (int i = 0; i < GROUP; i++)
+                prefetch_update(target, updates[done + AHEAD + i]);
+            update_group(update, width, target, (const char *)updates, 0, source, done, GROUP);
+        }
+    }
+    update_listed(update, width, target, (const char *)updates, 0, source, done, count);
+}
+
+FH_TEMPLATE void update_one(enum fh_update update, int width, char *target, const char *source,
+                            int64_t count)
+{
+    union fh_value value = load_value(target, width);
+    for (int64_t i = fh_update_is_store(update) ? count - 1 : 0; i < count; i++) {
+        union fh_value operand = load_value(source + i * width, width);
+        fh_apply_update(update, &value, &operand);
+    }
+    memcpy(target, &value, width);
 }
 
 #define DEFINE_UPDATE_KERNELS(constant, width)                                                     \
-    static void apply_##constant(char *target, const uint64_t *updates, int64_t count,             \
-                                 const char *source)                                               \
+    static void indexed_##constant(char *target, const char *index, int index_width,               \
+                                   int64_t count, const char *source)                              \
     {                                                                                              \
-        apply(constant, width, target, updates, count, source);                                    \
+        if (index_width == sizeof(int64_t))                                                        \
+            update_listed(constant, width, target, index, sizeof(int64_t), source, 0, count);      \
+        else                                                                                       \
+            update_listed(constant, width, target, index, sizeof(int32_t), source, 0, count);      \
+    }                                                                                              \
+    static void located_##constant(char *target, const uint64_t *updates, int64_t count,           \
+                                   const char *source, bool prefetches)                            \
+    {                                                                                              \
+        update_located(constant, width, target, updates, count, source, prefetches);               \
+    }                                                                                              \
+    static void one_##constant(char *target, int64_t count, const char *source)                    \
+    {                                                                                              \
+        update_one(constant, width, target, source, count);                                        \
     }
 FH_UPDATES(DEFINE_UPDATE_KERNELS)
 
-#define APPLY_KERNEL(constant, width) [constant] = apply_##constant,
+#define UPDATE_KERNELS(constant, width)                                                            \
+    [constant] = {indexed_##constant, located_##constant, one_##constant},

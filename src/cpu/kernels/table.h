@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernels/fill.h"
+#include "cpu/kernels/index.h"
 #include "cpu/kernels/map.h"
 #include "cpu/kernels/move.h"
 #include "cpu/kernels/put.h"
@@ -18,7 +19,6 @@ const struct fh_kernels KERNEL_TABLE = {
     .gather_listed = gather_listed,
     .scatter_listed = scatter_listed,
     .transpose = {transpose_x8, transpose_x16, transpose_x32, transpose_x64, transpose_x128},
-    .index = {{are_valid_i32, locate_i32}, {are_valid_i64, locate_i64}},
-    .select_updates = select_updates,
-    .apply = {FH_UPDATES(APPLY_KERNEL)},
+    .index = {{survey_i32, locate_i32}, {survey_i64, locate_i64}},
+    .update = {FH_UPDATES(UPDATE_KERNELS)},
 };

@@ -5,7 +5,11 @@
  *   load_part, store_part    fewer bytes than a vector, touching no others
  *   load_lanes(from, pitch)  16 bytes from each of several rows
  *   zip_low, zip_high        interleave the elements of two vectors within each 16 bytes
- *   widen_f16, narrow_f16    between one vector of float16 and two of float
+ *   widen_f16, narrow_f16    between half a vector of float16 and a vector of float
+ *   join_halves(low, high)   one vector from two halves
+ *   load_widened(from)       half a vector of int32, as int64
+ *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
+ *   store_where_negative     packs the 64-bit lanes that a second vector's signs select
  * and HAS_MASKS, which brings the masked primitives of avx512.c. */
 #pragma once
 
@@ -14,16 +18,18 @@
 
 typedef long long vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t long_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef float float_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 
-enum { FLOAT_LANES = VECTOR_BYTES / sizeof(float), LANE_BYTES = 16 };
+enum {
+    FLOAT_LANES = VECTOR_BYTES / sizeof(float),
+    LONG_LANES = VECTOR_BYTES / sizeof(int64_t),
+    LANE_BYTES = 16
+};
 
 /* A shorter row is mostly partial cache lines, which cannot be streamed. */
 enum { LEAST_STREAMED_BYTES = 4 * FH_CACHE_LINE };
-
-struct float_pair {
-    float_vector low, high;
-};
 
 FH_TEMPLATE vector load(const char *from)
 {

@@ -1,0 +1,37 @@
+/* The primitives that plain C expresses well enough on vectors of 16 bytes. */
+#pragma once
+
+#define VECTOR_BYTES 16
+
+#include "cpu/kernels/unmasked.h"
+
+/* Arm cores notice a stream of whole lines by themselves. */
+FH_TEMPLATE void stream(char *to, vector v)
+{
+    store(to, v);
+}
+
+FH_TEMPLATE vector join_halves(half_vector low, half_vector high)
+{
+    return (vector){low[0], high[0]};
+}
+
+FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
+{
+    (void)pitch;
+    return load(from);
+}
+
+FH_TEMPLATE vector load_widened(const char *from)
+{
+    return (vector){fh_load_index(from, sizeof(int32_t), 0),
+                    fh_load_index(from, sizeof(int32_t), 1)};
+}
+
+FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector signs)
+{
+    uint64_t first = signs[0] >> 63;
+    to[0] = v[0];
+    to[first] = v[1];
+    return (int)(first + (signs[1] >> 63));
+}
