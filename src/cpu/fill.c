@@ -10,9 +10,9 @@ struct fill_job {
     bool has_rows; /* axis 0 is contiguous, so a row of it is one piece */
 };
 
-static void fill_tile(const void *data, char *to, const char *from, const int64_t *extents)
+static void fill_tile(const void *data, const struct fh_tile *tile)
 {
-    (void)from;
+    const int64_t *extents = tile->extents;
     const struct fill_job *job = data;
     int line = job->has_rows ? 1 : 0;
     struct fh_fill_shape shape = {
@@ -22,7 +22,7 @@ static void fill_tile(const void *data, char *to, const char *from, const int64_
         .lines = extents[line + 1],
         .line_pitch = line + 1 < job->rank ? job->strides[line + 1] : 0,
     };
-    fh_machine.kernels->fill(to, &shape, &job->fill);
+    fh_machine.kernels->fill(tile->to, &shape, &job->fill);
 }
 
 void fh_cpu_fill(const struct fh_plan *plan)
@@ -40,8 +40,11 @@ void fh_cpu_fill(const struct fh_plan *plan)
         .has_rows = layout->stride_bytes[0][0] == output->width,
     };
     if (layout->rank == 1 && threads == 1 && !job.fill.streaming) {
-        const int64_t extents[] = {layout->dims[0], 1, 1};
-        fill_tile(&job, fh_view_data(output), NULL, extents);
+        struct fh_tile whole;
+        whole.to = fh_view_data(output);
+        whole.extents[0] = layout->dims[0];
+        whole.extents[1] = whole.extents[2] = 1;
+        fill_tile(&job, &whole);
         return;
     }
     struct fh_tiling tiling = {

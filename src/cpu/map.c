@@ -19,6 +19,9 @@ enum {
     /* Shorter lines spend more time starting than moving. */
     LEAST_LINE = 32,
     LEAST_TRANSPOSED_SIDE = 16,
+    STRIP_COLUMNS = 256,
+    /* Rows this far apart share two sets of a level 1 cache. */
+    ALIASING_PITCH = 2 * FH_KIB,
 };
 
 struct map_job {
@@ -55,17 +58,17 @@ static void map_run(const struct map_job *job, char *to, const char *from, int64
 
 /* 1. Contiguous rows need no buffer. */
 
-static void map_rows(const void *data, char *to, const char *from, const int64_t *extents)
+static void map_rows(const void *data, const struct fh_tile *tile)
 {
     const struct map_job *job = data;
-    struct fh_rows rows = {extents[0] * job->piece_bytes, extents[1], stride_of(job, 0, 1),
-                           stride_of(job, 1, 1), job->streaming};
-    job->kernel(to, from, &rows);
+    struct fh_rows rows = {tile->extents[0] * job->piece_bytes, tile->extents[1],
+                           stride_of(job, 0, 1), stride_of(job, 1, 1), job->streaming};
+    job->kernel(tile->to, tile->from, &rows);
 }
 
 /* 2. Long lines of evenly spaced pieces are packed and unpacked. */
 
-static void map_lines(const void *data, char *to, const char *from, const int64_t *extents)
+static void map_lines(const void *data, const struct fh_tile *tile)
 {
     const struct map_job *job = data;
     const struct fh_spacing *to_spacing = &job->spaced.to;
@@ -75,12 +78,13 @@ static void map_lines(const void *data, char *to, const char *from, const int64_
     alignas(FH_CACHE_LINE) char buffer[LINE_BUFFER_BYTES + FH_BUFFER_SLACK];
     int64_t block = LINE_BUFFER_BYTES / job->piece_bytes / FH_CACHE_LINE * FH_CACHE_LINE;
 
-    for (int64_t line = 0; line < extents[job->across]; line++)
-        for (int64_t done = 0; done < extents[0]; done += block) {
-            int64_t count = fh_min(block, extents[0] - done);
-            char *target = to + line * stride_of(job, 0, job->across) + done * to_spacing->pitch;
+    for (int64_t line = 0; line < tile->extents[job->across]; line++)
+        for (int64_t done = 0; done < tile->extents[0]; done += block) {
+            int64_t count = fh_min(block, tile->extents[0] - done);
+            char *target =
+                tile->to + line * stride_of(job, 0, job->across) + done * to_spacing->pitch;
             const char *source =
-                from + line * stride_of(job, 1, job->across) + done * from_spacing->pitch;
+                tile->from + line * stride_of(job, 1, job->across) + done * from_spacing->pitch;
             if (gathers)
                 fh_machine.kernels->gather(buffer, source, count, from_spacing);
             map_run(job, scatters ? buffer : target, gathers ? buffer : source, count,
@@ -106,46 +110,90 @@ static void plan_lines(struct map_job *job, struct fh_tiling *tiling, int input_
 
 /* 3. The input is contiguous along one axis and the output along another. */
 
-static void map_transposed(const void *data, char *to, const char *from, const int64_t *extents)
+/* Streaming needs whole lines, so each row's part starts at its first line boundary in the tile
+ * and ends at its first in the next. */
+static void stream_strip(const struct map_job *job, const struct fh_tile *tile, char *to,
+                         const char *strip, const struct fh_transposition *shape)
 {
-    const struct map_job *job = data;
-    alignas(FH_CACHE_LINE) char buffer[BUFFER_BYTES];
-    int64_t row_bytes = extents[0] * job->piece_bytes;
-    int64_t pitch = fh_round_up(row_bytes, FH_CACHE_LINE);
-    fh_machine.kernels->transpose[fh_width_rank(job->piece_bytes)](
-        buffer, pitch, from, stride_of(job, 1, 0), extents[job->across], extents[0]);
-    job->kernel(to, buffer,
-                &(struct fh_rows){row_bytes, extents[job->across], stride_of(job, 0, job->across),
-                                  pitch, job->streaming});
+    int64_t left = (job->layout.dims[0] - tile->position[0]) * job->piece_bytes;
+    for (int64_t row = 0; row < shape->rows; row++) {
+        char *target = to + row * stride_of(job, 0, job->across);
+        int64_t shift = (int64_t)(-(uintptr_t)target % FH_CACHE_LINE) & -job->piece_bytes;
+        int64_t begin = tile->position[0] == 0 ? 0 : shift;
+        int64_t end = fh_min(left, tile->extents[0] * job->piece_bytes + shift);
+        if (begin < end)
+            job->kernel(target + begin, strip + row * shape->to_pitch + begin,
+                        &(struct fh_rows){.bytes = end - begin, .count = 1, .streaming = true});
+    }
 }
 
-static void plan_transposed(struct map_job *job, struct fh_tiling *tiling, int input_axis)
+/* A strip is the rows of output that one cache line of each input row makes. */
+static void map_transposed(const void *data, const struct fh_tile *tile)
 {
-    enum { ROW_BYTES = 4 * FH_CACHE_LINE };
+    const struct map_job *job = data;
+    alignas(FH_CACHE_LINE) char strip[(STRIP_COLUMNS + 2 * FH_CACHE_LINE) * FH_CACHE_LINE];
+    int64_t line = FH_CACHE_LINE / job->piece_bytes;
+    int64_t to_pitch = stride_of(job, 0, job->across);
+    bool shifts = job->streaming && ((uintptr_t)tile->to | (uintptr_t)to_pitch) % FH_CACHE_LINE;
+    struct fh_transposition shape = {
+        .columns =
+            fh_min(tile->extents[0] + (shifts ? line : 0), job->layout.dims[0] - tile->position[0]),
+        .from_pitch = stride_of(job, 1, 0),
+        .is_far = job->streaming || stride_of(job, 1, 0) % ALIASING_PITCH == 0,
+    };
+    /* An odd number of lines, which spreads the rows over the cache's sets. */
+    shape.to_pitch = fh_round_up(shape.columns * job->piece_bytes, FH_CACHE_LINE) | FH_CACHE_LINE;
+    for (int64_t row = 0; row < tile->extents[job->across]; row += line) {
+        shape.rows = fh_min(line, tile->extents[job->across] - row);
+        char *to = tile->to + row * to_pitch;
+        fh_machine.kernels->transpose[fh_width_rank(job->piece_bytes)](
+            strip, tile->from + row * job->piece_bytes, &shape);
+        if (shifts)
+            stream_strip(job, tile, to, strip, &shape);
+        else
+            job->kernel(to, strip,
+                        &(struct fh_rows){tile->extents[0] * job->piece_bytes, shape.rows, to_pitch,
+                                          shape.to_pitch, job->streaming});
+    }
+}
+
+static void plan_transposed(struct map_job *job, struct fh_tiling *tiling, int input_axis,
+                            int threads)
+{
+    const int64_t *dims = job->layout.dims;
     job->across = input_axis;
     tiling->visit = map_transposed;
     fh_choose_tiles(tiling, 0, 1);
-    tiling->tile[0] = fh_min(job->layout.dims[0], ROW_BYTES / job->piece_bytes);
-    tiling->tile[input_axis] = fh_min(job->layout.dims[input_axis], BUFFER_BYTES / ROW_BYTES);
+    /* Scattered rows of output defeat the prefetcher, so streaming pays sooner than it does for
+     * one long row. The input is then read as fewer rows at a time, for a page of each. */
+    enum { PAGE = 4 * FH_KIB };
+    job->streaming = fh_exceeds_cache(3 * fh_layout_count(&job->layout) * job->piece_bytes);
+    int64_t columns = job->streaming ? STRIP_COLUMNS / 2 : STRIP_COLUMNS;
+    tiling->tile[0] = fh_min(dims[0], columns);
+    int64_t bands = fh_round_up(fh_divide_up(dims[input_axis] * job->piece_bytes, PAGE), threads);
+    tiling->tile[input_axis] =
+        fh_round_up(fh_divide_up(dims[input_axis], bands), FH_CACHE_LINE / job->piece_bytes);
 }
 
 /* 4. Short axes: a tile spans several, and a list gives the offset of each piece in it. */
 
-static void map_listed(const void *data, char *to, const char *from, const int64_t *extents)
+static void map_listed(const void *data, const struct fh_tile *tile)
 {
     const struct map_job *job = data;
     alignas(FH_CACHE_LINE) char buffer[BUFFER_BYTES];
     int64_t count = 1;
     for (int axis = 0; axis < job->layout.rank; axis++)
-        count *= extents[axis];
+        count *= tile->extents[axis];
     bool gathers = !job->listed.from_is_dense;
     bool scatters = !job->listed.to_is_dense;
     if (gathers)
-        fh_machine.kernels->gather_listed(buffer, from, job->listed.from, count, job->piece_bytes);
-    map_run(job, scatters ? buffer : to, gathers ? buffer : from, count,
+        fh_machine.kernels->gather_listed(buffer, tile->from, job->listed.from, count,
+                                          job->piece_bytes);
+    map_run(job, scatters ? buffer : tile->to, gathers ? buffer : tile->from, count,
             job->streaming && !scatters);
     if (scatters)
-        fh_machine.kernels->scatter_listed(to, buffer, job->listed.to, count, job->piece_bytes);
+        fh_machine.kernels->scatter_listed(tile->to, buffer, job->listed.to, count,
+                                           job->piece_bytes);
 }
 
 /* Of the axes not in the tile yet, the one along which an operand moves least. */
@@ -231,7 +279,7 @@ static void plan_strided(struct map_job *job, struct fh_tiling *tiling, int thre
                          stride_of(job, 1, input_axis) == job->piece_bytes;
     int64_t shorter_side = fh_min(dims[0], dims[input_axis]);
     if (is_transposed && shorter_side >= LEAST_TRANSPOSED_SIDE)
-        plan_transposed(job, tiling, input_axis);
+        plan_transposed(job, tiling, input_axis, threads);
     else if (shorter_side >= LEAST_LINE || job->layout.rank == 1)
         plan_lines(job, tiling, input_axis, threads);
     else

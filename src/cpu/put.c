@@ -12,9 +12,14 @@
 
 enum {
     BLOCK = 2048,
+    /* Located updates should stay in the level 1 cache, unless the target is far away: then
+     * the pause in prefetching between blocks costs more. */
+    SHORT_BLOCK = 512,
+    LONG_BLOCK = 4 * BLOCK,
     /* Every owner reads every index, so more of them would only multiply that work. */
     MOST_OWNERS = 8,
-    /* Below this, sorting out updates costs more than sharing them saves, if they hit a cache. */
+    /* Below this, sorting out updates costs more than sharing them saves, if they hit a core's
+       cache. */
     LEAST_OWNERS_IN_CACHE = 4,
 };
 
@@ -76,14 +81,9 @@ static void describe_fault(const struct put_job *job, struct fh_fault *fault)
     }
 }
 
-static void update_block(const struct put_job *job, int64_t first, int64_t count,
-                         struct fh_range owned)
+static void update_block(const struct put_job *job, const char *index, const char *source,
+                         int64_t count, struct fh_range owned, uint64_t *updates)
 {
-    alignas(FH_CACHE_LINE) char index_buffer[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
-    alignas(FH_CACHE_LINE) char source_buffer[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
-    alignas(FH_CACHE_LINE) uint64_t updates[BLOCK + FH_BUFFER_SLACK];
-    const char *index = fh_read(&job->index, first, count, index_buffer);
-    const char *source = fh_read(&job->source, first, count, source_buffer);
     int width = job->index.width;
     int64_t lowest = fh_load_index(index, width, 0);
     if (job->is_sorted && lowest == fh_load_index(index, width, count - 1))
@@ -99,8 +99,24 @@ static void update_block(const struct put_job *job, int64_t first, int64_t count
 static void update_range(const struct put_job *job, struct fh_range positions,
                          struct fh_range owned)
 {
-    for (int64_t done = positions.begin; done < positions.end; done += BLOCK)
-        update_block(job, done, fh_min(BLOCK, positions.end - done), owned);
+    /* A long block needs no copies, so its updates take their room. */
+    alignas(FH_CACHE_LINE) union {
+        uint64_t updates[LONG_BLOCK + FH_BUFFER_SLACK];
+        struct {
+            uint64_t updates[BLOCK + FH_BUFFER_SLACK];
+            char index[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
+            char source[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
+        } parts;
+    } room;
+    int64_t block = job->prefetches || job->uses_indices ? BLOCK : SHORT_BLOCK;
+    if (job->prefetches && job->index.is_dense && job->source.is_dense)
+        block = LONG_BLOCK;
+    for (int64_t done = positions.begin; done < positions.end; done += block) {
+        int64_t count = fh_min(block, positions.end - done);
+        update_block(job, fh_read(&job->index, done, count, room.parts.index),
+                     fh_read(&job->source, done, count, room.parts.source), count, owned,
+                     room.updates);
+    }
 }
 
 /* Unsorted indices: each thread owns a part of the target, and picks out its updates. */
@@ -146,11 +162,10 @@ static void update(struct put_job *job, bool has_contiguous_target, int threads)
 {
     /* Index -1 and index count - 1 are one element, so negative indices count as unsorted. */
     job->is_sorted = !(job->findings & (FH_SOME_NEGATIVE | FH_SOME_DESCENDING));
-    job->prefetches =
-        job->span_bytes > fh_machine.core_cache_bytes &&
-        !(job->is_sorted && has_contiguous_target && job->span_bytes / job->count <= FH_CACHE_LINE);
-    bool has_owners = !job->is_sorted && (job->prefetches || threads >= LEAST_OWNERS_IN_CACHE);
-    job->owners = has_owners ? (int)fh_min(threads, MOST_OWNERS) : 1;
+    job->prefetches = job->span_bytes > 2 * fh_machine.core_cache_bytes;
+    bool owners_pay = job->span_bytes >= fh_machine.core_cache_bytes / 2 ||
+                      !has_contiguous_target || threads >= LEAST_OWNERS_IN_CACHE;
+    job->owners = owners_pay && !job->is_sorted ? (int)fh_min(threads, MOST_OWNERS) : 1;
     job->uses_indices = has_contiguous_target && !(job->findings & FH_SOME_NEGATIVE) &&
                         !job->prefetches && job->owners == 1;
     if (job->is_sorted)

@@ -26,8 +26,8 @@ static void visit_range(void *job, int64_t begin, int64_t end)
     const struct fh_layout *layout = tiling->layout;
     const int64_t *to_strides = layout->stride_bytes[0];
     const int64_t *from_strides = layout->stride_bytes[tiling->from ? 1 : 0];
-    int64_t position[FH_MAX_RANK] = {0};
-    int64_t extents[FH_MAX_RANK] = {1, 1, 1, 1, 1, 1, 1, 1};
+    struct fh_tile tile = {.extents = {1, 1, 1, 1, 1, 1, 1, 1}};
+    int64_t *position = tile.position, *extents = tile.extents;
     int64_t to = 0;
     int64_t from = 0;
 
@@ -48,8 +48,9 @@ static void visit_range(void *job, int64_t begin, int64_t end)
     }
 
     for (int64_t i = begin; i < end; i++) {
-        tiling->visit(tiling->job, tiling->to + to, tiling->from ? tiling->from + from : NULL,
-                      extents);
+        tile.to = tiling->to + to;
+        tile.from = tiling->from ? tiling->from + from : NULL;
+        tiling->visit(tiling->job, &tile);
         for (int m = 0; m < moving_count; m++) {
             int axis = moving[m];
             bool wraps = position[axis] + tiling->tile[axis] >= layout->dims[axis];

@@ -3,14 +3,20 @@
 
 #include "plan/layout.h"
 
+struct fh_tile {
+    char *to;
+    const char *from;
+    int64_t position[FH_MAX_RANK];
+    int64_t extents[FH_MAX_RANK]; /* cut short at the layout's edges, and 1 beyond its rank */
+};
+
 struct fh_tiling {
     const struct fh_layout *layout;
     char *to;         /* moves by the layout's first strides */
     const char *from; /* by its second; NULL if there is no input */
     int64_t tile[FH_MAX_RANK];
 
-    /* `extents` is the tile, cut short at the layout's edges, and 1 beyond its rank. */
-    void (*visit)(const void *job, char *to, const char *from, const int64_t *extents);
+    void (*visit)(const void *job, const struct fh_tile *tile);
     const void *job;
 };
 

@@ -17,6 +17,11 @@ FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
     return _mm256_loadu2_m128i((const void *)(from + pitch), (const void *)from);
 }
 
+FH_TEMPLATE void store_lanes(char *to, int64_t pitch, vector v)
+{
+    _mm256_storeu2_m128i((void *)(to + pitch), (void *)to, v);
+}
+
 FH_TEMPLATE vector zip_low(vector a, vector b, int width)
 {
     switch (width) {

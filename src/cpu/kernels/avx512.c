@@ -57,6 +57,14 @@ FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
     return _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + 3 * pitch)), 3);
 }
 
+FH_TEMPLATE void store_lanes(char *to, int64_t pitch, vector v)
+{
+    _mm_storeu_si128((void *)to, _mm512_castsi512_si128(v));
+    _mm_storeu_si128((void *)(to + pitch), _mm512_extracti32x4_epi32(v, 1));
+    _mm_storeu_si128((void *)(to + 2 * pitch), _mm512_extracti32x4_epi32(v, 2));
+    _mm_storeu_si128((void *)(to + 3 * pitch), _mm512_extracti32x4_epi32(v, 3));
+}
+
 FH_TEMPLATE vector zip_low(vector a, vector b, int width)
 {
     switch (width) {

@@ -26,22 +26,25 @@ FH_TEMPLATE vector repeat_value(const struct fh_fill *fill)
     return v;
 }
 
-/* For at least a cache line. */
+/* For at least a cache line. Plain stores at the ends overlap the body, unless that streams. */
 FH_TEMPLATE void fill_long_piece(char *to, int64_t bytes, const struct pattern *pattern,
                                  bool streaming)
 {
-    int64_t done = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE);
-    if (done > 0)
-        memcpy(to, pattern->bytes, FH_CACHE_LINE);
-    vector v = load(pattern->bytes + done % FH_MAX_WIDTH);
+    struct fh_range lines = whole_lines(to, bytes);
+    const char *phase = pattern->bytes + lines.begin % FH_MAX_WIDTH;
+    if (lines.begin > 0)
+        memcpy(to, pattern->bytes, streaming ? lines.begin : FH_CACHE_LINE);
+    vector v = load(phase);
 #pragma GCC unroll 2
-    for (; done + FH_CACHE_LINE <= bytes; done += FH_CACHE_LINE)
+    for (int64_t done = lines.begin; done < lines.end; done += FH_CACHE_LINE)
         for (int i = 0; i < FH_CACHE_LINE; i += VECTOR_BYTES)
             if (streaming)
                 stream(to + done + i, v);
             else
                 store(to + done + i, v);
-    if (done < bytes)
+    if (lines.end < bytes && streaming)
+        memcpy(to + lines.end, phase, bytes - lines.end);
+    else if (lines.end < bytes)
         memcpy(to + bytes - FH_CACHE_LINE, pattern->bytes, FH_CACHE_LINE);
 }
 

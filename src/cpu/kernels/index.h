@@ -51,6 +51,7 @@ FH_TEMPLATE int64_t locate(uint64_t *updates, const char *index, int width, int6
     for (int i = 0; i < LONG_LANES; i++)
         position[i] = (uint64_t)i;
     for (; indexing.is_narrow && done + LONG_LANES <= count; done += LONG_LANES) {
+        read_ahead(index, width, done, LONG_LANES);
         long_vector offset = offsets_of(load_indices(index, width, done), &indexing, rank);
         long_vector located = offset << FH_POSITION_BITS | (position + (uint64_t)done);
         if (owns_all) {

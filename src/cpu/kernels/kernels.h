@@ -57,6 +57,13 @@ struct fh_rows {
 /* `to` is either `from` or apart from it. */
 typedef void (*fh_map_kernel)(char *to, const char *from, const struct fh_rows *rows);
 
+/* The target gets `rows` rows of `columns` elements, from `columns` rows. */
+struct fh_transposition {
+    int64_t rows, columns;
+    int64_t to_pitch, from_pitch;
+    bool is_far; /* the source's lines will miss the level 1 cache, or evict each other there */
+};
+
 /* Evenly spaced pieces of less than a cache line, and how to move several at once. */
 struct fh_spacing {
     int64_t piece_bytes, pitch;
@@ -92,9 +99,9 @@ struct fh_kernels {
                           int64_t piece_bytes);
     void (*scatter_listed)(char *to, const char *buffer, const int64_t *offsets, int64_t count,
                            int64_t piece_bytes);
-    /* `to` gets `rows` rows of `columns` elements, from `columns` rows. By fh_width_rank. */
-    void (*transpose[FH_WIDTH_RANKS])(char *to, int64_t to_pitch, const char *from,
-                                      int64_t from_pitch, int64_t rows, int64_t columns);
+    /* By fh_width_rank. */
+    void (*transpose[FH_WIDTH_RANKS])(char *to, const char *from,
+                                      const struct fh_transposition *shape);
 
     /* For 32-bit indices, then for 64-bit ones. */
     struct fh_index_kernels {

@@ -95,27 +95,26 @@ FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool
 
 /* The body's stores are aligned, and whole vectors at each end overlap it. Those two are read
  * first and written last, which keeps a run in place correct. */
-FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from, int64_t bytes,
-                              bool streaming)
+FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from, int64_t bytes)
 {
-    vector first = map_vector(mapping, load(from));
-    vector last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
     int64_t start = (int64_t)(-(uintptr_t)to % VECTOR_BYTES) & -mapping.width;
-    int64_t done = start;
-    if (streaming && (uintptr_t)to % mapping.width == 0) {
-        for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
-            map_at(mapping, to + done, from + done, true);
-    } else {
+    int64_t end = bytes - (bytes - start) % VECTOR_BYTES;
+    vector first = {0}, last = {0};
+    if (start > 0)
+        first = map_vector(mapping, load(from));
+    if (end < bytes)
+        last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
 #pragma GCC unroll 4
-        for (; done + VECTOR_BYTES <= bytes; done += VECTOR_BYTES)
-            map_at(mapping, to + done, from + done, false);
-    }
+    for (int64_t done = start; done < end; done += VECTOR_BYTES)
+        map_at(mapping, to + done, from + done, false);
     if (start > 0)
         store(to, first);
-    if (done < bytes)
+    if (end < bytes)
         store(to + bytes - VECTOR_BYTES, last);
 }
 
+/* Streams the whole cache lines, and stores the ends apart: a line that gets both kinds of store
+ * is written out and read back, which is ten times slower. */
 FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from,
                               struct fh_rows rows)
 {
@@ -123,10 +122,20 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
     for (int64_t row = 0; row < rows.count; row++) {
         char *target = to + row * rows.to_pitch;
         const char *source = from + row * rows.from_pitch;
-        if (rows.bytes < VECTOR_BYTES)
-            store_part(target, map_vector(mapping, load_part(source, rows.bytes)), rows.bytes);
-        else
-            map_long_row(mapping, target, source, rows.bytes, streaming);
+        struct fh_range lines = {rows.bytes, rows.bytes};
+        if (streaming && (uintptr_t)target % mapping.width == 0)
+            lines = whole_lines(target, rows.bytes);
+        for (int64_t done = 0, end = lines.begin;; done = lines.end, end = rows.bytes) {
+            if (end - done >= VECTOR_BYTES)
+                map_long_row(mapping, target + done, source + done, end - done);
+            else if (end > done)
+                store_part(target + done, map_vector(mapping, load_part(source + done, end - done)),
+                           end - done);
+            if (end == rows.bytes)
+                break;
+            for (done = lines.begin; done < lines.end; done += VECTOR_BYTES)
+                map_at(mapping, target + done, source + done, true);
+        }
     }
 }
 

@@ -22,6 +22,12 @@ FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)
     return load(from);
 }
 
+FH_TEMPLATE void store_lanes(char *to, int64_t pitch, vector v)
+{
+    (void)pitch;
+    store(to, v);
+}
+
 FH_TEMPLATE vector load_widened(const char *from)
 {
     return (vector){fh_load_index(from, sizeof(int32_t), 0),

@@ -3,9 +3,9 @@
 
 #include "cpu/kernels/vector.h"
 
-/* A load that follows a store to an unknown address may have to wait for that address. Loading
- * a group's operands ahead of its stores made these loops up to twice as fast on Zen 4. */
-enum { GROUP = 8 };
+/* A load that follows a store to an unknown address may have to wait for that address, so a
+ * group's operands are loaded ahead of its stores. */
+enum { GROUP = 4 };
 
 FH_TEMPLATE union fh_value load_value(const char *from, int width)
 {
@@ -14,11 +14,10 @@ FH_TEMPLATE union fh_value load_value(const char *from, int width)
     return value;
 }
 
-FH_TEMPLATE void update_element(enum fh_update update, int width, char *target,
-                                union fh_value operand)
+FH_TEMPLATE void update_element(enum fh_update update, int width, char *target, const void *operand)
 {
-    union fh_value old = load_value(target, width);
-    fh_apply_update(update, &old, &operand);
+    union fh_value old = load_value(target, width), given = load_value(operand, width);
+    fh_apply_update(update, &old, &given);
     memcpy(target, &old, width);
 }
 
@@ -27,16 +26,14 @@ FH_TEMPLATE void update_group(enum fh_update update, int width, char *target, co
                               int index_width, const char *source, int64_t first, int size)
 {
     int64_t places[GROUP];
-    union fh_value operands[GROUP];
-#pragma GCC unroll 8
+    char operands[GROUP][FH_MAX_WIDTH];
+#pragma GCC unroll 4
     for (int i = 0; i < size; i++) {
         int64_t entry = fh_load_index(list, index_width ? index_width : 8, first + i);
         places[i] = index_width ? entry : (int64_t)((uint64_t)entry >> FH_POSITION_BITS);
-        operands[i] =
-            load_value(source + (index_width ? first + i : (uint16_t)entry) * width, width);
+        memcpy(operands[i], source + (index_width ? first + i : (uint16_t)entry) * width, width);
     }
-    __asm__ volatile("" ::: "memory");
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (int i = 0; i < size; i++)
         update_element(update, width, target + places[i] * (index_width ? width : 1), operands[i]);
 }
@@ -44,8 +41,14 @@ FH_TEMPLATE void update_group(enum fh_update update, int width, char *target, co
 FH_TEMPLATE void update_listed(enum fh_update update, int width, char *target, const char *list,
                                int index_width, const char *source, int64_t done, int64_t count)
 {
-    for (; done + GROUP <= count; done += GROUP)
+    for (; done + 2 * GROUP <= count; done += 2 * GROUP) {
+        if (index_width)
+            read_ahead(list, index_width, done, 2 * GROUP);
+        read_ahead(source, width, index_width ? done : (uint16_t)fh_load_index(list, 8, done),
+                   (index_width ? 2 : 4) * GROUP);
         update_group(update, width, target, list, index_width, source, done, GROUP);
+        update_group(update, width, target, list, index_width, source, done + GROUP, GROUP);
+    }
     for (; done < count; done++)
         update_group(update, width, target, list, index_width, source, done, 1);
 }
@@ -66,7 +69,7 @@ FH_TEMPLATE void update_located(enum fh_update update, int width, char *target,
         for (int64_t i = 0; i < fh_min(AHEAD, count); i++)
             prefetch_update(target, updates[i]);
         for (; done + AHEAD + GROUP <= count; done += GROUP) {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
             for (int i = 0; i < GROUP; i++)
                 prefetch_update(target, updates[done + AHEAD + i]);
             update_group(update, width, target, (const char *)updates, 0, source, done, GROUP);

@@ -3,16 +3,12 @@
 
 #include "cpu/kernels/vector.h"
 
-/* Writes 16 / width rows of one vector each. Every 16-byte lane holds a square of elements, and
- * interleaving its rows log2(side) times transposes it. */
-FH_TEMPLATE void transpose_block(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
-                                 int width)
+/* Every 16-byte lane of these vectors holds a square of elements, and interleaving its rows
+ * log2(side) times transposes it. */
+FH_TEMPLATE void transpose_squares(vector *rows, int width)
 {
     const int side = LANE_BYTES / width;
-    vector rows[LANE_BYTES], zipped[LANE_BYTES];
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        rows[i] = load_lanes(from + i * from_pitch, side * from_pitch);
+    vector zipped[LANE_BYTES];
 #pragma GCC unroll 4
     for (int round = 1; round < side; round *= 2) {
 #pragma GCC unroll 8
@@ -24,37 +20,61 @@ FH_TEMPLATE void transpose_block(char *to, int64_t to_pitch, const char *from, i
         for (int i = 0; i < side; i++)
             rows[i] = zipped[i];
     }
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        store(to + i * to_pitch, rows[i]);
 }
 
-FH_TEMPLATE void transpose(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
-                           int64_t rows, int64_t columns, int width)
+/* A block is a vector long and 16 bytes wide. It reads whole vectors if the source is far, so
+ * that no line is needed twice, and otherwise writes them, which takes fewer cycles. */
+FH_TEMPLATE void transpose_block(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                                 int width, bool is_far)
 {
-    const int64_t block_rows = LANE_BYTES / width, block_columns = VECTOR_BYTES / width;
-    if (rows < block_rows || columns < block_columns) {
-        for (int64_t column = 0; column < columns; column++)
-            for (int64_t row = 0; row < rows; row++)
-                memcpy(to + row * to_pitch + column * width,
-                       from + column * from_pitch + row * width, width);
+    const int side = LANE_BYTES / width;
+    vector rows[LANE_BYTES];
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++) {
+        const char *row = from + i * from_pitch;
+        if (is_far)
+            __builtin_prefetch((void *)((uintptr_t)row + 2 * FH_CACHE_LINE), 0, 2);
+        rows[i] = is_far ? load(row) : load_lanes(row, side * from_pitch);
+    }
+    transpose_squares(rows, width);
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        if (is_far)
+            store_lanes(to + i * to_pitch, side * to_pitch, rows[i]);
+        else
+            store(to + i * to_pitch, rows[i]);
+}
+
+FH_TEMPLATE void transpose(char *to, const char *from, struct fh_transposition shape, int width,
+                           bool is_far)
+{
+    const int64_t block_rows = (is_far ? VECTOR_BYTES : LANE_BYTES) / width;
+    const int64_t block_columns = (is_far ? LANE_BYTES : VECTOR_BYTES) / width;
+    if (shape.rows < block_rows || shape.columns < block_columns) {
+        for (int64_t row = 0; row < shape.rows; row++)
+            for (int64_t column = 0; column < shape.columns; column++)
+                memcpy(to + row * shape.to_pitch + column * width,
+                       from + column * shape.from_pitch + row * width, width);
         return;
     }
     /* A block at the edge steps back and repeats some elements. */
-    for (int64_t c = 0; c < columns; c += block_columns)
-        for (int64_t r = 0; r < rows; r += block_rows) {
-            int64_t column = fh_min(c, columns - block_columns);
-            int64_t row = fh_min(r, rows - block_rows);
-            transpose_block(to + row * to_pitch + column * width, to_pitch,
-                            from + column * from_pitch + row * width, from_pitch, width);
+    for (int64_t c = 0; c < shape.columns; c += block_columns)
+        for (int64_t r = 0; r < shape.rows; r += block_rows) {
+            int64_t column = fh_min(c, shape.columns - block_columns);
+            int64_t row = fh_min(r, shape.rows - block_rows);
+            transpose_block(to + row * shape.to_pitch + column * width, shape.to_pitch,
+                            from + column * shape.from_pitch + row * width, shape.from_pitch, width,
+                            is_far);
         }
 }
 
 #define DEFINE_TRANSPOSE(name, width)                                                              \
-    static void name(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,             \
-                     int64_t rows, int64_t columns)                                                \
+    static void name(char *to, const char *from, const struct fh_transposition *shape)             \
     {                                                                                              \
-        transpose(to, to_pitch, from, from_pitch, rows, columns, width);                           \
+        if (shape->is_far)                                                                         \
+            transpose(to, from, *shape, width, true);                                              \
+        else                                                                                       \
+            transpose(to, from, *shape, width, false);                                             \
     }
 DEFINE_TRANSPOSE(transpose_x8, 1)
 DEFINE_TRANSPOSE(transpose_x16, 2)

@@ -3,7 +3,7 @@
  * That file then defines these primitives:
  *   stream(to, v)            a store that bypasses the caches, to an aligned address
  *   load_part, store_part    fewer bytes than a vector, touching no others
- *   load_lanes(from, pitch)  16 bytes from each of several rows
+ *   load_lanes, store_lanes  16 bytes in each of several rows
  *   zip_low, zip_high        interleave the elements of two vectors within each 16 bytes
  *   widen_f16, narrow_f16    between half a vector of float16 and a vector of float
  *   join_halves(low, high)   one vector from two halves
@@ -29,7 +29,14 @@ enum {
 };
 
 /* A shorter row is mostly partial cache lines, which cannot be streamed. */
-enum { LEAST_STREAMED_BYTES = 4 * FH_CACHE_LINE };
+enum { LEAST_STREAMED_BYTES = 2 * FH_CACHE_LINE };
+
+/* The part of at least a cache line of bytes that is whole lines. */
+FH_TEMPLATE struct fh_range whole_lines(const char *start, int64_t bytes)
+{
+    int64_t begin = (int64_t)(-(uintptr_t)start % FH_CACHE_LINE);
+    return (struct fh_range){begin, begin + ((bytes - begin) & -FH_CACHE_LINE)};
+}
 
 FH_TEMPLATE vector load(const char *from)
 {
@@ -41,6 +48,15 @@ FH_TEMPLATE vector load(const char *from)
 FH_TEMPLATE void store(char *to, vector v)
 {
     memcpy(to, &v, sizeof v);
+}
+
+/* For a list that is read once, `step` elements at a time, beside other accesses that crowd out
+ * the processor's own prefetching. */
+FH_TEMPLATE void read_ahead(const char *list, int width, int64_t position, int step)
+{
+    enum { AHEAD = 256 };
+    for (int byte = 0; byte < step * width; byte += FH_CACHE_LINE)
+        __builtin_prefetch((void *)((uintptr_t)list + (position + AHEAD) * width + byte), 0, 0);
 }
 
 /* Copies `bytes`, from `unit` to twice that, as two moves that may overlap. */
