@@ -3,17 +3,24 @@
  * directly because fegetenv and fesetenv cost more than a whole small launch. */
 #pragma once
 
+#include <stdbool.h>
+
 #if defined(__x86_64__)
 #include <xmmintrin.h>
 
 typedef unsigned fh_float_state;
 
-static inline fh_float_state fh_float_state_enter(void)
+static inline bool fh_float_state_is_default(fh_float_state state)
 {
     enum { DEFAULT_CONTROL = 0x1f80, STATUS_FLAGS = 0x3f };
+    return (state & ~STATUS_FLAGS) == DEFAULT_CONTROL;
+}
+
+static inline fh_float_state fh_float_state_enter(void)
+{
     fh_float_state saved = _mm_getcsr();
-    if ((saved & ~STATUS_FLAGS) != DEFAULT_CONTROL)
-        _mm_setcsr(DEFAULT_CONTROL);
+    if (!fh_float_state_is_default(saved))
+        _mm_setcsr(_MM_MASK_MASK);
     __asm__ volatile("" ::: "memory");
     return saved;
 }
@@ -21,7 +28,8 @@ static inline fh_float_state fh_float_state_enter(void)
 static inline void fh_float_state_leave(fh_float_state saved)
 {
     __asm__ volatile("" ::: "memory");
-    _mm_setcsr(saved);
+    if (!fh_float_state_is_default(saved))
+        _mm_setcsr(saved);
 }
 
 #elif defined(__aarch64__)

@@ -1,66 +1,21 @@
 #include "base/pool.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
 
-/* Handle bits, from the top: kind, generation, slot, and four zeros as in an aligned pointer. */
-enum {
-    SLOT_SHIFT = 4,
-    SLOT_BITS = 24,
-    GENERATION_SHIFT = 28,
-    GENERATION_BITS = 28,
-    KIND_SHIFT = 56
-};
+static const uint64_t LIVE = FH_SLOT_LIVE, PUBLISHED = 1U << 26, CLAIMED = 1U << 25,
+                      REFERENCES = (1U << 25) - 1;
 
-/* State bits: the generation in the upper half, three flags, then the references. */
-static const uint64_t LIVE = 1U << 31, PUBLISHED = 1U << 30, CLAIMED = 1U << 29,
-                      REFERENCES = (1U << 29) - 1;
+enum { KIND_SHIFT = 56 };
+static const uint64_t GENERATION = (UINT64_C(1) << KIND_SHIFT) - (1U << FH_GENERATION_SHIFT);
 
-enum {
-    FIRST_CHUNK_SLOTS = 16,
-    MOST_SLOTS = (FIRST_CHUNK_SLOTS << FH_POOL_CHUNKS) - FIRST_CHUNK_SLOTS
-};
-
-struct fh_slot {
-    _Atomic uint64_t state;
-    struct fh_pool *pool;
-    struct fh_slot *next_free;
-    uint32_t index;
-    alignas(max_align_t) char object[];
-};
+enum { MOST_SLOTS = (FH_FIRST_CHUNK_SLOTS << FH_POOL_CHUNKS) - FH_FIRST_CHUNK_SLOTS };
 
 static struct fh_slot *slot_of(const void *object)
 {
     return (struct fh_slot *)((const char *)object - offsetof(struct fh_slot, object));
-}
-
-static size_t slot_bytes(const struct fh_pool *pool)
-{
-    size_t alignment = alignof(struct fh_slot);
-    return sizeof(struct fh_slot) + (pool->object_bytes + alignment - 1) / alignment * alignment;
-}
-
-/* Each chunk is twice the one before, so slots never move. */
-static int chunk_of(uint32_t index)
-{
-    return 31 - __builtin_clz(index / FIRST_CHUNK_SLOTS + 1);
-}
-
-static struct fh_slot *slot_at(const struct fh_pool *pool, uint32_t index)
-{
-    int chunk = chunk_of(index);
-    size_t within = index + FIRST_CHUNK_SLOTS - ((size_t)FIRST_CHUNK_SLOTS << chunk);
-    return (struct fh_slot *)(pool->chunks[chunk] + within * slot_bytes(pool));
-}
-
-static uintptr_t handle_bits(const struct fh_slot *slot, uint64_t state)
-{
-    uint64_t generation = (state >> 32) & ((1U << GENERATION_BITS) - 1);
-    return (uint64_t)slot->pool->kind << KIND_SHIFT | generation << GENERATION_SHIFT |
-           (uint64_t)slot->index << SLOT_SHIFT;
 }
 
 static struct fh_slot *add_slot(struct fh_pool *pool)
@@ -68,12 +23,12 @@ static struct fh_slot *add_slot(struct fh_pool *pool)
     uint32_t index = atomic_load_explicit(&pool->slot_count, memory_order_relaxed);
     if (index == MOST_SLOTS)
         return NULL;
-    int chunk = chunk_of(index);
+    int chunk = fh_chunk_of(index);
     if (!pool->chunks[chunk])
-        pool->chunks[chunk] = calloc((size_t)FIRST_CHUNK_SLOTS << chunk, slot_bytes(pool));
+        pool->chunks[chunk] = calloc((size_t)FH_FIRST_CHUNK_SLOTS << chunk, pool->slot_bytes);
     if (!pool->chunks[chunk])
         return NULL;
-    struct fh_slot *slot = slot_at(pool, index);
+    struct fh_slot *slot = fh_slot_at(pool, index);
     slot->pool = pool;
     slot->index = index;
     atomic_store_explicit(&pool->slot_count, index + 1, memory_order_release);
@@ -119,8 +74,11 @@ void *fh_pool_create(struct fh_pool *pool)
             pool->noun, atomic_load(&pool->slot_count), MOST_SLOTS);
         return NULL;
     }
-    uint64_t generation = (atomic_load_explicit(&slot->state, memory_order_relaxed) >> 32) + 1;
-    atomic_store_explicit(&slot->state, generation << 32 | 1, memory_order_relaxed);
+    uint64_t generation =
+        atomic_load_explicit(&slot->state, memory_order_relaxed) + (1U << FH_GENERATION_SHIFT);
+    atomic_store_explicit(&slot->state,
+                          (uint64_t)pool->kind << KIND_SHIFT | (generation & GENERATION) | 1,
+                          memory_order_relaxed);
     return slot->object;
 }
 
@@ -136,34 +94,18 @@ void *fh_publish(void *object)
 void *fh_handle_of(const void *object)
 {
     struct fh_slot *slot = slot_of(object);
-    return (void *)handle_bits(slot, atomic_load_explicit(&slot->state, memory_order_relaxed));
-}
-
-static struct fh_slot *slot_named_by(struct fh_pool *pool, const void *handle)
-{
-    uint32_t index = ((uintptr_t)handle >> SLOT_SHIFT) & ((1U << SLOT_BITS) - 1);
-    bool exists = index < atomic_load_explicit(&pool->slot_count, memory_order_acquire);
-    return exists ? slot_at(pool, index) : NULL;
-}
-
-static bool answers_to(const struct fh_slot *slot, uint64_t state, const void *handle)
-{
-    return (state & LIVE) && handle_bits(slot, state) == (uintptr_t)handle;
-}
-
-void *fh_pool_find(struct fh_pool *pool, const void *handle)
-{
-    struct fh_slot *slot = slot_named_by(pool, handle);
-    return slot && answers_to(slot, atomic_load(&slot->state), handle) ? slot->object : NULL;
+    uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed);
+    return (void *)(state >> FH_GENERATION_SHIFT << FH_GENERATION_SHIFT | (uint64_t)slot->index
+                                                                              << FH_SLOT_SHIFT);
 }
 
 void *fh_pool_acquire(struct fh_pool *pool, const void *handle)
 {
-    struct fh_slot *slot = slot_named_by(pool, handle);
+    struct fh_slot *slot = fh_slot_named_by(pool, handle);
     if (!slot)
         return NULL;
     uint64_t state = atomic_load(&slot->state);
-    while (answers_to(slot, state, handle))
+    while (fh_answers_to(state, handle))
         if (atomic_compare_exchange_weak(&slot->state, &state, state + 1))
             return slot->object;
     return NULL;
@@ -182,7 +124,7 @@ void fh_report_handle(const struct fh_pool *pool, const void *handle, const char
 void *fh_pool_next(struct fh_pool *pool, uint32_t *cursor)
 {
     while (*cursor < atomic_load(&pool->slot_count)) {
-        struct fh_slot *slot = slot_at(pool, (*cursor)++);
+        struct fh_slot *slot = fh_slot_at(pool, (*cursor)++);
         uint64_t state = atomic_load(&slot->state);
         while ((state & PUBLISHED) && (state & REFERENCES))
             if (atomic_compare_exchange_weak(&slot->state, &state, state + 1))
@@ -205,10 +147,10 @@ void fh_release(void *object)
 
 void *fh_pool_claim(struct fh_pool *pool, const void *handle)
 {
-    struct fh_slot *slot = slot_named_by(pool, handle);
+    struct fh_slot *slot = fh_slot_named_by(pool, handle);
     if (!slot)
         return NULL;
-    for (uint64_t state; answers_to(slot, state = atomic_load(&slot->state), handle);)
+    for (uint64_t state; fh_answers_to(state = atomic_load(&slot->state), handle);)
         if (state & CLAIMED)
             usleep(1);
         else if (atomic_compare_exchange_weak(&slot->state, &state, state | CLAIMED))

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,12 +28,24 @@ enum fh_kind {
     FH_KIND_EXECUTOR,
 };
 
-enum { FH_POOL_CHUNKS = 20 };
+/* Handle bits, from the top: kind, generation, slot, and four zeros as in an aligned pointer.
+ * A slot's state starts with the same kind and generation, then has flags and the references. */
+enum { FH_SLOT_SHIFT = 4, FH_GENERATION_SHIFT = 28, FH_SLOT_LIVE = 1 << 27 };
+
+enum { FH_POOL_CHUNKS = 20, FH_FIRST_CHUNK_SLOTS = 16 };
+
+struct fh_slot {
+    _Atomic uint64_t state;
+    struct fh_pool *pool;
+    struct fh_slot *next_free;
+    uint32_t index;
+    alignas(max_align_t) char object[];
+};
 
 struct fh_pool {
     enum fh_kind kind;
     const char *noun; /* for messages */
-    size_t object_bytes;
+    size_t slot_bytes;
     void (*finish)(void *object); /* optional: runs when the last reference goes */
 
     _Atomic(struct fh_slot *) spare; /* the slot freed last, which needs no lock */
@@ -44,9 +57,39 @@ struct fh_pool {
 
 #define FH_POOL(pool_kind, pool_noun, type, finish_function)                                       \
     {                                                                                              \
-        .kind = (pool_kind), .noun = (pool_noun), .object_bytes = sizeof(type),                    \
+        .kind = (pool_kind), .noun = (pool_noun),                                                  \
+        .slot_bytes = (2 + (sizeof(type) - 1) / sizeof(struct fh_slot)) * sizeof(struct fh_slot),  \
         .finish = (finish_function), .lock = PTHREAD_MUTEX_INITIALIZER,                            \
     }
+
+/* Each chunk is twice the one before, so slots never move. */
+static inline int fh_chunk_of(uint32_t index)
+{
+    return 31 - __builtin_clz(index / FH_FIRST_CHUNK_SLOTS + 1);
+}
+
+static inline struct fh_slot *fh_slot_at(const struct fh_pool *pool, uint32_t index)
+{
+    if (index < FH_FIRST_CHUNK_SLOTS)
+        return (struct fh_slot *)(pool->chunks[0] + index * pool->slot_bytes);
+    int chunk = fh_chunk_of(index);
+    size_t within = index + FH_FIRST_CHUNK_SLOTS - ((size_t)FH_FIRST_CHUNK_SLOTS << chunk);
+    return (struct fh_slot *)(pool->chunks[chunk] + within * pool->slot_bytes);
+}
+
+static inline struct fh_slot *fh_slot_named_by(struct fh_pool *pool, const void *handle)
+{
+    uint32_t low = (uintptr_t)handle % (1U << FH_GENERATION_SHIFT);
+    uint32_t index = low >> FH_SLOT_SHIFT;
+    bool exists = index << FH_SLOT_SHIFT == low &&
+                  index < atomic_load_explicit(&pool->slot_count, memory_order_acquire);
+    return exists ? fh_slot_at(pool, index) : NULL;
+}
+
+static inline bool fh_answers_to(uint64_t state, const void *handle)
+{
+    return (state & FH_SLOT_LIVE) && (state ^ (uintptr_t)handle) >> FH_GENERATION_SHIFT == 0;
+}
 
 /* An uninitialised object with one reference, or NULL with a message. */
 FH_SHARED void *fh_pool_create(struct fh_pool *pool);
@@ -57,7 +100,11 @@ FH_SHARED void *fh_publish(void *object);
 FH_SHARED void *fh_handle_of(const void *object);
 
 /* The object of a live handle, or NULL. Only `acquire` takes a reference. */
-FH_SHARED void *fh_pool_find(struct fh_pool *pool, const void *handle);
+static inline void *fh_pool_find(struct fh_pool *pool, const void *handle)
+{
+    struct fh_slot *slot = fh_slot_named_by(pool, handle);
+    return slot && fh_answers_to(atomic_load(&slot->state), handle) ? slot->object : NULL;
+}
 FH_SHARED void *fh_pool_acquire(struct fh_pool *pool, const void *handle);
 
 /* For a pool whose objects are never acquired: gives one to this thread alone, or NULL. */

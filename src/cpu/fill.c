@@ -25,30 +25,33 @@ static void fill_tile(const void *data, const struct fh_tile *tile)
     fh_machine.kernels->fill(tile->to, &shape, &job->fill);
 }
 
+struct run_job {
+    struct fh_fill fill;
+    char *to;
+};
+
+static void fill_run(void *data, int64_t begin, int64_t end)
+{
+    const struct run_job *job = data;
+    fh_machine.kernels->fill_run(job->to + begin, end - begin, &job->fill);
+}
+
 void fh_cpu_fill(const struct fh_plan *plan)
 {
     const struct fh_view *output = fh_plan_output(plan);
     const struct fh_layout *layout = plan->layouts;
-    int64_t cost = fh_cpu_cost(plan);
-    int threads = fh_threads_for(cost);
-    struct fill_job job = {
-        .fill = {.value = plan->value,
-                 .width = output->width,
-                 .streaming = fh_exceeds_cache(fh_layout_count(layout) * output->width)},
-        .strides = layout->stride_bytes[0],
-        .rank = layout->rank,
-        .has_rows = layout->stride_bytes[0][0] == output->width,
-    };
-    if (layout->rank == 1 && threads == 1 && !job.fill.streaming) {
-        struct fh_tile whole;
-        whole.to = fh_view_data(output);
-        whole.extents[0] = layout->dims[0];
-        whole.extents[1] = whole.extents[2] = 1;
-        fill_tile(&job, &whole);
+    int64_t bytes = fh_layout_count(layout) * output->width;
+    bool has_rows = layout->stride_bytes[0][0] == output->width;
+    struct fh_fill fill = {plan->value, output->width, fh_exceeds_cache(bytes)};
+    if (layout->rank == 1 && has_rows) {
+        fh_parallel_bytes(bytes, fh_threads_for(bytes), fill_run,
+                          &(struct run_job){fill, fh_view_data(output)});
         return;
     }
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    struct fill_job job = {fill, layout->stride_bytes[0], layout->rank, has_rows};
     struct fh_tiling tiling = {
         .layout = layout, .to = fh_view_data(output), .visit = fill_tile, .job = &job};
-    fh_choose_tiles(&tiling, job.has_rows ? 3 : 2, threads);
+    fh_choose_tiles(&tiling, has_rows ? 3 : 2, threads);
     fh_visit_tiles(&tiling, threads);
 }

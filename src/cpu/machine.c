@@ -25,7 +25,8 @@ static int best_level(void)
     /* Older compilers' __builtin_cpu_supports does not know F16C. */
     unsigned eax, ebx, ecx, edx;
     bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
-    if (!has_f16c || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+    if (!has_f16c || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi2"))
         return 0;
     bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

@@ -19,5 +19,5 @@ int fh_survey_machine(void);
 /* Whether work on this many bytes would push its own output out of the caches anyway. */
 static inline bool fh_exceeds_cache(int64_t bytes)
 {
-    return bytes > fh_machine.shared_cache_bytes;
+    return bytes >= fh_machine.shared_cache_bytes;
 }

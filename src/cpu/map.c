@@ -308,8 +308,7 @@ static void map_in_tiles(const struct fh_plan *plan, bool has_rows, bool streami
         .from = fh_view_data(fh_plan_input(plan)),
         .job = &job,
     };
-    if (has_rows &&
-        (job.layout.rank == 1 || job.layout.dims[0] * job.piece_bytes >= FH_CACHE_LINE)) {
+    if (has_rows && job.layout.dims[0] * job.piece_bytes >= FH_CACHE_LINE) {
         tiling.visit = map_rows;
         fh_choose_tiles(&tiling, 2, threads);
     } else {
@@ -318,6 +317,22 @@ static void map_in_tiles(const struct fh_plan *plan, bool has_rows, bool streami
         plan_strided(&job, &tiling, threads);
     }
     fh_visit_tiles(&tiling, threads);
+}
+
+struct run_job {
+    fh_map_kernel kernel;
+    char *to;
+    const char *from;
+    bool streaming;
+};
+
+static void map_contiguous(void *data, int64_t begin, int64_t end)
+{
+    const struct run_job *job = data;
+    job->kernel(job->to + begin, job->from + begin,
+                &(struct fh_rows){.bytes = end - begin, .count = 1, .streaming = job->streaming});
+    if (job->streaming)
+        fh_finish_streaming();
 }
 
 void fh_cpu_map(const struct fh_plan *plan)
@@ -333,8 +348,9 @@ void fh_cpu_map(const struct fh_plan *plan)
     /* In place, the load has fetched the line already, so a streaming store saves nothing. */
     bool streaming = to != from && fh_exceeds_cache(2 * bytes);
 
-    if (has_rows && layout->rank == 1 && threads == 1 && !streaming)
-        kernel_of(plan)(to, from, &(struct fh_rows){.bytes = bytes, .count = 1});
+    if (has_rows && layout->rank == 1)
+        fh_parallel_bytes(bytes, threads, map_contiguous,
+                          &(struct run_job){kernel_of(plan), to, from, streaming});
     else
         map_in_tiles(plan, has_rows, streaming, threads);
 }

@@ -53,10 +53,9 @@ static int64_t share_start(int64_t count, int shares, int share)
     return count / shares * share + fh_min(share, count % shares);
 }
 
-void fh_parallel_for(int64_t count, int threads,
-                     void (*work)(void *job, int64_t begin, int64_t end), void *job)
+void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job)
 {
-    if (threads == 1 || count == 1 || !fh_may_lead_team()) {
+    if (count <= unit || !fh_may_lead_team()) {
         work(job, 0, count);
         return;
     }
@@ -65,7 +64,7 @@ void fh_parallel_for(int64_t count, int threads,
     enum { SLICES = 32 };
     int64_t done = 0;
     while (atomic_flag_test_and_set(&team_is_busy)) {
-        int64_t end = fh_min(count, done + fh_divide_up(count, SLICES));
+        int64_t end = fh_min(count, done + fh_round_up(fh_divide_up(count, SLICES), unit));
         work(job, done, end);
         done = end;
         if (done == count)
@@ -74,14 +73,16 @@ void fh_parallel_for(int64_t count, int threads,
 
     /* Always the whole team, as libgomp ends and restarts threads when a team's size changes.
      * Fixed shares let each core find its part of a tensor in its own cache the next time. */
-#pragma omp parallel num_threads(fh_machine.threads)
+    int64_t units = fh_divide_up(count - done, unit);
+#pragma omp parallel num_threads(fh_machine.threads)                                               \
+    firstprivate(count, unit, units, threads, work, job, done)
     {
-        int shares = (int)fh_min(fh_min(threads, omp_get_num_threads()), count - done);
+        int shares = (int)fh_min(fh_min(threads, omp_get_num_threads()), units);
         int share = omp_get_thread_num();
         if (share < shares) {
             fh_float_state saved = fh_float_state_enter();
-            work(job, done + share_start(count - done, shares, share),
-                 done + share_start(count - done, shares, share + 1));
+            work(job, done + share_start(units, shares, share) * unit,
+                 fh_min(count, done + share_start(units, shares, share + 1) * unit));
             fh_float_state_leave(saved);
         }
     }

@@ -7,10 +7,29 @@
 /* Work is costed in bytes that a core moves within its own cache in the same time. */
 int fh_threads_for(int64_t cost);
 
-/* Calls `work` on ranges that cover [0, count), on up to `threads` threads with this one among
- * them, each in the default floating-point state if this one is. */
-void fh_parallel_for(int64_t count, int threads,
-                     void (*work)(void *job, int64_t begin, int64_t end), void *job);
+typedef void (*fh_range_work)(void *job, int64_t begin, int64_t end);
+
+/* Calls `work` on ranges that cover [0, count) and are cut at multiples of `unit`, on up to
+ * `threads` threads with this one among them. The others are in the default floating-point state.
+ */
+void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job);
+
+static inline void fh_parallel_for(int64_t count, int threads, fh_range_work work, void *job)
+{
+    if (threads == 1)
+        work(job, 0, count);
+    else
+        fh_share_out(count, 1, threads, work, job);
+}
+
+/* For a contiguous run, whose parts then share no cache line if it starts at one. */
+static inline void fh_parallel_bytes(int64_t bytes, int threads, fh_range_work work, void *job)
+{
+    if (threads == 1)
+        work(job, 0, bytes);
+    else
+        fh_share_out(bytes, 256, threads, work, job);
+}
 
 /* False on a thread where fh_parallel_for would have to work alone. */
 bool fh_may_lead_team(void);

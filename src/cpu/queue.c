@@ -21,8 +21,9 @@ static const int64_t SMALL_COST = 256 * FH_KIB;
 
 /* How long a task is left for a waiter to claim. */
 static const int64_t GRACE = 50 * FH_MICROSECOND;
-/* While tasks keep coming, the worker looks this often, so that submitters need not wake it. */
-static const int64_t WATCH_INTERVAL = FH_MILLISECOND;
+/* While tasks keep coming, the worker looks this often, so that submitters need not wake it. A
+ * look takes a core from the team, so looks grow rarer for as long as waiters do all the work. */
+static const int64_t SHORTEST_WATCH = 250 * FH_MICROSECOND, LONGEST_WATCH = 8 * FH_MILLISECOND;
 /* An idle worker ends, and takes its OpenMP team with it. */
 static const int64_t WORKER_LIFE = 100 * FH_MILLISECOND;
 
@@ -117,19 +118,22 @@ static void *work_on_queue(void *data)
     struct fh_queue *queue = data;
     uint64_t seen_unclaimed = UINT64_MAX;
     uint64_t seen_submitted = 0;
+    int64_t watch = SHORTEST_WATCH;
     pthread_mutex_lock(&queue->lock);
     while (!queue->is_closed) {
         if (has_unclaimed_task(queue) && (queue->is_urgent || seen_unclaimed == queue->finished)) {
             while (has_unclaimed_task(queue))
                 run_next_task(queue);
             queue->is_urgent = false;
+            watch = SHORTEST_WATCH;
         } else if (has_unclaimed_task(queue)) {
             seen_unclaimed = queue->finished;
             fh_wait_until(&queue->work, &queue->lock, fh_now() + GRACE);
         } else if (seen_submitted != queue->submitted) {
             seen_submitted = queue->submitted;
             queue->is_urgent = false;
-            fh_wait_until(&queue->work, &queue->lock, fh_now() + WATCH_INTERVAL);
+            fh_wait_until(&queue->work, &queue->lock, fh_now() + watch);
+            watch = fh_min(2 * watch, LONGEST_WATCH);
         } else if (!sleep_until_needed(queue)) {
             break;
         }

@@ -38,26 +38,34 @@ static void transfer(const struct fh_plan *plan)
         fh_cpu_map(plan);
 }
 
+/* Only arithmetic needs the default floating-point state, and reading that takes some cycles. */
 bool fh_cpu_run(const struct fh_plan *plan, struct fh_fault *fault)
 {
     bool succeeded = true;
-    fh_float_state saved = fh_float_state_enter();
+    fh_float_state saved;
     switch (plan->kernel) {
     case FH_KERNEL_FILL:
     case FH_KERNEL_MEMSET:
         fh_cpu_fill(plan);
         break;
-    case FH_KERNEL_UNARY:
     case FH_KERNEL_COPY:
         fh_cpu_map(plan);
         break;
     case FH_KERNEL_TRANSFER:
         transfer(plan);
         break;
+    case FH_KERNEL_UNARY:
+        saved = fh_float_state_enter();
+        fh_cpu_map(plan);
+        fh_float_state_leave(saved);
+        break;
     case FH_KERNEL_PUT:
+        if (fh_update_is_store(plan->update))
+            return fh_cpu_put(plan, fault);
+        saved = fh_float_state_enter();
         succeeded = fh_cpu_put(plan, fault);
+        fh_float_state_leave(saved);
         break;
     }
-    fh_float_state_leave(saved);
     return succeeded;
 }

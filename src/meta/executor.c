@@ -21,7 +21,8 @@ int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tenso
         executor->tensors[i] = tensors[i];
     }
     fh_plan_arrange(&executor->plan);
-    *workspace_bytes = executor->workspace_bytes = fh_workspace_bytes(&executor->plan);
+    *workspace_bytes = executor->workspace_bytes = executor->needed_bytes =
+        fh_workspace_bytes(&executor->plan);
     *handle = fh_publish(executor);
     return 0;
 }
@@ -54,7 +55,9 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
     if (executor->workspace_bytes > 0)
         FH_TRY(fh_aclnn_require(workspace, "workspace"));
 
-    return fh_launch(&executor->plan, workspace, executor->workspace_bytes, stream, is_queued);
+    return fh_launch(&executor->plan,
+                     executor->needed_bytes <= executor->workspace_bytes ? workspace : NULL,
+                     executor->needed_bytes, stream, is_queued);
 }
 
 int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,

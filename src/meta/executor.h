@@ -8,8 +8,9 @@
 struct fh_executor {
 
     bool is_repeatable;
-    bool is_in_place; /* the output counts among the inputs too */
-    uint64_t workspace_bytes;
+    bool is_in_place;         /* the output counts among the inputs too */
+    uint64_t workspace_bytes; /* as reported */
+    uint64_t needed_bytes;    /* with the operands where they are now */
     /* Only compared, to find an operand again: the descriptors may be gone. */
     const aclTensor *tensors[FH_MAX_OPERANDS];
     struct fh_plan plan;

@@ -1,6 +1,7 @@
 /* Giving an executor's tensors new addresses. Layouts hold none, so they stay as they are. */
 #include "base/error.h"
 #include "meta/executor.h"
+#include "runtime/launch.h"
 
 enum { INPUTS = 1, OUTPUTS = 2 };
 
@@ -32,6 +33,7 @@ static int rebind(struct fh_executor *executor, int which, size_t index, const a
         if (executor->tensors[slots[i]] == tensor)
             operand = slots[i];
     executor->plan.operands[operand].view.storage = address;
+    executor->needed_bytes = fh_workspace_bytes(&executor->plan);
     return 0;
 }
 

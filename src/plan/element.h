@@ -6,9 +6,17 @@
 
 #include "base/float16.h"
 
+/* 1, from another file, so that compilers cannot fold it away. */
+extern const float fh_one;
+
 FH_ELEMENT float fh_frac(float x)
 {
+#if defined(__FMA__)
+    /* The same bits from the multipliers: on Zen the adders also round and convert float16. */
+    return fmaf(x, fh_one, -truncf(x));
+#else
     return x - truncf(x);
+#endif
 }
 
 /* The unary formulas: ROW(constant, function, is_exact). The 16-bit floats compute in float and

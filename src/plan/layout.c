@@ -48,6 +48,13 @@ static bool merge_addresses(struct fh_layout *layout, const struct fh_view *view
 void fh_plan_layout(struct fh_layout *layout, const struct fh_view *const *views, int view_count,
                     enum fh_order order)
 {
+    if (views[0]->rank == 1 && views[0]->count > 1 && views[0]->strides[0] > 0) {
+        layout->rank = 1;
+        layout->dims[0] = views[0]->count;
+        for (int v = 0; v < view_count; v++)
+            layout->stride_bytes[v][0] = views[v]->strides[0] * views[v]->width;
+        return;
+    }
     int axes[FH_MAX_RANK];
     int axis_count = order_axes(views[0], order, axes);
 

@@ -52,15 +52,15 @@ static int submit_with_workspace(struct fh_stream *stream, const struct fh_plan 
 }
 
 static int submit(struct fh_stream *stream, const struct fh_plan *plan, void *workspace,
-                  uint64_t workspace_bytes)
+                  uint64_t needed)
 {
     FH_TRY(use_operands(plan, stream));
     if (fh_plan_count(plan) == 0)
         return 0;
-    uint64_t needed = fh_workspace_bytes(plan);
+
     if (needed == 0)
         return fh_submit_plan(stream, plan);
-    if (needed <= workspace_bytes)
+    if (workspace)
         return submit_with_workspace(stream, plan, workspace, needed);
 
     void *scratch;

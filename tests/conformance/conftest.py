@@ -25,7 +25,7 @@ def instruction_sets():
     if platform.machine() == "aarch64":
         return ["portable", "neon"]
     flags = set(Path("/proc/cpuinfo").read_text().split())
-    needs = {"portable": set(), "avx2": {"avx2", "f16c", "bmi2"}}
+    needs = {"portable": set(), "avx2": {"avx2", "fma", "f16c", "bmi2"}}
     needs["avx512"] = needs["avx2"] | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}
     return [name for name, needed in needs.items() if needed <= flags]
 

@@ -1,4 +1,4 @@
-/* The primitives for AVX2 with F16C and BMI2. */
+/* The primitives for AVX2 with FMA, F16C and BMI2. */
 #define ISA_NAME "avx2"
 #define KERNEL_TABLE fh_avx2_kernels
 #define VECTOR_BYTES 32

@@ -26,6 +26,12 @@ FH_TEMPLATE vector repeat_value(const struct fh_fill *fill)
     return v;
 }
 
+FH_TEMPLATE void set_pattern(struct pattern *pattern, vector v)
+{
+    for (size_t i = 0; i < sizeof pattern->bytes; i += VECTOR_BYTES)
+        store(pattern->bytes + i, v);
+}
+
 /* For at least a cache line. Plain stores at the ends overlap the body, unless that streams. */
 FH_TEMPLATE void fill_long_piece(char *to, int64_t bytes, const struct pattern *pattern,
                                  bool streaming)
@@ -110,8 +116,7 @@ static void fill_pieces(char *to, const struct fh_fill_shape *shape, const struc
     }
 #endif
     struct pattern pattern;
-    for (size_t i = 0; i < sizeof pattern.bytes; i += VECTOR_BYTES)
-        store(pattern.bytes + i, v);
+    set_pattern(&pattern, v);
     if (shape->piece_bytes < FH_CACHE_LINE)
         with_unit(fill_short_pieces, &(struct short_fill){to, *shape, &pattern},
                   shape->piece_bytes);
@@ -119,4 +124,45 @@ static void fill_pieces(char *to, const struct fh_fill_shape *shape, const struc
         fill_long_pieces(to, *shape, &pattern, true);
     else
         fill_long_pieces(to, *shape, &pattern, false);
+}
+
+/* A string store need not fetch the lines that it covers, which pays once they leave a core's
+ * caches. Returns how many bytes it left to do. */
+FH_TEMPLATE int64_t fill_as_string(char *to, int64_t bytes, const struct fh_fill *fill, vector v)
+{
+#if defined(__AVX2__)
+    enum { LEAST_BYTES = 128 * FH_KIB };
+    if (bytes >= LEAST_BYTES && !fill->streaming && v[0] == v[1] && (uintptr_t)to % 8 == 0) {
+        int64_t words = bytes / FH_CACHE_LINE * 8 - 8;
+        bytes -= words * 8;
+        __asm__ volatile("rep stosq" : "+D"(to), "+c"(words) : "a"(v[0]) : "memory");
+    }
+#else
+    (void)to, (void)fill, (void)v;
+#endif
+    return bytes;
+}
+
+static void fill_run(char *to, int64_t bytes, const struct fh_fill *fill)
+{
+    vector v = repeat_value(fill);
+    struct pattern pattern;
+    to += bytes;
+    bytes = fill_as_string(to - bytes, bytes, fill, v);
+    to -= bytes;
+    if (bytes < VECTOR_BYTES) {
+        store_part(to, v, bytes);
+    } else if (bytes <= 8 * FH_CACHE_LINE) {
+        for (int64_t done = 0; done < bytes - VECTOR_BYTES; done += VECTOR_BYTES)
+            store(to + done, v);
+        store(to + bytes - VECTOR_BYTES, v);
+    } else {
+        set_pattern(&pattern, v);
+        if (fill->streaming) {
+            fill_long_piece(to, bytes, &pattern, true);
+            fh_finish_streaming();
+        } else {
+            fill_long_piece(to, bytes, &pattern, false);
+        }
+    }
 }

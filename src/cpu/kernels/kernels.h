@@ -85,6 +85,7 @@ enum { FH_POSITION_BITS = 16 };
 struct fh_kernels {
     const char *name;
 
+    void (*fill_run)(char *to, int64_t bytes, const struct fh_fill *fill);
     void (*fill)(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill);
 
     fh_map_kernel copy;

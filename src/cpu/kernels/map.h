@@ -113,11 +113,30 @@ FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from
         store(to + bytes - VECTOR_BYTES, last);
 }
 
+/* Rows of a few vectors, which are not worth aligning. */
+FH_TEMPLATE void map_short_rows(struct mapping mapping, char *to, const char *from,
+                                struct fh_rows rows)
+{
+    const int64_t end = rows.bytes - VECTOR_BYTES;
+    for (int64_t row = 0; row < rows.count; row++) {
+        char *target = to + row * rows.to_pitch;
+        const char *source = from + row * rows.from_pitch;
+        vector last = map_vector(mapping, load(source + end));
+        for (int64_t done = 0; done < end; done += VECTOR_BYTES)
+            map_at(mapping, target + done, source + done, false);
+        store(target + end, last);
+    }
+}
+
 /* Streams the whole cache lines, and stores the ends apart: a line that gets both kinds of store
  * is written out and read back, which is ten times slower. */
 FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from,
                               struct fh_rows rows)
 {
+    if (rows.bytes >= VECTOR_BYTES && rows.bytes <= 4 * FH_CACHE_LINE && !rows.streaming) {
+        map_short_rows(mapping, to, from, rows);
+        return;
+    }
     bool streaming = rows.streaming && rows.bytes >= LEAST_STREAMED_BYTES;
     for (int64_t row = 0; row < rows.count; row++) {
         char *target = to + row * rows.to_pitch;

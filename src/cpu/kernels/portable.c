@@ -4,6 +4,8 @@
 
 #include "cpu/kernels/narrow.h"
 
+const float fh_one = 1;
+
 FH_TEMPLATE vector zip_from(vector a, vector b, int width, int64_t start)
 {
     char zipped[VECTOR_BYTES];

@@ -10,6 +10,7 @@
 
 const struct fh_kernels KERNEL_TABLE = {
     .name = ISA_NAME,
+    .fill_run = fill_run,
     .fill = fill_pieces,
     .copy = copy_rows,
     .unary = {FH_UNARY_FORMULAS(UNARY_KERNELS)},
