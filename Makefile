@@ -17,7 +17,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run test test-c test-conformance test-sanitizers bench lint python clean
+.PHONY: all run test test-c test-conformance test-sanitizers test-arm bench lint python clean
 .NOTPARALLEL:
 
 all:
@@ -29,7 +29,7 @@ run:
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(ARGS)
 
-test: test-c test-conformance test-sanitizers
+test: test-c test-conformance test-sanitizers test-arm
 
 test-c:
 	@scripts/install-packages build test
@@ -45,12 +45,16 @@ test-sanitizers:
 	@$(call c_tests,$(BUILD)/asan,$(clang) -DFOOTHILL_SANITIZE="address;undefined")
 	@$(call c_tests,$(BUILD)/tsan,$(clang) -DFOOTHILL_SANITIZE=thread)
 
+test-arm:
+	@scripts/install-packages build arm
+	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake")
+
 bench: python
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python $(PYTHON) -m bench $(ARGS)
 
 lint: python
-	@scripts/install-packages build test sanitizers lint
+	@scripts/install-packages build test sanitizers arm lint
 	@$(call build,$(BUILD)/lint,$(clang) -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON)
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
 

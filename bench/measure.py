@@ -123,6 +123,13 @@ def measure(case: Case, stream: c_void_p, threads: int, rounds: int) -> Result:
     )
     unusable = [why for _, why in peers if why]
     return Result(
-        *(case.name, case.series, case.target, case.size),
-        *(own, peer_timings, limit_timings, unusable, extra_memory),
+        case.name,
+        case.series,
+        case.target,
+        case.size,
+        own,
+        peer_timings,
+        limit_timings,
+        unusable,
+        extra_memory,
     )

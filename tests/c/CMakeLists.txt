@@ -1,7 +1,13 @@
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-
 add_library(test_support OBJECT support.c)
-target_link_libraries(test_support PUBLIC foothill_options opapi ${CMOCKA_LIBRARY} stdc++)
+target_link_libraries(test_support PUBLIC foothill_options opapi stdc++)
+if(CMAKE_CROSSCOMPILING)
+  target_include_directories(test_support PUBLIC cross)
+  set(tests test_kernels.c)
+else()
+  find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+  target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY})
+  file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+endif()
 
 # The allocation tests ask for more memory than there is.
 set(environment ASAN_OPTIONS=allocator_may_return_null=1)
@@ -13,7 +19,6 @@ if("thread" IN_LIST FOOTHILL_SANITIZE)
     TSAN_OPTIONS=ignore_noninstrumented_modules=1:allocator_may_return_null=1:halt_on_error=1)
 endif()
 
-file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS tests)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")

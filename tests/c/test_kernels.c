@@ -268,7 +268,7 @@ int main(void)
 #endif
     for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
         setenv("FOOTHILL_ISA", sets[i], 1);
-        if (i > 0 && (aclInit(NULL) || aclFinalize()))
+        if (strncmp(sets[i], "avx", 3) == 0 && (aclInit(NULL) || aclFinalize()))
             printf("This processor has no %s.\n", sets[i]);
         else
             failures += cmocka_run_group_tests_name(sets[i], tests, NULL, NULL);

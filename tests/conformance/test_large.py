@@ -31,8 +31,10 @@ def test_fill_past_the_cache(layout):
         (Layout((20 * MILLION + 1,), (1,), 1), torch.float32),
         (Layout.of(meta(4096, 4096).T), torch.float32),
         (Layout.of(meta(5003, 4001).T), torch.bfloat16),
+        (Layout.of(meta(4097, 2501).T), torch.float16),
+        (Layout.of(meta(90_001, 101)[:, 1:]), torch.float32),
     ],
-    ids=["contiguous", "transposed", "transposed-odd"],
+    ids=["contiguous", "transposed", "transposed-odd", "transposed-one-over", "rows"],
 )
 def test_frac_past_the_cache(layout, dtype):
     source = Buffer((torch.arange(layout.end) % 100_003 / 1021).to(dtype))

@@ -22,6 +22,18 @@ FH_TEMPLATE void store_lanes(char *to, int64_t pitch, vector v)
     _mm256_storeu2_m128i((void *)(to + pitch), (void *)to, v);
 }
 
+#define HAS_PICKS
+FH_TEMPLATE void pick_bytes(char *to, const char *from, const uint8_t *picks)
+{
+    /* A shuffle gives zero for an index with its top bit set. */
+    __m128i order = _mm_loadu_si128((const void *)picks);
+    __m128i low = _mm_shuffle_epi8(_mm_loadu_si128((const void *)from),
+                                   _mm_add_epi8(order, _mm_set1_epi8(0x70)));
+    __m128i high = _mm_shuffle_epi8(_mm_loadu_si128((const void *)(from + LANE_BYTES)),
+                                    _mm_sub_epi8(order, _mm_set1_epi8(LANE_BYTES)));
+    _mm_storeu_si128((void *)to, low | high);
+}
+
 FH_TEMPLATE vector zip_low(vector a, vector b, int width)
 {
     switch (width) {

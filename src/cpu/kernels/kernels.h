@@ -70,6 +70,7 @@ struct fh_spacing {
     int64_t per_vector; /* 0 if they move one by one */
     uint32_t mask;
     uint16_t pack[32], unpack[32];
+    uint8_t picks[16]; /* for instruction sets that shuffle bytes but have no masks */
 };
 
 /* What a survey of indices finds. */

@@ -41,10 +41,24 @@ static void scatter_listed(char *to, const char *buffer, const int64_t *offsets,
               piece_bytes);
 }
 
+/* Without masks, only packing goes by vectors, since it may read between the pieces. */
+static void prepare_picks(struct fh_spacing *spacing)
+{
+    int64_t bytes = spacing->piece_bytes, pitch = spacing->pitch;
+    if (pitch < bytes || 2 * pitch + bytes > 2 * LANE_BYTES || 3 * bytes > LANE_BYTES)
+        return;
+    spacing->per_vector = fh_min((2 * LANE_BYTES - bytes) / pitch + 1, LANE_BYTES / bytes);
+    for (int64_t piece = 0; piece < spacing->per_vector; piece++)
+        for (int64_t byte = 0; byte < bytes; byte++)
+            spacing->picks[piece * bytes + byte] = (uint8_t)(piece * pitch + byte);
+}
+
 /* With masks, pieces that lie close together move a vector at a time, as 16-bit words. */
 static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch)
 {
     *spacing = (struct fh_spacing){.piece_bytes = piece_bytes, .pitch = pitch};
+    if (!HAS_MASKS)
+        prepare_picks(spacing);
     if (!HAS_MASKS || (piece_bytes | pitch) % 2 != 0 || pitch < piece_bytes ||
         pitch > VECTOR_BYTES / 3)
         return;
@@ -69,6 +83,13 @@ static void gather(char *buffer, const char *from, int64_t count, const struct f
     const vector order = load((const char *)spacing->pack);
     for (; step > 0 && done + step <= count; done += step)
         store(buffer + done * bytes, permute_words(load_words(from + done * pitch, mask), order));
+#elif defined(HAS_PICKS)
+    const int64_t step = spacing->per_vector;
+    const int64_t last_start = (count - 1) * pitch + bytes - 2 * LANE_BYTES;
+    uint8_t picks[LANE_BYTES];
+    memcpy(picks, spacing->picks, sizeof picks);
+    for (; step > 0 && done * pitch <= last_start; done += step)
+        pick_bytes(buffer + done * bytes, from + done * pitch, picks);
 #endif
     with_unit(move_pieces,
               &(struct move){buffer + done * bytes, from + done * pitch, count - done,

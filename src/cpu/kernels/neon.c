@@ -7,6 +7,13 @@
 
 #include "cpu/kernels/narrow.h"
 
+#define HAS_PICKS
+FH_TEMPLATE void pick_bytes(char *to, const char *from, const uint8_t *picks)
+{
+    uint8x16x2_t window = {{(uint8x16_t)load(from), (uint8x16_t)load(from + LANE_BYTES)}};
+    store(to, (vector)vqtbl2q_u8(window, vld1q_u8(picks)));
+}
+
 FH_TEMPLATE vector zip_low(vector a, vector b, int width)
 {
     switch (width) {

@@ -10,7 +10,8 @@
  *   load_widened(from)       half a vector of int32, as int64
  *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
  *   store_where_negative     packs the 64-bit lanes that a second vector's signs select
- * and HAS_MASKS, which brings the masked primitives of avx512.c. */
+ * and HAS_MASKS, which brings the masked primitives of avx512.c, or else perhaps HAS_PICKS:
+ *   pick_bytes               stores any 16 of the 32 bytes at an address */
 #pragma once
 
 #include "base/integers.h"
@@ -56,7 +57,7 @@ FH_TEMPLATE void read_ahead(const char *list, int width, int64_t position, int s
 {
     enum { AHEAD = 256 };
     for (int byte = 0; byte < step * width; byte += FH_CACHE_LINE)
-        __builtin_prefetch((void *)((uintptr_t)list + (position + AHEAD) * width + byte), 0, 0);
+        __builtin_prefetch((void *)((uintptr_t)list + (position + AHEAD) * width + byte), 0, 3);
 }
 
 /* Copies `bytes`, from `unit` to twice that, as two moves that may overlap. */
