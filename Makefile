@@ -15,9 +15,9 @@ MAKEFLAGS += --no-print-directory
 # $(call build,DIRECTORY,CMAKE OPTIONS)
 build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
-c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON $(2)) && cd "$(1)" && ctest --output-on-failure
+c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run test test-c test-conformance test-sanitizers test-arm bench lint python clean
+.PHONY: all run test test-c test-conformance test-sanitizers test-arm test-gpu bench lint python clean
 .NOTPARALLEL:
 
 all:
@@ -35,8 +35,15 @@ test-c:
 	@scripts/install-packages build test
 	@$(call c_tests,$(BUILD))
 
-test-conformance: python all
-	$(PYTHON) -m pytest
+test-conformance: python
+	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
+	$(PYTHON) -m pytest $(ARGS)
+	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(ARGS)
+
+# Installs nothing, and uses the machine's own Python unless PYTHON is given.
+test-gpu:
+	@$(call build,$(BUILD)/gpu,-DFOOTHILL_TESTS=back-end -DFOOTHILL_BENCH=ON)
+	@scripts/test-gpu "$(BUILD)/gpu" "$(if $(filter file,$(origin PYTHON)),python3,$(PYTHON))"
 
 # With clang, because libgomp raises false races and libomp does not.
 clang := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
@@ -47,7 +54,8 @@ test-sanitizers:
 
 test-arm:
 	@scripts/install-packages build arm
-	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake")
+	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake" \
+		-DFOOTHILL_TESTS=kernels -DFOOTHILL_SIMULATED_GPU=OFF)
 
 bench: python
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
@@ -55,7 +63,8 @@ bench: python
 
 lint: python
 	@scripts/install-packages build test sanitizers arm lint
-	@$(call build,$(BUILD)/lint,$(clang) -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON)
+	@$(call build,$(BUILD)/lint,$(clang) -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON \
+		-DFOOTHILL_CUDA=OFF -DFOOTHILL_SIMULATED_GPU=ON)
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
 
 python:

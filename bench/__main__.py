@@ -25,22 +25,27 @@ def main() -> None:
     parser = ArgumentParser(prog="make bench ARGS=", description="Times Foothill and its peers.")
     parser.add_argument("--only", default="", metavar="REGEX", help="cases whose names match")
     parser.add_argument("--isa", type=str.lower, choices=instruction_sets(), help="default: each")
+    parser.add_argument("--backend", type=str.lower, choices=["cpu", "cuda"], help="default: each")
+    parser.add_argument("--targets-only", action="store_true", help="cases that have a target")
     parser.add_argument("--threads", type=int, help="default: every core")
     parser.add_argument("--rounds", type=int, default=11, help="samples of each (default: 11)")
     parser.add_argument("--output", type=Path, help="default: build/bench-results")
     options = parser.parse_args()
     if options.rounds < 2:
         parser.error("--rounds must be at least 2")
-    if not options.isa:
-        for name in instruction_sets():
-            subprocess.run(
-                [sys.executable, "-m", "bench", *sys.argv[1:], "--isa", name], check=True
-            )
-        return
-    os.environ.update(AVX2 if options.isa == "avx2" else {"FOOTHILL_ISA": options.isa})
-    from bench.run import run
+    if options.backend == "cuda" or options.isa:
+        label = "cuda" if options.backend == "cuda" else options.isa
+        os.environ["FOOTHILL_BACKEND"] = options.backend or "cpu"
+        os.environ.update(AVX2 if label == "avx2" else {"FOOTHILL_ISA": options.isa or ""})
+        from bench.run import run
 
-    run(options, options.isa)
+        run(options, label)
+        return
+    runs = [["--isa", name] for name in instruction_sets()]
+    if not options.backend and Path("/dev/nvidiactl").exists():
+        runs.append(["--backend", "cuda"])
+    for choice in runs:
+        subprocess.run([sys.executable, "-m", "bench", *sys.argv[1:], *choice], check=True)
 
 
 if __name__ == "__main__":

@@ -31,10 +31,11 @@ static int launch(enum operator_id id, void *const *arguments, void *workspace, 
 
 /* Non-zero after a failure. */
 int repeat_call(enum operator_id id, void *const *arguments, void *workspace, aclrtStream stream,
-                int times)
+                int times, bool waits_each_time)
 {
     for (int i = 0; i < times; i++)
-        if (launch(id, arguments, workspace, stream) || aclrtSynchronizeStream(stream))
+        if (launch(id, arguments, workspace, stream) ||
+            (waits_each_time && aclrtSynchronizeStream(stream)))
             return 1;
-    return 0;
+    return waits_each_time ? 0 : aclrtSynchronizeStream(stream);
 }

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
-from ctypes import c_int, c_int64, c_void_p
+from ctypes import c_bool, c_int, c_int64, c_void_p
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
@@ -15,7 +15,7 @@ from acl import Layout
 from bench.operands import FILL_VALUE, Operands
 
 driver = ctypes.CDLL(str(acl.TOOLKIT.parent / "libbench_driver.so"))
-driver.repeat_call.argtypes = [c_int, c_void_p, c_void_p, c_void_p, c_int]
+driver.repeat_call.argtypes = [c_int, c_void_p, c_void_p, c_void_p, c_int, c_bool]
 driver.repeat_limit.argtypes = [c_int, c_void_p, c_void_p, c_int64, c_int, c_int]
 
 Way = tuple[str, Callable[[], object]]
@@ -32,7 +32,7 @@ def describe(view: torch.Tensor) -> acl.Tensor:
     return acl.Tensor(view.data_ptr(), view.dtype, Layout(tuple(view.shape), view.stride()))
 
 
-def foothill(data: Operands, stream: c_void_p) -> Contender:
+def foothill(data: Operands, stream: c_void_p, waits_each_time: bool = True) -> Contender:
     operator, output = data.case.operator, describe(data.output)
     arguments: list[acl.Tensor | acl.Scalar]
     if operator == "fill":
@@ -51,7 +51,9 @@ def foothill(data: Operands, stream: c_void_p) -> Contender:
     def run(times: int) -> None:
         handles = (c_void_p * 4)(*(a._as_parameter_ for a in arguments), *flags)
         number = list(acl.OPERATORS).index(name)
-        acl.check(driver.repeat_call(number, handles, workspace.address, stream, times))
+        acl.check(
+            driver.repeat_call(number, handles, workspace.address, stream, times, waits_each_time)
+        )
 
     return Contender("foothill", "Foothill", run)
 

@@ -7,6 +7,8 @@ from ctypes import c_void_p
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from bench import contenders
 from bench.cases import Case
 from bench.contenders import Contender
@@ -81,10 +83,13 @@ def resident_bytes(field: str) -> int:
 
 def check_foothill(ours: Contender, data: Operands) -> int:
     """Returns how far the call raised the process's resident memory."""
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    if data.storage.is_cuda:
+        torch.cuda.synchronize()
+    else:
+        Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident_bytes("VmRSS")
     ours.run(1)
-    extra = resident_bytes("VmHWM") - before
+    extra = 0 if data.storage.is_cuda else resident_bytes("VmHWM") - before
     if not data.is_right():
         raise SystemExit(f"Foothill's result is wrong in {data.case.name}")
     return max(0, extra)
@@ -99,12 +104,24 @@ def objection(peer: Contender, data: Operands) -> str:
     return "" if data.is_right() else f"{peer.name} gives another result"
 
 
-def measure(case: Case, stream: c_void_p, threads: int, rounds: int) -> Result:
+@dataclass
+class Race:
+    data: Operands
+    ours: Contender
+    peers: list[Contender]
+    limits: list[Contender]
+
+
+def race_on_cpu(case: Case, stream: c_void_p, threads: int) -> Race:
     data = Operands(case)
     ours = contenders.foothill(data, stream)
-    extra_memory = check_foothill(ours, data)
-    peers = [(peer, objection(peer, data)) for peer in contenders.peers(data)]
-    groups = [[ours], [peer for peer, why in peers if not why], contenders.limits(data, threads)]
+    return Race(data, ours, contenders.peers(data), contenders.limits(data, threads))
+
+
+def measure(case: Case, race: Race, rounds: int) -> Result:
+    extra_memory = check_foothill(race.ours, race.data)
+    peers = [(peer, objection(peer, race.data)) for peer in race.peers]
+    groups = [[race.ours], [peer for peer, why in peers if not why], race.limits]
     watches = [[Stopwatch(contender) for contender in group] for group in groups]
 
     running = [

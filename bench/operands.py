@@ -52,8 +52,8 @@ class Operands:
         period = min(len(storage), 100_003)
         values = 9 * torch.randn(period, generator=torch.Generator().manual_seed(2))
         whole = len(storage) // period * period
-        storage[:whole].view(-1, period).copy_(values.to(storage.dtype))
-        storage[whole:] = storage[: len(storage) - whole]
+        storage[:whole].view(-1, period).copy_(values.to(storage))
+        storage[whole:] = values[: len(storage) - whole].to(storage)
         return storage
 
     def _set_updates(self, layout: Layout) -> None:

@@ -18,6 +18,10 @@ TARGETS = {
     "put in cache": ("Put into a target that fits the cache", 1.1),
     "transposed put": ("Put into a transposed target", 2.0),
     "small call": ("A whole call on 4 elements, over PyTorch's", 3.0),
+    "gpu contiguous": ("Contiguous fill and frac", 1.0),
+    "gpu transposed": ("Transposed frac", 1.5),
+    "gpu put": ("Put, over PyTorch's deterministic index_put_", 1.5),
+    "gpu queuing": ("Queuing a small call", 2.0),
 }
 
 
@@ -48,9 +52,8 @@ def case_table(results: Sequence[Result]) -> str:
 
 
 def judged_speedup(result: Result) -> float:
-    if result.target != "small call":
-        return result.speedup
-    pytorch = next(peer for peer in result.peers if peer.name.startswith("torch"))
+    rival = {"small call": "torch", "gpu put": "torch index_put_"}.get(result.target, "")
+    pytorch = next(peer for peer in result.peers if peer.name.startswith(rival))
     return pytorch.seconds / result.foothill.seconds
 
 
@@ -63,14 +66,18 @@ def target_row(
     return [title, *map(form.format, figures), verdict]
 
 
-def target_rows(results: Sequence[Result]) -> Iterator[list[str]]:
+def target_rows(results: Sequence[Result], on_gpu: bool) -> Iterator[list[str]]:
     for key, (title, goal) in TARGETS.items():
         if chosen := [result for result in results if result.target == key]:
             yield target_row(title, goal, [judged_speedup(result) for result in chosen])
-            if key == "beyond cache":
+            if key == "gpu put":
+                speeds = [result.speedup for result in chosen]
+                yield [*target_row("The same, over its racing put_", 0, speeds)[:-1], "no target"]
+            if key in ("beyond cache", "gpu contiguous"):
                 shares = [result.of_limit or 0 for result in chosen]
                 yield target_row("The same, of the machine's limit", 0.9, shares, "{:.0%}")
-    yield target_row("Every case", 0.95, [result.speedup for result in results])
+    if not on_gpu:
+        yield target_row("Every case", 0.95, [result.speedup for result in results])
 
 
 def growth_lines(results: Sequence[Result]) -> Iterator[str]:
@@ -81,12 +88,14 @@ def growth_lines(results: Sequence[Result]) -> Iterator[str]:
                 yield f"- {large.series}: {growth:.2f}x the time per byte at 1 GiB as at 100 MiB."
 
 
-def summary(results: Sequence[Result]) -> str:
+def summary(results: Sequence[Result], on_gpu: bool) -> str:
     heading = ["Cases", "Target", "Least", "Geometric mean", "Most", "Verdict"]
+    if on_gpu:
+        return table([heading, *target_rows(results, on_gpu)])
     mean = statistics.geometric_mean(result.speedup for result in results)
     memory = max(result.extra_memory for result in results) / MIB
     lines = [
-        table([heading, *target_rows(results)]),
+        table([heading, *target_rows(results, on_gpu)]),
         f"- Geometric mean of all {len(results)} cases: {mean:.2f}x (target 2x).",
         f"- Most memory that a call took beyond its tensors: {memory:.1f} MiB.",
         *growth_lines(results),

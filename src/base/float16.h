@@ -26,7 +26,17 @@ FH_ELEMENT uint32_t fh_shift_right_rounded(uint32_t bits, uint32_t shift)
     return (bits + (1U << (shift - 1)) - 1 + ((bits >> shift) & 1)) >> shift;
 }
 
-#if defined(__F16C__)
+#if defined(__CUDA_ARCH__)
+FH_ELEMENT float fh_f16_to_float(uint16_t half)
+{
+    return __half2float(__ushort_as_half(half));
+}
+
+FH_ELEMENT uint16_t fh_float_to_f16(float value)
+{
+    return __half_as_ushort(__float2half_rn(value));
+}
+#elif defined(__F16C__)
 #include <immintrin.h>
 
 FH_ELEMENT float fh_f16_to_float(uint16_t half)

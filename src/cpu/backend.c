@@ -94,7 +94,9 @@ static int transfer(int device, const struct fh_plan *plan)
 }
 
 const struct fh_backend fh_cpu_backend = {
+    .version = FH_BACKEND_VERSION,
     .name = "cpu",
+    .reaches_any_memory = true,
     .open = open_cpu,
     .memory_info = memory_info,
     .allocate = allocate,

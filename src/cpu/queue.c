@@ -5,7 +5,6 @@
  * So the usual launch and synchronise costs no change of thread. */
 #include "cpu/queue.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,20 +145,7 @@ static void *work_on_queue(void *data)
 
 static int start_worker(struct fh_queue *queue)
 {
-    /* The program's signals belong on its own threads. A fault can only go where it happens. */
-    sigset_t blocked, saved;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &blocked, &saved);
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, work_on_queue, queue);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (error)
-        return FH_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE, "the stream's thread cannot start: %s",
-                       strerror(error));
-    pthread_setname_np(thread, "foothill-stream");
-    pthread_detach(thread);
+    FH_TRY(fh_start_thread(work_on_queue, queue));
     queue->references++;
     queue->worker = WORKER_AWAKE;
     return 0;

@@ -21,8 +21,12 @@ int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tenso
         executor->tensors[i] = tensors[i];
     }
     fh_plan_arrange(&executor->plan);
-    *workspace_bytes = executor->workspace_bytes = executor->needed_bytes =
-        fh_workspace_bytes(&executor->plan);
+    int status = fh_measure_workspace(&executor->plan, &executor->needed_bytes);
+    if (status != 0) {
+        fh_release(executor);
+        return status;
+    }
+    *workspace_bytes = executor->workspace_bytes = executor->needed_bytes;
     *handle = fh_publish(executor);
     return 0;
 }

@@ -33,8 +33,7 @@ static int rebind(struct fh_executor *executor, int which, size_t index, const a
         if (executor->tensors[slots[i]] == tensor)
             operand = slots[i];
     executor->plan.operands[operand].view.storage = address;
-    executor->needed_bytes = fh_workspace_bytes(&executor->plan);
-    return 0;
+    return fh_measure_workspace(&executor->plan, &executor->needed_bytes);
 }
 
 static int set_address(const char *call, aclOpExecutor *handle, int which, size_t index,

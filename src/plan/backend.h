@@ -9,6 +9,9 @@
 
 enum { FH_MAX_DEVICES = 64 };
 
+/* A module is built with the core that loads it. Raise this when the table or a plan changes. */
+enum { FH_BACKEND_VERSION = 1 };
+
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
 
@@ -25,10 +28,14 @@ struct fh_queue_owner {
     void (*on_fault)(void *owner, const struct fh_fault *fault);
     /* While true, plans that have not started are dropped. */
     bool (*is_halted)(void *owner);
+    /* Whether a fault of this queue halts it. */
+    bool (*stops_on_fault)(void *owner);
 };
 
 struct fh_backend {
+    int version;
     const char *name;
+    bool reaches_any_memory; /* or else only its own device's, and pinned memory */
 
     /* Reads the back end's settings. Called while no queue is in use, and maybe repeatedly. */
     int (*open)(int *device_count);
@@ -39,6 +46,9 @@ struct fh_backend {
     void (*release)(int device, enum fh_memory_kind kind, size_t bytes, void *address);
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_plan *plan);
+
+    /* Optional: the scratch memory that a plan needs in its workspace. */
+    int (*scratch_bytes)(const struct fh_plan *plan, int64_t *bytes);
 
     int (*queue_create)(int device, const struct fh_queue_owner *owner, struct fh_queue **queue);
     /* For a queue with no work left, except perhaps the call that does this. */
@@ -60,5 +70,8 @@ struct fh_backend {
     /* Queued work that waits for the marker is not affected. */
     void (*marker_destroy)(struct fh_marker *marker);
 };
+
+/* Starts a detached thread for a queue. */
+FH_SHARED int fh_start_thread(void *(*body)(void *), void *data);
 
 extern const struct fh_backend fh_cpu_backend;

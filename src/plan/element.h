@@ -11,7 +11,7 @@ extern const float fh_one;
 
 FH_ELEMENT float fh_frac(float x)
 {
-#if defined(__FMA__)
+#if defined(__FMA__) && !defined(__cplusplus)
     /* The same bits from the multipliers: on Zen the adders also round and convert float16. */
     return fmaf(x, fh_one, -truncf(x));
 #else

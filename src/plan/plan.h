@@ -33,6 +33,10 @@ struct fh_plan {
         enum fh_formula formula;
         enum fh_update update;
     };
+    bool is_pageable; /* of a memset's target */
+    char *scratch;    /* set at launch, for a back end that asked for some */
+    int64_t scratch_bytes;
+
     /* The output, then the inputs. An output that is also the first input stands once. */
     int operand_count;
     struct fh_operand operands[FH_MAX_OPERANDS];

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "runtime/backends.h"
 
 /* Another thread may still be reading an old config, so all are kept. */
 struct kept_config {
@@ -40,10 +41,11 @@ static void choose_visible_devices(struct fh_config *config, int present)
 
 static int read_config(void)
 {
-    struct fh_config config = {.backend = &fh_cpu_backend};
+    struct fh_config config = {0};
     int present;
     FH_TRY(fh_choose_chip(&config.chip));
     FH_TRY(fh_setting_flag("ASCEND_LAUNCH_BLOCKING", &config.launches_block));
+    FH_TRY(fh_choose_backend(&config.backend));
     FH_TRY(config.backend->open(&present));
     choose_visible_devices(&config, present);
 

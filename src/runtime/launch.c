@@ -5,12 +5,39 @@
 #include "plan/staging.h"
 #include "runtime/allocations.h"
 
-uint64_t fh_workspace_bytes(const struct fh_plan *plan)
+int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes)
 {
-    int64_t bytes = 0;
+    const struct fh_config *config;
+    plan->scratch_bytes = 0;
+    *bytes = 0;
+    if (fh_plan_count(plan) == 0)
+        return 0;
+    if (fh_get_config(&config) != 0 ||
+        (config->backend->scratch_bytes &&
+         config->backend->scratch_bytes(plan, &plan->scratch_bytes) != 0))
+        return ACLNN_ERR_RUNTIME_ERROR;
+    *bytes = (uint64_t)plan->scratch_bytes;
     for (int i = 1; i < plan->operand_count; i++)
-        bytes += fh_staging_bytes(plan, i);
-    return (uint64_t)bytes;
+        *bytes += (uint64_t)fh_staging_bytes(plan, i);
+    return 0;
+}
+
+static int use_memory(const void *base, uint64_t bytes, const char *name,
+                      const struct fh_stream *stream)
+{
+    struct fh_place place;
+    FH_TRY(fh_use_memory(base, bytes, name, stream, ACLNN_ERR_PARAM_INVALID, &place));
+    if (stream->backend->reaches_any_memory || place.where == FH_IN_PINNED)
+        return 0;
+    if (place.where == FH_IN_PAGEABLE)
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                       "%s is at %p, in no live allocation; on a GPU it must be from aclrtMalloc",
+                       name, base);
+    if (place.device != stream->context->device)
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                       "%s is on device %d; it must be on the stream's, %d", name, place.device,
+                       stream->context->device);
+    return 0;
 }
 
 static int use_operands(const struct fh_plan *plan, const struct fh_stream *stream)
@@ -18,7 +45,6 @@ static int use_operands(const struct fh_plan *plan, const struct fh_stream *stre
     for (int i = 0; i < plan->operand_count; i++) {
         const struct fh_operand *operand = &plan->operands[i];
         const struct fh_view *view = &operand->view;
-        struct fh_place place;
         if (view->count == 0)
             continue;
         if (!view->storage)
@@ -26,9 +52,8 @@ static int use_operands(const struct fh_plan *plan, const struct fh_stream *stre
                            "%s has %" PRId64
                            " elements and a NULL address; only an empty tensor may",
                            operand->name, view->count);
-        FH_TRY(fh_use_memory(view->storage,
-                             (uint64_t)(view->offset * view->width + view->span_bytes),
-                             operand->name, stream, ACLNN_ERR_PARAM_INVALID, &place));
+        FH_TRY(use_memory(view->storage, (uint64_t)(view->offset * view->width + view->span_bytes),
+                          operand->name, stream));
     }
     return 0;
 }
@@ -36,8 +61,7 @@ static int use_operands(const struct fh_plan *plan, const struct fh_stream *stre
 static int submit_with_workspace(struct fh_stream *stream, const struct fh_plan *plan,
                                  char *workspace, uint64_t bytes)
 {
-    struct fh_place place;
-    FH_TRY(fh_use_memory(workspace, bytes, "workspace", stream, ACLNN_ERR_PARAM_INVALID, &place));
+    FH_TRY(use_memory(workspace, bytes, "workspace", stream));
     struct fh_plan staged = *plan;
     for (int i = 1; i < plan->operand_count; i++) {
         int64_t staging_bytes = fh_staging_bytes(plan, i);
@@ -48,6 +72,7 @@ static int submit_with_workspace(struct fh_stream *stream, const struct fh_plan 
             workspace += staging_bytes;
         }
     }
+    staged.scratch = workspace;
     return fh_submit_plan(stream, &staged);
 }
 

@@ -17,11 +17,16 @@ static void finish_stream(void *object)
 
 static struct fh_pool streams = FH_POOL(FH_KIND_STREAM, "stream", struct fh_stream, finish_stream);
 
+static bool stops_on_fault(void *owner)
+{
+    return ((struct fh_stream *)owner)->failure_mode == FH_MODE_STOP;
+}
+
 static void on_fault(void *owner, const struct fh_fault *fault)
 {
     struct fh_stream *stream = owner;
     fh_add_fault(&stream->faults, fault);
-    if (stream->failure_mode == FH_MODE_STOP)
+    if (stops_on_fault(stream))
         stream->context->is_halted = true;
 }
 
@@ -52,7 +57,7 @@ int fh_create_stream(struct fh_context *context, aclrtStream *handle)
         .user_bit = UINT64_C(1) << serial++ % 64,
         .faults.lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    struct fh_queue_owner owner = {stream, on_fault, is_halted};
+    struct fh_queue_owner owner = {stream, on_fault, is_halted, stops_on_fault};
     int status = stream->backend->queue_create(fh_ordinal_of(context), &owner, &stream->queue);
     if (status == 0)
         *handle = fh_publish(stream);

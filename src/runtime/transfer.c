@@ -79,6 +79,7 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     if (transfer->plan.operand_count == 2 && places[0].where == FH_IN_DEVICE &&
         places[1].where == FH_IN_DEVICE)
         FH_TRY(fh_check_peers(places[1].device, places[0].device));
+    transfer->plan.is_pageable = places[0].where == FH_IN_PAGEABLE;
     fh_plan_arrange(&transfer->plan);
     return 0;
 }

@@ -12,6 +12,19 @@ int stop_runtime(void **state)
     return aclFinalize();
 }
 
+bool is_on_cpu(void)
+{
+    const char *backend = getenv("FOOTHILL_BACKEND");
+    return !backend || strcmp(backend, "cuda") != 0;
+}
+
+int device_count(void)
+{
+    uint32_t count;
+    OK(aclrtGetDeviceCount(&count));
+    return (int)count;
+}
+
 bool message_has(const char *words)
 {
     const char *message = aclGetRecentErrMsg();

@@ -40,8 +40,18 @@ enum { LARGE = 1 << 19 };
 /* A test that runs between aclInit and aclFinalize, on the first of two devices. */
 #define DEVICE_TEST(test) cmocka_unit_test_setup_teardown(test, start_runtime, stop_runtime)
 
+#define SKIP_UNLESS(condition)                                                                     \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            skip();                                                                                \
+            return;                                                                                \
+        }                                                                                          \
+    } while (0)
+
 int start_runtime(void **state);
 int stop_runtime(void **state);
+bool is_on_cpu(void);
+int device_count(void);
 bool message_has(const char *words);
 
 /* A seeded generator, for a value in [0, bound). */

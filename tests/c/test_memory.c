@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "support.h"
 
 static size_t free_bytes(void)
@@ -6,6 +8,13 @@ static size_t free_bytes(void)
     OK(aclrtGetMemInfo(ACL_HBM_MEM, &available, &total));
     assert_in_range(available, 1, total);
     return available;
+}
+
+/* A real GPU hands out memory in large blocks, and other processes share it. */
+static bool counts_bytes_exactly(void)
+{
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    return is_on_cpu() || (libraries && strstr(libraries, "simulated"));
 }
 
 static void allocations_are_aligned_and_freed_once(void **state)
@@ -38,7 +47,8 @@ static void lack_of_memory_is_an_error(void **state)
     REFUSED(aclrtMalloc(&memory, before + 1, ACL_MEM_MALLOC_HUGE_FIRST), 207001, "not enough");
     REFUSED(aclrtMallocHost(&memory, (size_t)1 << 46), 207001, "not enough");
     assert_null(memory);
-    assert_int_equal(free_bytes(), before);
+    if (counts_bytes_exactly())
+        assert_int_equal(free_bytes(), before);
     OK(aclrtGetMemInfo(ACL_DDR_MEM, &before, &total));
     assert_int_equal(before + total, 0);
     REFUSED(aclrtGetMemInfo(18, &before, &total), 100000, "attr is 18");
@@ -47,12 +57,7 @@ static void lack_of_memory_is_an_error(void **state)
 static void large_allocations_ask_for_huge_pages(void **state)
 {
     char line[512];
-    FILE *setting = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "r");
-    if (!setting) {
-        skip();
-        return;
-    }
-    fclose(setting);
+    SKIP_UNLESS(is_on_cpu() && access("/sys/kernel/mm/transparent_hugepage/enabled", R_OK) == 0);
     void *memory = new_memory(8 << 20);
     OK((uintptr_t)memory % (2 << 20));
     FILE *maps = fopen("/proc/self/smaps", "r");
@@ -80,12 +85,14 @@ static void freed_memory_lasts_until_its_work_ends(void **state)
     OK(aclrtRecordEvent(opened, first) || aclrtStreamWaitEvent(second, opened));
     OK(launch_frac(used, out, 1, first) || launch_frac(used + LARGE, out + 1, 1, second));
     OK(aclrtFree(used) || aclrtFree(unused));
-    assert_in_range(before - free_bytes(), 8 * LARGE, 9 * LARGE);
+    if (counts_bytes_exactly())
+        assert_in_range(before - free_bytes(), 8 * LARGE, 9 * LARGE);
     let_go(first);
     OK(aclrtSynchronizeDevice());
     assert_true(read_float(out) == 0.25F && read_float(out + 1) == 0.25F);
     OK(aclrtFree(out));
-    assert_int_equal(free_bytes(), before);
+    if (counts_bytes_exactly())
+        assert_int_equal(free_bytes(), before);
 }
 
 static void copies_check_their_sizes(void **state)
@@ -121,6 +128,48 @@ static void an_overlapping_copy_reads_first(void **state)
     for (int i = 3; i < COUNT; i++)
         assert_int_equal(numbers[i], i - 3);
     free(numbers);
+}
+
+static void an_overlapping_copy_on_a_device_reads_first(void **state)
+{
+    char text[] = "abcdefg";
+    char *device = new_memory(8);
+    OK(aclrtMemcpy(device, 8, text, 8, ACL_MEMCPY_HOST_TO_DEVICE));
+    OK(aclrtMemcpyAsync(device + 2, 5, device, 5, ACL_MEMCPY_DEVICE_TO_DEVICE, NULL));
+    OK(aclrtMemcpyAsync(text, 8, device, 8, ACL_MEMCPY_DEVICE_TO_HOST, NULL));
+    OK(aclrtMemset(text, 8, '-', 1));
+    assert_string_equal(text, "-babcde");
+    OK(aclrtFree(device));
+}
+
+static void freeing_pinned_memory_waits_for_no_stream(void **state)
+{
+    float *pinned, *device = new_floats(1, 0);
+    OK(aclrtMallocHost((void **)&pinned, sizeof *pinned));
+    *pinned = 3;
+    hold(NULL);
+    OK(aclrtMemcpyAsync(device, 4, pinned, 4, ACL_MEMCPY_HOST_TO_DEVICE, NULL) ||
+       aclrtFreeHost(pinned));
+    OK(aclrtMallocHost((void **)&pinned, 1) || aclrtFreeHost(pinned));
+    let_go(NULL);
+    OK(aclrtSynchronizeStream(NULL));
+    assert_true(read_float(device) == 3);
+    OK(aclrtFree(device));
+}
+
+static void only_a_cpu_works_on_memory_that_is_not_its_own(void **state)
+{
+    float pageable = 0;
+    if (is_on_cpu()) {
+        OK(launch_fill(&pageable, 1, 2, NULL) || aclrtSynchronizeStream(NULL));
+        assert_true(pageable == 2);
+        return;
+    }
+    REFUSED(launch_fill(&pageable, 1, 2, NULL), 161002, "must be from aclrtMalloc");
+    SKIP_UNLESS(device_count() > 1);
+    float *first = new_floats(1, 0);
+    OK(aclrtSetDevice(1));
+    REFUSED(launch_fill(first, 1, 2, NULL), 161002, "selfRef is on device 0");
 }
 
 static void pitched_copies_leave_the_gaps(void **state)
@@ -164,6 +213,7 @@ static void only_pinned_copies_are_asynchronous(void **state)
 
 static void copies_between_devices_need_peer_access(void **state)
 {
+    SKIP_UNLESS(device_count() > 1);
     int32_t can;
     float *first = new_floats(1, 1);
     OK(aclrtSetDevice(1));
@@ -203,6 +253,9 @@ int main(void)
         DEVICE_TEST(freed_memory_lasts_until_its_work_ends),
         DEVICE_TEST(copies_check_their_sizes),
         DEVICE_TEST(an_overlapping_copy_reads_first),
+        DEVICE_TEST(an_overlapping_copy_on_a_device_reads_first),
+        DEVICE_TEST(freeing_pinned_memory_waits_for_no_stream),
+        DEVICE_TEST(only_a_cpu_works_on_memory_that_is_not_its_own),
         DEVICE_TEST(pitched_copies_leave_the_gaps),
         DEVICE_TEST(only_pinned_copies_are_asynchronous),
         DEVICE_TEST(copies_between_devices_need_peer_access),

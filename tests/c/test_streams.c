@@ -81,6 +81,7 @@ static void destroying_waits_unless_forced(void **state)
 
 static void a_stream_is_destroyed_in_its_own_context(void **state)
 {
+    SKIP_UNLESS(device_count() > 1);
     aclrtStream stream = new_stream();
     OK(aclrtSetDevice(1));
     REFUSED(aclrtDestroyStream(stream), 107003, "device 0");

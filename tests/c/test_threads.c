@@ -9,7 +9,7 @@ static void *use_everything(void *unused)
 {
     static atomic_int next_id;
     int id = next_id++;
-    OK(aclrtSetDevice(id % 2));
+    OK(aclrtSetDevice(id % device_count()));
     for (int round = 0; round < ROUNDS; round++) {
         int64_t count = round % 4 == 0 ? LARGE : 100;
         aclrtStream first = new_stream(), second = new_stream();
@@ -24,7 +24,7 @@ static void *use_everything(void *unused)
         assert_true(read_float(b + count - 1) == (float)(id % 8) / 8);
         OK(aclrtFree(b) || aclrtDestroyStream(second));
     }
-    OK(aclrtResetDevice(id % 2));
+    OK(aclrtResetDevice(id % device_count()));
     return unused;
 }
 

@@ -1,3 +1,4 @@
+import os
 import platform
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def instruction_sets():
 
 
 def configurations():
+    if os.environ.get("FOOTHILL_BACKEND") == "cuda":
+        return {"cuda": {}}
     *lower, best = instruction_sets()
     pairs = [(isa, 3) for isa in lower] + [(best, 1), (best, 2), (best, 11)]
     return {

@@ -77,5 +77,15 @@ def test_past_four_gib():
     acl.run("aclnnInplacePut", as_bytes, index.tensor(), source.tensor(), False)
     assert [at(0), at(count - 1)] == [0, 0]
 
+    # And enough updates there that a GPU sorts them.
+    index = Buffer(torch.tensor([2 * count - 4, 2 * count - 2**32 - 4] * 200))
+    acl.run(
+        "aclnnInplacePut", as_bytes, index.tensor(), Buffer(torch.ones(400).byte()).tensor(), True
+    )
+    assert [memory.read(place, 1).item() for place in index.host[:2].tolist()] == [
+        (0x80 + 200) % 256
+    ] * 2
+    memory.write(torch.tensor([2.25], dtype=torch.float16), 2 * count - 4)
+
     acl.run("aclnnInplaceFrac", whole)
     assert [at(place) for place in [*places[1:-1], count - 2]] == [0.375, 0.5, 0.625, 0.75, 0.25]

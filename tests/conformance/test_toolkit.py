@@ -1,30 +1,16 @@
 """The toolkit as programs meet it: headers, libraries, settings, exit and fork."""
 
-import os
 import re
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import acl
 from acl import TOOLKIT
+from programs import ROOT, output_of, run_program
 
-ROOT = Path(__file__).parents[2]
 HEADERS = sorted(str(path.relative_to(ROOT / "include")) for path in ROOT.glob("include/**/*.h"))
 LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop"}
-
-
-def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def run_program(source, *arguments, **settings):
-    environment = {**os.environ, "FOOTHILL_TOOLKIT": str(TOOLKIT), **settings}
-    return output_of(ROOT / "scripts/run-program", source, *arguments, env=environment)
 
 
 @pytest.mark.parametrize("header", HEADERS)
@@ -85,6 +71,7 @@ def test_process_life(scenario):
     [
         ("FOOTHILL_SOC", "Ascend9000", ["Ascend910B3", "Ascend310P7"]),
         ("FOOTHILL_SOC", "%s%n", ["Ascend910B3"]),
+        ("FOOTHILL_BACKEND", "npu", ["cpu, cuda"]),
         ("FOOTHILL_ISA", "sse9", ["portable"]),
         ("FOOTHILL_THREADS", "0", ["1 to 1024"]),
         ("FOOTHILL_THREADS", "2 cores", ["1 to 1024"]),

@@ -1,0 +1,16 @@
+# sm_80 code also runs on 86 and 89, and newer cards compile the PTX.
+set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+foothill_library(foothill_cuda ${sources})
+target_link_libraries(foothill_cuda PRIVATE ascendcl CUDA::cudart_static)
+target_link_options(foothill_cuda PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(foothill_cuda PROPERTIES
+  CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+set(device_options --fmad=false -Xptxas=--warn-on-spills -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
+if(FOOTHILL_WERROR)
+  list(APPEND device_options --Werror=all-warnings -Xptxas=--warning-as-error)
+endif()
+target_compile_options(foothill_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${device_options}>")

@@ -1,0 +1,64 @@
+/* What every file of the CUDA module starts with: the core's headers, and CUDA's errors as ours. */
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+extern "C" {
+#include "base/error.h"
+#include "base/integers.h"
+#include "plan/backend.h"
+#include "plan/indexing.h"
+#include "plan/overlap.h"
+#include "plan/staging.h"
+}
+
+/* Returns to the caller if a call of the CUDA runtime fails. */
+#define CUDA_TRY(call) FH_TRY(foothill::status_of(call, #call))
+
+namespace foothill
+{
+
+int report_failure(cudaError_t error, const char *call);
+
+inline int status_of(cudaError_t error, const char *call)
+{
+    return error == cudaSuccess ? 0 : report_failure(error, call);
+}
+
+/* CUDA has a current device for each thread, which the program may be using for itself. */
+class device_scope
+{
+  public:
+    device_scope() = default;
+    device_scope(const device_scope &) = delete;
+    device_scope &operator=(const device_scope &) = delete;
+
+    int enter(int device)
+    {
+        int current;
+        CUDA_TRY(cudaGetDevice(&current));
+        if (current != device) {
+            CUDA_TRY(cudaSetDevice(device));
+            saved = current;
+        }
+        return 0;
+    }
+
+    ~device_scope()
+    {
+        if (saved >= 0)
+            cudaSetDevice(saved);
+    }
+
+  private:
+    int saved = -1;
+};
+
+} // namespace foothill

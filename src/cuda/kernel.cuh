@@ -1,0 +1,198 @@
+/* What kernels are made of.
+ *
+ * A kernel is a struct of its arguments, with `void run(place) const`. One that needs barriers
+ * has PHASES and a `shared` type instead, and `run(place, phase, shared &)`, with a barrier after
+ * each phase. Only grid.cuh knows CUDA's launch syntax, so tests can put a loop in its stead. */
+#pragma once
+
+#include <type_traits>
+
+#include "cuda/lane.h"
+
+#define FH_DEVICE __device__ __forceinline__
+
+namespace foothill
+{
+
+constexpr int THREADS = 256;
+
+struct place {
+    int64_t block;
+    int thread;
+
+    /* Of a thread's `count` items, which lie so that neighbouring threads take neighbours. */
+    FH_DEVICE int64_t item(int which = 0, int count = 1) const
+    {
+        return (block * count + which) * THREADS + thread;
+    }
+};
+
+inline int64_t blocks_for(int64_t items, int per_thread = 1)
+{
+    return fh_divide_up(items, int64_t{THREADS} * per_thread);
+}
+
+template <class Kernel, class = void> constexpr bool has_phases = false;
+template <class Kernel>
+constexpr bool has_phases<Kernel, std::void_t<typename Kernel::shared>> = true;
+
+/* Bytes that move in one access. */
+template <int BYTES> struct alignas(BYTES) piece {
+    using word =
+        std::conditional_t<BYTES == 1, uint8_t, std::conditional_t<BYTES == 2, uint16_t, uint32_t>>;
+    word words[BYTES / sizeof(word)];
+};
+
+/* A GPU faults on a misaligned access, and a tensor may lie at any address. */
+template <int BYTES> FH_DEVICE piece<BYTES> load(const char *from, bool is_aligned = true)
+{
+    if (is_aligned)
+        return *reinterpret_cast<const piece<BYTES> *>(from);
+    piece<BYTES> value = {};
+    constexpr int WORD = sizeof value.words[0];
+#pragma unroll
+    for (int i = 0; i < BYTES; i++)
+        value.words[i / WORD] |= uint32_t{static_cast<uint8_t>(from[i])} << 8 * (i % WORD);
+    return value;
+}
+
+template <int BYTES> FH_DEVICE void store(char *to, piece<BYTES> value, bool is_aligned = true)
+{
+    constexpr int WORD = sizeof value.words[0];
+    if (is_aligned) {
+        *reinterpret_cast<piece<BYTES> *>(to) = value;
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < BYTES; i++)
+        to[i] = static_cast<char>(value.words[i / WORD] >> 8 * (i % WORD));
+}
+
+/* The first bytes of `from`, and zeros if there are too few. */
+template <class To, class From> FH_DEVICE To bits_as(const From &from)
+{
+    To to = {};
+    memcpy(&to, &from, sizeof to < sizeof from ? sizeof to : sizeof from);
+    return to;
+}
+
+inline bool is_aligned(const void *address, int64_t bytes)
+{
+    return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+}
+
+inline bool is_aligned(const fh_view &view)
+{
+    return is_aligned(fh_view_data(&view), view.width);
+}
+
+/* Calls `function` with the width as a constant. */
+template <class Function> int with_width(int width, Function function)
+{
+    switch (width) {
+    case 1:
+        return function(std::integral_constant<int, 1>{});
+    case 2:
+        return function(std::integral_constant<int, 2>{});
+    case 4:
+        return function(std::integral_constant<int, 4>{});
+    case 8:
+        return function(std::integral_constant<int, 8>{});
+    default:
+        return function(std::integral_constant<int, 16>{});
+    }
+}
+
+/* From a position in a layout to an offset in each of its operands, with no division. */
+template <int OPERANDS> struct walker {
+    int rank;
+    int64_t count;
+    int64_t dims[FH_MAX_RANK];
+    int64_t stride_bytes[OPERANDS][FH_MAX_RANK];
+    fh_divisor divisors[FH_MAX_RANK];
+
+    explicit walker(const fh_layout &layout) : rank(layout.rank), count(fh_layout_count(&layout))
+    {
+        for (int axis = 0; axis < rank; axis++) {
+            dims[axis] = layout.dims[axis];
+            if (axis < rank - 1)
+                divisors[axis] = fh_make_divisor(dims[axis]);
+            for (int i = 0; i < OPERANDS; i++)
+                stride_bytes[i][axis] = layout.stride_bytes[i][axis];
+        }
+    }
+
+    /* Takes the coordinate along `axis` out of `position`. */
+    FH_DEVICE int64_t step(int axis, int64_t &position) const
+    {
+        int64_t outer = 0;
+        if (axis < rank - 1)
+            outer = count <= INT32_MAX
+                        ? fh_divide_narrow(static_cast<uint32_t>(position), divisors[axis])
+                        : static_cast<int64_t>(fh_divide_wide(position, divisors[axis]));
+        int64_t coordinate = position - outer * dims[axis];
+        position = outer;
+        return coordinate;
+    }
+
+    FH_DEVICE void locate(int64_t position, int64_t (&offsets)[OPERANDS], int first_axis = 0) const
+    {
+#pragma unroll
+        for (int i = 0; i < OPERANDS; i++)
+            offsets[i] = 0;
+#pragma unroll 1
+        for (int axis = first_axis; axis < rank; axis++) {
+            int64_t coordinate = step(axis, position);
+#pragma unroll
+            for (int i = 0; i < OPERANDS; i++)
+                offsets[i] += coordinate * stride_bytes[i][axis];
+        }
+    }
+};
+
+/* A tensor whose elements are named by their position in a layout of its own. */
+struct flat_view {
+    char *data;
+    int width;
+    bool aligned;
+    walker<1> walk;
+
+    flat_view(const fh_view &view, const fh_layout &layout)
+        : data(fh_view_data(&view)), width(view.width), aligned(is_aligned(view)), walk(layout)
+    {
+    }
+
+    FH_DEVICE char *at(int64_t position) const
+    {
+        int64_t offset[1];
+        walk.locate(position, offset);
+        return data + offset[0];
+    }
+
+    template <int WIDTH> FH_DEVICE piece<WIDTH> read(int64_t position) const
+    {
+        return load<WIDTH>(at(position), aligned);
+    }
+
+    FH_DEVICE int64_t read_index(int64_t position) const
+    {
+        return width == 4 ? bits_as<int32_t>(read<4>(position))
+                          : bits_as<int64_t>(read<8>(position));
+    }
+};
+
+/* For one thread, while no other of its stream runs. */
+FH_DEVICE void post_fault(const lane &lane, const fh_fault &fault)
+{
+    mailbox &mail = *lane.mail;
+    unsigned written = mail.written;
+    if (written - mail.read < mailbox::SIZE) {
+        mail.faults[written % mailbox::SIZE] = fault;
+        __threadfence_system();
+        mail.written = written + 1;
+    }
+    if (lane.stops_on_fault)
+        lane.state->is_stopped = 1;
+}
+
+} // namespace foothill

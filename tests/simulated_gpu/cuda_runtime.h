@@ -1,0 +1,80 @@
+/* The part of CUDA's runtime that the module uses, on host threads. runtime.cpp has the rules. */
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+
+#define CUDART_VERSION 13000
+#define __device__             // NOLINT(bugprone-reserved-identifier)
+#define __forceinline__ inline // NOLINT(bugprone-reserved-identifier)
+
+enum cudaError_t {
+    cudaSuccess,
+    cudaErrorInvalidValue,
+    cudaErrorMemoryAllocation,
+    cudaErrorNoDevice,
+    cudaErrorInvalidResourceHandle,
+    cudaErrorNotReady,
+    cudaErrorIllegalAddress,
+};
+enum cudaMemcpyKind { cudaMemcpyDefault };
+enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor };
+constexpr unsigned cudaStreamNonBlocking = 1, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
+constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
+
+using cudaStream_t = struct simulated_stream *;
+using cudaEvent_t = struct simulated_event *;
+#define cudaStreamPerThread reinterpret_cast<cudaStream_t>(2)
+
+cudaError_t cudaGetLastError();
+const char *cudaGetErrorName(cudaError_t error);
+const char *cudaGetErrorString(cudaError_t error);
+cudaError_t cudaDriverGetVersion(int *version);
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaSetDevice(int device);
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
+cudaError_t cudaMallocAsync(void **address, size_t bytes, cudaStream_t stream);
+cudaError_t cudaFreeAsync(void *address, cudaStream_t stream);
+cudaError_t cudaHostAlloc(void **address, size_t bytes, unsigned flags);
+cudaError_t cudaFreeHost(void *address);
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream);
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream);
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream);
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), void *data);
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventQuery(cudaEvent_t event);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+/* Stands for a kernel's launch. */
+cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel);
+
+/* A kernel's threads take turns, so these need not be atomic. */
+template <class T> void atomicAdd(T *address, T value)
+{
+    *address += value;
+}
+
+template <class T> void atomicMin(T *address, T value)
+{
+    *address = value < *address ? value : *address;
+}
+
+inline void __threadfence_system() // NOLINT(bugprone-reserved-identifier)
+{
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+}

@@ -1,0 +1,345 @@
+/* A simulated GPU. It keeps the rules of CUDA that a caller could get wrong unnoticed:
+ *  - work is asynchronous, and a launch needs the stream's device to be current;
+ *  - new memory holds garbage, an overlapping copy is refused, and so is a memset of pageable
+ *    memory;
+ *  - cudaFreeHost waits for every stream, and a host function must not call CUDA.
+ * SIMULATED_GPU chooses a failure: no-card, old-driver, old-card or sticky. */
+#include "cuda_runtime.h"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+using moment = std::chrono::steady_clock::time_point;
+using guard = std::unique_lock<std::mutex>;
+
+struct simulated_stream {
+    int device;
+    std::deque<std::function<void()>> work;
+    size_t submitted, finished;
+    bool has_thread;
+    std::condition_variable arrived;
+};
+
+struct simulated_event {
+    int device;
+    bool is_timed;
+    simulated_stream *stream;
+    size_t ticket;
+    std::shared_ptr<moment> time;
+};
+
+namespace
+{
+
+constexpr int DEVICES = 2;
+constexpr size_t TOTAL_BYTES = size_t{16} << 30;
+
+/* Never destroyed, since streams may still run while the process exits. */
+struct machine {
+    std::mutex lock;
+    std::condition_variable progress;
+    std::vector<simulated_stream *> streams;
+    std::map<const char *, size_t> allocations;
+    size_t used_bytes = 0;
+    std::atomic<bool> is_broken{false};
+};
+
+machine &gpu()
+{
+    static auto *only = new machine;
+    return *only;
+}
+
+thread_local int current_device;
+thread_local bool is_in_host_function;
+
+bool simulates(const char *failure)
+{
+    const char *chosen = getenv("SIMULATED_GPU");
+    return chosen && strcmp(chosen, failure) == 0;
+}
+
+cudaError_t health()
+{
+    if (is_in_host_function)
+        abort();
+    return gpu().is_broken && simulates("sticky") ? cudaErrorIllegalAddress : cudaSuccess;
+}
+
+void run_stream(simulated_stream *stream)
+{
+    guard lock(gpu().lock);
+    while (stream->arrived.wait_for(lock, std::chrono::milliseconds(50),
+                                    [&] { return !stream->work.empty(); })) {
+        auto work = std::move(stream->work.front());
+        stream->work.pop_front();
+        lock.unlock();
+        work();
+        lock.lock();
+        stream->finished++;
+        gpu().progress.notify_all();
+    }
+    stream->has_thread = false;
+}
+
+simulated_stream *resolve(cudaStream_t stream)
+{
+    static thread_local cudaStream_t own[DEVICES];
+    if (stream != cudaStreamPerThread)
+        return stream;
+    if (!own[current_device])
+        cudaStreamCreateWithFlags(&own[current_device], cudaStreamNonBlocking);
+    return own[current_device];
+}
+
+cudaError_t enqueue(cudaStream_t handle, std::function<void()> work, size_t *ticket = nullptr)
+{
+    simulated_stream *stream = resolve(handle);
+    if (health() != cudaSuccess)
+        return health();
+    if (!stream || stream->device != current_device)
+        return cudaErrorInvalidResourceHandle;
+    guard lock(gpu().lock);
+    stream->work.push_back(std::move(work));
+    stream->submitted++;
+    if (ticket)
+        *ticket = stream->submitted;
+    stream->arrived.notify_one();
+    if (!std::exchange(stream->has_thread, true))
+        std::thread(run_stream, stream).detach();
+    return cudaSuccess;
+}
+
+cudaError_t reach(simulated_stream *stream, const size_t &ticket, bool waits)
+{
+    guard lock(gpu().lock);
+    size_t goal = ticket;
+    if (waits)
+        gpu().progress.wait(lock, [&] { return stream->finished >= goal; });
+    return stream->finished >= goal ? health() : cudaErrorNotReady;
+}
+
+bool is_pageable(const void *address)
+{
+    guard lock(gpu().lock);
+    const auto *byte = static_cast<const char *>(address);
+    auto after = gpu().allocations.upper_bound(byte);
+    return after == gpu().allocations.begin() ||
+           byte >= std::prev(after)->first + std::prev(after)->second;
+}
+
+cudaError_t allocate(void **address, size_t bytes)
+{
+    guard lock(gpu().lock);
+    if (bytes > TOTAL_BYTES - gpu().used_bytes || posix_memalign(address, 256, bytes) != 0)
+        return cudaErrorMemoryAllocation;
+    memset(*address, 0xcd, std::min<size_t>(bytes, 1 << 24));
+    gpu().allocations[static_cast<char *>(*address)] = bytes;
+    gpu().used_bytes += bytes;
+    return cudaSuccess;
+}
+
+void release(void *address)
+{
+    guard lock(gpu().lock);
+    gpu().used_bytes -= gpu().allocations.at(static_cast<char *>(address));
+    gpu().allocations.erase(static_cast<char *>(address));
+    free(address);
+}
+
+} // namespace
+
+cudaError_t cudaGetLastError()
+{
+    return health();
+}
+
+const char *cudaGetErrorName(cudaError_t error)
+{
+    return error == cudaErrorIllegalAddress ? "cudaErrorIllegalAddress" : "a simulated error";
+}
+
+const char *cudaGetErrorString(cudaError_t)
+{
+    return "simulated";
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    *version = simulates("old-driver") ? 11080 : CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = DEVICES;
+    return simulates("no-card") ? cudaErrorNoDevice : cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int)
+{
+    *value = simulates("old-card") ? 7 : 9;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    *device = current_device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    current_device = device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    guard lock(gpu().lock);
+    *total_bytes = TOTAL_BYTES;
+    *free_bytes = TOTAL_BYTES - gpu().used_bytes;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMallocAsync(void **address, size_t bytes, cudaStream_t)
+{
+    return allocate(address, bytes);
+}
+
+cudaError_t cudaFreeAsync(void *address, cudaStream_t stream)
+{
+    return enqueue(stream, [=] { release(address); });
+}
+
+cudaError_t cudaHostAlloc(void **address, size_t bytes, unsigned)
+{
+    return allocate(address, bytes);
+}
+
+cudaError_t cudaFreeHost(void *address)
+{
+    guard lock(gpu().lock);
+    std::vector<simulated_stream *> streams = gpu().streams;
+    lock.unlock();
+    for (simulated_stream *stream : streams)
+        cudaStreamSynchronize(stream);
+    release(address);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
+{
+    return is_pageable(to) ? cudaErrorInvalidValue
+                           : enqueue(stream, [=] { memset(to, value, bytes); });
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    if (static_cast<size_t>(std::abs(static_cast<char *>(to) - static_cast<const char *>(from))) <
+        bytes)
+        return cudaErrorInvalidValue;
+    return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t bytes, size_t rows, cudaMemcpyKind, cudaStream_t stream)
+{
+    return enqueue(stream, [=] {
+        for (size_t row = 0; row < rows; row++)
+            memcpy(static_cast<char *>(to) + row * to_pitch,
+                   static_cast<const char *>(from) + row * from_pitch, bytes);
+    });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    if (flags != cudaStreamNonBlocking)
+        return cudaErrorInvalidValue;
+    guard lock(gpu().lock);
+    *stream = gpu().streams.emplace_back(new simulated_stream{});
+    (*stream)->device = current_device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream)
+{
+    return reach(resolve(stream), resolve(stream)->submitted, false);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    return reach(resolve(stream), resolve(stream)->submitted, true);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned)
+{
+    return enqueue(stream, [record = *event] { reach(record.stream, record.ticket, true); });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), void *data)
+{
+    return enqueue(stream, [=] {
+        is_in_host_function = true;
+        function(data);
+        is_in_host_function = false;
+    });
+}
+
+cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel)
+{
+    cudaError_t error = enqueue(stream, std::move(kernel));
+    gpu().is_broken = simulates("sticky");
+    return error;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    *event = new simulated_event{current_device, !(flags & cudaEventDisableTiming), nullptr, 0,
+                                 std::make_shared<moment>()};
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    delete event;
+    return health();
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    event->stream = resolve(stream);
+    if (event->device != event->stream->device)
+        return cudaErrorInvalidResourceHandle;
+    return enqueue(
+        stream, [time = event->time] { *time = std::chrono::steady_clock::now(); }, &event->ticket);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event)
+{
+    return reach(event->stream, event->ticket, false);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    return reach(event->stream, event->ticket, true);
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
+{
+    if (!start->is_timed || !end->is_timed || start->device != end->device)
+        return cudaErrorInvalidResourceHandle;
+    *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
+    return cudaSuccess;
+}
