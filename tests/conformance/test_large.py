@@ -79,9 +79,8 @@ def test_past_four_gib():
 
     # And enough updates there that a GPU sorts them.
     index = Buffer(torch.tensor([2 * count - 4, 2 * count - 2**32 - 4] * 200))
-    acl.run(
-        "aclnnInplacePut", as_bytes, index.tensor(), Buffer(torch.ones(400).byte()).tensor(), True
-    )
+    source = Buffer(torch.ones(400).byte())
+    acl.run("aclnnInplacePut", as_bytes, index.tensor(), source.tensor(), True)
     assert [memory.read(place, 1).item() for place in index.host[:2].tolist()] == [
         (0x80 + 200) % 256
     ] * 2
