@@ -27,7 +27,7 @@ all:
 run:
 	@scripts/install-packages build
 	@$(call build,$(BUILD)) >&2
-	@scripts/run-program "$$SRC" $(ARGS)
+	@scripts/run-program "$$SRC" $(value ARGS)
 
 test: test-c test-conformance test-sanitizers test-arm
 
@@ -37,8 +37,8 @@ test-c:
 
 test-conformance: python
 	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
-	$(PYTHON) -m pytest $(ARGS)
-	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(ARGS)
+	$(PYTHON) -m pytest $(value ARGS)
+	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(value ARGS)
 
 # Installs nothing, and uses the machine's own Python unless PYTHON is given.
 test-gpu:
@@ -59,7 +59,7 @@ test-arm:
 
 bench: python
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
-	@PYTHONPATH=python $(PYTHON) -m bench $(ARGS)
+	@PYTHONPATH=python $(PYTHON) -m bench $(value ARGS)
 
 lint: python
 	@scripts/install-packages build test sanitizers arm lint

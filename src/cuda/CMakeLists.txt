@@ -9,7 +9,8 @@ target_link_libraries(foothill_cuda PRIVATE ascendcl CUDA::cudart_static)
 target_link_options(foothill_cuda PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(foothill_cuda PROPERTIES
   CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-set(device_options --fmad=false -Xptxas=--warn-on-spills -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
+# The tests read the PTX that --keep leaves.
+set(device_options --keep --fmad=false -Xptxas=--warn-on-spills -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
 if(FOOTHILL_WERROR)
   list(APPEND device_options --Werror=all-warnings -Xptxas=--warning-as-error)
 endif()

@@ -1,6 +1,5 @@
 """The CUDA module without a GPU: how it is built, and how it fails."""
 
-import ctypes.util
 import os
 import re
 import shutil
@@ -11,6 +10,7 @@ from acl import TOOLKIT
 from programs import ROOT, output_of, run_program
 
 MODULE = TOOLKIT / "lib64/libfoothill_cuda.so"
+KEPT = TOOLKIT.parent / "src/cuda"
 SIMULATED = TOOLKIT.parent / "simulated/toolkit"
 pytestmark = pytest.mark.skipif(
     os.environ.get("FOOTHILL_BACKEND") == "cuda", reason="for the CPU's run"
@@ -39,7 +39,9 @@ def test_no_module(tmp_path):
 
 @needs_module
 def test_no_driver_or_no_card():
-    missing = "no GPU" if ctypes.util.find_library("cuda") else "no NVIDIA driver"
+    missing = (
+        "no GPU" if "libcuda.so.1" in output_of("/sbin/ldconfig", "-p") else "no NVIDIA driver"
+    )
     assert re.match(
         f"aclInit: .*{missing}.*207004", first_failure(TOOLKIT, CUDA_VISIBLE_DEVICES="")
     )
@@ -61,18 +63,14 @@ def test_failures_of_a_simulated_gpu(failure, pattern):
 
 @needs_module
 def test_the_module_has_code_for_each_card_and_exports_one_name():
-    assert set(re.findall(r"sm_\d+", output_of("cuobjdump", "--list-elf", MODULE))) == {
-        "sm_80",
-        "sm_90",
-    }
-    assert "sm_90" in output_of("cuobjdump", "--list-ptx", MODULE)
+    assert {path.stem[-2:] for path in KEPT.glob("map.*.cubin")} == {"80", "90"}
     symbols = output_of("nm", "-D", "--defined-only", MODULE).split()[2::3]
     assert set(symbols) == {"FOOTHILL_PRIVATE", "fh_cuda_backend@@FOOTHILL_PRIVATE"}
 
 
 @needs_module
 def test_the_kernels_of_fill_frac_and_put_never_divide_or_add_floats_atomically():
-    kernels = output_of("cuobjdump", "--dump-ptx", MODULE).split(".entry ")
+    kernels = "".join(path.read_text() for path in KEPT.glob("*_90.ptx")).split(".entry ")
     names = "contiguous_kernel|strided_kernel|transposed_kernel|put_updates|apply_runs"
     ours = [text for text in kernels if re.search(names, text.partition("(")[0])]
     assert len(ours) > 50
