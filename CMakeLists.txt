@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(Foothill VERSION 0.1.0 LANGUAGES C CXX)
+project(Foothill VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "The AscendCL runtime and aclnn operators on ordinary hardware")
 
 option(FOOTHILL_CUDA "Build the CUDA module, if nvcc is found" ON)
 option(FOOTHILL_SIMULATED_GPU "Build the CUDA module for a simulated GPU, for tests" OFF)
@@ -8,7 +9,7 @@ option(FOOTHILL_BENCH "Build the benchmark's driver" OFF)
 option(FOOTHILL_WERROR "Treat warnings as errors" OFF)
 set(FOOTHILL_SANITIZE "" CACHE STRING "A list of sanitizers, such as address;undefined")
 
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -28,13 +29,15 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 # How all of Foothill's own code is compiled.
 add_library(foothill_options INTERFACE)
-target_include_directories(foothill_options INTERFACE include src)
+target_include_directories(foothill_options INTERFACE "${FOOTHILL_TOOLKIT}/include" src)
 target_compile_definitions(foothill_options INTERFACE _GNU_SOURCE)
 set(host_options
   -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
   # Fused multiply-adds would change bits between processors; the next two let loops vectorise.
   -ffp-contract=off -fno-trapping-math -fno-math-errno
-  -fno-plt -fno-semantic-interposition)
+  -fno-plt -fno-semantic-interposition
+  # For a parent project that has chosen no build type.
+  $<$<CONFIG:>:-O2>)
 target_compile_options(foothill_options INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>")
 target_link_libraries(foothill_options INTERFACE Threads::Threads m)
 if(FOOTHILL_SANITIZE)
@@ -50,6 +53,17 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" inc
 foreach(header IN LISTS headers)
   configure_file("${header}" "${FOOTHILL_TOOLKIT}/${header}" COPYONLY)
 endforeach()
+
+configure_file(cmake/set_env.sh "${FOOTHILL_TOOLKIT}/set_env.sh" COPYONLY)
+
+# The names that find_package gives, for FetchContent.
+add_executable(Foothill::foothill ALIAS foothill)
+foreach(name ascendcl nnopbase opapi)
+  add_library(Foothill::${name} ALIAS ${name})
+endforeach()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(FOOTHILL_SIMULATED_GPU)
   add_subdirectory(tests/simulated_gpu)

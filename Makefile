@@ -17,7 +17,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run test test-c test-conformance test-sanitizers test-arm test-gpu bench lint python clean
+.PHONY: all run package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python clean
 .NOTPARALLEL:
 
 all:
@@ -29,7 +29,15 @@ run:
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(value ARGS)
 
-test: test-c test-conformance test-sanitizers test-arm
+package:
+	@scripts/install-packages build package
+	@$(call build,$(BUILD))
+	@cpack --config "$(BUILD)/CPackConfig.cmake"
+
+test: test-c test-conformance test-checked test-package test-sanitizers test-arm
+
+test-package: python package
+	$(PYTHON) -m pytest tests/package
 
 test-c:
 	@scripts/install-packages build test
@@ -39,6 +47,12 @@ test-conformance: python
 	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
 	$(PYTHON) -m pytest $(value ARGS)
 	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(value ARGS)
+
+# The tests of results, under the checker. Some have a bad index or value on purpose.
+test-checked: python
+	@$(call build,$(BUILD))
+	"$$FOOTHILL_TOOLKIT/bin/foothill" check --suppress index-out-of-range,fill-value,refused-call \
+		$(PYTHON) -m pytest -m results $(value ARGS)
 
 # Installs nothing, and uses the machine's own Python unless PYTHON is given.
 test-gpu:

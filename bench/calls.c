@@ -1,40 +1,36 @@
 /* Whole calls as a C program makes them: both phases, and the synchronise. */
 #include "acl/acl.h"
-#include "aclnnop/aclnn_fill_scalar.h"
-#include "aclnnop/aclnn_frac.h"
-#include "aclnnop/aclnn_put.h"
+#include "aclnn/aclnn_base.h"
 
-/* In the order of OPERATORS in python/acl.py. */
-enum operator_id { FILL, FRAC, INPLACE_FRAC, PUT };
+enum { MOST_WORDS = 10 };
 
-static int launch(enum operator_id id, void *const *arguments, void *workspace, aclrtStream stream)
-{
-    uint64_t size;
-    aclOpExecutor *executor;
-    switch (id) {
-    case FILL:
-        return aclnnInplaceFillScalarGetWorkspaceSize(arguments[0], arguments[1], &size,
-                                                      &executor) ||
-               aclnnInplaceFillScalar(workspace, size, executor, stream);
-    case FRAC:
-        return aclnnFracGetWorkspaceSize(arguments[0], arguments[1], &size, &executor) ||
-               aclnnFrac(workspace, size, executor, stream);
-    case INPLACE_FRAC:
-        return aclnnInplaceFracGetWorkspaceSize(arguments[0], &size, &executor) ||
-               aclnnInplaceFrac(workspace, size, executor, stream);
-    default:
-        return aclnnInplacePutGetWorkspaceSize(arguments[0], arguments[1], arguments[2],
-                                               arguments[3] != NULL, &size, &executor) ||
-               aclnnInplacePut(workspace, size, executor, stream);
-    }
-}
+/* Both supported ABIs pass integers and doubles apart, each in order, and ignore any extra. So one
+ * type serves for every first phase. */
+typedef int (*first_phase)(double, void *, void *, void *, void *, void *, void *, void *, void *,
+                           void *, void *);
+typedef int (*second_phase)(void *, uint64_t, aclOpExecutor *, aclrtStream);
+
+struct call {
+    first_phase plan;
+    second_phase launch;
+    double real;
+    int word_count;
+    void *words[MOST_WORDS];
+};
 
 /* Non-zero after a failure. */
-int repeat_call(enum operator_id id, void *const *arguments, void *workspace, aclrtStream stream,
-                int times, bool waits_each_time)
+int repeat_call(const struct call *given, void *workspace, aclrtStream stream, int times,
+                bool waits_each_time)
 {
+    uint64_t size = 0;
+    aclOpExecutor *executor = NULL;
+    struct call call = *given;
+    void **w = call.words;
+    w[call.word_count] = &size;
+    w[call.word_count + 1] = &executor;
     for (int i = 0; i < times; i++)
-        if (launch(id, arguments, workspace, stream) ||
+        if (call.plan(call.real, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9]) ||
+            call.launch(workspace, size, executor, stream) ||
             (waits_each_time && aclrtSynchronizeStream(stream)))
             return 1;
     return waits_each_time ? 0 : aclrtSynchronizeStream(stream);

@@ -1,11 +1,12 @@
 """Who is timed: Foothill, every way that the peers offer, and the machine's limits."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import c_bool, c_int, c_int64, c_void_p
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from acl import Layout
 from bench.operands import FILL_VALUE, Operands
 
 driver = ctypes.CDLL(str(acl.TOOLKIT.parent / "libbench_driver.so"))
-driver.repeat_call.argtypes = [c_int, c_void_p, c_void_p, c_void_p, c_int, c_bool]
+driver.repeat_call.argtypes = [c_void_p, c_void_p, c_void_p, c_int, c_bool]
 driver.repeat_limit.argtypes = [c_int, c_void_p, c_void_p, c_int64, c_int, c_int]
 
 Way = tuple[str, Callable[[], object]]
@@ -32,9 +33,40 @@ def describe(view: torch.Tensor) -> acl.Tensor:
     return acl.Tensor(view.data_ptr(), view.dtype, Layout(tuple(view.shape), view.stride()))
 
 
+class Call(ctypes.Structure):
+    _fields_ = (
+        ("plan", c_void_p),
+        ("launch", c_void_p),
+        ("real", ctypes.c_double),
+        ("word_count", c_int),
+        ("words", c_void_p * 10),
+    )
+
+
+def call_from_c(
+    name: str, arguments: Sequence[Any], stream: c_void_p, waits_each_time: bool = True
+) -> Contender:
+    size, executor = acl.plan(name, *arguments)
+    acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
+    workspace = acl.Memory(size + 1)
+    words = [getattr(a, "_as_parameter_", a) for a in arguments if not isinstance(a, float)]
+    phases = (ctypes.cast(acl.lib[name + end], c_void_p) for end in ("GetWorkspaceSize", ""))
+    real = sum(a for a in arguments if isinstance(a, float))
+    call = Call(*phases, real, len(words), (c_void_p * 10)(*words))
+
+    def run(times: int, _kept_alive: object = arguments) -> None:
+        acl.check(
+            driver.repeat_call(
+                ctypes.byref(call), workspace.address, stream, times, waits_each_time
+            )
+        )
+
+    return Contender("foothill", "Foothill", run)
+
+
 def foothill(data: Operands, stream: c_void_p, waits_each_time: bool = True) -> Contender:
     operator, output = data.case.operator, describe(data.output)
-    arguments: list[acl.Tensor | acl.Scalar]
+    arguments: list[object]
     if operator == "fill":
         name, arguments = "aclnnInplaceFillScalar", [output, acl.Scalar(torch.tensor(FILL_VALUE))]
     elif operator == "frac":
@@ -42,20 +74,9 @@ def foothill(data: Operands, stream: c_void_p, waits_each_time: bool = True) -> 
     elif operator == "frac_":
         name, arguments = "aclnnInplaceFrac", [output]
     else:
-        name, arguments = "aclnnInplacePut", [output, describe(data.index), describe(data.input)]
-    flags = [operator == "put+"] if name == "aclnnInplacePut" else []
-    size, executor = acl.plan(name, *arguments, *flags)
-    acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
-    workspace = acl.Memory(size + 1)
-
-    def run(times: int) -> None:
-        handles = (c_void_p * 4)(*(a._as_parameter_ for a in arguments), *flags)
-        number = list(acl.OPERATORS).index(name)
-        acl.check(
-            driver.repeat_call(number, handles, workspace.address, stream, times, waits_each_time)
-        )
-
-    return Contender("foothill", "Foothill", run)
+        name = "aclnnInplacePut"
+        arguments = [output, describe(data.index), describe(data.input), operator == "put+"]
+    return call_from_c(name, arguments, stream, waits_each_time)
 
 
 def fill_ways(data: Operands) -> Iterator[Way]:

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 import acl
-from bench import gpu, report
+from bench import checker, gpu, report
 from bench.cases import MIB, all_cases
 from bench.measure import measure, race_on_cpu
 
@@ -59,6 +59,8 @@ def run(options: Namespace, label: str) -> None:
             )
 
     text = f"{title}\n\n{report.case_table(results)}\n{report.summary(results, on_gpu)}"
+    if not on_gpu and re.search(options.only, "checker"):
+        text += "\n" + checker.measure(options.rounds)
     print("\n" + text)
     stem = (options.output or acl.TOOLKIT.parent / "bench-results") / label
     stem.parent.mkdir(parents=True, exist_ok=True)

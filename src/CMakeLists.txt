@@ -1,7 +1,9 @@
 function(foothill_library name)
   add_library(${name} SHARED ${ARGN})
   target_link_libraries(${name} PRIVATE foothill_options)
-  target_include_directories(${name} INTERFACE "${FOOTHILL_TOOLKIT}/include")
+  target_include_directories(${name} INTERFACE
+    "$<BUILD_INTERFACE:${FOOTHILL_TOOLKIT}/include>" "$<BUILD_INTERFACE:${FOOTHILL_TOOLKIT}/include/aclnn>"
+    $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/aclnn>)
   set(map "${PROJECT_SOURCE_DIR}/cmake/private.map")
   # nodelete: streams' threads may outlive a dlclose.
   target_link_options(${name} PRIVATE
@@ -30,17 +32,46 @@ else()
   target_sources(foothill_kernels PRIVATE cpu/kernels/neon.c)
 endif()
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c runtime/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c check/*.c runtime/*.c)
 foothill_library(ascendcl ${runtime_sources})
 target_link_libraries(ascendcl PRIVATE foothill_kernels OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+
+# libbacktrace comes with gcc, among headers that clang must not find before its own.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
+  OUTPUT_VARIABLE backtrace_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+get_filename_component(gcc_directory "${backtrace_archive}" DIRECTORY)
+set_source_files_properties(check/sites.c PROPERTIES COMPILE_OPTIONS "-idirafter${gcc_directory}/include")
+target_link_libraries(ascendcl PRIVATE backtrace)
+target_link_options(ascendcl PRIVATE LINKER:--exclude-libs,libbacktrace.a)
 
 file(GLOB meta_sources CONFIGURE_DEPENDS meta/*.c meta/*.cpp)
 foothill_library(nnopbase ${meta_sources})
 target_link_libraries(nnopbase PUBLIC ascendcl)
 
+include(../cmake/operators.cmake)
+set(entry_points "${CMAKE_CURRENT_BINARY_DIR}/operators.c")
+generate_operators("${CMAKE_CURRENT_SOURCE_DIR}/ops/operators.txt"
+  "${FOOTHILL_TOOLKIT}/include/aclnnop" "${entry_points}")
 file(GLOB operator_sources CONFIGURE_DEPENDS ops/*.c)
-foothill_library(opapi ${operator_sources})
+foothill_library(opapi ${operator_sources} "${entry_points}")
 target_link_libraries(opapi PUBLIC nnopbase)
+
+# Clients link these two and call nothing in them.
+set(nothing "${CMAKE_CURRENT_BINARY_DIR}/nothing.c")
+file(CONFIGURE OUTPUT "${nothing}" CONTENT "typedef int nothing;\n")
+foreach(name runtime acl_op_compiler)
+  foothill_library(foothill_${name} "${nothing}")
+  set_target_properties(foothill_${name} PROPERTIES OUTPUT_NAME ${name})
+endforeach()
+
+file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
+add_executable(foothill ${command_sources})
+target_link_libraries(foothill PRIVATE foothill_options opapi)
+target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+# An RPATH outranks LD_LIBRARY_PATH, which may lead to the vendor's libraries.
+target_link_options(foothill PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(foothill PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_TOOLKIT}/bin"
+  INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
 
 if(FOOTHILL_CUDA AND NOT FOOTHILL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   include(CheckLanguage)

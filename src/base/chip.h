@@ -1,6 +1,8 @@
 /* The Ascend chips that Foothill can present. The family decides what operators accept. */
 #pragma once
 
+#include "base/dtype.h"
+
 enum fh_family {
     FH_ATLAS_TRAINING = 1 << 0,
     FH_ATLAS_INFERENCE = 1 << 1,
@@ -14,4 +16,10 @@ struct fh_chip {
 };
 
 /* Reads FOOTHILL_SOC. */
-int fh_choose_chip(const struct fh_chip **chip);
+FH_SHARED int fh_choose_chip(const struct fh_chip **chip);
+
+/* What a chip has of a list for Atlas A2. */
+static inline fh_dtype_set fh_dtypes_on(const struct fh_chip *chip, fh_dtype_set listed)
+{
+    return chip->family & (FH_ATLAS_A2 | FH_ATLAS_A3) ? listed : listed & ~FH_BF16;
+}

@@ -10,13 +10,27 @@ enum { FH_MAX_WIDTH = 16 };
 typedef uint64_t fh_dtype_set;
 
 #define FH_DTYPE(dtype) (UINT64_C(1) << (dtype))
-#define FH_FLOATS (FH_DTYPE(ACL_FLOAT) | FH_DTYPE(ACL_FLOAT16) | FH_DTYPE(ACL_BF16))
-#define FH_INTEGERS                                                                                \
-    (FH_DTYPE(ACL_INT8) | FH_DTYPE(ACL_UINT8) | FH_DTYPE(ACL_INT16) | FH_DTYPE(ACL_INT32) |        \
-     FH_DTYPE(ACL_INT64))
-#define FH_COMPLEX (FH_DTYPE(ACL_COMPLEX64) | FH_DTYPE(ACL_COMPLEX128))
-#define FH_REAL (FH_FLOATS | FH_DTYPE(ACL_DOUBLE) | FH_INTEGERS | FH_DTYPE(ACL_BOOL))
-#define FH_FULL (FH_REAL | FH_COMPLEX)
+#define FH_F16 FH_DTYPE(ACL_FLOAT16)
+#define FH_BF16 FH_DTYPE(ACL_BF16)
+#define FH_F32 FH_DTYPE(ACL_FLOAT)
+#define FH_F64 FH_DTYPE(ACL_DOUBLE)
+#define FH_I8 FH_DTYPE(ACL_INT8)
+#define FH_U8 FH_DTYPE(ACL_UINT8)
+#define FH_I16 FH_DTYPE(ACL_INT16)
+#define FH_U16 FH_DTYPE(ACL_UINT16)
+#define FH_I32 FH_DTYPE(ACL_INT32)
+#define FH_I64 FH_DTYPE(ACL_INT64)
+#define FH_BOOL FH_DTYPE(ACL_BOOL)
+#define FH_C64 FH_DTYPE(ACL_COMPLEX64)
+
+#define FH_FLT (FH_F16 | FH_BF16 | FH_F32)
+#define FH_INT (FH_I8 | FH_U8 | FH_I16 | FH_I32 | FH_I64)
+#define FH_UINT (FH_U16 | FH_DTYPE(ACL_UINT32) | FH_DTYPE(ACL_UINT64))
+#define FH_CPLX (FH_C64 | FH_DTYPE(ACL_COMPLEX128))
+#define FH_INEXACT (FH_FLT | FH_F64 | FH_CPLX)
+#define FH_REAL (FH_FLT | FH_F64 | FH_INT | FH_BOOL)
+#define FH_FULL (FH_REAL | FH_CPLX)
+#define FH_ALL (FH_FULL | FH_UINT)
 
 static inline bool fh_dtype_in(aclDataType dtype, fh_dtype_set set)
 {

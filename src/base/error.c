@@ -65,8 +65,7 @@ void fh_report(int code, const char *format, ...)
     va_end(arguments);
 
     char message[MESSAGE_BYTES + 128];
-    snprintf(message, sizeof message, "%s: %s (error %d)", current_call ? current_call : "Foothill",
-             cause, code);
+    snprintf(message, sizeof message, "%s: %s (error %d)", fh_current_call(), cause, code);
     prepend_to_log(message);
     last_error = code;
 }
@@ -90,4 +89,14 @@ int fh_take_last_error(void)
 int fh_last_error(void)
 {
     return last_error;
+}
+
+const char *fh_current_call(void)
+{
+    return current_call ? current_call : "Foothill";
+}
+
+const char *fh_latest_message(void)
+{
+    return log_text;
 }

@@ -52,3 +52,7 @@ const char *fh_take_messages(void);
 int fh_take_last_error(void);
 
 int fh_last_error(void);
+
+/* Of this thread. The message ends at a newline. */
+const char *fh_current_call(void);
+const char *fh_latest_message(void);

@@ -7,6 +7,10 @@
 #define FH_KIB INT64_C(1024)
 #define FH_MIB (1024 * FH_KIB)
 
+struct fh_range {
+    int64_t begin, end;
+};
+
 FH_ELEMENT int64_t fh_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

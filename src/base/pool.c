@@ -13,6 +13,8 @@ static const uint64_t GENERATION = (UINT64_C(1) << KIND_SHIFT) - (1U << FH_GENER
 
 enum { MOST_SLOTS = (FH_FIRST_CHUNK_SLOTS << FH_POOL_CHUNKS) - FH_FIRST_CHUNK_SLOTS };
 
+const struct fh_pool_observer *fh_pool_observer;
+
 static struct fh_slot *slot_of(const void *object)
 {
     return (struct fh_slot *)((const char *)object - offsetof(struct fh_slot, object));
@@ -88,6 +90,8 @@ void *fh_publish(void *object)
     void *handle = fh_handle_of(object);
     uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed);
     atomic_store_explicit(&slot->state, state | LIVE | PUBLISHED, memory_order_release);
+    if (fh_pool_observer)
+        fh_pool_observer->began(slot->pool, handle);
     return handle;
 }
 
@@ -119,6 +123,8 @@ void fh_report_handle(const struct fh_pool *pool, const void *handle, const char
         fh_report(code, "%s (%p) was destroyed; a live %s is required", name, handle, pool->noun);
     else
         fh_report(code, "%s (%p) is no %s that this library created", name, handle, pool->noun);
+    if (handle && fh_pool_observer)
+        fh_pool_observer->missed(pool, handle);
 }
 
 void *fh_pool_next(struct fh_pool *pool, uint32_t *cursor)
@@ -161,6 +167,8 @@ void *fh_pool_claim(struct fh_pool *pool, const void *handle)
 void fh_end_claim(void *object, bool retires)
 {
     struct fh_slot *slot = slot_of(object);
+    if (retires && fh_pool_observer)
+        fh_pool_observer->ended(slot->pool, fh_handle_of(object));
     uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed) & ~CLAIMED;
     atomic_store_explicit(&slot->state, retires ? state & ~(LIVE | REFERENCES) : state,
                           memory_order_release);
@@ -172,6 +180,8 @@ bool fh_retire(void *object)
 {
     if (!(atomic_fetch_and(&slot_of(object)->state, ~LIVE) & LIVE))
         return false;
+    if (fh_pool_observer)
+        fh_pool_observer->ended(slot_of(object)->pool, fh_handle_of(object));
     fh_release(object);
     return true;
 }

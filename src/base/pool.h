@@ -26,6 +26,7 @@ enum fh_kind {
     FH_KIND_TENSOR_LIST,
     FH_KIND_SCALAR_LIST,
     FH_KIND_EXECUTOR,
+    FH_KIND_END,
 };
 
 /* Handle bits, from the top: kind, generation, slot, and four zeros as in an aligned pointer.
@@ -90,6 +91,14 @@ static inline bool fh_answers_to(uint64_t state, const void *handle)
 {
     return (state & FH_SLOT_LIVE) && (state ^ (uintptr_t)handle) >> FH_GENERATION_SHIFT == 0;
 }
+
+/* Told of every handle as it begins and ends, and of each that a program uses though it is dead. */
+struct fh_pool_observer {
+    void (*began)(const struct fh_pool *pool, const void *handle);
+    void (*ended)(const struct fh_pool *pool, const void *handle);
+    void (*missed)(const struct fh_pool *pool, const void *handle);
+};
+extern const struct fh_pool_observer *fh_pool_observer;
 
 /* An uninitialised object with one reference, or NULL with a message. */
 FH_SHARED void *fh_pool_create(struct fh_pool *pool);

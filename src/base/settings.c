@@ -27,11 +27,9 @@ static int refuse(const char *variable, struct fh_setting text, const char *vali
                    text.length < MOST_QUOTED ? text.length : MOST_QUOTED, text.chars, valid);
 }
 
-int fh_setting_choice(const char *variable, const char *const *choices, size_t count, int *value)
+static int choose(const char *variable, struct fh_setting text, const char *const *choices,
+                  size_t count, int *value)
 {
-    struct fh_setting text = fh_setting_text(variable);
-    if (text.length == 0)
-        return 0;
     struct fh_text valid = {"one of"};
     for (size_t i = 0; i < count; i++) {
         if (strncasecmp(choices[i], text.chars, text.length) == 0 && !choices[i][text.length]) {
@@ -41,6 +39,26 @@ int fh_setting_choice(const char *variable, const char *const *choices, size_t c
         fh_append(&valid, "%s %s", i ? "," : "", choices[i]);
     }
     return refuse(variable, text, valid.chars);
+}
+
+int fh_setting_choice(const char *variable, const char *const *choices, size_t count, int *value)
+{
+    struct fh_setting text = fh_setting_text(variable);
+    return text.length == 0 ? 0 : choose(variable, text, choices, count, value);
+}
+
+int fh_setting_choices(const char *variable, const char *const *choices, size_t count,
+                       unsigned *set)
+{
+    static const char separators[] = ", \t\r\n";
+    struct fh_setting word = fh_setting_text(variable);
+    for (; *(word.chars += strspn(word.chars, separators)); word.chars += word.length) {
+        int choice;
+        word.length = (int)strcspn(word.chars, separators);
+        FH_TRY(choose(variable, word, choices, count, &choice));
+        *set |= 1U << choice;
+    }
+    return 0;
 }
 
 int fh_setting_integer(const char *variable, int least, int most, int *value)

@@ -16,5 +16,8 @@ struct fh_setting fh_setting_text(const char *variable);
 
 /* *value becomes the position in `choices`. */
 int fh_setting_choice(const char *variable, const char *const *choices, size_t count, int *value);
+/* A list with commas or spaces between its choices. Sets a bit of *set for each. */
+int fh_setting_choices(const char *variable, const char *const *choices, size_t count,
+                       unsigned *set);
 int fh_setting_integer(const char *variable, int least, int most, int *value);
 int fh_setting_flag(const char *variable, bool *value);

@@ -1,12 +1,13 @@
 /* Short text returned by value, so that a message can be built in one expression. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/compiler.h"
 
 struct fh_text {
-    char chars[400];
+    char chars[512];
 };
 
 /* Adds to the end, and drops what does not fit. */
@@ -18,3 +19,6 @@ FH_SHARED void fh_append_item(struct fh_text *text, const char *item);
 
 /* "[2, 3]" */
 FH_SHARED struct fh_text fh_list_text(const int64_t *values, int64_t count);
+
+/* Whether to use colour there: on a terminal, unless NO_COLOR is set. */
+FH_SHARED bool fh_shows_colour(int descriptor);

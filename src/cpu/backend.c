@@ -24,6 +24,12 @@ static int open_cpu(int *device_count)
     return fh_survey_machine();
 }
 
+static void describe(struct fh_text *text)
+{
+    fh_append(text, "instruction set: %s\nthreads: %d\n", fh_machine.kernels->name,
+              fh_machine.threads);
+}
+
 static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
 {
     (void)device;
@@ -93,15 +99,24 @@ static int transfer(int device, const struct fh_plan *plan)
     return 0;
 }
 
+static int prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
+{
+    (void)plan;
+    *scratch_bytes = 0;
+    return 0;
+}
+
 const struct fh_backend fh_cpu_backend = {
     .version = FH_BACKEND_VERSION,
     .name = "cpu",
     .reaches_any_memory = true,
     .open = open_cpu,
+    .describe = describe,
     .memory_info = memory_info,
     .allocate = allocate,
     .release = release,
     .transfer = transfer,
+    .prepare = prepare,
     .queue_create = fh_cpu_queue_create,
     .queue_destroy = fh_cpu_queue_destroy,
     .queue_wait = fh_cpu_queue_wait,

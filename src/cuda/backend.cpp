@@ -64,6 +64,14 @@ int open_cuda(int *device_count)
     return 0;
 }
 
+void describe(fh_text *text)
+{
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    fh_append(text, "CUDA: %d.%d, with a driver for %d.%d\n", CUDART_VERSION / 1000,
+              CUDART_VERSION % 1000 / 10, driver / 1000, driver % 1000 / 10);
+}
+
 int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
 {
     device_scope scope;
@@ -129,7 +137,7 @@ int transfer(int device, const fh_plan *plan)
     return 0;
 }
 
-int scratch_bytes(const fh_plan *plan, int64_t *bytes)
+int prepare(const fh_plan *plan, int64_t *bytes)
 {
     *bytes = 0;
     return plan->kernel == FH_KERNEL_PUT ? put_scratch_bytes(*plan, bytes) : 0;
@@ -141,11 +149,12 @@ constexpr fh_backend make_table()
     table.version = FH_BACKEND_VERSION;
     table.name = "cuda";
     table.open = open_cuda;
+    table.describe = describe;
     table.memory_info = memory_info;
     table.allocate = allocate;
     table.release = release;
     table.transfer = transfer;
-    table.scratch_bytes = scratch_bytes;
+    table.prepare = prepare;
     table.queue_create = queue_create;
     table.queue_destroy = queue_destroy;
     table.queue_wait = queue_wait;

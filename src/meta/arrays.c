@@ -2,17 +2,21 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/check.h"
 #include "meta/descriptors.h"
-
-struct array {
-    uint64_t size;
-    void *items;
-    struct fh_pool *members; /* for a list: where its items are from */
-};
 
 static void finish_array(void *object)
 {
-    struct array *array = object;
+    struct fh_array *array = object;
+    for (uint64_t i = 0; fh_is_checking && array->members && i < array->size; i++) {
+        const void *handle = ((void **)array->items)[i];
+        if (handle && !fh_pool_find(array->members, handle)) {
+            struct fh_text text = {""};
+            fh_append(&text, "Member %" PRIu64 " of the list (%p) was destroyed already.", i,
+                      handle);
+            fh_check_mistake(FH_DESTROYED_HANDLE, handle, text.chars);
+        }
+    }
     /* A member may stand twice, or have been destroyed on its own. */
     for (uint64_t i = 0; array->members && i < array->size; i++) {
         void *member = fh_pool_find(array->members, ((void **)array->items)[i]);
@@ -23,15 +27,25 @@ static void finish_array(void *object)
 }
 
 static struct fh_pool int_arrays =
-    FH_POOL(FH_KIND_INT_ARRAY, "aclIntArray", struct array, finish_array);
+    FH_POOL(FH_KIND_INT_ARRAY, "aclIntArray", struct fh_array, finish_array);
 static struct fh_pool float_arrays =
-    FH_POOL(FH_KIND_FLOAT_ARRAY, "aclFloatArray", struct array, finish_array);
+    FH_POOL(FH_KIND_FLOAT_ARRAY, "aclFloatArray", struct fh_array, finish_array);
 static struct fh_pool bool_arrays =
-    FH_POOL(FH_KIND_BOOL_ARRAY, "aclBoolArray", struct array, finish_array);
+    FH_POOL(FH_KIND_BOOL_ARRAY, "aclBoolArray", struct fh_array, finish_array);
 static struct fh_pool tensor_lists =
-    FH_POOL(FH_KIND_TENSOR_LIST, "aclTensorList", struct array, finish_array);
+    FH_POOL(FH_KIND_TENSOR_LIST, "aclTensorList", struct fh_array, finish_array);
 static struct fh_pool scalar_lists =
-    FH_POOL(FH_KIND_SCALAR_LIST, "aclScalarList", struct array, finish_array);
+    FH_POOL(FH_KIND_SCALAR_LIST, "aclScalarList", struct fh_array, finish_array);
+
+int fh_find_int_array(const aclIntArray *handle, const char *name, struct fh_array **array)
+{
+    return fh_find_descriptor(&int_arrays, handle, name, (void **)array);
+}
+
+int fh_find_tensor_list(const aclTensorList *handle, const char *name, struct fh_array **list)
+{
+    return fh_find_descriptor(&tensor_lists, handle, name, (void **)list);
+}
 
 static void *create(const char *call, struct fh_pool *pool, const void *items, uint64_t size,
                     size_t item_bytes, struct fh_pool *members)
@@ -48,12 +62,12 @@ static void *create(const char *call, struct fh_pool *pool, const void *items, u
         }
         memcpy(copy, items, size * item_bytes);
     }
-    struct array *array = fh_pool_create(pool);
+    struct fh_array *array = fh_pool_create(pool);
     if (!array) {
         free(copy);
         return NULL;
     }
-    *array = (struct array){size, copy, members};
+    *array = (struct fh_array){size, copy, members};
     return fh_publish(array);
 }
 
@@ -64,7 +78,7 @@ static int get_size(const char *call, struct fh_pool *pool, const void *handle, 
     FH_TRY(fh_enter(call));
     FH_TRY(fh_find_descriptor(pool, handle, name, &array));
     FH_TRY(fh_aclnn_require(size, "size"));
-    *size = ((struct array *)array)->size;
+    *size = ((struct fh_array *)array)->size;
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* The objects behind aclTensor and aclScalar, for the operators to read. */
+/* The objects behind the descriptors, for the operators to read. */
 #pragma once
 
 #include "aclnn/acl_meta.h"
@@ -21,11 +21,21 @@ struct fh_scalar {
     union fh_value value;
 };
 
+struct fh_array {
+    uint64_t size;
+    void *items;
+    struct fh_pool *members; /* for a list: where its items are from */
+};
+
 extern struct fh_pool fh_tensors, fh_scalars;
 
 /* These fail with 161001 for NULL, and with 161002 for a handle that is not live. */
 FH_SHARED int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor);
 FH_SHARED int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar);
+FH_SHARED int fh_find_int_array(const aclIntArray *handle, const char *name,
+                                struct fh_array **array);
+FH_SHARED int fh_find_tensor_list(const aclTensorList *handle, const char *name,
+                                  struct fh_array **list);
 int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object);
 
 /* A whole public call. Destroying NULL succeeds. */

@@ -1,31 +1,71 @@
 #include "meta/executor.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
+#include "check/check.h"
 #include "runtime/launch.h"
 
-static struct fh_pool executors =
-    FH_POOL(FH_KIND_EXECUTOR, "aclOpExecutor", struct fh_executor, NULL);
+static void finish_executor(void *object)
+{
+    struct fh_executor *executor = object;
+    if (executor->work.arguments != executor->argument_room)
+        free(executor->work.arguments);
+    if (executor->work.steps != executor->step_room)
+        free(executor->work.steps);
+    if (executor->work.constants)
+        free(executor->work.constants);
+}
 
-int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tensors,
-                       bool is_in_place, uint64_t *workspace_bytes, aclOpExecutor **handle)
+static struct fh_pool executors =
+    FH_POOL(FH_KIND_EXECUTOR, "aclOpExecutor", struct fh_executor, finish_executor);
+
+struct fh_executor *fh_begin_executor(const char *call)
 {
     struct fh_executor *executor = fh_pool_create(&executors);
-    if (!executor)
-        return ACLNN_ERR_INNER_CREATE_EXECUTOR;
+    if (executor) {
+        executor->is_repeatable = false;
+        executor->work = (struct fh_work){call, .arguments = executor->argument_room,
+                                          .steps = executor->step_room};
+    }
+    return executor;
+}
 
-    executor->is_repeatable = false;
-    executor->is_in_place = is_in_place;
-    memcpy(&executor->plan, plan, offsetof(struct fh_plan, operands));
-    for (int i = 0; i < plan->operand_count; i++) {
-        executor->plan.operands[i] = plan->operands[i];
-        executor->tensors[i] = tensors[i];
-    }
-    fh_plan_arrange(&executor->plan);
-    int status = fh_measure_workspace(&executor->plan, &executor->needed_bytes);
-    if (status != 0) {
-        fh_release(executor);
-        return status;
-    }
+static int check_room(const void *room, int64_t count, const char *what)
+{
+    return room ? 0
+                : FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
+                          "there is no host memory for an executor with %" PRId64 " %s", count,
+                          what);
+}
+
+int fh_reserve_arguments(struct fh_work *work, int64_t count)
+{
+    work->arguments = reallocarray(NULL, (size_t)count, sizeof *work->arguments);
+    return check_room(work->arguments, count, "tensors");
+}
+
+int fh_reserve_steps(struct fh_work *work, int64_t count)
+{
+    if (count <= 1)
+        return 0;
+    work->steps = reallocarray(NULL, (size_t)count, sizeof *work->steps);
+    return check_room(work->steps, count, "steps");
+}
+
+int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
+                        aclOpExecutor **handle)
+{
+    struct fh_work *work = &executor->work;
+    int kept = 0;
+    for (int i = 0; i < work->step_count; i++)
+        if (fh_plan_count(&work->steps[i]) > 0) {
+            if (kept < i)
+                work->steps[kept] = work->steps[i];
+            fh_plan_arrange(&work->steps[kept++]);
+        }
+    work->step_count = kept;
+    FH_TRY(fh_measure_workspace(work, &executor->needed_bytes));
     *workspace_bytes = executor->workspace_bytes = executor->needed_bytes;
     *handle = fh_publish(executor);
     return 0;
@@ -37,29 +77,39 @@ int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_execut
     *executor = fh_pool_claim(&executors, handle);
     if (*executor)
         return 0;
-    return FH_FAIL(
-        ACLNN_ERR_PARAM_INVALID,
-        "executor (%p) is not live: it was launched or destroyed already, or never created. "
-        "One that is not repeatable serves one launch",
-        (void *)handle);
+    return fh_as_finding(
+        FH_EXECUTOR_REUSED, handle,
+        FH_FAIL(
+            ACLNN_ERR_PARAM_INVALID,
+            "executor (%p) is not live: it was launched or destroyed already, or never created. "
+            "One that is not repeatable serves one launch",
+            (void *)handle));
+}
+
+static int check_workspace(const struct fh_executor *executor, const void *workspace,
+                           uint64_t bytes)
+{
+    if (bytes < executor->workspace_bytes)
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                       "workspaceSize is %" PRIu64 "; it must be at least the %" PRIu64
+                       " that the first phase reported",
+                       bytes, executor->workspace_bytes);
+    return executor->workspace_bytes > 0 ? fh_aclnn_require(workspace, "workspace") : 0;
 }
 
 static int launch(struct fh_executor *executor, const char *call, void *workspace,
                   uint64_t workspace_bytes, aclrtStream stream, bool *is_queued)
 {
-    if (call != executor->plan.call)
-        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
-                       "executor is from %sGetWorkspaceSize; it must be from %sGetWorkspaceSize",
-                       executor->plan.call, call);
-    if (workspace_bytes < executor->workspace_bytes)
-        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
-                       "workspaceSize is %" PRIu64 "; it must be at least the %" PRIu64
-                       " that the first phase reported",
-                       workspace_bytes, executor->workspace_bytes);
-    if (executor->workspace_bytes > 0)
-        FH_TRY(fh_aclnn_require(workspace, "workspace"));
-
-    return fh_launch(&executor->plan,
+    if (call != executor->work.call)
+        return fh_as_finding(
+            FH_WRONG_EXECUTOR, fh_handle_of(executor),
+            FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                    "executor is from %sGetWorkspaceSize; it must be from %sGetWorkspaceSize",
+                    executor->work.call, call));
+    int status = check_workspace(executor, workspace, workspace_bytes);
+    if (status != 0)
+        return fh_as_finding(FH_WORKSPACE_TOO_SMALL, fh_handle_of(executor), status);
+    return fh_launch(&executor->work,
                      executor->needed_bytes <= executor->workspace_bytes ? workspace : NULL,
                      executor->needed_bytes, stream, is_queued);
 }

@@ -1,25 +1,31 @@
-/* An executor: the plan that phase one made, waiting for phase two. */
+/* An executor: the work that phase one planned, waiting for phase two. */
 #pragma once
 
 #include "aclnn/acl_meta.h"
 #include "base/pool.h"
-#include "plan/plan.h"
+#include "plan/work.h"
 
 struct fh_executor {
-
     bool is_repeatable;
-    bool is_in_place;         /* the output counts among the inputs too */
     uint64_t workspace_bytes; /* as reported */
-    uint64_t needed_bytes;    /* with the operands where they are now */
-    /* Only compared, to find an operand again: the descriptors may be gone. */
-    const aclTensor *tensors[FH_MAX_OPERANDS];
-    struct fh_plan plan;
+    uint64_t needed_bytes;    /* with the tensors where they are now */
+    struct fh_work work;
+
+    /* Enough for most operators. */
+    struct fh_argument argument_room[6];
+    struct fh_plan step_room[1];
 };
 
-/* The end of phase one. The plan needs no layouts yet; `tensors` are those of its operands. */
-FH_SHARED int fh_create_executor(const struct fh_plan *plan, const aclTensor *const *tensors,
-                                 bool is_in_place, uint64_t *workspace_bytes,
-                                 aclOpExecutor **handle);
+/* An executor with no steps and no handle yet, or NULL. fh_release discards it. */
+FH_SHARED struct fh_executor *fh_begin_executor(const char *call);
+
+/* Both are called before the first use of what they make room for. */
+FH_SHARED int fh_reserve_arguments(struct fh_work *work, int64_t count);
+FH_SHARED int fh_reserve_steps(struct fh_work *work, int64_t count);
+
+/* The end of phase one. Drops steps with nothing to do, and gives the others their layouts. */
+FH_SHARED int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
+                                  aclOpExecutor **handle);
 
 /* All of phase two, for the operator named `call`. */
 FH_SHARED int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,

@@ -3,46 +3,73 @@
 #include "meta/executor.h"
 #include "runtime/launch.h"
 
-enum { INPUTS = 1, OUTPUTS = 2 };
+enum { INPUTS = FH_READ, OUTPUTS = FH_WRITE };
 
-/* Lists the operands that an index counts through, and returns how many there are. */
-static size_t list_slots(const struct fh_executor *executor, int which, int *slots)
+/* An index counts through the inputs, and then through the outputs. */
+static int find_tensor(const struct fh_work *work, unsigned which, size_t index,
+                       const aclTensor *tensor, int *found)
 {
     size_t count = 0;
-    for (int i = executor->is_in_place ? 0 : 1;
-         (which & INPUTS) && i < executor->plan.operand_count; i++)
-        slots[count++] = i;
-    if (which & OUTPUTS)
-        slots[count++] = 0;
-    return count;
-}
-
-static int rebind(struct fh_executor *executor, int which, size_t index, const aclTensor *tensor,
-                  void *address)
-{
-    int slots[FH_MAX_OPERANDS + 1];
-    size_t count = list_slots(executor, which, slots);
-    FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, tensor, "tensor"));
-    if (index >= count)
+    int by_index = -1, by_handle = -1;
+    for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
+        for (int i = 0; i < work->argument_count; i++)
+            if (work->arguments[i].operand.access & role & which) {
+                by_index = count++ == index ? i : by_index;
+                by_handle = by_handle < 0 && work->arguments[i].handle == tensor ? i : by_handle;
+            }
+    if (by_index < 0)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "index is %zu; for %s it must be below %zu", index,
-                       executor->plan.call, count);
-
+                       work->call, count);
     /* How a card counts an in-place tensor is not documented, so the tensor outranks the index. */
-    int operand = slots[index];
-    for (size_t i = 0; i < count && executor->tensors[operand] != tensor; i++)
-        if (executor->tensors[slots[i]] == tensor)
-            operand = slots[i];
-    executor->plan.operands[operand].view.storage = address;
-    return fh_measure_workspace(&executor->plan, &executor->needed_bytes);
+    *found = by_handle < 0 || work->arguments[by_index].handle == tensor ? by_index : by_handle;
+    if (!work->arguments[*found].handle)
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                       "index %zu is %s, which was NULL in the first phase", index,
+                       work->arguments[*found].operand.name);
+    return 0;
 }
 
-static int set_address(const char *call, aclOpExecutor *handle, int which, size_t index,
+static int find_member(const struct fh_work *work, unsigned which, size_t position, size_t member,
+                       int *found)
+{
+    size_t size = 0;
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_argument *argument = &work->arguments[i];
+        if (argument->is_in_list && (argument->operand.access & which) &&
+            (size_t)argument->parameter == position && size++ == member) {
+            *found = i;
+            return 0;
+        }
+    }
+    if (size == 0)
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "irIndex is %zu, and %s has no tensor list there",
+                       position, work->call);
+    return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "relativeIndex is %zu; it must be below %zu", member,
+                   size);
+}
+
+static int rebind(struct fh_executor *executor, int argument, void *address)
+{
+    struct fh_work *work = &executor->work;
+    work->arguments[argument].operand.view.storage = address;
+    for (struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++)
+        for (int i = 0; i < step->operand_count; i++)
+            if (step->operands[i].source == argument)
+                step->operands[i].view.storage = address;
+    return fh_measure_workspace(work, &executor->needed_bytes);
+}
+
+static int set_address(const char *call, aclOpExecutor *handle, unsigned which, size_t index,
                        const aclTensor *tensor, void *address)
 {
     struct fh_executor *executor;
+    int argument;
     FH_TRY(fh_enter(call));
+    FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, tensor, "tensor"));
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
-    int status = rebind(executor, which, index, tensor, address);
+    int status = find_tensor(&executor->work, which, index, tensor, &argument);
+    if (status == 0)
+        status = rebind(executor, argument, address);
     fh_end_claim(executor, false);
     return status;
 }
@@ -64,36 +91,37 @@ aclnnStatus aclSetTensorAddr(aclOpExecutor *executor, size_t index, aclTensor *t
     return set_address(__func__, executor, INPUTS | OUTPUTS, index, tensor, addr);
 }
 
-/* No operator takes a tensor list, so every position is out of range. */
-static int refuse_list(const char *call, aclOpExecutor *handle, size_t position, size_t member,
-                       const aclTensorList *list, void *address)
+static int set_member_address(const char *call, aclOpExecutor *handle, unsigned which,
+                              size_t position, size_t member, const aclTensorList *list,
+                              void *address)
 {
-    (void)address;
     struct fh_executor *executor;
+    int argument;
     FH_TRY(fh_enter(call));
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, list, "tensors"));
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
-    const char *name = executor->plan.call;
+    int status = find_member(&executor->work, which, position, member, &argument);
+    if (status == 0)
+        status = rebind(executor, argument, address);
     fh_end_claim(executor, false);
-    return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
-                   "irIndex is %zu and relativeIndex %zu, but %s takes no tensor list", position,
-                   member, name);
+    return status;
 }
 
 aclnnStatus aclSetDynamicInputTensorAddr(aclOpExecutor *executor, size_t irIndex,
                                          size_t relativeIndex, aclTensorList *tensors, void *addr)
 {
-    return refuse_list(__func__, executor, irIndex, relativeIndex, tensors, addr);
+    return set_member_address(__func__, executor, INPUTS, irIndex, relativeIndex, tensors, addr);
 }
 
 aclnnStatus aclSetDynamicOutputTensorAddr(aclOpExecutor *executor, size_t irIndex,
                                           size_t relativeIndex, aclTensorList *tensors, void *addr)
 {
-    return refuse_list(__func__, executor, irIndex, relativeIndex, tensors, addr);
+    return set_member_address(__func__, executor, OUTPUTS, irIndex, relativeIndex, tensors, addr);
 }
 
 aclnnStatus aclSetDynamicTensorAddr(aclOpExecutor *executor, size_t irIndex, size_t relativeIndex,
                                     aclTensorList *tensors, void *addr)
 {
-    return refuse_list(__func__, executor, irIndex, relativeIndex, tensors, addr);
+    return set_member_address(__func__, executor, INPUTS | OUTPUTS, irIndex, relativeIndex, tensors,
+                              addr);
 }

@@ -1,6 +1,8 @@
 #include "ops/convert.h"
 
+#include "base/error.h"
 #include "base/float_state.h"
+#include "check/check.h"
 
 /* Holds every scalar exactly. */
 struct number {
@@ -117,5 +119,43 @@ union fh_value fh_convert_scalar(const struct fh_scalar *scalar, aclDataType dty
     fh_float_state saved = fh_float_state_enter();
     convert(scalar, dtype, &value);
     fh_float_state_leave(saved);
+    return value;
+}
+
+static bool is_kept(double given, double stored, bool may_round)
+{
+    if (!may_round)
+        return given == stored;
+    return isinf(given) == isinf(stored) && (given == 0) == (stored == 0);
+}
+
+static struct fh_text number_text(struct number number)
+{
+    struct fh_text text = {""};
+    if (number.is_integer)
+        fh_append(&text, "%" PRId64, number.integer);
+    else
+        fh_append(&text, number.imaginary != 0 ? "%.9g%+.9gi" : "%.9g", number.real,
+                  number.imaginary);
+    return text;
+}
+
+union fh_value fh_convert_fill_value(const char *name, const struct fh_scalar *scalar,
+                                     aclDataType dtype)
+{
+    union fh_value value = fh_convert_scalar(scalar, dtype);
+    if (!fh_is_checking)
+        return value;
+    struct number given = widen(scalar), stored = widen(&(struct fh_scalar){dtype, value});
+    bool holds = given.is_integer && stored.is_integer
+                     ? given.integer == stored.integer
+                     : is_kept(given.real, stored.real, !stored.is_integer) &&
+                           is_kept(given.imaginary, stored.imaginary, true);
+    if (!holds) {
+        struct fh_text text = {""};
+        fh_append(&text, "%s is %s, which %s cannot hold; %s is stored.", name,
+                  number_text(given).chars, fh_dtype_text(dtype).chars, number_text(stored).chars);
+        fh_check_mistake(FH_FILL_VALUE, NULL, text.chars);
+    }
     return value;
 }

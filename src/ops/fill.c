@@ -1,31 +1,14 @@
-#include "aclnnop/aclnn_fill_scalar.h"
 #include "ops/convert.h"
-#include "ops/operator.h"
+#include "ops/planners.h"
 
-static const struct fh_operator fill = {"aclnnInplaceFillScalar", .is_in_place = true,
-                                        .dtypes = FH_FULL};
-
-aclnnStatus aclnnInplaceFillScalarGetWorkspaceSize(aclTensor *selfRef, const aclScalar *value,
-                                                   uint64_t *workspaceSize,
-                                                   aclOpExecutor **executor)
+int fh_plan_fill(struct fh_call *call)
 {
-    struct fh_call call;
-    struct fh_scalar *scalar;
-    FH_TRY(fh_begin_call(&call, __func__, &fill, FH_KERNEL_FILL, workspaceSize, executor));
-    FH_TRY(fh_add_tensor(&call, "selfRef", FH_WRITE, selfRef));
-    FH_TRY(fh_find_scalar(value, "value", &scalar));
-    aclDataType dtype = fh_plan_output(&call.plan)->dtype;
-
-    FH_TRY(fh_check_operands(&call));
-    FH_TRY(fh_check_dtype(&call, "selfRef", dtype, fill.dtypes, ""));
-    FH_TRY(fh_check_dtype(&call, "value", scalar->dtype, fill.dtypes, ""));
-
-    call.plan.value = fh_convert_scalar(scalar, dtype);
-    return fh_end_call(&call);
-}
-
-aclnnStatus aclnnInplaceFillScalar(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
-                                   aclrtStream stream)
-{
-    return fh_launch_executor(fill.name, workspace, workspaceSize, executor, stream);
+    const struct fh_given *value = &call->given[1];
+    FH_TRY(fh_check_listed(call, call->out));
+    FH_TRY(fh_check_dtype(call, value->name, value->scalar->dtype, FH_FULL, ""));
+    struct fh_plan *step = fh_add_step(call, FH_KERNEL_FILL);
+    fh_add_operand(step, call->out, FH_WRITE);
+    step->value = fh_convert_fill_value(value->name, value->scalar, call->out->view.dtype);
+    call->may_overlap_itself = true;
+    return 0;
 }

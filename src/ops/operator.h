@@ -1,4 +1,4 @@
-/* What every operator's first phase is built from. Each check is one documented rule. */
+/* An operator, as a row of operators.txt describes it, and a call of its first phase. */
 #pragma once
 
 #include "base/chip.h"
@@ -6,42 +6,90 @@
 #include "meta/descriptors.h"
 #include "meta/executor.h"
 
+enum { FH_MAX_PARAMETERS = 8 };
+
+struct fh_parameter {
+    const char *name;
+    enum {
+        FH_INPUT,
+        FH_INPUT_OF_ANY_RANK,
+        FH_OUTPUT,
+        FH_LIST,
+        FH_SCALAR,
+        FH_ARRAY,
+        FH_NUMBER
+    } kind;
+    bool is_optional;
+};
+
+struct fh_call;
+
 struct fh_operator {
-    const char *name; /* of the second phase; its address identifies the operator */
+    const char *name; /* of the second phase */
+    const char *header;
+    struct fh_parameter parameters[FH_MAX_PARAMETERS];
+    int parameter_count;
+    fh_dtype_set dtypes, result_dtypes; /* on Atlas A2; the second may be 0, for no list */
+
+    /* Checks what is particular to the operator, and adds its steps. */
+    int (*plan)(struct fh_call *call);
+    int variant;
     bool is_in_place;
-    fh_dtype_set dtypes;       /* on Atlas A2 and A3; the older chips lack bfloat16 */
+    bool is_unconfirmed;
     unsigned missing_families; /* which do not have the operator at all */
 };
 
-/* A first phase under way. */
+/* Ends with NULL. */
+FH_SHARED extern const struct fh_operator *const fh_operators[];
+
+union fh_raw_argument {
+    const void *handle;
+    int64_t integer;
+    double real;
+};
+
+/* What was given for a parameter. Both pointers are NULL for an absent one. */
+struct fh_given {
+    const char *name;
+    const struct fh_operand *tensor;
+    const struct fh_scalar *scalar;
+    int64_t size; /* of an array or a list */
+    union {
+        const int64_t *items;
+        const struct fh_argument *members;
+        union fh_raw_argument number;
+    };
+};
+
+/* When a planner gets it, every required argument exists, and each tensor has a plain format and
+ * a rank within the limit. A twin's parameters have the positions of its sibling's. */
 struct fh_call {
     const struct fh_operator *op;
     const struct fh_chip *chip;
-    struct fh_plan plan;
-    const aclTensor *handles[FH_MAX_OPERANDS];
-    aclFormat formats[FH_MAX_OPERANDS];
-    uint64_t *workspace_bytes;
-    aclOpExecutor **executor;
+    struct fh_work *work;
+    struct fh_given given[FH_MAX_PARAMETERS];
+    const struct fh_operand *out; /* the first output */
+    bool may_overlap_itself;      /* the planner's answer, of that output */
 };
 
-int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
-                  enum fh_kernel kernel, uint64_t *workspace_bytes, aclOpExecutor **executor);
+int fh_first_phase(const char *name, const struct fh_operator *op,
+                   const union fh_raw_argument *arguments, uint64_t *workspace_bytes,
+                   aclOpExecutor **executor);
 
-/* Adds the next operand, the output first. Checks only that the tensor exists, so that a null
- * argument is reported before any other fault. */
-int fh_add_tensor(struct fh_call *call, const char *name, unsigned access, const aclTensor *handle);
+/* More than one step needs fh_reserve_steps first. */
+static inline struct fh_plan *fh_add_step(struct fh_call *call, enum fh_kernel kernel)
+{
+    struct fh_plan *step = &call->work->steps[call->work->step_count++];
+    fh_plan_begin(step, call->op->name, kernel);
+    return step;
+}
 
-/* The chip has the operator, and every operand has a plain format and a rank within the limit. */
-int fh_check_operands(const struct fh_call *call);
-
-/* `allowed` is the list for Atlas A2. `condition` ends the message, and may be empty. */
-int fh_check_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
-                   fh_dtype_set allowed, const char *condition);
-
-int fh_check_same_dtype(const struct fh_operand *operand, const struct fh_operand *model);
-int fh_check_distinct_elements(const struct fh_operand *output);
-
-/* All the rules of an elementwise operator whose output is like its one input. */
-int fh_check_unary(const struct fh_call *call);
-
-int fh_end_call(struct fh_call *call);
+/* Adds an operand, the output first. The planner may then narrow or reorder its view. */
+static inline struct fh_view *fh_add_operand(struct fh_plan *step, const struct fh_operand *tensor,
+                                             unsigned access)
+{
+    struct fh_operand *operand = &step->operands[step->operand_count++];
+    *operand = *tensor;
+    operand->access = access;
+    return &operand->view;
+}

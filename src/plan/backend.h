@@ -40,6 +40,9 @@ struct fh_backend {
     /* Reads the back end's settings. Called while no queue is in use, and maybe repeatedly. */
     int (*open)(int *device_count);
 
+    /* Lines of "name: value", for `foothill info`. */
+    void (*describe)(struct fh_text *text);
+
     int (*memory_info)(int device, size_t *free_bytes, size_t *total_bytes);
     /* Neither waits for any queue. Addresses are multiples of 64. */
     int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);
@@ -47,8 +50,8 @@ struct fh_backend {
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_plan *plan);
 
-    /* Optional: the scratch memory that a plan needs in its workspace. */
-    int (*scratch_bytes)(const struct fh_plan *plan, int64_t *bytes);
+    /* In phase one. Refuses a plan that it cannot run, and may ask for scratch memory. */
+    int (*prepare)(const struct fh_plan *plan, int64_t *scratch_bytes);
 
     int (*queue_create)(int device, const struct fh_queue_owner *owner, struct fh_queue **queue);
     /* For a queue with no work left, except perhaps the call that does this. */

@@ -3,7 +3,8 @@
 
 #include "plan/view.h"
 
-enum { FH_MAX_OPERANDS = 3 };
+/* A target, its values, and an index for each axis. */
+enum { FH_MAX_OPERANDS = 2 + FH_MAX_RANK };
 
 /* Axis 0 is the innermost. There is always one axis, and no axis of size 1 beside others. */
 struct fh_layout {

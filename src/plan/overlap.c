@@ -154,7 +154,7 @@ enum fh_overlap fh_view_overlaps_itself(const struct fh_view *view)
 
 bool fh_same_elements(const struct fh_view *a, const struct fh_view *b)
 {
-    if (start_of(a) != start_of(b) || a->width != b->width)
+    if (start_of(a) != start_of(b) || a->width != b->width || !fh_same_shape(a, b))
         return false;
     for (int axis = 0; axis < a->rank; axis++)
         if (a->dims[axis] > 1 && a->strides[axis] != b->strides[axis])

@@ -15,5 +15,5 @@ FH_SHARED enum fh_overlap fh_views_overlap(const struct fh_view *a, const struct
 /* Whether two elements of one view have the same address. */
 FH_SHARED enum fh_overlap fh_view_overlaps_itself(const struct fh_view *view);
 
-/* For two views of one shape: whether each element has the same bytes in both. */
+/* Whether two views have one shape, and each element the same bytes in both. */
 FH_SHARED bool fh_same_elements(const struct fh_view *a, const struct fh_view *b);

@@ -1,9 +1,9 @@
 #include "plan/plan.h"
 
+#include <inttypes.h>
+
 void fh_plan_arrange(struct fh_plan *plan)
 {
-    if (fh_plan_count(plan) == 0)
-        return;
     const struct fh_view *views[] = {fh_plan_output(plan), fh_plan_input(plan)};
     switch (plan->kernel) {
     case FH_KERNEL_FILL:
@@ -22,4 +22,12 @@ void fh_plan_arrange(struct fh_plan *plan)
         }
         break;
     }
+}
+
+struct fh_text fh_fault_text(const struct fh_fault *fault)
+{
+    struct fh_text text = {""};
+    fh_append(&text, "index[%" PRId64 "] is %" PRId64 ", outside [%" PRId64 ", %" PRId64 ")",
+              fault->position, fault->index, -fault->bound, fault->bound);
+    return text;
 }

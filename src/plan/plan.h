@@ -1,4 +1,4 @@
-/* A plan: one piece of validated work, as plain data that any back end can run. */
+/* A plan: one step of validated work, as plain data that any back end can run. */
 #pragma once
 
 #include "plan/element.h"
@@ -17,11 +17,19 @@ enum fh_access {
     FH_READ = 1 << 0,
     FH_WRITE = 1 << 1,
     FH_INDEXED = 1 << 2, /* only the elements that the index selects */
+    /* An input that needs no copy if it is the output, element for element. */
+    FH_MAY_BE_OUTPUT = 1 << 3,
+    /* An input of which only some elements reach the result. */
+    FH_PARTLY_USED = 1 << 4,
 };
+
+/* Where an operand's memory is from, if not from one of the call's tensors. */
+enum { FH_FROM_NOWHERE = -1, FH_FROM_WORKSPACE = -2, FH_FROM_CONSTANTS = -3 };
 
 struct fh_operand {
     const char *name; /* the parameter of the public call */
-    unsigned access;
+    unsigned access;  /* 0 for an operand that is not in memory */
+    int source;       /* the position of a tensor in the work, or one of the above */
     struct fh_view view;
 };
 
@@ -43,7 +51,7 @@ struct fh_plan {
 
     /* Put has a layout for each operand, in logical order. The other kernels have one for all,
      * with the output's strides first and the input's second. */
-    struct fh_layout layouts[FH_MAX_OPERANDS];
+    struct fh_layout layouts[3];
 };
 
 enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
@@ -57,11 +65,15 @@ struct fh_fault {
     int64_t bound;
 };
 
+/* "index[2] is 9, outside [-4, 4)" */
+struct fh_text fh_fault_text(const struct fh_fault *fault);
+
 /* Plans are large and launches are short, so these write only the fields in use. */
 static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh_kernel kernel)
 {
     plan->call = call;
     plan->kernel = kernel;
+    plan->scratch_bytes = 0;
     plan->operand_count = 0;
 }
 
@@ -71,10 +83,11 @@ static inline void fh_plan_add(struct fh_plan *plan, const char *name, unsigned 
     struct fh_operand *operand = &plan->operands[plan->operand_count++];
     operand->name = name;
     operand->access = access;
+    operand->source = FH_FROM_NOWHERE;
     operand->view = *view;
 }
 
-/* Sets the layouts from the operands. */
+/* Sets the layouts from the operands, of a plan that has something to do. */
 FH_SHARED void fh_plan_arrange(struct fh_plan *plan);
 
 static inline const struct fh_view *fh_plan_output(const struct fh_plan *plan)
@@ -86,6 +99,11 @@ static inline const struct fh_view *fh_plan_output(const struct fh_plan *plan)
 static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
 {
     return &plan->operands[plan->operand_count - 1].view;
+}
+
+static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
+{
+    return plan->kernel == FH_KERNEL_PUT;
 }
 
 /* The number of elements written, or of updates made. Back ends see no plan without any. */

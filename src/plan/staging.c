@@ -14,16 +14,27 @@ static struct fh_view without_broadcast(struct fh_view view)
     return view;
 }
 
-int64_t fh_staging_bytes(const struct fh_plan *plan, int operand)
+static bool is_overwritten(const struct fh_work *work, const struct fh_view *view)
 {
-    const struct fh_view *output = fh_plan_output(plan);
-    const struct fh_view *input = &plan->operands[operand].view;
-    if (plan->kernel == FH_KERNEL_FILL || !input->storage || !output->storage ||
-        fh_views_overlap(output, input) == FH_DISJOINT ||
-        (plan->kernel != FH_KERNEL_PUT && fh_same_elements(output, input)))
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_operand *output = &work->arguments[i].operand;
+        if ((output->access & FH_WRITE) && output->view.storage &&
+            fh_views_overlap(&output->view, view) != FH_DISJOINT)
+            return true;
+    }
+    return false;
+}
+
+int64_t fh_staging_bytes(const struct fh_work *work, const struct fh_plan *step, int operand)
+{
+    const struct fh_operand *reader = &step->operands[operand];
+    const struct fh_view *input = &reader->view;
+    if (step->kernel == FH_KERNEL_FILL || reader->source < 0 || (reader->access & FH_WRITE) ||
+        !input->storage || !is_overwritten(work, &work->arguments[reader->source].operand.view) ||
+        ((reader->access & FH_MAY_BE_OUTPUT) && fh_same_elements(fh_plan_output(step), input)))
         return 0;
     /* No machine has the memory for the cap, which only keeps sums of these from overflowing. */
-    int64_t bytes = fh_min(without_broadcast(*input).count * input->width, INT64_MAX / 8);
+    int64_t bytes = fh_min(without_broadcast(*input).count * input->width, INT64_C(1) << 46);
     return fh_round_up(bytes, FH_WORKSPACE_ALIGNMENT);
 }
 
@@ -44,6 +55,8 @@ void fh_stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh
 
     fh_plan_begin(copy, plan->call, FH_KERNEL_COPY);
     fh_plan_add(copy, "workspace", FH_WRITE, &to);
-    fh_plan_add(copy, plan->operands[operand].name, FH_READ, &from);
+    bool is_partly_used = plan->operands[operand].access & (FH_INDEXED | FH_PARTLY_USED);
+    fh_plan_add(copy, plan->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),
+                &from);
     fh_plan_arrange(copy);
 }

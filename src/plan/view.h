@@ -22,6 +22,21 @@ static inline char *fh_view_data(const struct fh_view *view)
     return view->storage + view->offset * view->width;
 }
 
+/* One row, which is how a transfer takes it too. */
+static inline struct fh_view fh_view_of_bytes(char *start, int64_t bytes)
+{
+    struct fh_view view = {start, ACL_UINT8, 1, 2, 0, bytes, bytes, {1, bytes}, {bytes, 1}};
+    return view;
+}
+
+static inline bool fh_same_shape(const struct fh_view *a, const struct fh_view *b)
+{
+    bool is_same = a->rank == b->rank;
+    for (int axis = 0; is_same && axis < a->rank; axis++)
+        is_same = a->dims[axis] == b->dims[axis];
+    return is_same;
+}
+
 /* Works out the count and span of a shape of any rank, given non-negative numbers.
  * False if either, in bytes and with the offset, does not fit 63 bits. */
 FH_SHARED bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t rank, int64_t offset,

@@ -123,8 +123,11 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
         frees++;
     }
     pthread_mutex_unlock(&lock);
-    if (status != 0)
+    if (status != 0) {
+        if (fh_is_checking)
+            fh_check_failed_free(address);
         return status;
+    }
 
     struct fh_stream *stream;
     for (uint32_t cursor = 0; allocation->users && (stream = fh_next_stream(&cursor));
@@ -137,7 +140,11 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
         int submitted = stream->backend->submit_call(stream->queue, drop_owner, allocation, false);
         status = status ? status : submitted;
     }
-    drop_owner(allocation);
+    if (fh_is_checking)
+        fh_check_freed(address, allocation->config->backend->reaches_any_memory, drop_owner,
+                       allocation);
+    else
+        drop_owner(allocation);
     return status;
 }
 

@@ -21,7 +21,9 @@ struct report {
     struct fh_subscription *subscription;
     bool holds_stream;
     bool is_done;
-    int references; /* the stream's, and the subscriber's once it is posted */
+    int references;                 /* the stream's, and the subscriber's once it is posted */
+    struct fh_mark *mark;           /* the checker's */
+    struct fh_checked_stream *held; /* as the checker sees it, until the callback has run */
 };
 
 /* Callbacks are rare enough for one lock and one condition to serve them all. */
@@ -45,10 +47,19 @@ static void release_subscription(struct fh_subscription *subscription)
         free(subscription);
 }
 
+static void let_go(struct report *report)
+{
+    if (report->held)
+        fh_check_let_go(report->held);
+    report->held = NULL;
+}
+
 static void release_report(struct report *report)
 {
     if (--report->references > 0)
         return;
+    let_go(report);
+    free(report->mark);
     release_subscription(report->subscription);
     free(report);
 }
@@ -160,6 +171,12 @@ static int submit_report(struct fh_stream *stream, struct report contents)
                        "no thread is subscribed to the stream; call aclrtSubscribeReport first");
     }
 
+    if (stream->checked) {
+        report->mark = fh_check_mark(stream->checked);
+        report->held = contents.holds_stream ? stream->checked : NULL;
+        if (report->held)
+            fh_check_hold(report->held);
+    }
     int status =
         stream->backend->submit_call(stream->queue, post_report, report, contents.holds_stream);
     if (status != 0) {
@@ -232,12 +249,15 @@ aclError aclrtProcessReport(int32_t timeout)
     if (status != 0)
         return status;
 
+    if (report->mark)
+        fh_check_reached(report->mark);
     is_in_callback = true;
     report->function(report->data);
     is_in_callback = false;
 
     pthread_mutex_lock(&lock);
     report->is_done = true;
+    let_go(report);
     release_report(report);
     pthread_cond_broadcast(&changed);
     pthread_mutex_unlock(&lock);

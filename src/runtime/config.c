@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "check/check.h"
 #include "runtime/backends.h"
+#include "runtime/trace.h"
 
 /* Another thread may still be reading an old config, so all are kept. */
 struct kept_config {
@@ -45,6 +47,8 @@ static int read_config(void)
     int present;
     FH_TRY(fh_choose_chip(&config.chip));
     FH_TRY(fh_setting_flag("ASCEND_LAUNCH_BLOCKING", &config.launches_block));
+    FH_TRY(fh_start_checker());
+    FH_TRY(fh_start_trace(&config.is_tracing));
     FH_TRY(fh_choose_backend(&config.backend));
     FH_TRY(config.backend->open(&present));
     choose_visible_devices(&config, present);

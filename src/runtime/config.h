@@ -7,7 +7,7 @@
 struct fh_config {
     const struct fh_backend *backend;
     const struct fh_chip *chip;
-    bool launches_block;
+    bool launches_block, is_tracing;
     int device_count;
     int ordinals[FH_MAX_DEVICES]; /* the back end's number for each visible device */
 };

@@ -18,7 +18,7 @@ static struct device {
     uint64_t references;
 } devices[FH_MAX_DEVICES];
 
-int fh_acquire_current_context(struct fh_context **context)
+static int acquire_current(struct fh_context **context)
 {
     *context = fh_pool_acquire(&contexts, current);
     if (!*context)
@@ -29,13 +29,30 @@ int fh_acquire_current_context(struct fh_context **context)
     return 0;
 }
 
-int fh_current_device(int *device)
+int fh_acquire_current_context(struct fh_context **context)
+{
+    return fh_as_finding(FH_NO_DEVICE, current, acquire_current(context));
+}
+
+/* Programs ask in order to learn whether there is one, so a failure here is no mistake. */
+static int ask_for_device(int *device)
 {
     struct fh_context *context;
-    FH_TRY(fh_acquire_current_context(&context));
+    FH_TRY(acquire_current(&context));
     *device = context->device;
     fh_release(context);
     return 0;
+}
+
+int fh_current_device(int *device)
+{
+    return fh_as_finding(FH_NO_DEVICE, current, ask_for_device(device));
+}
+
+void fh_expect_device(void)
+{
+    if (!fh_pool_find(&contexts, current))
+        fh_check_mistake(FH_NO_DEVICE, current, "The thread that queues this work has no device.");
 }
 
 int fh_check_is_current(const struct fh_context *context)
@@ -86,7 +103,7 @@ aclError aclrtGetDevice(int32_t *deviceId)
 {
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(deviceId, "deviceId"));
-    return fh_current_device(deviceId);
+    return ask_for_device(deviceId);
 }
 
 /* Programs go on using their handles after a reset, so it only waits and clears failures. */
@@ -175,7 +192,7 @@ aclError aclrtGetCurrentContext(aclrtContext *context)
     int device;
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(context, "context"));
-    FH_TRY(fh_current_device(&device));
+    FH_TRY(ask_for_device(&device));
     *context = current;
     return 0;
 }

@@ -24,6 +24,9 @@ int fh_acquire_current_context(struct fh_context **context);
 
 int fh_current_device(int *device);
 
+/* For the checker, where a card needs a device and Foothill does not. */
+void fh_expect_device(void);
+
 /* Fails if the thread has a current context, and it is not this one. */
 int fh_check_is_current(const struct fh_context *context);
 

@@ -21,6 +21,7 @@ struct record {
     struct fh_marker *marker;
     uint64_t launches; /* of the stream, up to the record */
     atomic_bool is_awaited;
+    struct fh_mark *mark; /* the checker's */
 };
 
 struct event {
@@ -39,6 +40,7 @@ static void release_record(struct record *record)
         return;
     record->stream->backend->marker_destroy(record->marker);
     fh_release(record->stream);
+    free(record->mark);
     free(record);
 }
 
@@ -89,7 +91,12 @@ static int acquire_record(aclrtEvent handle, const char *name, uint32_t *flags,
 
 static int wait_for_record(const struct record *record, fh_deadline deadline)
 {
-    return record ? record->stream->backend->marker_wait(record->marker, deadline) : 0;
+    if (!record)
+        return 0;
+    FH_TRY(record->stream->backend->marker_wait(record->marker, deadline));
+    if (record->mark)
+        fh_check_reached(record->mark);
+    return 0;
 }
 
 static bool is_waitable(uint32_t flags)
@@ -162,8 +169,10 @@ static int record_event(struct event *event, struct fh_stream *stream)
     if (!record)
         return fh_out_of_memory("an event's record");
     *record = (struct record){.references = 1, .stream = stream, .launches = stream->launches};
+    record->mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
     int status = stream->backend->submit_marker(stream->queue, &record->marker);
     if (status != 0) {
+        free(record->mark);
         free(record);
         return status;
     }
@@ -223,6 +232,8 @@ static int submit_wait(struct fh_stream *stream, uint32_t flags, struct record *
                        "must be the same",
                        fh_handle_of(record->stream->context), fh_handle_of(stream->context));
     record->is_awaited = true;
+    if (stream->checked)
+        fh_check_follow(stream->checked, record->mark);
     return stream->backend->submit_wait(stream->queue, record->marker);
 }
 

@@ -27,9 +27,8 @@ int fh_report_faults(struct fh_faults *faults, uint64_t launch)
     if (!is_covered)
         return 0;
     return FH_FAIL(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-                   "%s failed on the stream and changed nothing: index[%" PRId64 "] is %" PRId64
-                   ", outside [%" PRId64 ", %" PRId64 ")",
-                   fault.call, fault.position, fault.index, -fault.bound, fault.bound);
+                   "%s failed on the stream and changed nothing: %s", fault.call,
+                   fh_fault_text(&fault).chars);
 }
 
 void fh_drop_faults(struct fh_faults *faults)

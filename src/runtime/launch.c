@@ -1,32 +1,48 @@
 #include "runtime/launch.h"
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/pool.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
+#include "runtime/trace.h"
 
-int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes)
+/* The runtime's own code stays in the message and in aclrtGetLastError. */
+static int as_aclnn_status(int status)
+{
+    bool passes = status == 0 || status == ACLNN_ERR_PARAM_NULLPTR ||
+                  status == ACLNN_ERR_PARAM_INVALID || status == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+    return passes ? status : ACLNN_ERR_RUNTIME_ERROR;
+}
+
+/* A workspace holds the temporaries, then the staged inputs, then the back end's scratch. */
+int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
 {
     const struct fh_config *config;
-    plan->scratch_bytes = 0;
-    *bytes = 0;
-    if (fh_plan_count(plan) == 0)
-        return 0;
-    if (fh_get_config(&config) != 0 ||
-        (config->backend->scratch_bytes &&
-         config->backend->scratch_bytes(plan, &plan->scratch_bytes) != 0))
+    if (fh_get_config(&config) != 0)
         return ACLNN_ERR_RUNTIME_ERROR;
-    *bytes = (uint64_t)plan->scratch_bytes;
-    for (int i = 1; i < plan->operand_count; i++)
-        *bytes += (uint64_t)fh_staging_bytes(plan, i);
+    int64_t scratch_bytes = 0;
+    *bytes = (uint64_t)work->temporary_bytes;
+    for (struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++) {
+
+        FH_TRY(as_aclnn_status(config->backend->prepare(step, &step->scratch_bytes)));
+        scratch_bytes = fh_max(scratch_bytes, step->scratch_bytes);
+        for (int i = 1; i < step->operand_count; i++)
+            *bytes += (uint64_t)fh_staging_bytes(work, step, i);
+    }
+    *bytes += (uint64_t)scratch_bytes;
     return 0;
 }
 
 static int use_memory(const void *base, uint64_t bytes, const char *name,
-                      const struct fh_stream *stream)
+                      const struct fh_stream *stream, enum fh_finding if_too_small)
 {
     struct fh_place place;
-    FH_TRY(fh_use_memory(base, bytes, name, stream, ACLNN_ERR_PARAM_INVALID, &place));
+    FH_TRY(
+        fh_as_finding(if_too_small, base,
+                      fh_use_memory(base, bytes, name, stream, ACLNN_ERR_PARAM_INVALID, &place)));
+    if (stream->checked)
+        fh_check_place(name, base, stream->context->device);
     if (stream->backend->reaches_any_memory || place.where == FH_IN_PINNED)
         return 0;
     if (place.where == FH_IN_PAGEABLE)
@@ -40,10 +56,10 @@ static int use_memory(const void *base, uint64_t bytes, const char *name,
     return 0;
 }
 
-static int use_operands(const struct fh_plan *plan, const struct fh_stream *stream)
+static int use_arguments(const struct fh_work *work, const struct fh_stream *stream)
 {
-    for (int i = 0; i < plan->operand_count; i++) {
-        const struct fh_operand *operand = &plan->operands[i];
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_operand *operand = &work->arguments[i].operand;
         const struct fh_view *view = &operand->view;
         if (view->count == 0)
             continue;
@@ -53,64 +69,106 @@ static int use_operands(const struct fh_plan *plan, const struct fh_stream *stre
                            " elements and a NULL address; only an empty tensor may",
                            operand->name, view->count);
         FH_TRY(use_memory(view->storage, (uint64_t)(view->offset * view->width + view->span_bytes),
-                          operand->name, stream));
+                          operand->name, stream, FH_OUT_OF_BOUNDS));
     }
     return 0;
 }
 
-static int submit_with_workspace(struct fh_stream *stream, const struct fh_plan *plan,
-                                 char *workspace, uint64_t bytes)
+struct memory {
+    char *workspace, *constants;
+};
+
+/* Submits either the staging copies of every step, or the steps as they are after those. */
+static int submit_pass(struct fh_stream *stream, const struct fh_work *work, struct memory memory,
+                       bool copies, char **free_part)
 {
-    FH_TRY(use_memory(workspace, bytes, "workspace", stream));
-    struct fh_plan staged = *plan;
-    for (int i = 1; i < plan->operand_count; i++) {
-        int64_t staging_bytes = fh_staging_bytes(plan, i);
-        if (staging_bytes > 0) {
-            struct fh_plan copy;
-            fh_stage_operand(&staged, i, workspace, &copy);
-            FH_TRY(fh_submit_plan(stream, &copy));
-            workspace += staging_bytes;
+    char *next = memory.workspace ? memory.workspace + work->temporary_bytes : NULL;
+    for (const struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++) {
+        struct fh_plan placed = *step;
+        for (int i = 0; i < step->operand_count; i++) {
+            int source = step->operands[i].source;
+            int64_t staging_bytes = fh_staging_bytes(work, step, i);
+            if (source == FH_FROM_WORKSPACE || source == FH_FROM_CONSTANTS) {
+                placed.operands[i].view.storage =
+                    source == FH_FROM_WORKSPACE ? memory.workspace : memory.constants;
+            } else if (staging_bytes > 0) {
+                struct fh_plan copy;
+                fh_stage_operand(&placed, i, next, &copy);
+                FH_TRY(copies ? fh_submit_plan(stream, &copy) : 0);
+                next += staging_bytes;
+            }
         }
+        placed.scratch = *free_part;
+        FH_TRY(copies ? 0 : fh_submit_plan(stream, &placed));
     }
-    staged.scratch = workspace;
-    return fh_submit_plan(stream, &staged);
+    *free_part = next;
+    return 0;
 }
 
-static int submit(struct fh_stream *stream, const struct fh_plan *plan, void *workspace,
-                  uint64_t needed)
+/* What is allocated here is freed at once, and so lasts until the stream has used it. */
+static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t bytes,
+                   char **memory)
 {
-    FH_TRY(use_operands(plan, stream));
-    if (fh_plan_count(plan) == 0)
-        return 0;
+    struct fh_place place;
+    const struct fh_context *context = stream->context;
+    FH_TRY(fh_allocate(context->config, context->device, kind, bytes, 0, (void **)memory));
+    return fh_use_memory(*memory, bytes, "", stream, ACLNN_ERR_INNER, &place);
+}
 
-    if (needed == 0)
-        return fh_submit_plan(stream, plan);
-    if (workspace)
-        return submit_with_workspace(stream, plan, workspace, needed);
+static __attribute__((noinline)) int submit_with_memory(struct fh_stream *stream,
+                                                        const struct fh_work *work, char *workspace,
+                                                        uint64_t needed)
+{
+    struct memory memory = {workspace, NULL};
+    int status = 0;
+    if (needed > 0)
+        status = workspace
+                     ? use_memory(workspace, needed, "workspace", stream, FH_WORKSPACE_TOO_SMALL)
+                     : provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
+    if (status == 0 && work->constants)
+        status =
+            provide(stream, FH_MEMORY_PINNED, (uint64_t)work->constant_bytes, &memory.constants);
+    if (memory.constants)
+        memcpy(memory.constants, work->constants, (size_t)work->constant_bytes);
 
-    void *scratch;
-    FH_TRY(fh_allocate(stream->context->config, stream->context->device, FH_MEMORY_DEVICE, needed,
-                       0, &scratch));
-    int status = submit_with_workspace(stream, plan, scratch, needed);
-    fh_free(scratch, FH_MEMORY_DEVICE, "the scratch memory");
+    char *scratch = NULL;
+    if (status == 0)
+        status = submit_pass(stream, work, memory, true, &scratch);
+    if (status == 0)
+        status = submit_pass(stream, work, memory, false, &scratch);
+    if (memory.workspace != workspace)
+        fh_free(memory.workspace, FH_MEMORY_DEVICE, "the scratch memory");
+    if (memory.constants)
+        fh_free(memory.constants, FH_MEMORY_PINNED, "the constants");
     return status;
 }
 
-/* The runtime's own code stays in the message and in aclrtGetLastError. */
-static int as_aclnn_status(int status)
+static int submit(struct fh_stream *stream, const struct fh_work *work, void *workspace,
+                  uint64_t needed)
 {
-    bool passes = status == 0 || status == ACLNN_ERR_PARAM_NULLPTR ||
-                  status == ACLNN_ERR_PARAM_INVALID || status == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
-    return passes ? status : ACLNN_ERR_RUNTIME_ERROR;
+    if (needed > 0 || work->constants)
+        return submit_with_memory(stream, work, workspace, needed);
+    for (int i = 0; i < work->step_count; i++)
+        FH_TRY(fh_submit_plan(stream, &work->steps[i]));
+    return 0;
 }
 
-int fh_launch(const struct fh_plan *plan, void *workspace, uint64_t workspace_bytes,
+int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
               aclrtStream stream, bool *is_queued)
 {
     struct fh_stream *found;
     *is_queued = false;
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
-    int status = submit(found, plan, workspace, workspace_bytes);
+    int status = use_arguments(work, found);
+    if (status == 0) {
+        struct fh_slice *slice = found->context->config->is_tracing ? fh_begin_slice(found) : NULL;
+        status = submit(found, work, workspace, workspace_bytes);
+        for (int i = 0; slice && i < work->argument_count; i++)
+            if (work->arguments[i].handle)
+                fh_describe_tensor(slice, &work->arguments[i].operand);
+        if (slice)
+            fh_end_slice(slice, found);
+    }
     *is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block)
         status = fh_synchronize_stream(found, FH_NEVER);

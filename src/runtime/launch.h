@@ -1,12 +1,13 @@
-/* Putting an operator's plan on a stream. */
+/* Putting an operator's work on a stream. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/work.h"
 
-/* The workspace that the plan needs, with its operands where they are now. */
-FH_SHARED int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes);
+/* The workspace that the work needs, with its tensors where they are now. Fails if the back end
+ * cannot do it. */
+FH_SHARED int fh_measure_workspace(struct fh_work *work, uint64_t *bytes);
 
 /* Returns an aclnnStatus. `workspace_bytes` is from fh_measure_workspace; with a NULL `workspace`
  * the runtime provides them. *is_queued tells a refusal from a fault that a blocking launch met. */
-FH_SHARED int fh_launch(const struct fh_plan *plan, void *workspace, uint64_t workspace_bytes,
+FH_SHARED int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
                         aclrtStream stream, bool *is_queued);

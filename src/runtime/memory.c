@@ -18,7 +18,13 @@ static int allocate(const char *call, void **address, size_t size, enum fh_memor
         return FH_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be positive");
     if (kind == FH_MEMORY_DEVICE)
         FH_TRY(fh_current_device(&device));
-    return fh_allocate(config, device, kind, size, -size % GRANULE + extra, address);
+    size_t padding = -size % GRANULE + extra;
+    int status = fh_allocate(config, device, kind, size, padding, address);
+    if (status != 0 && fh_is_checking && fh_check_release_freed())
+        status = fh_allocate(config, device, kind, size, padding, address);
+    if (status == 0 && fh_is_checking)
+        fh_check_allocated(*address, size, kind, device);
+    return status;
 }
 
 /* Every policy is a hint here: large allocations ask for huge pages, and do without. */
@@ -90,6 +96,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *free, size_t *total)
         return FH_FAIL(ACL_ERROR_INVALID_PARAM, "attr is %d; it must be an aclrtMemAttr, 0 to %d",
                        (int)attr, ACL_MEM_P2P_HUGE1G);
     FH_TRY(fh_current_device(&device));
+    if (fh_is_checking)
+        fh_check_release_freed();
     if (chip_has_memory(config->chip, attr))
         return config->backend->memory_info(config->ordinals[device], free, total);
     *free = *total = 0;

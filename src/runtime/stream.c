@@ -1,13 +1,20 @@
 #include "runtime/stream.h"
 
+#include <stdlib.h>
+
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
 #include "runtime/callback.h"
+#include "runtime/trace.h"
 
 static void finish_stream(void *object)
 {
     struct fh_stream *stream = object;
+    if (stream->context->config->is_tracing)
+        fh_end_track(stream);
+    if (stream->checked)
+        fh_check_stream_ended(stream->checked);
     if (stream->queue)
         stream->backend->queue_destroy(stream->queue);
     fh_unsubscribe(stream);
@@ -26,6 +33,8 @@ static void on_fault(void *owner, const struct fh_fault *fault)
 {
     struct fh_stream *stream = owner;
     fh_add_fault(&stream->faults, fault);
+    if (stream->checked)
+        fh_check_fault(stream->checked, fault);
     if (stops_on_fault(stream))
         stream->context->is_halted = true;
 }
@@ -59,6 +68,11 @@ int fh_create_stream(struct fh_context *context, aclrtStream *handle)
     };
     struct fh_queue_owner owner = {stream, on_fault, is_halted, stops_on_fault};
     int status = stream->backend->queue_create(fh_ordinal_of(context), &owner, &stream->queue);
+    if (status == 0 && fh_is_checking) {
+        stream->checked = fh_check_new_stream(stream->backend, stream->queue, context->device,
+                                              fh_ordinal_of(context));
+        status = stream->checked ? 0 : fh_out_of_memory("the checker's record of a stream");
+    }
     if (status == 0)
         *handle = fh_publish(stream);
     else
@@ -84,6 +98,8 @@ int fh_acquire_stream(aclrtStream handle, struct fh_stream **stream)
 int fh_acquire_running_stream(aclrtStream handle, struct fh_stream **stream)
 {
     FH_TRY(fh_acquire_stream(handle, stream));
+    if ((*stream)->checked)
+        fh_expect_device();
     int status = check_running(*stream);
     if (status != 0)
         fh_release(*stream);
@@ -98,7 +114,9 @@ struct fh_stream *fh_next_stream(uint32_t *cursor)
 int fh_submit_plan(struct fh_stream *stream, const struct fh_plan *plan)
 {
     /* Only a launch that can fault needs a number. */
-    uint64_t launch = plan->kernel == FH_KERNEL_PUT ? ++stream->launches : 0;
+    uint64_t launch = fh_plan_is_indexed(plan) ? ++stream->launches : 0;
+    if (stream->checked)
+        return fh_check_submit(stream->checked, plan, launch);
     return stream->backend->submit_plan(stream->queue, plan, launch);
 }
 
@@ -114,10 +132,25 @@ int fh_deadline_after(int32_t timeout, fh_deadline *deadline)
     return 0;
 }
 
+/* A wait whose end the program learns of. */
+static int wait_openly(struct fh_stream *stream, fh_deadline deadline)
+{
+    struct fh_mark *mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
+    int status = stream->backend->queue_wait(stream->queue, deadline);
+    if (mark) {
+        if (status == 0)
+            fh_check_reached(mark);
+        free(mark);
+    }
+    if (stream->context->config->is_tracing)
+        fh_flush_track(stream);
+    return status;
+}
+
 int fh_wait_for_stream(struct fh_stream *stream, fh_deadline deadline)
 {
     FH_TRY(fh_check_outside_callback());
-    int status = stream->backend->queue_wait(stream->queue, deadline);
+    int status = wait_openly(stream, deadline);
     if (status == FH_NOT_READY)
         return FH_FAIL(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
                        "the timeout passed while a stream still had work");
@@ -141,6 +174,8 @@ int fh_synchronize_device(int device, fh_deadline deadline)
             int status = fh_synchronize_stream(stream, deadline);
             first_failure = first_failure ? first_failure : status;
         }
+    if (fh_is_checking)
+        fh_check_device_reached(device);
     return first_failure;
 }
 
@@ -153,6 +188,8 @@ int fh_reset_streams(struct fh_context *context)
             status = fh_wait_for_stream(stream, FH_NEVER);
             fh_drop_faults(&stream->faults);
         }
+    if (fh_is_checking)
+        fh_check_device_reached(context->device);
     if (status == 0)
         context->is_halted = false;
     return status;
@@ -206,7 +243,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(status, "status"));
     FH_TRY(fh_acquire_stream(stream, &found));
-    int result = found->backend->queue_wait(found->queue, FH_AT_ONCE);
+    int result = wait_openly(found, FH_AT_ONCE);
     fh_release(found);
     *status = result == 0 ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     return result == FH_NOT_READY ? 0 : result;
@@ -314,7 +351,7 @@ void fh_close_streams(void)
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
         fh_unsubscribe(stream);
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream)) {
-        stream->backend->queue_wait(stream->queue, FH_NEVER);
+        wait_openly(stream, FH_NEVER);
         fh_drop_faults(&stream->faults);
         fh_retire(stream);
     }

@@ -1,6 +1,7 @@
 /* Streams: a back end's queue, with the context it belongs to and the faults it has met. */
 #pragma once
 
+#include "check/check.h"
 #include "runtime/context.h"
 #include "runtime/faults.h"
 
@@ -16,6 +17,8 @@ struct fh_stream {
     _Atomic enum fh_failure_mode { FH_MODE_UNSET, FH_MODE_CONTINUE, FH_MODE_STOP } failure_mode;
 
     struct fh_subscription *subscription; /* guarded by callback.c */
+    struct fh_track *track;               /* guarded by trace.c */
+    struct fh_checked_stream *checked;    /* NULL while the checker is off */
 };
 
 int fh_create_stream(struct fh_context *context, aclrtStream *handle);

@@ -5,12 +5,14 @@
 #include "runtime/allocations.h"
 #include "runtime/init.h"
 #include "runtime/peers.h"
+#include "runtime/trace.h"
 
 enum { MOST_ROWS = 5242880 };
 
 struct transfer {
     struct fh_plan plan;
     struct fh_place places[2];
+    aclrtMemcpyKind kind;
 };
 
 static int add_rows(struct transfer *transfer, const char *name, unsigned access, const void *data,
@@ -37,8 +39,10 @@ static int add_rows(struct transfer *transfer, const char *name, unsigned access
 static int check_fits(size_t count, const char *count_name, size_t room, const char *room_name)
 {
     if (count > room)
-        return FH_FAIL(ACL_ERROR_INVALID_PARAM, "%s is %zu; it must not exceed %s, which is %zu",
-                       count_name, count, room_name, room);
+        return fh_as_finding(FH_OUT_OF_BOUNDS, NULL,
+                             FH_FAIL(ACL_ERROR_INVALID_PARAM,
+                                     "%s is %zu; it must not exceed %s, which is %zu", count_name,
+                                     count, room_name, room));
     return 0;
 }
 
@@ -52,8 +56,10 @@ static int check_kind(aclrtMemcpyKind kind)
 }
 
 static int plan_copy(struct transfer *transfer, const char *call, void *dst, size_t dst_pitch,
-                     const void *src, size_t src_pitch, size_t width, size_t height)
+                     const void *src, size_t src_pitch, size_t width, size_t height,
+                     aclrtMemcpyKind kind)
 {
+    transfer->kind = kind;
     fh_plan_begin(&transfer->plan, call, FH_KERNEL_TRANSFER);
     FH_TRY(add_rows(transfer, "dst", FH_WRITE, dst, dst_pitch, width, height));
     return add_rows(transfer, "src", FH_READ, src, src_pitch, width, height);
@@ -63,8 +69,33 @@ static int plan_memset(struct transfer *transfer, const char *call, void *addres
                        size_t count)
 {
     fh_plan_begin(&transfer->plan, call, FH_KERNEL_MEMSET);
+    transfer->kind = ACL_MEMCPY_DEFAULT;
     transfer->plan.value = (union fh_value){.x64 = {(uint8_t)value}};
     return add_rows(transfer, "devPtr", FH_WRITE, address, count, count, 1);
+}
+
+/* The addresses decide the direction, so a wrong kind is only a warning. */
+static void compare_kind(const struct transfer *transfer)
+{
+    static const char *const directions[] = {"HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST",
+                                             "DEVICE_TO_DEVICE"};
+    unsigned given = transfer->kind, actual = 0;
+    if (given == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE)
+        given = ACL_MEMCPY_HOST_TO_DEVICE;
+    else if (given == ACL_MEMCPY_INNER_DEVICE_TO_DEVICE ||
+             given == ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+        given = ACL_MEMCPY_DEVICE_TO_DEVICE;
+    if (given >= FH_COUNT_OF(directions))
+        return;
+    for (int side = 0; side < 2; side++)
+        actual |= (unsigned)fh_check_is_on_device(transfer->plan.operands[side].view.storage)
+                  << side;
+    if (given == actual)
+        return;
+    struct fh_text text = {""};
+    fh_append(&text, "%s: kind says ACL_MEMCPY_%s, but dst and src make it ACL_MEMCPY_%s.",
+              transfer->plan.call, directions[given], directions[actual]);
+    fh_check_mistake(FH_COPY_KIND, NULL, text.chars);
 }
 
 /* Checks the bounds, finds where each side lies, and completes the plan. */
@@ -73,9 +104,13 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     const struct fh_place *places = transfer->places;
     for (int i = 0; i < transfer->plan.operand_count; i++) {
         const struct fh_operand *operand = &transfer->plan.operands[i];
-        FH_TRY(fh_use_memory(operand->view.storage, (uint64_t)operand->view.span_bytes,
-                             operand->name, stream, ACL_ERROR_INVALID_PARAM, &transfer->places[i]));
+        FH_TRY(fh_as_finding(FH_OUT_OF_BOUNDS, operand->view.storage,
+                             fh_use_memory(operand->view.storage,
+                                           (uint64_t)operand->view.span_bytes, operand->name,
+                                           stream, ACL_ERROR_INVALID_PARAM, &transfer->places[i])));
     }
+    if (fh_is_checking)
+        compare_kind(transfer);
     if (transfer->plan.operand_count == 2 && places[0].where == FH_IN_DEVICE &&
         places[1].where == FH_IN_DEVICE)
         FH_TRY(fh_check_peers(places[1].device, places[0].device));
@@ -88,15 +123,22 @@ static int run_now(struct transfer *transfer, const struct fh_config *config)
 {
     FH_TRY(locate(transfer, NULL));
     int side = transfer->places[0].where == FH_IN_DEVICE ? 0 : transfer->plan.operand_count - 1;
-    return config->backend->transfer(config->ordinals[transfer->places[side].device],
-                                     &transfer->plan);
+    int ordinal = config->ordinals[transfer->places[side].device];
+    return fh_is_checking ? fh_check_transfer(config->backend, ordinal, &transfer->plan)
+                          : config->backend->transfer(ordinal, &transfer->plan);
 }
 
 /* Pageable memory is the caller's again on return, so such a transfer is waited for. */
 static int submit(struct transfer *transfer, struct fh_stream *stream)
 {
     FH_TRY(locate(transfer, stream));
-    FH_TRY(fh_submit_plan(stream, &transfer->plan));
+    struct fh_slice *slice = stream->context->config->is_tracing ? fh_begin_slice(stream) : NULL;
+    int status = fh_submit_plan(stream, &transfer->plan);
+    if (slice) {
+        fh_describe_bytes(slice, fh_plan_count(&transfer->plan));
+        fh_end_slice(slice, stream);
+    }
+    FH_TRY(status);
     for (int i = 0; i < transfer->plan.operand_count; i++)
         if (transfer->places[i].where == FH_IN_PAGEABLE)
             return fh_wait_for_stream(stream, FH_NEVER);
@@ -112,6 +154,7 @@ static int submit_through_buffer(struct transfer *transfer, struct fh_stream *st
     FH_TRY(locate(transfer, NULL));
     FH_TRY(fh_allocate(config, stream->context->device, FH_MEMORY_PINNED, (size_t)source->count, 0,
                        &buffer));
+    transfer->kind = ACL_MEMCPY_DEFAULT;
     struct transfer aside = *transfer;
     aside.plan.operands[0].view.storage = source->storage = buffer;
     int status = run_now(&aside, config);
@@ -135,14 +178,14 @@ static int run_on_stream(struct transfer *transfer, aclrtStream handle, bool is_
 
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
 {
-    (void)kind; /* the addresses tell the direction */
+
     const struct fh_config *config;
     struct transfer transfer;
     FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(check_fits(count, "count", destMax, "destMax"));
     if (count == 0)
         return 0;
-    FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1));
+    FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1, kind));
     return run_now(&transfer, config);
 }
 
@@ -158,7 +201,7 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
             "kind is ACL_MEMCPY_HOST_TO_HOST, which a stream cannot do; use aclrtMemcpy");
     FH_TRY(check_fits(count, "count", destMax, "destMax"));
     if (count > 0)
-        FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1));
+        FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1, kind));
     return run_on_stream(&transfer, stream, count == 0, kind == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE);
 }
 
@@ -178,7 +221,7 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     FH_TRY(check_fits(height, "height", MOST_ROWS, "the limit"));
     if (width == 0 || height == 0)
         return 0;
-    FH_TRY(plan_copy(&transfer, __func__, dst, dpitch, src, spitch, width, height));
+    FH_TRY(plan_copy(&transfer, __func__, dst, dpitch, src, spitch, width, height, kind));
     return run_now(&transfer, config);
 }
 

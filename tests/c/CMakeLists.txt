@@ -36,6 +36,14 @@ file(GLOB programs ../programs/* ../../examples/*)
 add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_link_libraries(programs PRIVATE foothill_options)
 
+# For the checker's own threads and memory. These tests make mistakes on purpose.
+if(FOOTHILL_SANITIZE)
+  foreach(name IN LISTS back_end_tests)
+    add_test(NAME ${name}_checked COMMAND ${name})
+    set_tests_properties(${name}_checked PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment};FOOTHILL_CHECK=1")
+  endforeach()
+endif()
+
 # The tests of what a back end must keep to, again on the simulated GPU.
 if(FOOTHILL_SIMULATED_GPU)
   foreach(name IN LISTS back_end_tests)

@@ -34,6 +34,8 @@ def instruction_sets():
 def configurations():
     if os.environ.get("FOOTHILL_BACKEND") == "cuda":
         return {"cuda": {}}
+    if os.environ.get("FOOTHILL_CHECK"):
+        return {"checked": {}}
     *lower, best = instruction_sets()
     pairs = [(isa, 3) for isa in lower] + [(best, 1), (best, 2), (best, 11)]
     return {
@@ -55,3 +57,10 @@ def every_configuration(request):
 def device():
     with acl.started({}):
         yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "every_configuration" in item.fixturenames:
+            item.add_marker("results")

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=1200, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -18,3 +18,27 @@ def output_of(*command, **options):
 def run_program(source, *arguments, **settings):
     environment = {**os.environ, "FOOTHILL_TOOLKIT": str(TOOLKIT), **settings}
     return output_of(ROOT / "scripts/run-program", source, *arguments, env=environment)
+
+
+def compile_program(source, directory, *flags):
+    """With no rpath, as a binary from another toolkit would be."""
+    program = directory / Path(source).stem
+    paths = [f"-I{TOOLKIT}/include", f"-L{TOOLKIT}/lib64"]
+    libraries = ["-lopapi", "-lnnopbase", "-lascendcl", "-pthread", "-lm"]
+    output_of(
+        "c++" if source.suffix == ".cpp" else "cc",
+        *flags,
+        source,
+        "-o",
+        program,
+        *paths,
+        *libraries,
+    )
+    return program
+
+
+def foothill(*arguments, **settings):
+    command = [TOOLKIT / "bin/foothill", *arguments]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=1200, env=os.environ | settings
+    )

@@ -9,16 +9,16 @@ import acl
 from acl import TOOLKIT
 from programs import ROOT, output_of, run_program
 
-HEADERS = sorted(str(path.relative_to(ROOT / "include")) for path in ROOT.glob("include/**/*.h"))
+INCLUDE = (TOOLKIT / "include").resolve()
 LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop"}
 
 
-@pytest.mark.parametrize("header", HEADERS)
 @pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
-def test_a_header_compiles_alone(header, language, standard):
+def test_each_header_compiles_alone(language, standard):
     flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
-    source = f'#include "{header}"\n#include "{header}"\n'
-    assert output_of("cc", *flags, f"-I{TOOLKIT}/include", "-x", language, "-", input=source) == ""
+    headers = list(INCLUDE.glob("**/*.h"))
+    assert INCLUDE / "aclnnop/level2/aclnn_put.h" in headers
+    assert output_of("cc", *flags, "-x", language, *headers) == ""
 
 
 @pytest.mark.parametrize("library", LIBRARIES)

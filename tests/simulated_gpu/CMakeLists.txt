@@ -18,5 +18,6 @@ set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME foothill_cuda
 add_custom_target(simulated_toolkit ALL
   COMMAND ${CMAKE_COMMAND} -E copy_if_different
     $<TARGET_FILE:ascendcl> $<TARGET_FILE:nnopbase> $<TARGET_FILE:opapi> "${toolkit}/lib64"
+  COMMAND ${CMAKE_COMMAND} -E copy_directory "${FOOTHILL_TOOLKIT}/bin" "${toolkit}/bin"
   COMMAND ${CMAKE_COMMAND} -E create_symlink "${FOOTHILL_TOOLKIT}/include" "${toolkit}/include")
-add_dependencies(simulated_toolkit simulated_cuda opapi)
+add_dependencies(simulated_toolkit simulated_cuda foothill)

@@ -5,6 +5,7 @@
  * the span of its operand, or writes between its elements. */
 #pragma once
 
+#include "base/integers.h"
 #include "plan/element.h"
 #include "plan/indexing.h"
 
@@ -75,10 +76,6 @@ struct fh_spacing {
 
 /* What a survey of indices finds. */
 enum { FH_SOME_INVALID = 1, FH_SOME_NEGATIVE = 2, FH_SOME_DESCENDING = 4 };
-
-struct fh_range {
-    int64_t begin, end;
-};
 
 /* A located update is a byte offset in the target, above a position in a block of the source. */
 enum { FH_POSITION_BITS = 16 };

@@ -1,0 +1,79 @@
+/* The checker's start and end, and the findings that other layers make. */
+#include "check/check.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "check/accesses.h"
+#include "check/handles.h"
+#include "check/sites.h"
+
+bool fh_is_checking;
+pthread_mutex_t fh_check_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The one that has used the runtime. Its forked children have nothing of their own to report. */
+static pid_t reporting_process;
+
+static int read_settings(void)
+{
+    bool is_wanted = false;
+    FH_TRY(fh_setting_flag("FOOTHILL_CHECK", &is_wanted));
+    if (!is_wanted || fh_is_checking)
+        return 0;
+    FH_TRY(fh_read_suppressions());
+    fh_begin_findings();
+    fh_watch_handles();
+    fh_is_checking = true;
+    return 0;
+}
+
+/* Descriptors can be made before aclInit, which reports a bad setting. */
+static __attribute__((constructor)) void start_early(void)
+{
+    if (read_settings() != 0) {
+        fh_take_messages();
+        fh_take_last_error();
+    }
+}
+
+int fh_start_checker(void)
+{
+    reporting_process = getpid();
+    return read_settings();
+}
+
+/* A library's destructors run after the program's own, which may still free things. */
+static __attribute__((destructor)) void end_checker(void)
+{
+    if (!fh_is_checking || reporting_process != getpid())
+        return;
+    fflush(stdout);
+    pthread_mutex_lock(&fh_check_lock);
+    fh_verify_sources();
+    fh_report_leaked_blocks();
+    pthread_mutex_unlock(&fh_check_lock);
+    fh_report_leaked_handles();
+    fh_end_findings();
+}
+
+void fh_check_mistake(enum fh_finding finding, const void *subject, const char *text)
+{
+    struct fh_life life = fh_life_of_handle(subject);
+    pthread_mutex_lock(&fh_check_lock);
+    const struct fh_block *block = fh_block_at(subject);
+    if (block)
+        life = (struct fh_life){block->allocated, block->freed};
+    pthread_mutex_unlock(&fh_check_lock);
+    fh_find(finding, NULL,
+            (struct fh_witness[]){{"In", fh_this_site()},
+                                  {block ? "Allocated by" : "Created by", life.began},
+                                  {block ? "Freed by" : "Destroyed by", life.ended},
+                                  {0}},
+            "%.*s", (int)strcspn(text, "\n"), text);
+}
+
+void fh_check_refusal(enum fh_finding finding, const void *subject)
+{
+    fh_check_mistake(finding, subject, fh_latest_message());
+}

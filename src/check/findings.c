@@ -1,0 +1,185 @@
+#include "check/findings.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "check/sites.h"
+
+/* Users' scripts and suppressions rely on the names. */
+static const struct {
+    const char *name, *cure;
+} kinds[FH_FINDING_COUNT] = {
+    [FH_STREAM_RACE] = {"stream-race", "Record an event after the earlier work and make this "
+                                       "stream wait for it, or synchronise in between."},
+    [FH_BLOCKING_COPY_RACE] = {"blocking-copy-race",
+                               "Synchronise that stream first, or use the Async call on it. Unlike "
+                               "CUDA's, a blocking call waits for no stream."},
+    [FH_FREE_WHILE_IN_USE] =
+        {"free-while-in-use",
+         "Synchronise that stream before freeing, or use aclrtFreeWithDevSync."},
+    [FH_USE_AFTER_FREE] = {"use-after-free", "Free the memory after its last use."},
+    [FH_DOUBLE_FREE] = {"double-free", "Free each allocation once."},
+    [FH_INVALID_FREE] =
+        {"invalid-free",
+         "Pass aclrtFree what aclrtMalloc gave, and aclrtFreeHost what aclrtMallocHost gave."},
+    [FH_PINNED_SOURCE_CHANGED] =
+        {"pinned-source-changed",
+         "Wait for the copy, by its stream or an event, before changing its source."},
+    [FH_UNINITIALISED_READ] =
+        {"uninitialised-read",
+         "Copy, memset or compute into these bytes first. New memory holds garbage."},
+    [FH_OUT_OF_BOUNDS] = {"out-of-bounds", "Allocate more, or correct the size, shape, strides or "
+                                           "offset. The last two count elements."},
+    [FH_HOST_POINTER] = {"host-pointer",
+                         "Allocate with aclrtMalloc, and copy the data there with aclrtMemcpy."},
+    [FH_WORKSPACE_TOO_SMALL] = {"workspace-too-small",
+                                "Allocate and pass the size that the first phase reported."},
+    [FH_DEVICE_MISMATCH] =
+        {"device-mismatch",
+         "Call aclrtSetDevice for the stream's device before allocating, or copy the data over."},
+    [FH_EXECUTOR_REUSED] = {"executor-reused", "Call the first phase again for each launch, or "
+                                               "aclSetAclOpExecutorRepeatable before the first."},
+    [FH_WRONG_EXECUTOR] = {"wrong-executor",
+                           "Launch an executor with the operator whose first phase made it."},
+    [FH_DESTROYED_HANDLE] =
+        {"destroyed-handle",
+         "Destroy a handle once, after its last use. Destroying a list destroys its members."},
+    [FH_NO_DEVICE] =
+        {"no-device",
+         "Call aclrtSetDevice or aclrtSetCurrentContext on each thread that uses the runtime."},
+    [FH_INDEX_OUT_OF_RANGE] = {"index-out-of-range", "Correct the index, or whatever computed it."},
+    [FH_LEAK] = {"leak", "Free or destroy them before the program ends."},
+    [FH_COPY_KIND] =
+        {"copy-kind",
+         "Pass the kind that matches the pointers, or see whether dst and src are swapped."},
+    [FH_FILL_VALUE] = {"fill-value", "Use a value that the dtype can hold, or a wider dtype."},
+    [FH_REFUSED_CALL] = {"refused-call",
+                         "Correct the argument, and test the status of every call."},
+};
+
+static unsigned suppressed;
+static struct fh_tally own_tally, *tally = &own_tally;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *reported;
+
+int fh_read_suppressions(void)
+{
+    const char *names[FH_FINDING_COUNT];
+    for (int i = 0; i < FH_FINDING_COUNT; i++)
+        names[i] = kinds[i].name;
+    return fh_setting_choices("FOOTHILL_CHECK_SUPPRESS", names, FH_FINDING_COUNT, &suppressed);
+}
+
+void fh_begin_findings(void)
+{
+    const char *path = getenv(FH_TALLY_VARIABLE);
+    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+    void *shared = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    tally = shared == MAP_FAILED ? tally : shared;
+    tally->processes++;
+}
+
+void fh_end_findings(void)
+{
+    if (tally == &own_tally)
+        fh_print_summary(tally);
+}
+
+static const char *plural(unsigned long count)
+{
+    return count == 1 ? "" : "s";
+}
+
+bool fh_print_summary(const struct fh_tally *counts)
+{
+    unsigned long errors = 0, warnings = 0;
+    for (int i = 0; i < FH_FINDING_COUNT; i++)
+        *(i < FH_FIRST_WARNING ? &errors : &warnings) += counts->places[i];
+    fprintf(stderr, "foothill: %lu error%s, %lu warning%s", errors, plural(errors), warnings,
+            plural(warnings));
+    fprintf(stderr, counts->suppressed ? ", %lu suppressed\n" : "\n",
+            (unsigned long)counts->suppressed);
+    for (int i = 0; i < FH_FINDING_COUNT; i++) {
+        unsigned long places = counts->places[i], times = counts->times[i];
+        if (places > 0)
+            fprintf(stderr, "  %s: %lu time%s in %lu place%s\n", kinds[i].name, times,
+                    plural(times), places, plural(places));
+    }
+    return errors > 0;
+}
+
+struct identity {
+    uintptr_t finding, subject, sites[2];
+};
+
+static int compare_identities(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct identity));
+}
+
+static bool is_new(struct identity identity)
+{
+    if (tfind(&identity, &reported, compare_identities))
+        return false;
+    struct identity *kept = malloc(sizeof *kept);
+    if (kept) {
+        *kept = identity;
+        tsearch(kept, &reported, compare_identities);
+    }
+    return true;
+}
+
+static void print_finding(enum fh_finding finding, const struct fh_witness *witnesses,
+                          const char *format, va_list arguments)
+{
+    bool is_error = finding < FH_FIRST_WARNING, has_colour = fh_shows_colour(STDERR_FILENO);
+    flockfile(stderr);
+    fprintf(stderr, "foothill: %s%s [%s]%s\n  ",
+            !has_colour ? ""
+            : is_error  ? "\033[1;31m"
+                        : "\033[1;33m",
+            is_error ? "error" : "warning", kinds[finding].name, has_colour ? "\033[0m" : "");
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    for (; witnesses->role; witnesses++)
+        if (witnesses->site) {
+            fprintf(stderr, "  %s %s\n", witnesses->role, fh_call_at(witnesses->site));
+            fh_print_stack(witnesses->site);
+        }
+    fprintf(stderr, "  Cure: %s\n\n", kinds[finding].cure);
+    funlockfile(stderr);
+}
+
+void fh_find(enum fh_finding finding, const char *subject, const struct fh_witness *witnesses,
+             const char *format, ...)
+{
+    if (suppressed & (1U << finding)) {
+        tally->suppressed++;
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    tally->times[finding]++;
+    if (is_new((struct identity){finding,
+                                 (uintptr_t)subject,
+                                 {(uintptr_t)witnesses[0].site, (uintptr_t)witnesses[1].site}})) {
+        tally->places[finding]++;
+        va_list arguments;
+        va_start(arguments, format);
+        print_finding(finding, witnesses, format, arguments);
+        va_end(arguments);
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,41 @@
+/* Which work comes before which, by vector clocks over the streams.
+ *
+ * All host threads count as one, since the checker cannot see how they order each other. So a wait
+ * covers work for the whole program, and the checker then forgets that work. */
+#pragma once
+
+#include "check/blocks.h"
+
+enum { FH_KEPT_LAUNCHES = 64 };
+
+struct fh_mark {
+    int size;
+    uint64_t ticks[]; /* by each stream's slot */
+};
+
+struct fh_checked_stream {
+    const struct fh_backend *backend;
+    struct fh_queue *queue;
+    int device, ordinal;
+    int slot, number;
+
+    atomic_bool has_ended;
+
+    struct fh_mark *clock;
+    atomic_int holds;
+    uint64_t first_hold;
+
+    TAILQ_HEAD(, fh_queued_access) accesses; /* that no wait has covered, oldest first */
+    int64_t access_count, extra_bytes;
+    _Atomic(const struct fh_site *) launches[FH_KEPT_LAUNCHES];
+};
+
+/* Gives the stream's next work its time. */
+uint64_t fh_tick(struct fh_checked_stream *stream);
+
+/* Whether what `stream` gets next comes after that tick of `earlier`. */
+bool fh_comes_after(const struct fh_checked_stream *stream, const struct fh_checked_stream *earlier,
+                    uint64_t tick);
+
+/* Whether it may be waiting for a callback that has yet to run. */
+bool fh_is_held(const struct fh_checked_stream *stream);

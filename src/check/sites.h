@@ -1,0 +1,14 @@
+/* A site is a public call with its caller's stack. Each is kept once, for good. */
+#pragma once
+
+#include <stdio.h>
+
+struct fh_site;
+
+/* That of the call under way on this thread, or NULL for lack of memory. */
+const struct fh_site *fh_this_site(void);
+
+const char *fh_call_at(const struct fh_site *site);
+
+/* To stderr. One thread at a time. */
+void fh_print_stack(const struct fh_site *site);

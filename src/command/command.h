@@ -1,0 +1,22 @@
+/* The parts of the `foothill` command. Each returns its exit status. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { BAD_USAGE = 2 };
+
+struct options {
+    const char *output;
+    enum { AS_TEXT, AS_JSON, AS_MARKDOWN } form;
+    char **program;
+};
+
+int show_info(const struct options *options);
+int list_operators(const struct options *options);
+int check_program(const struct options *options);
+int trace_program(const struct options *options);
+
+/* Prints the library's message for a bad setting. */
+int report_setting(void);
+
+bool has_cuda_module(void);

@@ -1,0 +1,126 @@
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "acl/acl.h"
+#include "base/compiler.h"
+#include "command/command.h"
+
+static const char usage[] =
+    "Usage: foothill COMMAND [OPTION...]\n"
+    "\n"
+    "  check [--suppress NAME,...] PROGRAM [ARG...]   run a program and name its mistakes\n"
+    "  trace -o FILE PROGRAM [ARG...]                 run it and write a trace for Perfetto\n"
+    "  ops [--json | --markdown]                      list the operators and their dtypes\n"
+    "  info                                           show the devices, back end and paths\n"
+    "\n"
+    "  --soc NAME        the chip to present, such as Ascend910B3\n"
+    "  --backend NAME    cpu or cuda\n"
+    "  --help, --version\n";
+
+static const struct command {
+    const char *name;
+    int (*run)(const struct options *options);
+    const char *letters; /* of its own options */
+    bool takes_program;
+} commands[] = {
+    {"check", check_program, "u", true},
+    {"trace", trace_program, "o", true},
+    {"ops", list_operators, "jm", false},
+    {"info", show_info, "", false},
+};
+
+static const struct option long_options[] = {
+    {"soc", required_argument, NULL, 's'},
+    {"backend", required_argument, NULL, 'b'},
+    {"suppress", required_argument, NULL, 'u'},
+    {"output", required_argument, NULL, 'o'},
+    {"json", no_argument, NULL, 'j'},
+    {"markdown", no_argument, NULL, 'm'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},
+    {0},
+};
+
+static int refuse(const char *problem, const char *word)
+{
+    fprintf(stderr, "foothill: %s%s\n\n%s", problem, word, usage);
+    return BAD_USAGE;
+}
+
+int report_setting(void)
+{
+    const char *message = aclGetRecentErrMsg();
+    fprintf(stderr, "foothill:%s\n", strchr(message, ' '));
+    return BAD_USAGE;
+}
+
+static void add_suppressions(const char *names)
+{
+    const char *earlier = getenv("FOOTHILL_CHECK_SUPPRESS");
+    char *all;
+    if (asprintf(&all, "%s,%s", earlier ? earlier : "", names) < 0)
+        return;
+    setenv("FOOTHILL_CHECK_SUPPRESS", all, 1);
+    free(all);
+}
+
+static void apply_option(int letter, struct options *options)
+{
+    if (letter == 's' || letter == 'b')
+        setenv(letter == 's' ? "FOOTHILL_SOC" : "FOOTHILL_BACKEND", optarg, 1);
+    else if (letter == 'u')
+        add_suppressions(optarg);
+    else if (letter == 'o')
+        options->output = optarg;
+    else
+        options->form = letter == 'j' ? AS_JSON : AS_MARKDOWN;
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < FH_COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+static int run(int count, char **words)
+{
+    const struct command *command = count > 1 ? find_command(words[1]) : NULL;
+    struct options options = {NULL, AS_TEXT, NULL};
+    optind = command ? 2 : 1;
+    for (int first = optind, letter;
+         (letter = getopt_long(count, words, "+ho:", long_options, NULL)) != -1; first = optind) {
+        if (letter == 'h' || letter == 'v')
+            return fputs(letter == 'h' ? usage : "foothill " FOOTHILL_VERSION "\n", stdout) < 0;
+        if (letter == '?')
+            return BAD_USAGE;
+        if (!command)
+            return refuse("the command must come before ", words[first]);
+        if (letter != 's' && letter != 'b' && !strchr(command->letters, letter))
+            return refuse("this command does not take ", words[first]);
+        apply_option(letter, &options);
+    }
+    if (!command)
+        return optind < count ? refuse("there is no command ", words[optind])
+                              : refuse("a command is needed", "");
+    if (command->takes_program != (optind < count))
+        return command->takes_program ? refuse("a program to run is needed", "")
+                                      : refuse("this command does not take ", words[optind]);
+    options.program = words + optind;
+    return command->run(&options);
+}
+
+int main(int count, char **words)
+{
+    words[0] = "foothill";
+    int status = run(count, words);
+    if (fflush(stdout) != 0) {
+        perror("foothill");
+        status = EXIT_FAILURE;
+    }
+    /* Without the destructors, which under FOOTHILL_CHECK=1 would report on this command. */
+    _Exit(status);
+}

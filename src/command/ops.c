@@ -1,0 +1,81 @@
+/* The operators, from the library's own table. */
+#include <ctype.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "command/command.h"
+#include "ops/operator.h"
+
+/* The constants' names, or else those without ACL_ and in lower case. */
+static struct fh_text dtypes_text(fh_dtype_set set, bool is_json)
+{
+    struct fh_text text = {""};
+    for (; set; set &= set - 1) {
+        struct fh_text name = fh_dtype_text((aclDataType)__builtin_ctzll(set));
+        for (char *c = name.chars; !is_json && *c; c++)
+            *c = (char)tolower(*c);
+        fh_append(&text, is_json ? "%s\"%s\"" : "%s%s",
+                  !text.chars[0] ? ""
+                  : is_json      ? ", "
+                                 : " ",
+                  name.chars + (is_json ? 0 : strlen("ACL_")));
+    }
+    return text;
+}
+
+static struct fh_text parameters_text(const struct fh_operator *op, const char *quote)
+{
+    struct fh_text text = {""};
+    for (int i = 0; i < op->parameter_count; i++)
+        fh_append(&text, "%s%s%s%s", i ? ", " : "", quote, op->parameters[i].name, quote);
+    return text;
+}
+
+static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
+{
+    bool is_json = form == AS_JSON;
+    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->dtypes), is_json);
+    struct fh_text results =
+        dtypes_text(op->is_in_place ? 0 : fh_dtypes_on(chip, op->result_dtypes), is_json);
+    if (is_json) {
+        printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [%s], \"dtypes\": "
+               "[%s], "
+               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [\"cpu\"%s]}",
+               op->name, op->header, parameters_text(op, "\"").chars, dtypes.chars, results.chars,
+               op->is_unconfirmed ? "false" : "true", has_cuda_module() ? ", \"cuda\"" : "");
+        return;
+    }
+    fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
+              op->is_unconfirmed ? " ?" : "");
+    if (form == AS_MARKDOWN)
+        printf("| `%s` | `%s` | %s | %s |\n", op->name, op->header, parameters_text(op, "").chars,
+               dtypes.chars);
+    else
+        printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
+               op->name, has_cuda_module() ? "cpu,cuda" : "cpu", dtypes.chars);
+}
+
+int list_operators(const struct options *options)
+{
+    const struct fh_chip *chip;
+    if (fh_choose_chip(&chip) != 0)
+        return report_setting();
+    if (options->form == AS_JSON)
+        puts("[");
+    else if (options->form == AS_MARKDOWN)
+        printf("| Operator | Header | Parameters | Dtypes on %s |\n|---|---|---|---|\n",
+               chip->name);
+    else
+        printf("%-34s %-9s dtypes on %s (-> of the output; ? unconfirmed)\n", "operator",
+               "back ends", chip->name);
+    const char *separator = "";
+    for (const struct fh_operator *const *op = fh_operators; *op; op++)
+        if (!((*op)->missing_families & chip->family)) {
+            fputs(separator, stdout);
+            print_operator(*op, chip, options->form);
+            separator = options->form == AS_JSON ? ",\n" : "";
+        }
+    if (options->form == AS_JSON)
+        puts("\n]");
+    return 0;
+}

@@ -1,0 +1,169 @@
+/* Each event is one appending write, so several processes can share the file and a crash tears
+ * none. All the text in it is the library's own, so none needs escaping. */
+#include "runtime/trace.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/pool.h"
+
+struct fh_slice {
+    STAILQ_ENTRY(fh_slice) link;
+    const char *call;
+    int64_t queued;
+    struct fh_marker *start, *end;
+    char details[2048];
+};
+
+struct fh_track {
+    int number;
+    STAILQ_HEAD(, fh_slice) slices;
+    struct fh_marker *last_end;
+    int64_t last_time;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int file = -1;
+static pid_t process;
+
+int fh_start_trace(bool *is_tracing)
+{
+    const char *path = getenv(FH_TRACE_VARIABLE);
+    *is_tracing = path;
+    process = getpid();
+    if (path && file < 0 && (file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0)
+        return FH_FAIL(ACL_ERROR_WRITE_FILE, "the trace \"%s\" cannot be written: %s", path,
+                       strerror(errno));
+    return 0;
+}
+
+struct fh_slice *fh_begin_slice(struct fh_stream *stream)
+{
+    struct fh_slice *slice = malloc(sizeof *slice);
+    if (!slice)
+        return NULL;
+    *slice = (struct fh_slice){.call = fh_current_call(), .queued = fh_now()};
+    if (stream->backend->submit_marker(stream->queue, &slice->start) == 0)
+        return slice;
+    free(slice);
+    return NULL;
+}
+
+/* What does not fit is left out whole. */
+static void add_detail(struct fh_slice *slice, const struct fh_text *detail)
+{
+    size_t used = strlen(slice->details);
+    if (used + strlen(detail->chars) + 2 <= sizeof slice->details)
+        sprintf(slice->details + used, "%s%s", used ? "," : "", detail->chars);
+}
+
+void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor)
+{
+    const struct fh_view *view = &tensor->view;
+    struct fh_text text = {""};
+    fh_append(&text, "\"%s\":\"%s %s\"", tensor->name, fh_dtype_text(view->dtype).chars,
+              fh_list_text(view->dims, view->rank).chars);
+    add_detail(slice, &text);
+}
+
+void fh_describe_bytes(struct fh_slice *slice, int64_t bytes)
+{
+    struct fh_text text = {""};
+    fh_append(&text, "\"bytes\":%" PRId64, bytes);
+    add_detail(slice, &text);
+}
+
+static struct fh_track *track_of(struct fh_stream *stream)
+{
+    static int numbers;
+    if (stream->track || !(stream->track = calloc(1, sizeof *stream->track)))
+        return stream->track;
+    stream->track->number = ++numbers;
+    STAILQ_INIT(&stream->track->slices);
+    dprintf(file,
+            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":"
+            "\"device %d, %sstream\"}}",
+            process, numbers, stream->context->device,
+            fh_handle_of(stream) == stream->context->default_stream ? "default " : "");
+    return stream->track;
+}
+
+void fh_end_slice(struct fh_slice *slice, struct fh_stream *stream)
+{
+    pthread_mutex_lock(&lock);
+    struct fh_track *track = track_of(stream);
+    if (track && stream->backend->submit_marker(stream->queue, &slice->end) == 0) {
+        STAILQ_INSERT_TAIL(&track->slices, slice, link);
+    } else {
+        stream->backend->marker_destroy(slice->start);
+        free(slice);
+    }
+    pthread_mutex_unlock(&lock);
+    fh_flush_track(stream);
+}
+
+/* A back end gives only the time between two markers, so each slice is timed from the one before.
+ * It starts no sooner than its call, which ties the streams to one clock. */
+static void write_slice(const struct fh_backend *backend, struct fh_track *track,
+                        const struct fh_slice *slice)
+{
+    float gap = 0, length = 0;
+    if (track->last_end) {
+        backend->marker_elapsed(track->last_end, slice->start, &gap);
+        backend->marker_destroy(track->last_end);
+    }
+    backend->marker_elapsed(slice->start, slice->end, &length);
+    backend->marker_destroy(slice->start);
+    int64_t start =
+        fh_max(slice->queued, track->last_time + (int64_t)(fmax(gap, 0) * FH_MILLISECOND));
+    int64_t duration = (int64_t)((double)length * FH_MILLISECOND);
+    track->last_end = slice->end;
+    track->last_time = start + duration;
+    /* Whole numbers, since the program's locale may write a decimal comma. */
+    dprintf(file,
+            ",\n{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64 ".%03" PRId64
+            ",\"dur\":%" PRId64 ".%03" PRId64 ",\"args\":{%s}}",
+            slice->call, process, track->number, start / FH_MICROSECOND, start % FH_MICROSECOND,
+            duration / FH_MICROSECOND, duration % FH_MICROSECOND, slice->details);
+}
+
+static void flush(struct fh_stream *stream, fh_deadline deadline)
+{
+    pthread_mutex_lock(&lock);
+    for (struct fh_slice *slice; stream->track && (slice = STAILQ_FIRST(&stream->track->slices)) &&
+                                 stream->backend->marker_wait(slice->end, deadline) == 0;) {
+        STAILQ_REMOVE_HEAD(&stream->track->slices, link);
+        write_slice(stream->backend, stream->track, slice);
+        free(slice);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void fh_flush_track(struct fh_stream *stream)
+{
+    flush(stream, FH_AT_ONCE);
+}
+
+void fh_end_track(struct fh_stream *stream)
+{
+    fh_flush_track(stream);
+    if (stream->track && stream->track->last_end)
+        stream->backend->marker_destroy(stream->track->last_end);
+    free(stream->track);
+}
+
+/* A stream may be held for good, so the wait has a limit. */
+static __attribute__((destructor)) void flush_at_exit(void)
+{
+    if (file < 0 || process != getpid())
+        return;
+    fh_deadline deadline = fh_now() + FH_SECOND;
+    struct fh_stream *stream;
+    for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
+        flush(stream, deadline);
+}

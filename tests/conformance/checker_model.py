@@ -1,0 +1,129 @@
+"""Runs under `foothill check`: random work on three streams, beside a model that keeps every access
+as a set of elements, and every ordering as a set of accesses. The checker's counts must agree."""
+
+import mmap
+import os
+import random
+from collections import Counter
+from ctypes import byref, c_void_p
+
+import torch
+
+import acl
+from acl import Layout, lib
+
+RACE, BLOCKING_RACE, UNINITIALISED, FINDINGS = 0, 1, 7, 21
+COUNT = 20_000  # more than one of the checker's chunks
+
+
+def open_counts():
+    with open(os.environ["FOOTHILL_PRIVATE_TALLY"], "rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)).cast("Q")[
+            2 + FINDINGS :
+        ]
+
+
+def created(create):
+    handle = c_void_p()
+    acl.check(create(byref(handle)))
+    return handle
+
+
+class Program:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.memory, self.kept = acl.Memory(4 * COUNT), []
+        self.streams = [created(lib.aclrtCreateStream) for _ in range(3)]
+        self.event = created(lib.aclrtCreateEvent)
+        self.accesses, self.written = [], set()
+        self.before, self.recorded, self.covered = [set(), set(), set()], set(), set()
+
+    def view(self):
+        pick = self.random.choice
+        shape, strides = (
+            (pick([1, 2, 5]), pick([1, 3, 9])),
+            (pick([40, 47, 1000]), pick([1, 1, 2, 3])),
+        )
+        layout = Layout(shape, strides, pick([0, 8150]) + self.random.randrange(60))
+        elements = layout.over(torch.arange(COUNT)).flatten().tolist()
+        return acl.Tensor(self.memory.address, torch.float32, layout), elements
+
+    def uploaded(self, values):
+        self.kept.append(acl.Memory(values.nbytes))
+        self.kept[-1].write(values)
+        return acl.Tensor(self.kept[-1].address, values.dtype, Layout.dense(len(values)))
+
+    def access(self, stream, elements, reads, writes):
+        ordered = self.covered | (set() if stream is None else self.before[stream])
+        expected = set()
+        for number, (others, other_writes) in enumerate(self.accesses):
+            if number not in ordered and (writes or other_writes) and others & set(elements):
+                expected.add(BLOCKING_RACE if stream is None else RACE)
+        if reads and not self.written >= set(elements):
+            expected.add(UNINITIALISED)
+        if writes:
+            self.written |= set(elements)
+        if stream is not None:
+            self.before[stream].add(len(self.accesses))
+            self.accesses.append((set(elements), writes))
+        return expected
+
+    def launch(self, stream, operator, *arguments):
+        _, executor = acl.plan(operator, *arguments)
+        acl.check(getattr(lib, operator)(None, 0, executor, self.streams[stream]))
+
+    def step(self):
+        stream, (tensor, elements) = self.random.randrange(3), self.view()
+        handle, action = self.streams[stream], self.random.randrange(9)
+        if action < 2:
+            self.launch(stream, "aclnnInplaceFillScalar", tensor, acl.Scalar(torch.tensor(1)))
+            return self.access(stream, elements, False, True)
+        if action == 2:
+            target = self.uploaded(torch.zeros(len(elements)))
+            index = self.uploaded(torch.arange(len(elements)))
+            self.launch(stream, "aclnnInplacePut", target, index, tensor, False)
+            return self.access(stream, elements, True, False)
+        if action == 3:
+            positions, adds = (
+                self.random.choices(range(len(elements)), k=3),
+                self.random.random() < 0.5,
+            )
+            index, source = self.uploaded(torch.tensor(positions)), self.uploaded(torch.ones(3))
+            self.launch(stream, "aclnnInplacePut", tensor, index, source, adds)
+            return self.access(stream, [elements[i] for i in positions], adds, True)
+        if action == 4:
+            self.memory.read(4 * elements[0], 8)
+            return self.access(None, [elements[0], elements[0] + 1], True, False)
+        if action == 5:
+            acl.check(lib.aclrtRecordEvent(self.event, handle))
+            self.recorded = set(self.before[stream])
+        elif action == 6:
+            acl.check(lib.aclrtStreamWaitEvent(handle, self.event))
+            self.before[stream] |= self.recorded
+        elif action == 7:
+            acl.check(lib.aclrtSynchronizeEvent(self.event))
+            self.covered |= self.recorded
+        elif self.random.random() < 0.3:
+            acl.check(lib.aclrtSynchronizeStream(handle))
+            self.covered |= self.before[stream]
+        return set()
+
+
+def main():
+    counts, seen = open_counts(), Counter()
+    with acl.started({}):
+        for seed in range(60):
+            program = Program(seed)
+            for step in range(100):
+                before = counts.tolist()
+                expected = program.step()
+                found = {kind for kind in range(FINDINGS) if counts[kind] > before[kind]}
+                assert found == expected, (seed, step, found, expected)
+                seen.update(found)
+            for stream in program.streams:
+                acl.check(lib.aclrtDestroyStream(stream))
+    assert min(seen[RACE], seen[BLOCKING_RACE], seen[UNINITIALISED]) > 20, seen
+    print("agreed")
+
+
+main()

@@ -1,0 +1,136 @@
+"""Each mistake gives its finding and no other, at its line. Correct programs give none."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from acl import TOOLKIT
+from programs import ROOT, compile_program, foothill
+
+SOURCE = ROOT / "tests/programs/mistakes.c"
+ERRORS = {
+    "stream-race": "write-read read-write event-too-early late-race strided-race indexed-race "
+    "shared-workspace",
+    "blocking-copy-race": "blocking-copy",
+    "free-while-in-use": "free-in-use freed-workspace",
+    "use-after-free": "launch-after-free copy-after-free",
+    "double-free": "free-twice",
+    "invalid-free": "interior-free",
+    "pinned-source-changed": "changed-source refilled-source",
+    "uninitialised-read": "unwritten-input unwritten-gap unwritten-sum",
+    "out-of-bounds": "long-view long-copy",
+    "host-pointer": "pageable-tensor pinned-tensor",
+    "workspace-too-small": "small-workspace small-size",
+    "device-mismatch": "other-device",
+    "executor-reused": "launch-twice",
+    "wrong-executor": "other-operator",
+    "destroyed-handle": "after-list before-list dead-stream",
+    "no-device": "thread thread-default-stream",
+    "index-out-of-range": "bad-index crash",
+}
+WARNINGS = {
+    "leak": "lost-memory lost-tensor",
+    "copy-kind": "wrong-kind",
+    "fill-value": "large-value infinite-value",
+    "refused-call": "refusal",
+}
+CLEAN = "foothill: 0 errors, 0 warnings\n"
+
+
+@pytest.fixture(scope="module")
+def mistakes(tmp_path_factory):
+    return compile_program(SOURCE, tmp_path_factory.mktemp("programs"), "-g")
+
+
+def lines_of(scenario):
+    """A statement may start on the line before its comment."""
+    lines = enumerate(SOURCE.read_text().splitlines(), start=1)
+    (number,) = (n for n, line in lines if scenario in line.partition("//")[2].split())
+    return number, number - 1
+
+
+@pytest.mark.parametrize(
+    ("finding", "scenario"),
+    [(name, one) for name, many in (ERRORS | WARNINGS).items() for one in many.split()],
+)
+def test_a_mistake(mistakes, finding, scenario):
+    done = foothill("check", mistakes, scenario)
+    severity = "error" if finding in ERRORS else "warning"
+    assert re.findall(r"^foothill: (\w+) \[(.*)\]", done.stderr, re.M) == [(severity, finding)]
+    stack = re.search(r"(    at .*\n)+", done.stderr)[0]
+    assert any(f"mistakes.c:{line})" in stack for line in lines_of(scenario))
+    assert "Cure: " in done.stderr and "\033" not in done.stderr
+    assert re.search(rf"  {finding}: \d+ times? in 1 place\n$", done.stderr)
+    assert done.returncode == (finding in ERRORS)
+
+
+@pytest.mark.parametrize("scenario", sorted(set(re.findall(r'"(fine-.*?)"', SOURCE.read_text()))))
+def test_no_false_alarm(mistakes, scenario):
+    done = foothill("check", mistakes, scenario)
+    assert (done.stderr, done.returncode) == (CLEAN, 42 if scenario == "fine-status" else 0)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "words"),
+    [
+        ("write-read", ["aclnnFrac reads input (bytes 0 to 255 of 256", "writes selfRef"]),
+        ("launch-after-free", ["Freed by aclrtFree", "Allocated by aclrtMalloc"]),
+        ("after-list", ["Created by aclCreateTensor", "Destroyed by aclDestroyTensorList"]),
+        ("unwritten-input", ["nothing has written byte 252"]),
+        ("changed-source", ["from its byte 22 on"]),
+        ("bad-index", ["index[0] is 64, outside [-64, 64)"]),
+        ("lost-memory", ["300 bytes in 3 allocations"]),
+        ("large-value", ["value is 70000, which ACL_UINT8 cannot hold; 255 is stored"]),
+        ("repeats", ["stream-race: 999 times in 1 place"]),
+    ],
+)
+def test_a_finding_has_the_facts(mistakes, scenario, words):
+    report = foothill("check", mistakes, scenario).stderr
+    assert [word for word in words if word not in report] == []
+
+
+def test_suppression(mistakes):
+    done = foothill(
+        "check", "--suppress", "Leak, STREAM-RACE ", "--suppress=copy-kind", mistakes, "write-read"
+    )
+    assert (done.stderr, done.returncode) == ("foothill: 0 errors, 0 warnings, 1 suppressed\n", 0)
+    done = foothill("check", "--suppress", "races", mistakes, "write-read")
+    assert done.returncode == 2
+    assert re.findall(r"[a-z-]+", done.stderr.split("one of")[1])[:-1] == [*ERRORS, *WARNINGS]
+
+
+def test_the_variable_alone(mistakes):
+    settings = {"FOOTHILL_CHECK": " On ", "LD_LIBRARY_PATH": str(TOOLKIT / "lib64")}
+    done = subprocess.run(
+        [mistakes, "free-twice"], capture_output=True, text=True, env=os.environ | settings
+    )
+    assert "[double-free]" in done.stderr and "foothill: 1 error, 0 warnings" in done.stderr
+
+
+def test_an_error_in_any_process_fails_the_run(mistakes):
+    done = foothill("check", "sh", "-c", '"$0" free-twice; "$0" fine-chain', mistakes)
+    assert done.returncode == 1 and done.stderr.count("1 error, 0 warnings") == 1
+
+
+def test_a_stack_without_debug_information(tmp_path):
+    report = foothill("check", compile_program(SOURCE, tmp_path), "free-twice").stderr
+    assert re.search(r"at memory \(.*mistakes\+0x", report)
+
+
+def test_the_example_is_clean(tmp_path):
+    done = foothill("check", compile_program(ROOT / "examples/busiest_hour.c", tmp_path))
+    assert (done.stderr, done.returncode) == (CLEAN, 0)
+
+
+def test_random_programs_against_a_model():
+    script = ROOT / "tests/conformance/checker_model.py"
+    done = foothill("check", sys.executable, script, PYTHONPATH=str(ROOT / "python"))
+    assert done.stdout == "agreed\n", done.stderr[-2000:]
+
+
+def test_the_manual_has_every_finding():
+    manual = (ROOT / "docs/checker.md").read_text()
+    assert re.findall(r"^foothill: \w+ \[(.*)\]", manual, re.M) == [*ERRORS, *WARNINGS]

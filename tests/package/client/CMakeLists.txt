@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(Client LANGUAGES C CXX)
+
+if(FOOTHILL_URL)
+  include(FetchContent)
+  FetchContent_Declare(Foothill GIT_REPOSITORY "${FOOTHILL_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(Foothill)
+else()
+  find_package(Foothill 0.1 REQUIRED)
+endif()
+
+add_executable(client client.cpp)
+target_link_libraries(client PRIVATE Foothill::opapi)
+enable_testing()
+add_test(NAME client COMMAND Foothill::foothill check $<TARGET_FILE:client>)
