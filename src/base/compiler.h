@@ -7,6 +7,11 @@
 /* A template: each caller passes constants and gets a specialised copy of the body. */
 #define FH_TEMPLATE static inline __attribute__((always_inline))
 
+/* A small call takes about a hundred nanoseconds. Its main functions take in all that they call,
+ * except what is marked as being off that path. */
+#define FH_HOT_PATH __attribute__((flatten))
+#define FH_OFF_PATH __attribute__((noinline))
+
 /* Code that runs per element, on every back end. */
 #ifdef __CUDACC__
 #define FH_ELEMENT static __host__ __device__ __forceinline__

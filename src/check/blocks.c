@@ -140,7 +140,7 @@ bool fh_check_is_on_device(const void *address)
     return is_on_device;
 }
 
-void fh_check_place(const char *name, const void *address, int device)
+FH_OFF_PATH void fh_check_place(const char *name, const void *address, int device)
 {
     pthread_mutex_lock(&fh_check_lock);
     const struct fh_block *block = fh_block_at(address);

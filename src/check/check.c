@@ -57,7 +57,7 @@ static __attribute__((destructor)) void end_checker(void)
     fh_end_findings();
 }
 
-void fh_check_mistake(enum fh_finding finding, const void *subject, const char *text)
+FH_OFF_PATH void fh_check_mistake(enum fh_finding finding, const void *subject, const char *text)
 {
     struct fh_life life = fh_life_of_handle(subject);
     pthread_mutex_lock(&fh_check_lock);

@@ -74,7 +74,7 @@ bool fh_comes_after(const struct fh_checked_stream *stream, const struct fh_chec
     return earlier->slot < stream->clock->size && stream->clock->ticks[earlier->slot] >= tick;
 }
 
-struct fh_mark *fh_check_mark(struct fh_checked_stream *stream)
+FH_OFF_PATH struct fh_mark *fh_check_mark(struct fh_checked_stream *stream)
 {
     pthread_mutex_lock(&fh_check_lock);
     struct fh_mark *mark = copy_mark(stream->clock);
@@ -88,7 +88,7 @@ static void reach(const struct fh_mark *mark)
         fh_cover_accesses(streams[slot], mark->ticks[slot]);
 }
 
-void fh_check_reached(const struct fh_mark *mark)
+FH_OFF_PATH void fh_check_reached(const struct fh_mark *mark)
 {
     pthread_mutex_lock(&fh_check_lock);
     reach(mark);

@@ -5,11 +5,7 @@
 int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object)
 {
     *object = fh_pool_find(pool, handle);
-    if (*object)
-        return 0;
-    int code = handle ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
-    fh_report_handle(pool, handle, name, code);
-    return code;
+    return *object ? 0 : fh_refuse_descriptor(pool, handle, name);
 }
 
 int fh_destroy_descriptor(const char *call, struct fh_pool *pool, const void *handle,

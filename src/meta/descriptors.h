@@ -27,16 +27,33 @@ struct fh_array {
     struct fh_pool *members; /* for a list: where its items are from */
 };
 
-extern struct fh_pool fh_tensors, fh_scalars;
+FH_SHARED extern struct fh_pool fh_tensors, fh_scalars;
+
+static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *handle, const char *name)
+{
+    int code = handle ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
+    fh_report_handle(pool, handle, name, code);
+    return code;
+}
 
 /* These fail with 161001 for NULL, and with 161002 for a handle that is not live. */
-FH_SHARED int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor);
-FH_SHARED int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar);
+int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object);
 FH_SHARED int fh_find_int_array(const aclIntArray *handle, const char *name,
                                 struct fh_array **array);
 FH_SHARED int fh_find_tensor_list(const aclTensorList *handle, const char *name,
                                   struct fh_array **list);
-int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object);
+
+static inline int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor)
+{
+    *tensor = fh_pool_find(&fh_tensors, handle);
+    return *tensor ? 0 : fh_refuse_descriptor(&fh_tensors, handle, name);
+}
+
+static inline int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar)
+{
+    *scalar = fh_pool_find(&fh_scalars, handle);
+    return *scalar ? 0 : fh_refuse_descriptor(&fh_scalars, handle, name);
+}
 
 /* A whole public call. Destroying NULL succeeds. */
 int fh_destroy_descriptor(const char *call, struct fh_pool *pool, const void *handle,

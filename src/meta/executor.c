@@ -41,7 +41,10 @@ static int check_room(const void *room, int64_t count, const char *what)
 
 int fh_reserve_arguments(struct fh_work *work, int64_t count)
 {
+    const struct fh_argument *earlier = work->arguments;
     work->arguments = reallocarray(NULL, (size_t)count, sizeof *work->arguments);
+    if (work->arguments)
+        memcpy(work->arguments, earlier, (size_t)work->argument_count * sizeof *earlier);
     return check_room(work->arguments, count, "tensors");
 }
 

@@ -19,7 +19,7 @@ struct fh_executor {
 /* An executor with no steps and no handle yet, or NULL. fh_release discards it. */
 FH_SHARED struct fh_executor *fh_begin_executor(const char *call);
 
-/* Both are called before the first use of what they make room for. */
+/* Each may be called once, and the second only before the first step is added. */
 FH_SHARED int fh_reserve_arguments(struct fh_work *work, int64_t count);
 FH_SHARED int fh_reserve_steps(struct fh_work *work, int64_t count);
 

@@ -3,14 +3,6 @@
 
 struct fh_pool fh_scalars = FH_POOL(FH_KIND_SCALAR, "aclScalar", struct fh_scalar, NULL);
 
-int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar)
-{
-    void *object;
-    FH_TRY(fh_find_descriptor(&fh_scalars, handle, name, &object));
-    *scalar = object;
-    return 0;
-}
-
 aclScalar *aclCreateScalar(void *value, aclDataType dataType)
 {
     if (fh_enter(__func__) || fh_aclnn_require(value, "value"))

@@ -16,14 +16,6 @@ static void finish_tensor(void *object)
 
 struct fh_pool fh_tensors = FH_POOL(FH_KIND_TENSOR, "aclTensor", struct fh_tensor, finish_tensor);
 
-int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor)
-{
-    void *object;
-    FH_TRY(fh_find_descriptor(&fh_tensors, handle, name, &object));
-    *tensor = object;
-    return 0;
-}
-
 struct description {
     const int64_t *dims;
     uint64_t rank;

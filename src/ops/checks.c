@@ -2,15 +2,19 @@
 
 #include "plan/overlap.h"
 
+static FH_OFF_PATH int refuse_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
+                   fh_dtype_set allowed, const char *condition)
+{
+    return FH_REFUSE("%s has dtype %s; on %s it must be one of %s%s", name,
+                     fh_dtype_text(dtype).chars, call->chip->name, fh_dtype_set_text(allowed).chars,
+                     condition);
+}
+
 int fh_check_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
                    fh_dtype_set allowed, const char *condition)
 {
     allowed = fh_dtypes_on(call->chip, allowed);
-    if (fh_dtype_in(dtype, allowed))
-        return 0;
-    return FH_REFUSE("%s has dtype %s; on %s it must be one of %s%s", name,
-                     fh_dtype_text(dtype).chars, call->chip->name, fh_dtype_set_text(allowed).chars,
-                     condition);
+    return fh_dtype_in(dtype, allowed) ? 0 : refuse_dtype(call, name, dtype, allowed, condition);
 }
 
 int fh_check_listed(const struct fh_call *call, const struct fh_operand *tensor)

@@ -140,12 +140,8 @@ static struct fh_text number_text(struct number number)
     return text;
 }
 
-union fh_value fh_convert_fill_value(const char *name, const struct fh_scalar *scalar,
-                                     aclDataType dtype)
+static FH_OFF_PATH void check_holds(const char *name, const struct fh_scalar *scalar, aclDataType dtype, union fh_value value)
 {
-    union fh_value value = fh_convert_scalar(scalar, dtype);
-    if (!fh_is_checking)
-        return value;
     struct number given = widen(scalar), stored = widen(&(struct fh_scalar){dtype, value});
     bool holds = given.is_integer && stored.is_integer
                      ? given.integer == stored.integer
@@ -157,5 +153,12 @@ union fh_value fh_convert_fill_value(const char *name, const struct fh_scalar *s
                   number_text(given).chars, fh_dtype_text(dtype).chars, number_text(stored).chars);
         fh_check_mistake(FH_FILL_VALUE, NULL, text.chars);
     }
+}
+
+union fh_value fh_convert_fill_value(const char *name, const struct fh_scalar *scalar, aclDataType dtype)
+{
+    union fh_value value = fh_convert_scalar(scalar, dtype);
+    if (fh_is_checking)
+        check_holds(name, scalar, dtype, value);
     return value;
 }

@@ -1,7 +1,7 @@
 #include "ops/convert.h"
 #include "ops/planners.h"
 
-int fh_plan_fill(struct fh_call *call)
+FH_HOT_PATH int fh_plan_fill(struct fh_call *call)
 {
     const struct fh_given *value = &call->given[1];
     FH_TRY(fh_check_listed(call, call->out));

@@ -1,6 +1,6 @@
 #include "ops/planners.h"
 
-int fh_plan_frac(struct fh_call *call)
+FH_HOT_PATH int fh_plan_frac(struct fh_call *call)
 {
     const struct fh_operand *input = call->given[0].tensor;
     FH_TRY(fh_check_listed(call, input));

@@ -12,7 +12,7 @@
 enum { MOST_MEMBERS = 65536 };
 
 /* "tensors[3]", kept for good, since a queued plan may outlive its executor. */
-static const char *member_name(const char *list, int64_t member)
+static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static void *names;
@@ -37,7 +37,7 @@ static bool is_plain(aclFormat format)
 }
 
 /* Gives the view the tensor's elements in their order, if few enough axes can. */
-static void merge_axes(const struct fh_tensor *tensor, struct fh_view *view)
+static FH_OFF_PATH void merge_axes(const struct fh_tensor *tensor, struct fh_view *view)
 {
     const int64_t *dims = tensor->numbers, *strides = dims + tensor->rank;
     int rank = 0;
@@ -73,7 +73,7 @@ static int add_tensor(struct fh_work *work, const struct fh_parameter *parameter
     argument->operand.source = work->argument_count++;
     argument->operand.view = tensor->view;
     argument->handle = handle;
-    argument->is_in_list = parameter->kind == FH_LIST;
+    argument->list_position = -1;
     if (parameter->kind == FH_INPUT_OF_ANY_RANK && tensor->rank > FH_MAX_RANK)
         merge_axes(tensor, &argument->operand.view);
     if ((argument->operand.view.rank > FH_MAX_RANK || !is_plain(tensor->format)) &&
@@ -82,7 +82,7 @@ static int add_tensor(struct fh_work *work, const struct fh_parameter *parameter
     return 0;
 }
 
-static int refuse_misfit(struct misfit misfit)
+static FH_OFF_PATH int refuse_misfit(struct misfit misfit)
 {
     if (misfit.operand->view.rank > FH_MAX_RANK)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "%s has rank %d; the limit is %d",
@@ -93,76 +93,68 @@ static int refuse_misfit(struct misfit misfit)
                    misfit.operand->name, (int)misfit.format);
 }
 
-/* An operator has one list at most. */
-static int make_room_for_list(struct fh_call *call, const union fh_raw_argument *arguments)
+/* An operator has one list at most. Earlier tensors move with the arguments, to more room. */
+static FH_OFF_PATH int read_list(struct fh_call *call, int position, const void *handle, struct misfit *misfit)
 {
-    for (int i = 0; i < call->op->parameter_count; i++) {
-        struct fh_array *list;
-        const struct fh_parameter *parameter = &call->op->parameters[i];
-        if (parameter->kind != FH_LIST)
-            continue;
-        FH_TRY(fh_find_tensor_list(arguments[i].handle, parameter->name, &list));
-        if (list->size == 0 || list->size > MOST_MEMBERS)
-            return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
-                           "%s has %" PRIu64 " tensors; it must have 1 to %d", parameter->name,
-                           list->size, MOST_MEMBERS);
-        FH_TRY(fh_reserve_arguments(call->work, (int64_t)list->size + FH_MAX_PARAMETERS));
+    struct fh_work *work = call->work;
+    struct fh_given *given = &call->given[position];
+    struct fh_array *list;
+    FH_TRY(fh_find_tensor_list(handle, given->name, &list));
+    if (list->size == 0 || list->size > MOST_MEMBERS)
+        return FH_REFUSE("%s has %" PRIu64 " tensors; it must have 1 to %d", given->name, list->size, MOST_MEMBERS);
+    FH_TRY(fh_reserve_arguments(work, (int64_t)list->size + FH_MAX_PARAMETERS));
+    for (int i = 0; i < position; i++)
+        if (call->given[i].tensor)
+            call->given[i].tensor = &work->arguments[call->given[i].tensor->source].operand;
+
+    int first = work->argument_count;
+    given->members = &work->arguments[first];
+    given->size = (int64_t)list->size;
+    for (int i = 0; i < given->size; i++) {
+        FH_TRY(add_tensor(work, &call->op->parameters[position], member_name(given->name, i), ((void **)list->items)[i], misfit));
+        work->arguments[first + i].list_position = first;
     }
     return 0;
 }
 
-static int read_argument(struct fh_work *work, const struct fh_parameter *parameter,
-                         union fh_raw_argument raw, struct fh_given *given, struct misfit *misfit)
+static int read_argument(struct fh_call *call, int position, union fh_raw_argument raw, struct misfit *misfit)
 {
-    struct fh_array *array;
+    const struct fh_parameter *parameter = &call->op->parameters[position];
+    struct fh_given *given = &call->given[position];
     given->name = parameter->name;
     given->tensor = NULL;
     given->scalar = NULL;
-    switch (parameter->kind) {
-    case FH_NUMBER:
+    if (parameter->kind < FH_LIST) {
+        given->tensor = raw.handle ? &call->work->arguments[call->work->argument_count].operand : NULL;
+        return add_tensor(call->work, parameter, given->name, raw.handle, misfit);
+    }
+    if (parameter->kind == FH_SCALAR)
+        return !raw.handle && parameter->is_optional
+                   ? 0 : fh_find_scalar(raw.handle, given->name, (struct fh_scalar **)&given->scalar);
+    if (parameter->kind == FH_NUMBER) {
         given->number = raw;
         return 0;
-    case FH_SCALAR:
-        return !raw.handle && parameter->is_optional
-                   ? 0
-                   : fh_find_scalar(raw.handle, given->name, (struct fh_scalar **)&given->scalar);
-    case FH_ARRAY:
-        FH_TRY(fh_find_int_array(raw.handle, given->name, &array));
-        given->items = array->items;
-        given->size = (int64_t)array->size;
-        return 0;
-    case FH_LIST:
-        FH_TRY(fh_find_tensor_list(raw.handle, given->name, &array));
-        given->members = &work->arguments[work->argument_count];
-        given->size = (int64_t)array->size;
-        for (int64_t i = 0; i < given->size; i++)
-            FH_TRY(add_tensor(work, parameter, member_name(given->name, i),
-                              ((void **)array->items)[i], misfit));
-        return 0;
-    default:
-        given->tensor = raw.handle ? &work->arguments[work->argument_count].operand : NULL;
-        return add_tensor(work, parameter, given->name, raw.handle, misfit);
     }
+    if (parameter->kind == FH_LIST)
+        return read_list(call, position, raw.handle, misfit);
+    struct fh_array *array;
+    FH_TRY(fh_find_int_array(raw.handle, given->name, &array));
+    given->items = array->items;
+    given->size = (int64_t)array->size;
+    return 0;
 }
 
-static int read_arguments(struct fh_call *call, const union fh_raw_argument *arguments,
-                          struct misfit *misfit)
+static int read_arguments(struct fh_call *call, const union fh_raw_argument *arguments, struct misfit *misfit)
 {
     const struct fh_operator *op = call->op;
-    struct fh_work *work = call->work;
-    FH_TRY(make_room_for_list(call, arguments));
-    call->out = NULL;
-    for (int i = 0, position = 0; i < op->parameter_count; i++) {
-        int added = work->argument_count;
-        FH_TRY(read_argument(work, &op->parameters[i], arguments[i], &call->given[i], misfit));
-        position += added < work->argument_count;
-        for (; added < work->argument_count; added++)
-            work->arguments[added].parameter = position - 1;
-        if (!call->out && (op->is_in_place || op->parameters[i].kind == FH_OUTPUT))
-            call->out = call->given[i].tensor;
-    }
+    for (int i = 0; i < op->parameter_count; i++)
+        FH_TRY(read_argument(call, i, arguments[i], misfit));
+    int output = 0;
+    while (!op->is_in_place && op->parameters[output].kind != FH_OUTPUT)
+        output++;
+    call->out = call->given[output].tensor;
     if (op->is_in_place)
-        work->arguments[0].operand.access = FH_READ | FH_WRITE;
+        call->work->arguments[0].operand.access = FH_READ | FH_WRITE;
     return 0;
 }
 
@@ -179,7 +171,7 @@ static int plan(struct fh_call *call, struct misfit misfit)
     return call->may_overlap_itself ? 0 : fh_check_distinct_elements(call->out);
 }
 
-int fh_first_phase(const char *name, const struct fh_operator *op,
+FH_HOT_PATH int fh_first_phase(const char *name, const struct fh_operator *op,
                    const union fh_raw_argument *arguments, uint64_t *workspace_bytes,
                    aclOpExecutor **executor)
 {

@@ -23,7 +23,7 @@ static enum fh_update update_for(const struct fh_view *target, bool accumulate)
     }
 }
 
-int fh_plan_put(struct fh_call *call)
+FH_HOT_PATH int fh_plan_put(struct fh_call *call)
 {
     const struct fh_operand *target = call->out, *index = call->given[1].tensor,
                             *source = call->given[2].tensor;

@@ -102,19 +102,21 @@ static wide start_of(const struct fh_view *view)
     return (wide)(uintptr_t)view->storage + (wide)view->offset * view->width;
 }
 
-enum fh_overlap fh_views_overlap(const struct fh_view *a, const struct fh_view *b)
+static FH_OFF_PATH enum fh_overlap search_pair(const struct fh_view *a, const struct fh_view *b)
 {
-    if (a->count == 0 || b->count == 0)
-        return FH_DISJOINT;
     /* Counting forwards from a's first byte and backwards from b's last, the two must meet. */
     wide distance = start_of(b) + b->span_bytes - 1 - start_of(a);
-    if (distance < 0 || start_of(b) >= start_of(a) + a->span_bytes)
-        return FH_DISJOINT;
-
     struct search search = {.steps_left = PAIR_STEPS};
     add_view(&search, a);
     add_view(&search, b);
     return sum_lands_in(&search, distance - (a->width - 1) - (b->width - 1), distance);
+}
+
+enum fh_overlap fh_views_overlap(const struct fh_view *a, const struct fh_view *b)
+{
+    bool are_apart = a->count == 0 || b->count == 0 || start_of(a) >= start_of(b) + b->span_bytes ||
+                     start_of(b) >= start_of(a) + a->span_bytes;
+    return are_apart ? FH_DISJOINT : search_pair(a, b);
 }
 
 enum fh_overlap fh_view_overlaps_itself(const struct fh_view *view)

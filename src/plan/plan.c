@@ -24,7 +24,7 @@ void fh_plan_arrange(struct fh_plan *plan)
     }
 }
 
-struct fh_text fh_fault_text(const struct fh_fault *fault)
+FH_OFF_PATH struct fh_text fh_fault_text(const struct fh_fault *fault)
 {
     struct fh_text text = {""};
     fh_append(&text, "index[%" PRId64 "] is %" PRId64 ", outside [%" PRId64 ", %" PRId64 ")",

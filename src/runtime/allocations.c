@@ -161,7 +161,7 @@ static const struct known *recall(const char *address, uint64_t user)
     return NULL;
 }
 
-static __attribute__((noinline)) const struct known *look_up(const char *address, uint64_t user)
+static FH_OFF_PATH const struct known *look_up(const char *address, uint64_t user)
 {
     struct known *known = NULL;
     pthread_mutex_lock(&lock);

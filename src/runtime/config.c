@@ -41,7 +41,7 @@ static void choose_visible_devices(struct fh_config *config, int present)
     }
 }
 
-static int read_config(void)
+static FH_OFF_PATH int read_config(void)
 {
     struct fh_config config = {0};
     int present;

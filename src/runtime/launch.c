@@ -16,7 +16,7 @@ static int as_aclnn_status(int status)
 }
 
 /* A workspace holds the temporaries, then the staged inputs, then the back end's scratch. */
-int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
+FH_HOT_PATH int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
 {
     const struct fh_config *config;
     if (fh_get_config(&config) != 0)
@@ -115,7 +115,7 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
     return fh_use_memory(*memory, bytes, "", stream, ACLNN_ERR_INNER, &place);
 }
 
-static __attribute__((noinline)) int submit_with_memory(struct fh_stream *stream,
+static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream,
                                                         const struct fh_work *work, char *workspace,
                                                         uint64_t needed)
 {
@@ -153,7 +153,7 @@ static int submit(struct fh_stream *stream, const struct fh_work *work, void *wo
     return 0;
 }
 
-int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
+FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
               aclrtStream stream, bool *is_queued)
 {
     struct fh_stream *found;

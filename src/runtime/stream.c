@@ -195,7 +195,7 @@ int fh_reset_streams(struct fh_context *context)
     return status;
 }
 
-static int synchronize_stream(const char *call, aclrtStream handle, int32_t timeout)
+static FH_HOT_PATH int synchronize_stream(const char *call, aclrtStream handle, int32_t timeout)
 {
     fh_deadline deadline;
     struct fh_stream *stream;

@@ -42,7 +42,7 @@ int fh_start_trace(bool *is_tracing)
     return 0;
 }
 
-struct fh_slice *fh_begin_slice(struct fh_stream *stream)
+FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_stream *stream)
 {
     struct fh_slice *slice = malloc(sizeof *slice);
     if (!slice)
@@ -62,7 +62,7 @@ static void add_detail(struct fh_slice *slice, const struct fh_text *detail)
         sprintf(slice->details + used, "%s%s", used ? "," : "", detail->chars);
 }
 
-void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor)
+FH_OFF_PATH void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor)
 {
     const struct fh_view *view = &tensor->view;
     struct fh_text text = {""};
@@ -93,7 +93,7 @@ static struct fh_track *track_of(struct fh_stream *stream)
     return stream->track;
 }
 
-void fh_end_slice(struct fh_slice *slice, struct fh_stream *stream)
+FH_OFF_PATH void fh_end_slice(struct fh_slice *slice, struct fh_stream *stream)
 {
     pthread_mutex_lock(&lock);
     struct fh_track *track = track_of(stream);
@@ -144,7 +144,7 @@ static void flush(struct fh_stream *stream, fh_deadline deadline)
     pthread_mutex_unlock(&lock);
 }
 
-void fh_flush_track(struct fh_stream *stream)
+FH_OFF_PATH void fh_flush_track(struct fh_stream *stream)
 {
     flush(stream, FH_AT_ONCE);
 }
