@@ -25,7 +25,7 @@ all:
 	@echo "The toolkit is in $(BUILD)/toolkit." >&2
 
 run:
-	@scripts/install-packages build
+	@scripts/install-packages build math
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(value ARGS)
 
@@ -40,7 +40,7 @@ test-package: python package
 	$(PYTHON) -m pytest tests/package
 
 test-c:
-	@scripts/install-packages build test
+	@scripts/install-packages build math test
 	@$(call c_tests,$(BUILD))
 
 test-conformance: python
@@ -62,7 +62,7 @@ test-gpu:
 # With clang, because libgomp raises false races and libomp does not.
 clang := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 test-sanitizers:
-	@scripts/install-packages build test sanitizers
+	@scripts/install-packages build math test sanitizers
 	@$(call c_tests,$(BUILD)/asan,$(clang) -DFOOTHILL_SANITIZE="address;undefined")
 	@$(call c_tests,$(BUILD)/tsan,$(clang) -DFOOTHILL_SANITIZE=thread)
 
@@ -82,7 +82,7 @@ lint: python
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
 
 python:
-	@scripts/install-packages build
+	@scripts/install-packages build math
 	@[ "$(PYTHON)" != $(OWN_PYTHON) ] || scripts/install-python
 
 clean:

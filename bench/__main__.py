@@ -23,7 +23,7 @@ def instruction_sets() -> list[str]:
 
 def main() -> None:
     parser = ArgumentParser(prog="make bench ARGS=", description="Times Foothill and its peers.")
-    parser.add_argument("--only", default="", metavar="REGEX", help="cases whose names match")
+    parser.add_argument("--only", default="", metavar="REGEX", help="cases by name or family")
     parser.add_argument("--isa", type=str.lower, choices=instruction_sets(), help="default: each")
     parser.add_argument("--backend", type=str.lower, choices=["cpu", "cuda"], help="default: each")
     parser.add_argument("--targets-only", action="store_true", help="cases that have a target")

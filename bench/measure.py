@@ -6,6 +6,7 @@ import time
 from ctypes import c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import torch
 
@@ -17,6 +18,13 @@ from bench.operands import Operands
 SAMPLE_SECONDS = 0.002
 # A peer or limit this much slower than the best of its kind keeps its first sample only.
 HOPELESS = 2.0
+
+
+class Data(Protocol):
+    storage: torch.Tensor
+
+    def reset(self) -> None: ...
+    def is_right(self) -> bool: ...
 
 
 @dataclass
@@ -81,7 +89,7 @@ def resident_bytes(field: str) -> int:
     return int(found[1]) * 1024
 
 
-def check_foothill(ours: Contender, data: Operands) -> int:
+def check_foothill(name: str, ours: Contender, data: Data) -> int:
     """Returns how far the call raised the process's resident memory."""
     if data.storage.is_cuda:
         torch.cuda.synchronize()
@@ -91,11 +99,11 @@ def check_foothill(ours: Contender, data: Operands) -> int:
     ours.run(1)
     extra = 0 if data.storage.is_cuda else resident_bytes("VmHWM") - before
     if not data.is_right():
-        raise SystemExit(f"Foothill's result is wrong in {data.case.name}")
+        raise SystemExit(f"Foothill's result is wrong in {name}")
     return max(0, extra)
 
 
-def objection(peer: Contender, data: Operands) -> str:
+def objection(peer: Contender, data: Data) -> str:
     data.reset()
     try:
         peer.run(1)
@@ -106,7 +114,7 @@ def objection(peer: Contender, data: Operands) -> str:
 
 @dataclass
 class Race:
-    data: Operands
+    data: Data
     ours: Contender
     peers: list[Contender]
     limits: list[Contender]
@@ -118,8 +126,8 @@ def race_on_cpu(case: Case, stream: c_void_p, threads: int) -> Race:
     return Race(data, ours, contenders.peers(data), contenders.limits(data, threads))
 
 
-def measure(case: Case, race: Race, rounds: int) -> Result:
-    extra_memory = check_foothill(race.ours, race.data)
+def measure(name: str, series: str, target: str, size: int, race: Race, rounds: int) -> Result:
+    extra_memory = check_foothill(name, race.ours, race.data)
     peers = [(peer, objection(peer, race.data)) for peer in race.peers]
     groups = [[race.ours], [peer for peer, why in peers if not why], race.limits]
     watches = [[Stopwatch(contender) for contender in group] for group in groups]
@@ -140,10 +148,10 @@ def measure(case: Case, race: Race, rounds: int) -> Result:
     )
     unusable = [why for _, why in peers if why]
     return Result(
-        case.name,
-        case.series,
-        case.target,
-        case.size,
+        name,
+        series,
+        target,
+        size,
         own,
         peer_timings,
         limit_timings,

@@ -23,6 +23,13 @@ def draw_indices(pattern: str, count: int, bound: int) -> torch.Tensor:
     return uniform[:1].repeat(count) if pattern == "equal" else uniform
 
 
+def allocate_on_cpu(kept: list[acl.Memory], count: int, dtype: torch.dtype) -> torch.Tensor:
+    """From aclrtMalloc, so that the peers get huge pages too."""
+    kept.append(acl.Memory(count * dtype.itemsize))
+    buffer = (ctypes.c_char * kept[-1].size).from_address(kept[-1].address)
+    return torch.frombuffer(buffer, dtype=dtype)
+
+
 class Operands:
     def __init__(self, case: Case) -> None:
         self.case = case
@@ -41,11 +48,7 @@ class Operands:
         self._reference()(case.output.over(self._expected))
 
     def allocate(self, count: int, dtype: torch.dtype) -> torch.Tensor:
-        """From aclrtMalloc, so that the peers get huge pages too."""
-        memory = acl.Memory(count * dtype.itemsize)
-        self._memory.append(memory)
-        buffer = (ctypes.c_char * memory.size).from_address(memory.address)
-        return torch.frombuffer(buffer, dtype=dtype)
+        return allocate_on_cpu(self._memory, count, dtype)
 
     @staticmethod
     def _set_mixed(storage: torch.Tensor) -> torch.Tensor:

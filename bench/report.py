@@ -25,6 +25,21 @@ TARGETS = {
 }
 
 
+# For the other operators: the families, and the targets for their mean and for each case.
+FAMILIES = {
+    "Elementwise, all": (["copies", "unary", "binary", "mixed", "transposed"], 1.5, 0.9),
+    "Creation and copies": (["copies"], 0, 0.9),
+    "Unary": (["unary"], 0, 0.9),
+    "Binary": (["binary"], 0, 0.9),
+    "Mixed dtypes": (["mixed"], 2, 2),
+    "Transposed operands": (["transposed"], 2, 2),
+    "Indexing": (["indexing"], 1.5, 0),
+    "Reductions, softmax and norms": (["reductions"], 1.2, 0.9),
+    "float32 products": (["products"], 0.9, 0.9),
+    "16-bit products": (["half products"], 0, 0),
+}
+
+
 def table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
@@ -101,3 +116,23 @@ def summary(results: Sequence[Result], on_gpu: bool) -> str:
         *growth_lines(results),
     ]
     return "\n".join(lines) + "\n"
+
+
+def family_table(results: Sequence[Result]) -> str:
+    rows = [["Family", "Cases", "Geometric mean", "Its target", "Range", "Under the floor"]]
+    for title, (keys, goal, floor) in FAMILIES.items():
+        if speeds := [result.speedup for result in results if result.target in keys]:
+            mean = statistics.geometric_mean(speeds)
+            verdict = f"{goal}x, {'met' if mean >= goal else 'missed'}" if goal else ""
+            under = f"{sum(speed < floor for speed in speeds)} under {floor}x" if floor else ""
+            rows.append(
+                [
+                    title,
+                    str(len(speeds)),
+                    f"{mean:.2f}x",
+                    verdict,
+                    f"{min(speeds):.2f}x to {max(speeds):.2f}x",
+                    under,
+                ]
+            )
+    return table(rows)

@@ -15,9 +15,10 @@ import numpy as np
 import torch
 
 import acl
-from bench import checker, gpu, report
-from bench.cases import MIB, all_cases
-from bench.measure import measure, race_on_cpu
+from bench import checker, gpu, report, trials
+from bench.cases import MIB, Case, all_cases
+from bench.families import Trial, all_trials
+from bench.measure import Result, measure, race_on_cpu
 
 
 def last_level_cache() -> int:
@@ -34,14 +35,28 @@ def describe_machine(threads: int) -> str:
     )
 
 
+def time_case(
+    case: Case | Trial, on_gpu: bool, stream: c_void_p, threads: int, rounds: int
+) -> Result:
+    if isinstance(case, Trial):
+        return measure(case.name, "", case.target, 0, trials.race(case, stream), rounds)
+    race = gpu.race(case, stream) if on_gpu else race_on_cpu(case, stream, threads)
+    return measure(case.name, case.series, case.target, case.size, race, rounds)
+
+
 def run(options: Namespace, label: str) -> None:
     on_gpu = label == "cuda"
+    everything: list[Case | Trial] = (
+        [*gpu.cases()] if on_gpu else [*all_cases(last_level_cache()), *all_trials()]
+    )
     cases = [
         case
-        for case in (gpu.cases() if on_gpu else all_cases(last_level_cache()))
-        if re.search(options.only, case.name) and (case.target or not options.targets_only)
+        for case in everything
+        if (re.search(options.only, case.name) or re.fullmatch(options.only, case.target))
+        and (case.target or not options.targets_only)
     ]
-    if not cases:
+    times_checker = not on_gpu and re.search(options.only, "checker")
+    if not cases and not times_checker:
         raise SystemExit(f"No case matches {options.only!r}")
     threads = options.threads or len(os.sched_getaffinity(0))
     torch.set_num_threads(threads)
@@ -52,23 +67,29 @@ def run(options: Namespace, label: str) -> None:
     with acl.started({"FOOTHILL_THREADS": str(threads)}):
         acl.check(acl.lib.aclrtCreateStream(byref(stream)))
         for number, case in enumerate(cases, start=1):
-            race = gpu.race(case, stream) if on_gpu else race_on_cpu(case, stream, threads)
-            results.append(measure(case, race, options.rounds))
+            results.append(time_case(case, on_gpu, stream, threads, options.rounds))
             print(
                 f"[{number}/{len(cases)}]", "  ".join(report.case_row(results[-1])), file=sys.stderr
             )
 
-    text = f"{title}\n\n{report.case_table(results)}\n{report.summary(results, on_gpu)}"
-    if not on_gpu and re.search(options.only, "checker"):
-        text += "\n" + checker.measure(options.rounds)
+    heart = [result for result in results if result.series]
+    others = [result for result in results if not result.series]
+    parts = [title + "\n"]
+    if heart:
+        parts += [report.case_table(heart), report.summary(heart, on_gpu)]
+    if others:
+        parts += [report.case_table(others), report.family_table(others)]
+    if times_checker:
+        parts.append(checker.measure(options.rounds))
+    text = "\n".join(parts)
     print("\n" + text)
     stem = (options.output or acl.TOOLKIT.parent / "bench-results") / label
     stem.parent.mkdir(parents=True, exist_ok=True)
     stem.with_suffix(".md").write_text(text)
     record = {"machine": title, "results": [asdict(result) for result in results]}
     stem.with_suffix(".json").write_text(json.dumps(record, indent=1))
-    if find_spec("matplotlib"):
+    if heart and find_spec("matplotlib"):
         from bench import plots
 
-        plots.draw(results, title, stem.with_suffix(".png"))
+        plots.draw(heart, title, stem.with_suffix(".png"))
     print(f"Wrote {stem}.*", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
@@ -20,7 +21,10 @@ DTYPE_CODES = {
     torch.int32: 3,
     torch.uint8: 4,
     torch.int16: 6,
+    torch.uint16: 7,
+    torch.uint32: 8,
     torch.int64: 9,
+    torch.uint64: 10,
     torch.float64: 11,
     torch.bool: 12,
     torch.complex64: 16,
@@ -30,13 +34,31 @@ DTYPE_CODES = {
 FORMAT_ND = 2
 HOST_TO_DEVICE, DEVICE_TO_HOST = 1, 2
 
+
+def _read_prototypes() -> Iterator[tuple[str, dict[str, Any]]]:
+    numbers = {
+        "bool": c_bool,
+        "int8_t": ctypes.c_int8,
+        "int": c_int,
+        "aclDataType": c_int,
+        "int64_t": c_int64,
+        "float": ctypes.c_float,
+        "double": ctypes.c_double,
+    }
+    for header in sorted(TOOLKIT.glob("include/aclnnop/*.h")):
+        for name, listed in re.findall(r"(\w+)GetWorkspaceSize\(\s*(.*),", header.read_text()):
+            pairs = re.findall(r"([\w *]+?) ?(\w+)(?:, |$)", listed)
+            yield (
+                name,
+                {
+                    parameter: c_void_p if "*" in type else numbers[type]
+                    for type, parameter in pairs
+                },
+            )
+
+
 # The parameters of each operator's first phase, before its two outputs.
-OPERATORS: dict[str, list[Any]] = {
-    "aclnnInplaceFillScalar": [c_void_p, c_void_p],
-    "aclnnFrac": [c_void_p, c_void_p],
-    "aclnnInplaceFrac": [c_void_p],
-    "aclnnInplacePut": [c_void_p, c_void_p, c_void_p, c_bool],
-}
+OPERATORS = dict(_read_prototypes())
 
 # Symbols of the other two libraries are found through this one's dependencies.
 lib = ctypes.CDLL(str(TOOLKIT / "lib64/libopapi.so"))
@@ -50,6 +72,8 @@ def _declare() -> None:
         *(numbers, c_uint64, c_int, numbers, c_int64),
         *(c_int, numbers, c_uint64, c_void_p),
     ]
+    lib.aclCreateIntArray.restype = lib.aclCreateTensorList.restype = c_void_p
+    lib.aclCreateIntArray.argtypes = lib.aclCreateTensorList.argtypes = [c_void_p, c_uint64]
     lib.aclCreateScalar.argtypes = [c_char_p, c_int]
     lib.aclrtMalloc.argtypes = [c_void_p, c_size_t, c_int]
     lib.aclrtMemcpy.argtypes = [c_void_p, c_size_t, c_void_p, c_size_t, c_int]
@@ -57,7 +81,11 @@ def _declare() -> None:
     for name in ("aclrtFree", "aclDestroyTensor", "aclDestroyScalar", "aclDestroyAclOpExecutor"):
         getattr(lib, name).argtypes = [c_void_p]
     for name, parameters in OPERATORS.items():
-        getattr(lib, name + "GetWorkspaceSize").argtypes = [*parameters, c_void_p, c_void_p]
+        getattr(lib, name + "GetWorkspaceSize").argtypes = [
+            *parameters.values(),
+            c_void_p,
+            c_void_p,
+        ]
         getattr(lib, name).argtypes = [c_void_p, c_uint64, c_void_p, c_void_p]
 
 
@@ -178,6 +206,27 @@ class Tensor:
 
     def __del__(self) -> None:
         check(lib.aclDestroyTensor(self))
+
+
+class TensorList:
+    """An aclTensorList, which takes over its tensors."""
+
+    def __init__(self, tensors: Sequence[Tensor]) -> None:
+        handles = (c_void_p * len(tensors))(*(tensor._as_parameter_ for tensor in tensors))
+        self._as_parameter_ = c_void_p(lib.aclCreateTensorList(handles, len(tensors)))
+        for tensor in tensors:
+            tensor._as_parameter_ = c_void_p()
+
+    def __del__(self) -> None:
+        check(lib.aclDestroyTensorList(self))
+
+
+class IntArray:
+    def __init__(self, values: Sequence[int]) -> None:
+        self._as_parameter_ = c_void_p(lib.aclCreateIntArray(_numbers(values), len(values)))
+
+    def __del__(self) -> None:
+        check(lib.aclDestroyIntArray(self))
 
 
 class Scalar:

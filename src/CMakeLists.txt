@@ -18,23 +18,27 @@ function(foothill_library name)
   endif()
 endfunction()
 
-add_library(foothill_kernels OBJECT cpu/kernels/portable.c)
-target_link_libraries(foothill_kernels PRIVATE foothill_options)
-# The kernels rely on the vectoriser, whatever the build type.
-target_compile_options(foothill_kernels PRIVATE $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O1,-O3>)
+set(options_for_avx2 -mavx2 -mfma -mf16c -mbmi2)
+set(options_for_avx512 ${options_for_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_sources(foothill_kernels PRIVATE cpu/kernels/avx2.c cpu/kernels/avx512.c)
-  set(avx2 -mavx2 -mfma -mf16c -mbmi2)
-  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
-  set_source_files_properties(cpu/kernels/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2}")
-  set_source_files_properties(cpu/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512}")
+  set(instruction_sets portable avx2 avx512)
 else()
-  target_sources(foothill_kernels PRIVATE cpu/kernels/neon.c)
+  set(instruction_sets portable neon)
 endif()
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.c)
+foreach(isa IN LISTS instruction_sets)
+  add_library(foothill_${isa} OBJECT ${kernel_sources})
+  list(APPEND kernels foothill_${isa})
+  target_link_libraries(foothill_${isa} PRIVATE foothill_options)
+  target_compile_definitions(foothill_${isa} PRIVATE "ISA_HEADER=\"cpu/kernels/${isa}.h\"")
+  # The kernels rely on the vectoriser, whatever the build type, and their integers wrap.
+  target_compile_options(foothill_${isa} PRIVATE ${options_for_${isa}} -fwrapv
+    $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O1,-O3> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+endforeach()
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c check/*.c runtime/*.c)
 foothill_library(ascendcl ${runtime_sources})
-target_link_libraries(ascendcl PRIVATE foothill_kernels OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+target_link_libraries(ascendcl PRIVATE ${kernels} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 
 # libbacktrace comes with gcc, among headers that clang must not find before its own.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a

@@ -115,7 +115,8 @@ void *fh_pool_acquire(struct fh_pool *pool, const void *handle)
     return NULL;
 }
 
-FH_OFF_PATH void fh_report_handle(const struct fh_pool *pool, const void *handle, const char *name, int code)
+FH_OFF_PATH void fh_report_handle(const struct fh_pool *pool, const void *handle, const char *name,
+                                  int code)
 {
     if (!handle)
         fh_report(code, "%s is NULL, but it is required", name);

@@ -153,9 +153,13 @@ void fh_keep_access(const struct fh_queued_access *given, bool is_watched)
     TAILQ_INSERT_TAIL(&stream->accesses, access, link);
     stream->access_count++;
     stream->extra_bytes += extra_bytes_of(access);
-    while (stream->access_count > MOST_ACCESSES ||
-           (stream->extra_bytes > MOST_EXTRA_BYTES && stream->access_count > 1))
-        forget(TAILQ_FIRST(&stream->accesses));
+    for (struct fh_queued_access *oldest = TAILQ_FIRST(&stream->accesses), *next;
+         oldest != access &&
+         (stream->access_count > MOST_ACCESSES || stream->extra_bytes > MOST_EXTRA_BYTES);
+         oldest = next) {
+        next = TAILQ_NEXT(oldest, link);
+        forget(oldest);
+    }
 }
 
 void fh_lift_poison(const struct fh_queued_access *access, bool for_good)

@@ -23,7 +23,7 @@ void fh_find_races(const struct fh_queued_access *access);
 
 /* Takes over the region's runs. With `is_watched`, the access is the pinned side of a copy that is
  * done: a source must now stay as it is, and a target is owed its contents at the wait. */
-void fh_keep_access(const struct fh_queued_access *access, bool is_watched);
+void fh_keep_access(const struct fh_queued_access *given, bool is_watched);
 
 /* Around work on pinned memory, which must see the true contents of poisoned targets. */
 void fh_lift_poison(const struct fh_queued_access *access, bool for_good);

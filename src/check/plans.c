@@ -175,7 +175,8 @@ static int submit(struct checking *checking, uint64_t launch)
     return status;
 }
 
-FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct fh_plan *plan, uint64_t launch)
+FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct fh_plan *plan,
+                                uint64_t launch)
 {
     struct checking checking = {stream, plan, .site = fh_this_site()};
     pthread_mutex_lock(&fh_check_lock);

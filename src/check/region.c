@@ -34,7 +34,7 @@ static bool collect_run(void *data, int64_t offset, int64_t bytes)
         last->end = fh_max(last->end, run.end);
         return true;
     }
-    if (region->run_count == collection->capacity) {
+    if (!last || region->run_count == collection->capacity) {
         collection->capacity = 2 * collection->capacity + 4;
         struct fh_range *grown =
             reallocarray(region->runs, (size_t)collection->capacity, sizeof run);
@@ -130,7 +130,7 @@ bool fh_region_contains(const struct fh_region *outer, const struct fh_region *i
 {
     if (inner->span.begin < outer->span.begin || inner->span.end > outer->span.end)
         return false;
-    struct fh_range first;
+    struct fh_range first = {0, 0};
     fh_any_run(outer, take_run, &first);
     if (first.end == outer->span.end)
         return true;

@@ -34,7 +34,8 @@ static struct fh_text parameters_text(const struct fh_operator *op, const char *
 static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
 {
     bool is_json = form == AS_JSON;
-    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->dtypes), is_json);
+    fh_dtype_set writable = op->is_in_place && op->result_dtypes ? op->result_dtypes : FH_ALL;
+    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->dtypes & writable), is_json);
     struct fh_text results =
         dtypes_text(op->is_in_place ? 0 : fh_dtypes_on(chip, op->result_dtypes), is_json);
     if (is_json) {

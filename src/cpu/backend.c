@@ -11,6 +11,7 @@
 #include "cpu/machine.h"
 #include "cpu/queue.h"
 #include "cpu/run.h"
+#include "cpu/sleef.h"
 
 enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
 
@@ -28,6 +29,7 @@ static void describe(struct fh_text *text)
 {
     fh_append(text, "instruction set: %s\nthreads: %d\n", fh_machine.kernels->name,
               fh_machine.threads);
+    fh_describe_sleef(text);
 }
 
 static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
@@ -101,9 +103,8 @@ static int transfer(int device, const struct fh_plan *plan)
 
 static int prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
 {
-    (void)plan;
     *scratch_bytes = 0;
-    return 0;
+    return plan->kernel == FH_KERNEL_FORMULA && fh_cpu_uses_library(plan) ? fh_open_sleef() : 0;
 }
 
 const struct fh_backend fh_cpu_backend = {

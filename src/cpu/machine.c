@@ -13,6 +13,8 @@ enum { MOST_THREADS = 1024 };
 
 struct fh_machine fh_machine;
 
+const float fh_one = 1;
+
 /* The instruction sets of this build, from the lowest. */
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -96,6 +98,7 @@ static void measure_caches(struct fh_machine *machine)
 int fh_survey_machine(void)
 {
     struct fh_machine machine = {.threads = usable_cores(), .memory_bytes = usable_memory()};
+    machine.has_fma = best_level() > 0;
     FH_TRY(choose_kernels(&machine.kernels));
     FH_TRY(fh_setting_integer("FOOTHILL_THREADS", 1, MOST_THREADS, &machine.threads));
     measure_caches(&machine);

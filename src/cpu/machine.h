@@ -5,6 +5,7 @@
 
 struct fh_machine {
     const struct fh_kernels *kernels;
+    bool has_fma;
     int threads;
     int64_t core_cache_bytes;   /* the largest cache that a core has to itself */
     int64_t shared_cache_bytes; /* the last level, as one core sees it */

@@ -1,9 +1,10 @@
-/* Elementwise work with one input, in any layout.
+/* Copies and frac, in any layout.
  *
- * A formula has one kernel per dtype, for contiguous rows. Other layouts pass through a buffer
+ * Each has one kernel per dtype, for contiguous rows. Other layouts pass through a buffer
  * in the level 1 cache, by movers that know only widths. The four ways below differ in how they
  * cut tiles and which movers they use. */
 #include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -201,8 +202,8 @@ static int next_axis(const struct map_job *job, const struct fh_tiling *tiling, 
 {
     int best = -1;
     for (int axis = 0; axis < job->layout.rank; axis++)
-        if (tiling->tile[axis] == 1 &&
-            (best < 0 || stride_of(job, operand, axis) < stride_of(job, operand, best)))
+        if (tiling->tile[axis] == 1 && (best < 0 || llabs(stride_of(job, operand, axis)) <
+                                                        llabs(stride_of(job, operand, best))))
             best = axis;
     return best;
 }
@@ -288,9 +289,9 @@ static void plan_strided(struct map_job *job, struct fh_tiling *tiling, int thre
 
 static fh_map_kernel kernel_of(const struct fh_plan *plan)
 {
-    if (plan->kernel != FH_KERNEL_UNARY)
+    if (plan->kernel != FH_KERNEL_FRAC)
         return fh_machine.kernels->copy;
-    const struct fh_unary_kernels *kernels = &fh_machine.kernels->unary[plan->formula];
+    const struct fh_frac_kernels *kernels = &fh_machine.kernels->frac;
     aclDataType dtype = fh_plan_output(plan)->dtype;
     return dtype == ACL_FLOAT16 ? kernels->f16 : dtype == ACL_BF16 ? kernels->bf16 : kernels->f32;
 }

@@ -8,13 +8,28 @@
 #include "plan/overlap.h"
 
 /* An element that is handled alone takes about as long as this many bytes of a vector loop. */
-enum { STRIDED_COST = 16, UPDATE_COST = 64 };
+enum { STRIDED_COST = 16, UPDATE_COST = 64, LIBRARY_COST = 32 };
+
+static FH_OFF_PATH int64_t formula_cost(const struct fh_plan *plan)
+{
+    bool is_slow = fh_needs_library(plan->elementwise.formula) ||
+                   fh_dtype_in(plan->elementwise.dtype, FH_CPLX);
+    int64_t cost = is_slow ? LIBRARY_COST : 0;
+    for (int i = 0; i < plan->operand_count; i++) {
+        int64_t width = plan->operands[i].view.width, step = plan->layouts->stride_bytes[i][0];
+        cost += step == width || step == 0 ? width : STRIDED_COST;
+    }
+    return cost;
+}
 
 int64_t fh_cpu_cost(const struct fh_plan *plan)
 {
-    const int64_t most = INT64_MAX / 128;
+    const int64_t most = INT64_MAX / 256;
     if (plan->kernel == FH_KERNEL_PUT)
         return fh_min(fh_plan_count(plan), most) * UPDATE_COST;
+
+    if (plan->kernel == FH_KERNEL_FORMULA)
+        return fh_min(fh_plan_count(plan), most) * formula_cost(plan);
 
     const struct fh_layout *layout = plan->layouts;
     int operands = plan->kernel == FH_KERNEL_FILL || plan->kernel == FH_KERNEL_MEMSET ? 1 : 2;
@@ -54,9 +69,10 @@ bool fh_cpu_run(const struct fh_plan *plan, struct fh_fault *fault)
     case FH_KERNEL_TRANSFER:
         transfer(plan);
         break;
-    case FH_KERNEL_UNARY:
+    case FH_KERNEL_FRAC:
+    case FH_KERNEL_FORMULA:
         saved = fh_float_state_enter();
-        fh_cpu_map(plan);
+        (plan->kernel == FH_KERNEL_FRAC ? fh_cpu_map : fh_cpu_formula)(plan);
         fh_float_state_leave(saved);
         break;
     case FH_KERNEL_PUT:

@@ -111,14 +111,15 @@ template <int OPERANDS> struct walker {
     int64_t stride_bytes[OPERANDS][FH_MAX_RANK];
     fh_divisor divisors[FH_MAX_RANK];
 
-    explicit walker(const fh_layout &layout) : rank(layout.rank), count(fh_layout_count(&layout))
+    explicit walker(const fh_layout &layout, int used = OPERANDS)
+        : rank(layout.rank), count(fh_layout_count(&layout))
     {
         for (int axis = 0; axis < rank; axis++) {
             dims[axis] = layout.dims[axis];
             if (axis < rank - 1)
                 divisors[axis] = fh_make_divisor(dims[axis]);
             for (int i = 0; i < OPERANDS; i++)
-                stride_bytes[i][axis] = layout.stride_bytes[i][axis];
+                stride_bytes[i][axis] = i < used ? layout.stride_bytes[i][axis] : 0;
         }
     }
 

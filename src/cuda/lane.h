@@ -33,6 +33,7 @@ struct lane {
 /* Each queues a plan of some kernels. */
 int run_fill(const lane &lane, const fh_plan &plan);
 int run_map(const lane &lane, const fh_plan &plan);
+int run_formula(const lane &lane, const fh_plan &plan);
 int run_put(const lane &lane, const fh_plan &plan);
 int run_transfer(cudaStream_t stream, const fh_plan &plan);
 

@@ -234,7 +234,9 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
     switch (plan->kernel) {
     case FH_KERNEL_FILL:
         return run_fill(lane, *plan);
-    case FH_KERNEL_UNARY:
+    case FH_KERNEL_FORMULA:
+        return run_formula(lane, *plan);
+    case FH_KERNEL_FRAC:
     case FH_KERNEL_COPY:
         return run_map(lane, *plan);
     case FH_KERNEL_PUT:

@@ -26,7 +26,7 @@ FH_DEVICE piece<WIDTH> combine(fh_update update, piece<WIDTH> old, piece<WIDTH> 
     switch (update) {
 #define FH_COMBINE(constant, width)                                                                \
     case constant:                                                                                 \
-        if (width == WIDTH)                                                                        \
+        if ((width) == WIDTH)                                                                      \
             fh_apply_update(constant, &result, &given);                                            \
         break;
         FH_UPDATES(FH_COMBINE)
@@ -163,6 +163,7 @@ struct pairs {
 };
 
 template <class Updates, int WIDTH> struct make_pairs {
+    static constexpr int WIDENED = std::max(WIDTH, 4);
     Updates updates;
     int64_t first;
     pairs made;
@@ -177,8 +178,7 @@ template <class Updates, int WIDTH> struct make_pairs {
         piece<WIDTH> value = updates.template value<WIDTH>(first + i);
         if (made.key_bytes == 4) {
             reinterpret_cast<uint32_t *>(made.keys)[i] = static_cast<uint32_t>(key);
-            store(made.values + i * made.value_bytes,
-                  bits_as<piece<(WIDTH < 4 ? 4 : WIDTH)>>(value));
+            store(made.values + i * made.value_bytes, bits_as<piece<WIDENED>>(value));
         } else {
             reinterpret_cast<int64_t *>(made.keys)[i] = key;
             store(made.values + i * made.value_bytes, bits_as<piece<16>>(value));

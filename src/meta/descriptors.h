@@ -29,7 +29,8 @@ struct fh_array {
 
 FH_SHARED extern struct fh_pool fh_tensors, fh_scalars;
 
-static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *handle, const char *name)
+static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *handle,
+                                       const char *name)
 {
     int code = handle ? ACLNN_ERR_PARAM_INVALID : ACLNN_ERR_PARAM_NULLPTR;
     fh_report_handle(pool, handle, name, code);
@@ -43,13 +44,15 @@ FH_SHARED int fh_find_int_array(const aclIntArray *handle, const char *name,
 FH_SHARED int fh_find_tensor_list(const aclTensorList *handle, const char *name,
                                   struct fh_array **list);
 
-static inline int fh_find_tensor(const aclTensor *handle, const char *name, struct fh_tensor **tensor)
+static inline int fh_find_tensor(const aclTensor *handle, const char *name,
+                                 struct fh_tensor **tensor)
 {
     *tensor = fh_pool_find(&fh_tensors, handle);
     return *tensor ? 0 : fh_refuse_descriptor(&fh_tensors, handle, name);
 }
 
-static inline int fh_find_scalar(const aclScalar *handle, const char *name, struct fh_scalar **scalar)
+static inline int fh_find_scalar(const aclScalar *handle, const char *name,
+                                 struct fh_scalar **scalar)
 {
     *scalar = fh_pool_find(&fh_scalars, handle);
     return *scalar ? 0 : fh_refuse_descriptor(&fh_scalars, handle, name);

@@ -35,7 +35,8 @@ static int find_member(const struct fh_work *work, unsigned which, size_t positi
     size_t size = 0;
     for (int i = 0; i < work->argument_count; i++) {
         const struct fh_argument *argument = &work->arguments[i];
-        if (argument->list_position >= 0 && (argument->operand.access & which) && (size_t)argument->list_position == position && size++ == member) {
+        if (argument->list_position >= 0 && (argument->operand.access & which) &&
+            (size_t)argument->list_position == position && size++ == member) {
             *found = i;
             return 0;
         }

@@ -3,12 +3,11 @@
 FH_HOT_PATH int fh_plan_frac(struct fh_call *call)
 {
     const struct fh_operand *input = call->given[0].tensor;
-    FH_TRY(fh_check_listed(call, input));
-    FH_TRY(fh_check_same_dtype(call->out, input));
+    FH_TRY(fh_check_kept_dtype(call));
     FH_TRY(fh_check_same_shape(call->out, input));
 
     bool is_zero = fh_dtype_in(input->view.dtype, FH_INT);
-    struct fh_plan *step = fh_add_step(call, is_zero ? FH_KERNEL_FILL : FH_KERNEL_UNARY);
+    struct fh_plan *step = fh_add_step(call, is_zero ? FH_KERNEL_FILL : FH_KERNEL_FRAC);
     step->value = (union fh_value){.x64 = {0, 0}};
     fh_add_operand(step, call->out, call->out->access);
     if (input != call->out)

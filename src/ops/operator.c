@@ -73,6 +73,7 @@ static int add_tensor(struct fh_work *work, const struct fh_parameter *parameter
     argument->operand.source = work->argument_count++;
     argument->operand.view = tensor->view;
     argument->handle = handle;
+    argument->format = tensor->format;
     argument->list_position = -1;
     if (parameter->kind == FH_INPUT_OF_ANY_RANK && tensor->rank > FH_MAX_RANK)
         merge_axes(tensor, &argument->operand.view);
@@ -94,14 +95,16 @@ static FH_OFF_PATH int refuse_misfit(struct misfit misfit)
 }
 
 /* An operator has one list at most. Earlier tensors move with the arguments, to more room. */
-static FH_OFF_PATH int read_list(struct fh_call *call, int position, const void *handle, struct misfit *misfit)
+static FH_OFF_PATH int read_list(struct fh_call *call, int position, const void *handle,
+                                 struct misfit *misfit)
 {
     struct fh_work *work = call->work;
     struct fh_given *given = &call->given[position];
     struct fh_array *list;
     FH_TRY(fh_find_tensor_list(handle, given->name, &list));
     if (list->size == 0 || list->size > MOST_MEMBERS)
-        return FH_REFUSE("%s has %" PRIu64 " tensors; it must have 1 to %d", given->name, list->size, MOST_MEMBERS);
+        return FH_REFUSE("%s has %" PRIu64 " tensors; it must have 1 to %d", given->name,
+                         list->size, MOST_MEMBERS);
     FH_TRY(fh_reserve_arguments(work, (int64_t)list->size + FH_MAX_PARAMETERS));
     for (int i = 0; i < position; i++)
         if (call->given[i].tensor)
@@ -111,13 +114,15 @@ static FH_OFF_PATH int read_list(struct fh_call *call, int position, const void 
     given->members = &work->arguments[first];
     given->size = (int64_t)list->size;
     for (int i = 0; i < given->size; i++) {
-        FH_TRY(add_tensor(work, &call->op->parameters[position], member_name(given->name, i), ((void **)list->items)[i], misfit));
+        FH_TRY(add_tensor(work, &call->op->parameters[position], member_name(given->name, i),
+                          ((void **)list->items)[i], misfit));
         work->arguments[first + i].list_position = first;
     }
     return 0;
 }
 
-static int read_argument(struct fh_call *call, int position, union fh_raw_argument raw, struct misfit *misfit)
+static int read_argument(struct fh_call *call, int position, union fh_raw_argument raw,
+                         struct misfit *misfit)
 {
     const struct fh_parameter *parameter = &call->op->parameters[position];
     struct fh_given *given = &call->given[position];
@@ -125,12 +130,14 @@ static int read_argument(struct fh_call *call, int position, union fh_raw_argume
     given->tensor = NULL;
     given->scalar = NULL;
     if (parameter->kind < FH_LIST) {
-        given->tensor = raw.handle ? &call->work->arguments[call->work->argument_count].operand : NULL;
+        given->tensor =
+            raw.handle ? &call->work->arguments[call->work->argument_count].operand : NULL;
         return add_tensor(call->work, parameter, given->name, raw.handle, misfit);
     }
     if (parameter->kind == FH_SCALAR)
         return !raw.handle && parameter->is_optional
-                   ? 0 : fh_find_scalar(raw.handle, given->name, (struct fh_scalar **)&given->scalar);
+                   ? 0
+                   : fh_find_scalar(raw.handle, given->name, (struct fh_scalar **)&given->scalar);
     if (parameter->kind == FH_NUMBER) {
         given->number = raw;
         return 0;
@@ -144,7 +151,8 @@ static int read_argument(struct fh_call *call, int position, union fh_raw_argume
     return 0;
 }
 
-static int read_arguments(struct fh_call *call, const union fh_raw_argument *arguments, struct misfit *misfit)
+static int read_arguments(struct fh_call *call, const union fh_raw_argument *arguments,
+                          struct misfit *misfit)
 {
     const struct fh_operator *op = call->op;
     for (int i = 0; i < op->parameter_count; i++)
@@ -172,8 +180,8 @@ static int plan(struct fh_call *call, struct misfit misfit)
 }
 
 FH_HOT_PATH int fh_first_phase(const char *name, const struct fh_operator *op,
-                   const union fh_raw_argument *arguments, uint64_t *workspace_bytes,
-                   aclOpExecutor **executor)
+                               const union fh_raw_argument *arguments, uint64_t *workspace_bytes,
+                               aclOpExecutor **executor)
 {
     const struct fh_config *config;
     FH_TRY(fh_enter(name));

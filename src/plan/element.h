@@ -1,4 +1,4 @@
-/* What each operator does to one element. Every back end compiles these same formulas. */
+/* What frac and the indexed updates do to one element, on every back end. */
 #pragma once
 
 #include <math.h>
@@ -18,13 +18,6 @@ FH_ELEMENT float fh_frac(float x)
     return x - truncf(x);
 #endif
 }
-
-/* The unary formulas: ROW(constant, function, is_exact). The 16-bit floats compute in float and
- * round once; `is_exact` promises that the result fits the input's type without rounding. */
-#define FH_UNARY_FORMULAS(ROW) ROW(FH_FORMULA_FRAC, fh_frac, true)
-
-#define FH_FORMULA_CONSTANT(constant, function, is_exact) constant,
-enum fh_formula { FH_UNARY_FORMULAS(FH_FORMULA_CONSTANT) FH_FORMULA_COUNT };
 
 /* How put combines a source element with a target element: ROW(constant, width in bytes).
  * Stores only move bytes, and integer sums wrap, so neither needs the exact dtype. */

@@ -1,5 +1,7 @@
 #include "plan/layout.h"
 
+#include <stdlib.h>
+
 /* Lists the axes that matter, innermost first, and returns how many there are. */
 static int order_axes(const struct fh_view *view, enum fh_order order, int *axes)
 {
@@ -80,7 +82,8 @@ int fh_fastest_axis(const struct fh_layout *layout, int operand)
     const int64_t *strides = layout->stride_bytes[operand];
     int fastest = 0;
     for (int axis = 1; axis < layout->rank; axis++)
-        if (strides[axis] != 0 && (strides[fastest] == 0 || strides[axis] < strides[fastest]))
+        if (strides[axis] != 0 &&
+            (strides[fastest] == 0 || llabs(strides[axis]) < llabs(strides[fastest])))
             fastest = axis;
     return fastest;
 }

@@ -1,13 +1,14 @@
 /* A plan: one step of validated work, as plain data that any back end can run. */
 #pragma once
 
-#include "plan/element.h"
+#include "plan/formula.h"
 #include "plan/layout.h"
 
 enum fh_kernel {
     FH_KERNEL_FILL,     /* output = value */
-    FH_KERNEL_UNARY,    /* output = formula(input) */
-    FH_KERNEL_COPY,     /* output = input, of one dtype */
+    FH_KERNEL_FRAC,     /* output = frac(input) */
+    FH_KERNEL_FORMULA,  /* output = formula(inputs), which broadcast */
+    FH_KERNEL_COPY,     /* output = input, of one dtype; the input broadcasts */
     FH_KERNEL_PUT,      /* operands: target, index, source */
     FH_KERNEL_TRANSFER, /* a copy of rows of bytes, which may be in host memory */
     FH_KERNEL_MEMSET,   /* a fill of one row of bytes, which may be in host memory */
@@ -38,7 +39,7 @@ struct fh_plan {
     enum fh_kernel kernel;
     union {
         union fh_value value;
-        enum fh_formula formula;
+        struct fh_formula_step elementwise;
         enum fh_update update;
     };
     bool is_pageable; /* of a memset's target */
@@ -50,7 +51,7 @@ struct fh_plan {
     struct fh_operand operands[FH_MAX_OPERANDS];
 
     /* Put has a layout for each operand, in logical order. The other kernels have one for all,
-     * with the output's strides first and the input's second. */
+     * with the strides in the operands' order. */
     struct fh_layout layouts[3];
 };
 

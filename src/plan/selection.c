@@ -6,7 +6,7 @@ bool fh_visit_selected(const struct fh_plan *plan,
                        bool (*visit)(void *data, int64_t offset, int64_t bytes), void *data)
 {
     const struct fh_view *index = &plan->operands[FH_PUT_INDEX].view;
-    struct fh_indexing target, indices;
+    struct fh_indexing target = {0}, indices = {0};
     fh_prepare_indexing(&target, &plan->layouts[FH_PUT_TARGET], 0);
     fh_prepare_indexing(&indices, &plan->layouts[FH_PUT_INDEX], 0);
     for (int64_t i = 0; i < index->count; i++) {

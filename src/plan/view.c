@@ -28,6 +28,23 @@ bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t rank, int64
     return true;
 }
 
+void fh_remeasure(struct fh_view *view)
+{
+    fh_measure(view->dims, view->strides, view->rank, 0, view->width, &view->count,
+               &view->span_bytes);
+}
+
+void fh_broadcast_view(struct fh_view *to, const struct fh_view *from, int rank,
+                       const int64_t *dims)
+{
+    *to = *from;
+    to->rank = rank;
+    for (int axis = 0, own = from->rank - rank; axis < rank; axis++, own++) {
+        to->dims[axis] = dims[axis];
+        to->strides[axis] = own < 0 || from->dims[own] == 1 ? 0 : from->strides[own];
+    }
+}
+
 struct fh_text fh_view_text(const struct fh_view *view)
 {
     struct fh_text text = {""};

@@ -1,4 +1,4 @@
-/* A tensor as its caller described it. */
+/* A tensor as its caller described it, or a part of one. Only a flip makes a negative stride. */
 #pragma once
 
 #include "base/dtype.h"
@@ -41,6 +41,13 @@ static inline bool fh_same_shape(const struct fh_view *a, const struct fh_view *
  * False if either, in bytes and with the offset, does not fit 63 bits. */
 FH_SHARED bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t rank, int64_t offset,
                           int width, int64_t *count, int64_t *span_bytes);
+
+/* Sets the count and the span, after a planner has changed a view's shape or strides. */
+FH_SHARED void fh_remeasure(struct fh_view *view);
+
+/* `to` becomes `from` in a shape that it broadcasts to, but keeps its count. */
+FH_SHARED void fh_broadcast_view(struct fh_view *to, const struct fh_view *from, int rank,
+                                 const int64_t *dims);
 
 /* "shape [2, 3], strides [3, 1], offset 0" */
 FH_SHARED struct fh_text fh_view_text(const struct fh_view *view);

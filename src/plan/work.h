@@ -7,6 +7,7 @@ struct fh_argument {
     /* Its access says whether it is an input, an output or both. An absent one is empty. */
     struct fh_operand operand;
     const void *handle; /* only compared, since the descriptor may be gone; NULL if absent */
+    aclFormat format;
     int list_position; /* of its list among the tensor parameters, or -1 */
 };
 

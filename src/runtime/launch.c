@@ -115,9 +115,8 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
     return fh_use_memory(*memory, bytes, "", stream, ACLNN_ERR_INNER, &place);
 }
 
-static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream,
-                                                        const struct fh_work *work, char *workspace,
-                                                        uint64_t needed)
+static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_work *work,
+                                          char *workspace, uint64_t needed)
 {
     struct memory memory = {workspace, NULL};
     int status = 0;
@@ -128,7 +127,7 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream,
     if (status == 0 && work->constants)
         status =
             provide(stream, FH_MEMORY_PINNED, (uint64_t)work->constant_bytes, &memory.constants);
-    if (memory.constants)
+    if (status == 0 && work->constants)
         memcpy(memory.constants, work->constants, (size_t)work->constant_bytes);
 
     char *scratch = NULL;
@@ -154,7 +153,7 @@ static int submit(struct fh_stream *stream, const struct fh_work *work, void *wo
 }
 
 FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
-              aclrtStream stream, bool *is_queued)
+                          aclrtStream stream, bool *is_queued)
 {
     struct fh_stream *found;
     *is_queued = false;

@@ -11,7 +11,12 @@ from acl import DTYPE_CODES, Layout
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
 NULLPTR, INVALID = 161001, 161002
-FILL, FRAC, FRAC_, PUT = acl.OPERATORS
+FILL, FRAC, FRAC_, PUT = (
+    "aclnnInplaceFillScalar",
+    "aclnnFrac",
+    "aclnnInplaceFrac",
+    "aclnnInplacePut",
+)
 PARAMETERS = {
     FILL: ["selfRef", "value"],
     FRAC: ["input", "out"],

@@ -26,7 +26,8 @@ def toolkit(request, tmp_path):
     if request.param == "install":
         output_of("cmake", "--install", BUILD, "--prefix", root)
     elif request.param == "tarball":
-        shutil.unpack_archive(*BUILD.glob("packages/*.tar.gz"), root)
+        root.mkdir()
+        output_of("tar", "-xf", *BUILD.glob("packages/*.tar.gz"), "-C", root)
         (root,) = root.iterdir()
     else:
         output_of("dpkg-deb", "--extract", *BUILD.glob("packages/*.deb"), root)

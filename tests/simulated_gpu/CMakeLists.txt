@@ -8,7 +8,7 @@ foothill_library(simulated_cuda runtime.cpp ${kernels} ${host_sources})
 target_include_directories(simulated_cuda BEFORE PRIVATE .)
 target_link_libraries(simulated_cuda PRIVATE ascendcl)
 # A misaligned access crashes, as on a GPU. A small limit makes the tests sort in several parts.
-target_compile_options(simulated_cuda PRIVATE -O1 -fno-strict-aliasing -Wno-unknown-pragmas
+target_compile_options(simulated_cuda PRIVATE -O1 -fwrapv -fno-strict-aliasing -Wno-unknown-pragmas
   -Wno-shadow -Wno-maybe-uninitialized $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option -Wno-pass-failed>
   -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 target_compile_definitions(simulated_cuda PRIVATE FH_MOST_SORTED=70000)

@@ -1,11 +1,12 @@
 /* The inner loops, as one table per instruction set.
  *
- * Each instruction set has a .c file that defines a few vector primitives and then includes
- * table.h, which builds every kernel from them. No kernel needs aligned pointers, reads outside
+ * Each instruction set has a header of a few vector primitives, and the .c files here are
+ * compiled once with each. No kernel needs aligned pointers, reads outside
  * the span of its operand, or writes between its elements. */
 #pragma once
 
 #include "base/integers.h"
+#include "cpu/kernels/groups.h"
 #include "plan/element.h"
 #include "plan/indexing.h"
 
@@ -87,9 +88,12 @@ struct fh_kernels {
     void (*fill)(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill);
 
     fh_map_kernel copy;
-    struct fh_unary_kernels {
+    struct fh_frac_kernels {
         fh_map_kernel f32, f16, bf16;
-    } unary[FH_FORMULA_COUNT];
+    } frac;
+    const struct fh_float_kernels *floats;
+    const struct fh_integer_kernels *integers;
+    const struct fh_conversion_kernels *conversions;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
     void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);

@@ -1,85 +1,62 @@
-/* Elementwise kernels: a formula applied to contiguous rows. */
+/* Copies and frac, on contiguous rows. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
 
-typedef float (*unary_formula)(float);
-typedef vector (*vector_map)(vector v, unary_formula formula, bool is_exact);
-
-FH_TEMPLATE float_vector on_lanes(float_vector v, unary_formula formula)
+FH_TEMPLATE float_vector frac_of_lanes(float_vector v)
 {
     float lanes[FLOAT_LANES];
     memcpy(lanes, &v, sizeof v);
     /* Kept as a loop, which GCC turns into vector instructions more surely than unrolled code. */
 #pragma GCC unroll 1
     for (int i = 0; i < FLOAT_LANES; i++)
-        lanes[i] = formula(lanes[i]);
+        lanes[i] = fh_frac(lanes[i]);
     memcpy(&v, lanes, sizeof v);
     return v;
 }
 
-FH_TEMPLATE vector on_bytes(vector v, unary_formula formula, bool is_exact)
+FH_TEMPLATE vector on_bytes(vector v)
 {
-    (void)formula;
-    (void)is_exact;
     return v;
 }
 
-FH_TEMPLATE vector on_f32(vector v, unary_formula formula, bool is_exact)
+FH_TEMPLATE vector on_f32(vector v)
 {
-    (void)is_exact;
-    return (vector)on_lanes((float_vector)v, formula);
+    return (vector)frac_of_lanes((float_vector)v);
 }
 
-FH_TEMPLATE half_vector on_f16_half(const char *from, unary_formula formula)
+FH_TEMPLATE half_vector on_f16_half(const char *from)
 {
     half_vector v;
     memcpy(&v, from, sizeof v);
-    return narrow_f16(on_lanes(widen_f16(v), formula));
+    return narrow_f16(frac_of_lanes(widen_f16(v)));
 }
 
-FH_TEMPLATE vector on_f16(vector v, unary_formula formula, bool is_exact)
+FH_TEMPLATE vector on_f16(vector v)
 {
-    (void)is_exact;
-    return join_halves(on_f16_half((char *)&v, formula),
-                       on_f16_half((char *)&v + sizeof v / 2, formula));
+    return join_halves(on_f16_half((char *)&v), on_f16_half((char *)&v + sizeof v / 2));
 }
 
-FH_TEMPLATE float round_to_bf16(float x)
+/* A bfloat16 is the top half of a float, so even and odd elements widen where they are. A
+ * fractional part needs no rounding. */
+FH_TEMPLATE vector on_bf16(vector v)
 {
-    return fh_bf16_to_float(fh_float_to_bf16(x));
-}
-
-/* A bfloat16 is the top half of a float, so even and odd elements widen where they are. */
-FH_TEMPLATE vector on_bf16(vector v, unary_formula formula, bool is_exact)
-{
-    float_vector even = on_lanes((float_vector)((word_vector)v << 16), formula);
-    float_vector odd = on_lanes((float_vector)((word_vector)v & 0xffff0000), formula);
-    if (!is_exact) {
-        even = on_lanes(even, round_to_bf16);
-        odd = on_lanes(odd, round_to_bf16);
-    }
+    float_vector even = frac_of_lanes((float_vector)((word_vector)v << 16));
+    float_vector odd = frac_of_lanes((float_vector)((word_vector)v & 0xffff0000));
     return (vector)(((word_vector)even >> 16) | ((word_vector)odd & 0xffff0000));
 }
 
 struct mapping {
-    vector_map map;
-    unary_formula formula;
-    bool is_exact;
+    vector (*map)(vector v);
     int width;
 };
-
-FH_TEMPLATE vector map_vector(struct mapping mapping, vector v)
-{
-    return mapping.map(v, mapping.formula, mapping.is_exact);
-}
 
 /* float16 goes by halves, which saves splitting and joining them. */
 FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool streaming)
 {
     if (mapping.map == on_f16) {
-        half_vector low = on_f16_half(from, mapping.formula);
-        half_vector high = on_f16_half(from + sizeof low, mapping.formula);
+        half_vector low = on_f16_half(from);
+        half_vector high = on_f16_half(from + sizeof low);
         if (streaming) {
             stream(to, join_halves(low, high));
         } else {
@@ -87,9 +64,9 @@ FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool
             memcpy(to + sizeof low, &high, sizeof high);
         }
     } else if (streaming) {
-        stream(to, map_vector(mapping, load(from)));
+        stream(to, mapping.map(load(from)));
     } else {
-        store(to, map_vector(mapping, load(from)));
+        store(to, mapping.map(load(from)));
     }
 }
 
@@ -101,9 +78,9 @@ FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from
     int64_t end = bytes - (bytes - start) % VECTOR_BYTES;
     vector first = {0}, last = {0};
     if (start > 0)
-        first = map_vector(mapping, load(from));
+        first = mapping.map(load(from));
     if (end < bytes)
-        last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
+        last = mapping.map(load(from + bytes - VECTOR_BYTES));
 #pragma GCC unroll 4
     for (int64_t done = start; done < end; done += VECTOR_BYTES)
         map_at(mapping, to + done, from + done, false);
@@ -121,7 +98,7 @@ FH_TEMPLATE void map_short_rows(struct mapping mapping, char *to, const char *fr
     for (int64_t row = 0; row < rows.count; row++) {
         char *target = to + row * rows.to_pitch;
         const char *source = from + row * rows.from_pitch;
-        vector last = map_vector(mapping, load(source + end));
+        vector last = mapping.map(load(source + end));
         for (int64_t done = 0; done < end; done += VECTOR_BYTES)
             map_at(mapping, target + done, source + done, false);
         store(target + end, last);
@@ -148,7 +125,7 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
             if (end - done >= VECTOR_BYTES)
                 map_long_row(mapping, target + done, source + done, end - done);
             else if (end > done)
-                store_part(target + done, map_vector(mapping, load_part(source + done, end - done)),
+                store_part(target + done, mapping.map(load_part(source + done, end - done)),
                            end - done);
             if (end == rows.bytes)
                 break;
@@ -160,19 +137,20 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
 
 static void copy_rows(char *to, const char *from, const struct fh_rows *rows)
 {
-    map_each_row((struct mapping){on_bytes, NULL, true, 1}, to, from, *rows);
+    map_each_row((struct mapping){on_bytes, 1}, to, from, *rows);
 }
 
-#define DEFINE_UNARY_KERNEL(name, map, function, is_exact, width)                                  \
-    static void name(char *to, const char *from, const struct fh_rows *rows)                       \
-    {                                                                                              \
-        map_each_row((struct mapping){map, function, is_exact, width}, to, from, *rows);           \
-    }
-#define DEFINE_UNARY_KERNELS(constant, function, is_exact)                                         \
-    DEFINE_UNARY_KERNEL(function##_f32, on_f32, function, is_exact, 4)                             \
-    DEFINE_UNARY_KERNEL(function##_f16, on_f16, function, is_exact, 2)                             \
-    DEFINE_UNARY_KERNEL(function##_bf16, on_bf16, function, is_exact, 2)
-FH_UNARY_FORMULAS(DEFINE_UNARY_KERNELS)
+static void frac_f32(char *to, const char *from, const struct fh_rows *rows)
+{
+    map_each_row((struct mapping){on_f32, 4}, to, from, *rows);
+}
 
-#define UNARY_KERNELS(constant, function, is_exact)                                                \
-    [constant] = {function##_f32, function##_f16, function##_bf16},
+static void frac_f16(char *to, const char *from, const struct fh_rows *rows)
+{
+    map_each_row((struct mapping){on_f16, 2}, to, from, *rows);
+}
+
+static void frac_bf16(char *to, const char *from, const struct fh_rows *rows)
+{
+    map_each_row((struct mapping){on_bf16, 2}, to, from, *rows);
+}

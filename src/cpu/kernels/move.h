@@ -73,9 +73,33 @@ static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int
         }
 }
 
+/* With a constant pitch, compilers make vector loops of a repetition and of a reversal. */
+FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int unit)
+{
+    const struct move move = *(const struct move *)arguments;
+    char *restrict to = move.to;
+    const char *restrict from = move.from;
+    if (bytes != unit || unit > 8) {
+        move_pieces(arguments, bytes, unit);
+    } else if (move.pitch == 0) {
+        INDEPENDENT
+        for (int64_t i = 0; i < move.count; i++)
+            memcpy(to + i * unit, from, unit);
+    } else {
+        INDEPENDENT
+        for (int64_t i = 0; i < move.count; i++)
+            memcpy(to + i * unit, from - i * unit, unit);
+    }
+}
+
 static void gather(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing)
 {
     const int64_t bytes = spacing->piece_bytes, pitch = spacing->pitch;
+    if (pitch == 0 || pitch == -bytes) {
+        with_unit(repeat_or_reverse,
+                  &(struct move){buffer, from, count, .packs = true, .pitch = pitch}, bytes);
+        return;
+    }
     int64_t done = 0;
 #if HAS_MASKS
     const int64_t step = spacing->per_vector;

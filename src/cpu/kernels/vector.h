@@ -10,7 +10,7 @@
  *   load_widened(from)       half a vector of int32, as int64
  *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
  *   store_where_negative     packs the 64-bit lanes that a second vector's signs select
- * and HAS_MASKS, which brings the masked primitives of avx512.c, or else perhaps HAS_PICKS:
+ * and HAS_MASKS, which brings the masked primitives of avx512.h, or else perhaps HAS_PICKS:
  *   pick_bytes               stores any 16 of the 32 bytes at an address */
 #pragma once
 
@@ -22,6 +22,13 @@ typedef uint32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t long_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef float float_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* The loop that follows has no iteration that depends on another. */
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
 
 enum {
     FLOAT_LANES = VECTOR_BYTES / sizeof(float),

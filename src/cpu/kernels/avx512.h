@@ -1,8 +1,11 @@
 /* The primitives for AVX-512 F, BW, DQ and VL. */
+#pragma once
+
 #define ISA_NAME "avx512"
-#define KERNEL_TABLE fh_avx512_kernels
+#define OF_ISA(name) fh_avx512_##name
 #define VECTOR_BYTES 64
 #define HAS_MASKS 1
+#define SLEEF_SUFFIX "avx512f"
 
 #include <immintrin.h>
 
@@ -125,5 +128,3 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     store((char *)to, _mm512_mask_compress_epi64((vector)v, chosen, (vector)v));
     return __builtin_popcount(chosen);
 }
-
-#include "cpu/kernels/table.h"

@@ -1,10 +1,13 @@
 /* The primitives in plain C, for any processor. */
+#pragma once
+
 #define ISA_NAME "portable"
-#define KERNEL_TABLE fh_portable_kernels
+#define OF_ISA(name) fh_portable_##name
+
+#define IS_PORTABLE
+#define SLEEF_SUFFIX "purecfma"
 
 #include "cpu/kernels/narrow.h"
-
-const float fh_one = 1;
 
 FH_TEMPLATE vector zip_from(vector a, vector b, int width, int64_t start)
 {
@@ -50,5 +53,3 @@ FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
 {
     return (v & UINT32_MAX) * factor;
 }
-
-#include "cpu/kernels/table.h"

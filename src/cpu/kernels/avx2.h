@@ -1,7 +1,10 @@
 /* The primitives for AVX2 with FMA, F16C and BMI2. */
+#pragma once
+
 #define ISA_NAME "avx2"
-#define KERNEL_TABLE fh_avx2_kernels
+#define OF_ISA(name) fh_avx2_##name
 #define VECTOR_BYTES 32
+#define SLEEF_SUFFIX "avx2"
 
 #include <immintrin.h>
 
@@ -99,5 +102,3 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     store((char *)to, _mm256_permutevar8x32_epi32((vector)v, order));
     return __builtin_popcount((unsigned)chosen);
 }
-
-#include "cpu/kernels/table.h"

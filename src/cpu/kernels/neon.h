@@ -1,7 +1,10 @@
 /* The primitives for AArch64's Advanced SIMD. */
+#pragma once
+
 #define ISA_NAME "neon"
-#define KERNEL_TABLE fh_neon_kernels
+#define OF_ISA(name) fh_neon_##name
 #define FH_ARM_FLOAT16
+#define SLEEF_SUFFIX "advsimd"
 
 #include <arm_neon.h>
 
@@ -56,5 +59,3 @@ FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
 {
     return (long_vector)vmull_n_u32(vmovn_u64((uint64x2_t)v), factor);
 }
-
-#include "cpu/kernels/table.h"

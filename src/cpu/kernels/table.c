@@ -1,5 +1,5 @@
-/* Builds the table named KERNEL_TABLE from the including file's primitives. */
-#pragma once
+/* The table of an instruction set, with the kernels of fill, frac, put and copies. */
+#include ISA_HEADER
 
 #include "cpu/kernels/fill.h"
 #include "cpu/kernels/index.h"
@@ -8,12 +8,19 @@
 #include "cpu/kernels/put.h"
 #include "cpu/kernels/transpose.h"
 
-const struct fh_kernels KERNEL_TABLE = {
+extern const struct fh_float_kernels OF_ISA(floats);
+extern const struct fh_integer_kernels OF_ISA(integers);
+extern const struct fh_conversion_kernels OF_ISA(conversions);
+
+const struct fh_kernels OF_ISA(kernels) = {
     .name = ISA_NAME,
     .fill_run = fill_run,
     .fill = fill_pieces,
     .copy = copy_rows,
-    .unary = {FH_UNARY_FORMULAS(UNARY_KERNELS)},
+    .frac = {frac_f32, frac_f16, frac_bf16},
+    .floats = &OF_ISA(floats),
+    .integers = &OF_ISA(integers),
+    .conversions = &OF_ISA(conversions),
     .prepare_spacing = prepare_spacing,
     .gather = gather,
     .scatter = scatter,

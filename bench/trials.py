@@ -1,0 +1,76 @@
+"""Setting up a race for a Trial."""
+
+from ctypes import c_void_p
+from functools import partial
+from typing import Any
+
+import torch
+
+import acl
+from bench.contenders import Contender, call_from_c, call_repeatedly, describe
+from bench.families import OUT, Given, Scalar, Trial
+from bench.measure import Race
+from bench.operands import allocate_on_cpu
+
+
+class TrialData:
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self._memory: list[acl.Memory] = []
+        self._generator = torch.Generator().manual_seed(3)
+        self.inputs = [self._draw(given) for given in trial.inputs]
+        self._first = self.inputs[0].clone() if trial.is_in_place else None
+        self._expected = trial.peers[0](*self.inputs, out=None).clone()
+        self.storage = allocate_on_cpu(self._memory, self._expected.numel(), self._expected.dtype)
+        self.output = (
+            self.inputs[0] if trial.is_in_place else self.storage.view(self._expected.shape)
+        )
+        self.result = self.output
+        self.reset()
+
+    def _draw(self, given: Given) -> torch.Tensor:
+        values = torch.empty(given.layout.end, dtype=torch.float64).uniform_(
+            given.least, given.most, generator=self._generator
+        )
+        storage = allocate_on_cpu(self._memory, len(values), given.dtype)
+        return given.layout.over(
+            storage.copy_(values if given.dtype.is_floating_point else values.floor())
+        )
+
+    def reset(self) -> None:
+        self.result = self.output
+        self.output.copy_(torch.tensor(7) if self._first is None else self._first)
+
+    def is_right(self) -> bool:
+        if not self._expected.is_floating_point():
+            return torch.equal(self.result, self._expected)
+        tolerance = max(1e-4, 4 * torch.finfo(self._expected.dtype).eps)
+        scale = float(self._expected.abs().mean(dtype=torch.float64))
+        return torch.allclose(self.result, self._expected, tolerance, tolerance * scale)
+
+    def arguments(self) -> list[Any]:
+        inputs = iter(self.inputs)
+
+        def convert(argument: Any) -> Any:
+            if isinstance(argument, Given) or argument is OUT:
+                return describe(self.output if argument is OUT else next(inputs))
+            if isinstance(argument, tuple):
+                return acl.TensorList([convert(member) for member in argument])
+            if isinstance(argument, Scalar):
+                return acl.Scalar(torch.tensor(argument.value))
+            if isinstance(argument, list):
+                return acl.IntArray(argument)
+            return acl.DTYPE_CODES.get(argument, argument)
+
+        return [convert(argument) for argument in self.trial.arguments]
+
+
+def race(trial: Trial, stream: c_void_p) -> Race:
+    data = TrialData(trial)
+
+    def run(peer: Any, times: int) -> None:
+        call_repeatedly(partial(peer, *data.inputs, out=data.output), times - 1)
+        data.result = peer(*data.inputs, out=data.output)
+
+    peers = [Contender("peer", "torch", partial(run, peer)) for peer in trial.peers]
+    return Race(data, call_from_c("aclnn" + trial.operator, data.arguments(), stream), peers, [])

@@ -1,0 +1,258 @@
+/* The elementwise engine: any formula, on any layouts and dtypes.
+ *
+ * A tile is cut into panels of rows. An operand whose rows are not contiguous is packed into a
+ * buffer in the level 1 cache, and the pipeline then runs on each row. Short rows are joined into
+ * one. */
+#include "cpu/machine.h"
+#include "cpu/panel.h"
+#include "cpu/parallel.h"
+#include "cpu/pipeline.h"
+#include "cpu/run.h"
+#include "cpu/tiles.h"
+
+enum {
+    PANEL_BYTES = 16 * FH_KIB,
+    /* Room for a cache line after each row of a transposed panel. */
+    MOST_TRANSPOSED_ROWS = 32,
+    BUFFER_BYTES = PANEL_BYTES + (2 * MOST_TRANSPOSED_ROWS + 1) * FH_CACHE_LINE,
+    LEAST_TRANSPOSED_SIDE = 16,
+    LONGEST_JOINED_ROW = 128,
+    MOST_OPERANDS = FH_MAX_INPUTS,
+};
+
+struct formula_job {
+    const struct fh_plan *plan;
+    struct fh_pipeline pipeline;
+    struct fh_uniform constants[FH_MAX_INPUTS];
+
+    int across; /* the axis that counts a tile's rows */
+    bool joins_rows;
+    int64_t rows, columns; /* of a panel */
+    struct operand {
+        enum { IN_PLACE, UNIFORM, PACKED, COUNTED } way;
+        int width;
+        int64_t step, pitch;
+        struct fh_panel panel;
+    } operands[MOST_OPERANDS];
+};
+
+static void count_out(const struct operand *counter, char *buffer, int64_t pitch, int64_t first,
+                      int64_t rows, int64_t columns)
+{
+    for (int64_t row = 0; row < rows; row++, first += counter->pitch, buffer += pitch) {
+        int64_t *numbers = (int64_t *)buffer, step = counter->step;
+        if (counter->width == sizeof *numbers) {
+            for (int64_t i = 0; i < columns; i++)
+                numbers[i] = first + i * step;
+            continue;
+        }
+        /* A bool's step is 1, 0 or -1, so a row changes once at most. */
+        int64_t same = (first >= 0 ? step < 0 : step > 0)
+                           ? fh_min(columns, first >= 0 ? first + 1 : -first)
+                           : columns;
+        memset(buffer, first >= 0, (size_t)same);
+        memset(buffer + same, first < 0, (size_t)(columns - same));
+    }
+}
+
+/* A thread's buffers, and where each operand's rows are for the panel at hand. */
+struct desk {
+    alignas(FH_CACHE_LINE) char buffers[MOST_OPERANDS][BUFFER_BYTES];
+    struct fh_uniform uniforms[FH_MAX_INPUTS];
+    char *rows[MOST_OPERANDS];
+    int64_t pitches[MOST_OPERANDS];
+    /* What each buffer and uniform holds, since a broadcast operand often stays the same. */
+    struct fh_range packed[MOST_OPERANDS];
+    const char *spread[FH_MAX_INPUTS];
+};
+
+static void lay_out(const struct formula_job *job, struct desk *desk, int index, int64_t offset,
+                    int64_t rows, int64_t columns)
+{
+    const struct operand *operand = &job->operands[index];
+    const struct fh_view *view = &job->plan->operands[index].view;
+    if (operand->way == IN_PLACE || operand->way == UNIFORM) {
+        desk->rows[index] = fh_view_data(view) + offset;
+        desk->pitches[index] = operand->pitch;
+        return;
+    }
+    /* An odd number of lines spreads the rows over the cache's sets. */
+    int64_t bytes = columns * operand->width;
+    int64_t pitch = job->joins_rows ? bytes : fh_round_up(bytes, FH_CACHE_LINE) | FH_CACHE_LINE;
+    char *buffer = desk->rows[index] = desk->buffers[index];
+    desk->pitches[index] = pitch;
+    struct fh_range contents = {offset, rows * BUFFER_BYTES + columns};
+    if (index == 0 || memcmp(&contents, &desk->packed[index], sizeof contents) == 0)
+        return;
+    desk->packed[index] = contents;
+    if (operand->way == COUNTED)
+        count_out(operand, buffer, pitch, view->offset + offset, rows, columns);
+    else
+        fh_pack(&operand->panel, buffer, pitch, fh_view_data(view) + offset, rows, columns);
+}
+
+static void run_rows(const struct formula_job *job, struct desk *desk, int64_t rows,
+                     int64_t columns)
+{
+    const struct fh_formula_step *step = &job->plan->elementwise;
+    for (int64_t row = 0; row < rows; row++) {
+        const char *from[FH_MAX_INPUTS];
+        for (int i = 0; i < step->input_count; i++) {
+            int index = step->inputs[i].operand;
+            from[i] = index == 0 ? job->constants[i].group
+                                 : desk->rows[index] + row * desk->pitches[index];
+            if (index == 0 || !job->pipeline.is_uniform[i])
+                continue;
+            if (desk->spread[i] != from[i])
+                fh_spread_uniform(&job->pipeline, i, from[i], &desk->uniforms[i]);
+            desk->spread[i] = from[i];
+            from[i] = desk->uniforms[i].group;
+        }
+        fh_run_pipeline(&job->pipeline, desk->rows[0] + row * desk->pitches[0], from, columns);
+    }
+}
+
+static void run_tile(const void *data, const struct fh_tile *tile)
+{
+    const struct formula_job *job = data;
+    const struct fh_plan *plan = job->plan;
+    struct desk desk; /* not cleared: it is large */
+    int64_t corners[MOST_OPERANDS] = {0};
+    memset(desk.packed, 0, sizeof desk.packed);
+    memset(desk.spread, 0, sizeof desk.spread);
+    for (int i = 0; i < plan->operand_count; i++)
+        for (int axis = 0; axis < plan->layouts->rank; axis++)
+            corners[i] += tile->position[axis] * plan->layouts->stride_bytes[i][axis];
+
+    for (int64_t row = 0; row < tile->extents[job->across]; row += job->rows)
+        for (int64_t column = 0; column < tile->extents[0]; column += job->columns) {
+            int64_t rows = fh_min(job->rows, tile->extents[job->across] - row);
+            int64_t columns = fh_min(job->columns, tile->extents[0] - column);
+            for (int i = 0; i < plan->operand_count; i++)
+                lay_out(job, &desk, i,
+                        corners[i] + row * job->operands[i].pitch + column * job->operands[i].step,
+                        rows, columns);
+            run_rows(job, &desk, job->joins_rows ? 1 : rows,
+                     job->joins_rows ? rows * columns : columns);
+            const struct operand *out = &job->operands[0];
+            if (out->way == PACKED)
+                fh_unpack(&out->panel, tile->to + row * out->pitch + column * out->step,
+                          desk.buffers[0], desk.pitches[0], rows, columns);
+        }
+}
+
+/* The axis along which an input is contiguous, if that is not the output's; or else 0. */
+static int find_transposed_axis(const struct fh_plan *plan, int *width)
+{
+    const struct fh_layout *layout = plan->layouts;
+    for (int i = 1; i < plan->operand_count; i++) {
+        int axis = fh_fastest_axis(layout, i);
+        *width = plan->operands[i].view.width;
+        if (plan->operands[i].access && axis > 0 && layout->stride_bytes[i][0] != 0 &&
+            layout->stride_bytes[i][axis] == *width && layout->dims[axis] >= LEAST_TRANSPOSED_SIDE)
+            return axis;
+    }
+    return 0;
+}
+
+/* Returns the widest element that goes through a buffer, or 0. */
+static int choose_ways(struct formula_job *job)
+{
+    const struct fh_plan *plan = job->plan;
+    const struct fh_layout *layout = plan->layouts;
+    int widest = 0;
+    for (int i = 0; i < plan->operand_count; i++) {
+        struct operand *operand = &job->operands[i];
+        operand->width = fh_dtype_width(plan->operands[i].view.dtype);
+        operand->step = layout->stride_bytes[i][0];
+        operand->pitch = job->across < layout->rank ? layout->stride_bytes[i][job->across] : 0;
+        bool is_even = !job->joins_rows || operand->pitch == operand->step * layout->dims[0];
+        if (!plan->operands[i].access)
+            operand->way = COUNTED;
+        else if (is_even && operand->step == operand->width)
+            operand->way = IN_PLACE;
+        else
+            operand->way = is_even && operand->step == 0 && i > 0 ? UNIFORM : PACKED;
+        if (operand->way == PACKED)
+            fh_prepare_panel(&operand->panel, operand->width, operand->step, operand->pitch,
+                             layout->dims[0]);
+        if (operand->way >= PACKED)
+            widest = (int)fh_max(widest, operand->width);
+    }
+    return widest;
+}
+
+static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int threads)
+{
+    const struct fh_layout *layout = job->plan->layouts;
+    int width = 1, transposed_axis = find_transposed_axis(job->plan, &width);
+    job->across = transposed_axis > 0 ? transposed_axis : 1;
+    job->joins_rows = layout->rank > 1 && layout->dims[0] <= LONGEST_JOINED_ROW;
+    int widest = choose_ways(job);
+    int64_t room = widest > 0 ? PANEL_BYTES / widest : INT64_MAX;
+
+    fh_choose_tiles(tiling, transposed_axis > 0 ? 0 : 2, threads);
+    if (job->joins_rows) {
+        tiling->tile[0] = job->columns = layout->dims[0];
+        job->rows = room / job->columns;
+        job->rows -= job->rows > LEAST_TRANSPOSED_SIDE ? job->rows % LEAST_TRANSPOSED_SIDE : 0;
+    } else if (transposed_axis > 0) {
+        job->rows = fh_min(fh_max(FH_CACHE_LINE / width, 8), MOST_TRANSPOSED_ROWS);
+        job->columns = fh_max(room / job->rows, 1);
+        tiling->tile[0] = fh_min(layout->dims[0], job->columns);
+    } else {
+        job->rows = widest > 0 ? 1 : INT32_MAX;
+        job->columns = fh_min(room / 4, layout->dims[0]);
+    }
+    job->rows = fh_min(job->rows, INT32_MAX);
+    if (transposed_axis > 0) {
+        /* The input is read a page of each row at a time. */
+        int64_t size = layout->dims[transposed_axis];
+        int64_t bands = fh_round_up(fh_divide_up(size * width, 4 * FH_KIB), threads);
+        tiling->tile[transposed_axis] = fh_round_up(fh_divide_up(size, bands), job->rows);
+    }
+}
+
+bool fh_cpu_uses_library(const struct fh_plan *plan)
+{
+    return fh_dtype_in(plan->elementwise.dtype, FH_FLT | FH_F64) &&
+           fh_needs_library(plan->elementwise.formula);
+}
+
+/* In place, the load has fetched the line already, so a streaming store saves nothing. */
+static bool streaming_pays(const struct fh_plan *plan)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < plan->operand_count; i++) {
+        const struct fh_view *view = &plan->operands[i].view;
+        if (!plan->operands[i].access)
+            continue;
+        if (i > 0 && fh_view_data(view) == fh_view_data(fh_plan_output(plan)))
+            return false;
+        bytes += fh_min(view->count * view->width, INT64_MAX / 8);
+    }
+    return fh_exceeds_cache(bytes);
+}
+
+void fh_cpu_formula(const struct fh_plan *plan)
+{
+    const struct fh_formula_step *step = &plan->elementwise;
+    struct formula_job job; /* not cleared: it is large */
+    struct fh_tiling tiling = {.layout = plan->layouts,
+                               .to = fh_view_data(fh_plan_output(plan)),
+                               .visit = run_tile,
+                               .job = &job};
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    job.plan = plan;
+    cut_tiles(&job, &tiling, threads);
+
+    job.pipeline.streams = job.operands[0].way == IN_PLACE && streaming_pays(plan);
+    for (int i = 0; i < step->input_count; i++)
+        job.pipeline.is_uniform[i] =
+            step->inputs[i].operand == 0 || job.operands[step->inputs[i].operand].way == UNIFORM;
+    fh_prepare_pipeline(&job.pipeline, step, fh_plan_output(plan)->dtype);
+    for (int i = 0; i < step->input_count; i++)
+        if (step->inputs[i].operand == 0)
+            fh_spread_uniform(&job.pipeline, i, &step->inputs[i].constant, &job.constants[i]);
+    fh_visit_tiles(&tiling, threads);
+}

@@ -1,0 +1,51 @@
+/* The kernels of formulas and conversions. They work on whole groups of contiguous elements, so
+ * they have no tails, and are small enough to have for every dtype. */
+#pragma once
+
+#include "plan/formula.h"
+
+enum { FH_GROUP = 64, FH_DTYPE_LIMIT = ACL_BF16 + 1 };
+
+/* A uniform input is one group of equal elements, which serves for all. */
+struct fh_group_inputs {
+    const char *data[FH_MAX_INPUTS];
+    bool is_uniform[FH_MAX_INPUTS];
+};
+
+/* `to` is either an input or apart from them all. */
+typedef void (*fh_formula_kernel)(char *to, const struct fh_group_inputs *inputs, int64_t groups);
+typedef void (*fh_conversion_kernel)(char *to, const char *from, int64_t groups);
+
+/* NULL where there is none. A formula with no 16-bit kernel goes through the one for float. A
+ * 16-bit kernel takes its uniform inputs as floats. */
+struct fh_float_kernels {
+    fh_formula_kernel f32[FH_FORMULA_COUNT], f64[FH_FORMULA_COUNT], f16[FH_FORMULA_COUNT],
+        bf16[FH_FORMULA_COUNT];
+    /* The name that SLEEF gives this instruction set, and the bytes in its vectors; 0 for scalars.
+     */
+    const char *sleef_suffix;
+    int sleef_bytes;
+};
+
+struct fh_integer_kernels {
+    fh_formula_kernel i8[FH_FORMULA_COUNT], u8[FH_FORMULA_COUNT], i16[FH_FORMULA_COUNT],
+        i32[FH_FORMULA_COUNT], i64[FH_FORMULA_COUNT], u64[FH_FORMULA_COUNT];
+    fh_formula_kernel select[5]; /* by fh_width_rank */
+};
+
+/* By source, then target. The 16-bit floats and the complex dtypes have only a few. */
+struct fh_conversion_kernels {
+    fh_conversion_kernel between[FH_DTYPE_LIMIT][FH_DTYPE_LIMIT];
+};
+
+/* A function of SLEEF's, for the instruction set in use. One with a limit is right while |x| is
+ * within it (for fmod, |x / z|) and the result is finite, and the C library does the rest. */
+struct fh_math_function {
+    void (*f32)(void), (*f64)(void);
+    float limit_f32;
+    double limit_f64;
+};
+
+extern struct fh_math_function fh_math_functions[FH_MATH_COUNT];
+
+double fh_plain_math(enum fh_math function, double x, double z);

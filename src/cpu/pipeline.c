@@ -1,0 +1,186 @@
+#include "cpu/pipeline.h"
+
+#include "cpu/complex.h"
+#include "cpu/machine.h"
+
+/* Sets *dtype to the one that the kernel works on. */
+static fh_formula_kernel choose_kernel(enum fh_formula formula, aclDataType *dtype)
+{
+    const struct fh_float_kernels *floats = fh_machine.kernels->floats;
+    const struct fh_integer_kernels *integers = fh_machine.kernels->integers;
+    if (formula == FH_IDENTITY || formula == FH_SELECT)
+        return formula == FH_SELECT ? integers->select[fh_width_rank(fh_dtype_width(*dtype))]
+                                    : NULL;
+    const fh_formula_kernel *halves = *dtype == ACL_FLOAT16 ? floats->f16 : floats->bf16;
+    switch (*dtype) {
+    case ACL_FLOAT16:
+    case ACL_BF16:
+        *dtype = halves[formula] ? *dtype : ACL_FLOAT;
+        return halves[formula] ? halves[formula] : floats->f32[formula];
+    case ACL_FLOAT:
+        return floats->f32[formula];
+    case ACL_DOUBLE:
+        return floats->f64[formula];
+    case ACL_BOOL:
+    case ACL_UINT8:
+        *dtype = ACL_UINT8;
+        return integers->u8[formula];
+    case ACL_INT8:
+        return integers->i8[formula];
+    case ACL_INT16:
+        return integers->i16[formula];
+    case ACL_INT32:
+        return integers->i32[formula];
+    case ACL_UINT64:
+        return integers->u64[formula];
+    case ACL_COMPLEX64:
+    case ACL_COMPLEX128:
+        *dtype = ACL_COMPLEX128;
+        return NULL;
+    default:
+        *dtype = ACL_INT64;
+        return integers->i64[formula];
+    }
+}
+
+static void route_input(struct fh_pipeline *pipeline, const struct fh_formula_step *step, int i,
+                        aclDataType computed)
+{
+    struct fh_route *route = &pipeline->inputs[i];
+    fh_begin_route(route, step->inputs[i].dtype);
+    if (step->formula == FH_SELECT && i == 0)
+        return;
+    if (step->inputs[i].operand > 0)
+        fh_extend_route(route, step->dtype);
+    if (pipeline->is_uniform[i] && step->formula > FH_SELECT && fh_dtype_in(computed, FH_FLT))
+        computed = ACL_FLOAT;
+    /* A bool is 0 or 1 already. */
+    if (route->dtype != ACL_BOOL)
+        fh_extend_route(route, computed);
+}
+
+void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
+                         aclDataType output)
+{
+    aclDataType computed = step->dtype;
+    pipeline->formula = step->formula;
+    pipeline->kernel = choose_kernel(step->formula, &computed);
+    pipeline->input_count = step->input_count;
+
+    bool gives_bool = fh_gives_bool(step->formula);
+    fh_begin_route(&pipeline->output, gives_bool ? ACL_BOOL : computed);
+    if (!gives_bool)
+        fh_extend_route(&pipeline->output, step->dtype);
+    fh_extend_route(&pipeline->output, output);
+
+    int widest = pipeline->output.widest;
+    pipeline->converts = pipeline->output.hops > 0;
+    for (int i = 0; i < step->input_count; i++) {
+        route_input(pipeline, step, i, computed);
+        widest = (int)fh_max(widest, pipeline->inputs[i].widest);
+        pipeline->converts =
+            pipeline->converts || (pipeline->inputs[i].hops > 0 && !pipeline->is_uniform[i]);
+    }
+    /* Short blocks keep the loads of one and the stores of the last in flight together. */
+    pipeline->block = FH_BLOCK_BYTES / widest / (widest < FH_MAX_WIDTH ? 4 : 2);
+}
+
+void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
+                       struct fh_uniform *uniform)
+{
+    const struct fh_route *route = &pipeline->inputs[input];
+    struct fh_uniform given;
+    struct fh_fill fill = {{.x64 = {0, 0}}, route->from_width, false};
+    memcpy(&fill.value, element, (size_t)fill.width);
+    fh_machine.kernels->fill_run(route->hops > 0 ? given.group : uniform->group,
+                                 FH_GROUP * fill.width, &fill);
+    if (route->hops > 0)
+        fh_follow_route(route, uniform->group, given.group, 1);
+}
+
+static void compute(const struct fh_pipeline *pipeline, char *to,
+                    const struct fh_group_inputs *inputs, int64_t groups)
+{
+    int64_t group_bytes = FH_GROUP * pipeline->output.from_width;
+    if (pipeline->kernel)
+        pipeline->kernel(to, inputs, groups);
+    else if (pipeline->formula == FH_IDENTITY)
+        fh_machine.kernels->copy(to, inputs->data[0],
+                                 &(struct fh_rows){group_bytes, groups, group_bytes,
+                                                   inputs->is_uniform[0] ? 0 : group_bytes, false});
+    else
+        fh_run_complex(pipeline->formula, to, inputs, groups);
+}
+
+/* Up to a block, or any number of groups if nothing is converted or streamed. */
+static void run_groups(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                       int64_t first, int64_t groups)
+{
+    alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][FH_BLOCK_BYTES], result[FH_BLOCK_BYTES];
+    const struct fh_route *output = &pipeline->output;
+    char *computed = output->hops > 0 ? result : to;
+    struct fh_group_inputs inputs;
+    for (int i = 0; i < FH_MAX_INPUTS; i++) {
+        int given = i < pipeline->input_count ? i : 0;
+        const struct fh_route *route = &pipeline->inputs[given];
+        inputs.is_uniform[i] = pipeline->is_uniform[given];
+        inputs.data[i] = i != given
+                             ? inputs.data[0]
+                             : from[i] + (inputs.is_uniform[i] ? 0 : first * route->from_width);
+        if (i != given || inputs.is_uniform[i] || route->hops == 0)
+            continue;
+        char *buffer = pipeline->formula == FH_IDENTITY ? computed : converted[i];
+        fh_follow_route(route, buffer, inputs.data[i], groups);
+        inputs.data[i] = buffer;
+    }
+    if (pipeline->formula != FH_IDENTITY || inputs.data[0] != computed)
+        compute(pipeline, computed, &inputs, groups);
+    if (output->hops > 0)
+        fh_follow_route(output, to, result, groups);
+}
+
+static void run_short_row(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                          int64_t count)
+{
+    struct fh_uniform padded[FH_MAX_INPUTS], result;
+    const char *inputs[FH_MAX_INPUTS] = {NULL};
+    for (int i = 0; i < pipeline->input_count; i++) {
+        size_t width = (size_t)pipeline->inputs[i].from_width;
+        inputs[i] = pipeline->is_uniform[i] ? from[i] : padded[i].group;
+        if (!pipeline->is_uniform[i]) {
+            memset(padded[i].group, 0, FH_GROUP * width);
+            memcpy(padded[i].group, from[i], (size_t)count * width);
+        }
+    }
+    run_groups(pipeline, result.group, inputs, 0, 1);
+    memcpy(to, result.group, (size_t)(count * pipeline->output.to_width));
+}
+
+void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                     int64_t count)
+{
+    if (count < FH_GROUP) {
+        run_short_row(pipeline, to, from, count);
+        return;
+    }
+    /* The last group overlaps the one before. It is read first, which keeps a row in place right.
+     */
+    struct fh_uniform last;
+    int64_t width = pipeline->output.to_width, rest = count % FH_GROUP, whole = count - rest;
+    if (rest > 0)
+        run_groups(pipeline, last.group, from, count - FH_GROUP, 1);
+
+    alignas(FH_CACHE_LINE) char streamed[FH_BLOCK_BYTES];
+    int64_t block = pipeline->converts || pipeline->streams ? pipeline->block : whole;
+    for (int64_t done = 0; done < whole; done += block) {
+        int64_t size = fh_min(block, whole - done);
+        run_groups(pipeline, pipeline->streams ? streamed : to + done * width, from, done,
+                   size / FH_GROUP);
+        if (pipeline->streams)
+            fh_machine.kernels->copy(
+                to + done * width, streamed,
+                &(struct fh_rows){.bytes = size * width, .count = 1, .streaming = true});
+    }
+    if (rest > 0)
+        memcpy(to + whole * width, last.group + (FH_GROUP - rest) * width, (size_t)(rest * width));
+}

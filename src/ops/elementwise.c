@@ -1,0 +1,234 @@
+/* Unary and binary operators: from the arguments to a formula and the dtype that it computes in. */
+#include "base/float_state.h"
+#include "ops/planners.h"
+#include "ops/promotion.h"
+#include "ops/steps.h"
+
+/* The tensors and scalars that the parameters start with. */
+static int count_inputs(const struct fh_call *call)
+{
+    const struct fh_operator *op = call->op;
+    int count = 1;
+    while (count < op->parameter_count &&
+           (op->parameters[count].kind == FH_INPUT || op->parameters[count].kind == FH_SCALAR))
+        count++;
+    return count;
+}
+
+static int finish(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                  const struct fh_given *inputs, int count)
+{
+    FH_TRY(fh_check_result(call, fh_gives_bool(formula) ? ACL_BOOL : dtype));
+    FH_TRY(fh_check_broadcast(call, inputs, count));
+    if (formula == FH_IDENTITY) {
+        fh_add_copy(call, call->out, inputs[0].tensor, dtype);
+        return 0;
+    }
+    if (formula == FH_BITWISE_NOT && dtype == ACL_BOOL)
+        formula = FH_LOGICAL_NOT;
+    struct fh_plan *step = fh_add_formula(call, call->out, formula, dtype);
+    /* As in PyTorch, x == 0.1 is true of the float16 that is nearest. */
+    for (int i = 0; i < count; i++)
+        fh_add_given(step, &inputs[i], fh_gives_bool(formula));
+    return 0;
+}
+
+static int finish_promoted(struct fh_call *call, enum fh_formula formula,
+                           aclDataType (*adjust)(aclDataType))
+{
+    aclDataType dtype;
+    int count = count_inputs(call);
+    FH_TRY(fh_promote(call, call->given, count, &dtype));
+    return finish(call, formula, adjust ? adjust(dtype) : dtype, call->given, count);
+}
+
+int fh_plan_promoted(struct fh_call *call)
+{
+    return finish_promoted(call, call->op->variant, NULL);
+}
+
+int fh_plan_floating(struct fh_call *call)
+{
+    return finish_promoted(call, call->op->variant, fh_floating_dtype);
+}
+
+int fh_plan_same(struct fh_call *call)
+{
+    FH_TRY(fh_check_kept_dtype(call));
+    return fh_plan_promoted(call);
+}
+
+static bool is_floating(const struct fh_call *call)
+{
+    return fh_dtype_in(call->given[0].tensor->view.dtype, FH_INEXACT);
+}
+
+int fh_plan_rounding(struct fh_call *call)
+{
+    FH_TRY(fh_check_kept_dtype(call));
+    return finish_promoted(
+        call, is_floating(call) ? (enum fh_formula)call->op->variant : FH_IDENTITY, NULL);
+}
+
+int fh_plan_in_out_dtype(struct fh_call *call)
+{
+    FH_TRY(fh_check_listed(call, call->given[0].tensor));
+    aclDataType dtype = (is_floating(call) ? call->given[0].tensor : call->out)->view.dtype;
+    return finish(call, call->op->variant, dtype, call->given, 1);
+}
+
+static int check_real_scalars(const struct fh_call *call)
+{
+    for (int i = 1; i < call->op->parameter_count; i++)
+        if (call->given[i].scalar)
+            FH_TRY(fh_check_dtype(call, call->given[i].name, call->given[i].scalar->dtype,
+                                  FH_REAL | FH_UINT, ""));
+    return 0;
+}
+
+int fh_plan_activation(struct fh_call *call)
+{
+    FH_TRY(fh_check_listed(call, call->given[0].tensor));
+    FH_TRY(check_real_scalars(call));
+    return finish(call, call->op->variant, call->given[0].tensor->view.dtype, call->given,
+                  count_inputs(call));
+}
+
+int fh_plan_gelu(struct fh_call *call)
+{
+    FH_TRY(fh_check_kept_dtype(call));
+    FH_TRY(fh_check_choice(&call->given[1], 0, 1, "0 (erf) or 1 (tanh)"));
+    return finish_promoted(call, call->given[1].number.integer ? FH_GELU_TANH : FH_GELU_ERF, NULL);
+}
+
+int fh_plan_nan_to_num(struct fh_call *call)
+{
+    struct fh_scalar scalars[FH_MAX_INPUTS];
+    struct fh_given inputs[FH_MAX_INPUTS] = {call->given[0]};
+    FH_TRY(fh_check_kept_dtype(call));
+    for (int i = 1; i < FH_MAX_INPUTS; i++) {
+        scalars[i] = fh_double_scalar(call->given[i].number.real);
+        inputs[i].scalar = &scalars[i];
+    }
+    return finish(call, is_floating(call) ? FH_NAN_TO_NUM : FH_IDENTITY, call->out->view.dtype,
+                  inputs, FH_MAX_INPUTS);
+}
+
+static __attribute__((noinline)) struct fh_scalar power_of_ten(double exponent, bool is_integer)
+{
+    enum { MOST_DIGITS = 18 };
+    if (is_integer)
+        return fh_integer_scalar(exponent > MOST_DIGITS ? 0
+                                                        : fh_integer_power(10, (int64_t)exponent));
+    return fh_double_scalar(pow(10, exponent));
+}
+
+int fh_plan_round_decimals(struct fh_call *call)
+{
+    int64_t decimals = call->given[1].number.integer;
+    aclDataType dtype = call->out->view.dtype;
+    FH_TRY(fh_check_kept_dtype(call));
+    if (!is_floating(call) && decimals >= 0)
+        return finish(call, FH_IDENTITY, dtype, call->given, 1);
+    fh_float_state saved = fh_float_state_enter();
+    struct fh_scalar unit = power_of_ten(fabs((double)decimals), !is_floating(call));
+    fh_float_state_leave(saved);
+    return finish(call, decimals < 0 ? FH_ROUND_TO_MULTIPLE : FH_ROUND_TO_PARTS,
+                  is_floating(call) ? dtype : ACL_INT64,
+                  (struct fh_given[]){call->given[0], {.scalar = &unit}}, 2);
+}
+
+/* The variant is the formula for a single bound. */
+int fh_plan_clamp(struct fh_call *call)
+{
+    const struct fh_given *given = call->given;
+    int count = count_inputs(call), present = 1;
+    aclDataType dtype = given[0].tensor->view.dtype;
+    if (call->op->parameters[1].kind == FH_SCALAR && !call->op->is_unconfirmed) {
+        FH_TRY(fh_check_kept_dtype(call));
+        FH_TRY(check_real_scalars(call));
+    } else {
+        FH_TRY(fh_promote(call, given, count, &dtype));
+    }
+    struct fh_given inputs[3] = {given[0]};
+    enum fh_formula formula = FH_IDENTITY;
+    for (int i = 1; i < count; i++)
+        if (given[i].tensor || given[i].scalar) {
+            inputs[present++] = given[i];
+            formula = present == 3 ? FH_CLAMP
+                      : i == 1     ? (enum fh_formula)call->op->variant
+                                   : FH_MINIMUM;
+        }
+    return finish(call, formula, dtype, inputs, present);
+}
+
+static bool equals(const struct fh_scalar *scalar, double value)
+{
+    struct fh_number number = fh_scalar_number(scalar);
+    return number.real == value && number.imaginary == 0;
+}
+
+/* For two operands and an alpha. The variant is the formula for an alpha of 1. */
+static int finish_scaled(struct fh_call *call, const struct fh_given *inputs)
+{
+    const struct fh_given *alpha = &inputs[2];
+    aclDataType dtype;
+    FH_TRY(fh_promote(call, inputs, 2, &dtype));
+    FH_TRY(fh_check_dtype(call, alpha->name, alpha->scalar->dtype, FH_ALL, ""));
+    /* Callers that have no alpha pass an integer 1, whatever the dtype. */
+    if (dtype != ACL_BOOL || fh_dtype_in(alpha->scalar->dtype, FH_INEXACT))
+        FH_TRY(fh_check_convertible(alpha->name, alpha->scalar->dtype, "the operands", dtype));
+    if (equals(alpha->scalar, 1))
+        return finish(call, call->op->variant, dtype, inputs, 2);
+    return finish(call, call->op->variant == FH_ADD ? FH_ADD_SCALED : FH_SUB_SCALED, dtype, inputs,
+                  3);
+}
+
+int fh_plan_scaled(struct fh_call *call)
+{
+    return finish_scaled(call, call->given);
+}
+
+int fh_plan_reversed(struct fh_call *call)
+{
+    return finish_scaled(call, (struct fh_given[]){call->given[1], call->given[0], call->given[2]});
+}
+
+int fh_plan_divide(struct fh_call *call)
+{
+    const struct fh_given *mode = &call->given[2];
+    aclDataType dtype;
+    FH_TRY(fh_check_choice(mode, 0, 2, "0 (none), 1 (trunc) or 2 (floor)"));
+    FH_TRY(fh_promote(call, call->given, 2, &dtype));
+    if (mode->number.integer == 0)
+        return finish(call, FH_DIV, fh_floating_dtype(dtype), call->given, 2);
+    if (fh_dtype_in(dtype, FH_CPLX))
+        FH_TRY(fh_check_choice(mode, 0, 0, "0 for complex numbers"));
+    return finish(call, mode->number.integer == 1 ? FH_DIV_TRUNC : FH_DIV_FLOOR, dtype, call->given,
+                  2);
+}
+
+/* For a scalar exponent. The usual ones take the short ways that PyTorch takes. */
+int fh_plan_power(struct fh_call *call)
+{
+    static const struct {
+        double exponent;
+        enum fh_formula formula;
+    } short_ways[] = {{1, FH_IDENTITY},
+                      {2, FH_SQUARE},
+                      {3, FH_CUBE},
+                      {0.5, FH_SQRT},
+                      {-0.5, FH_RSQRT},
+                      {-1, FH_RECIPROCAL},
+                      {-2, FH_RECIPROCAL_SQUARE}};
+    const struct fh_scalar *exponent = call->given[1].scalar;
+    aclDataType dtype;
+    FH_TRY(fh_promote(call, call->given, 2, &dtype));
+    if (!fh_dtype_in(dtype, FH_INEXACT) && fh_scalar_number(exponent).real < 0)
+        return FH_REFUSE("exponent is %s; for integers it must not be negative",
+                         fh_number_text(fh_scalar_number(exponent)).chars);
+    for (size_t i = 0; i < FH_COUNT_OF(short_ways); i++)
+        if (equals(exponent, short_ways[i].exponent))
+            return finish(call, short_ways[i].formula, dtype, call->given, 1);
+    return finish(call, FH_POW, dtype, call->given, 2);
+}

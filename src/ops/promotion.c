@@ -1,0 +1,89 @@
+#include "ops/promotion.h"
+
+#include "ops/checks.h"
+
+enum category { BOOLEAN, INTEGER, FLOATING, COMPLEX };
+
+static enum category category_of(aclDataType dtype)
+{
+    if (fh_dtype_in(dtype, FH_INEXACT))
+        return fh_dtype_in(dtype, FH_CPLX) ? COMPLEX : FLOATING;
+    return dtype == ACL_BOOL ? BOOLEAN : INTEGER;
+}
+
+static aclDataType common_dtype(aclDataType a, aclDataType b)
+{
+    aclDataType high = category_of(a) >= category_of(b) ? a : b, low = high == a ? b : a;
+    if (category_of(high) != category_of(low))
+        return high == ACL_COMPLEX64 && low == ACL_DOUBLE ? ACL_COMPLEX128 : high;
+    if (a != b && fh_dtype_width(a) == fh_dtype_width(b))
+        return category_of(a) == INTEGER ? ACL_INT16 : ACL_FLOAT;
+    return fh_dtype_width(a) > fh_dtype_width(b) ? a : b;
+}
+
+int fh_promote_with(const struct fh_operand *tensor, aclDataType *dtype)
+{
+    aclDataType own = tensor->view.dtype;
+    if (*dtype == ACL_DT_UNDEFINED || *dtype == own) {
+        *dtype = own;
+        return 0;
+    }
+    if (fh_dtype_in(own, FH_UINT) || fh_dtype_in(*dtype, FH_UINT))
+        return FH_REFUSE(
+            "%s has dtype %s, which does not combine with %s; ACL_UINT16, ACL_UINT32 and "
+            "ACL_UINT64 combine only with themselves",
+            tensor->name, fh_dtype_text(own).chars, fh_dtype_text(*dtype).chars);
+    *dtype = common_dtype(*dtype, own);
+    return 0;
+}
+
+static aclDataType with_scalar(aclDataType tensor, aclDataType scalar)
+{
+    static const aclDataType defaults[] = {ACL_BOOL, ACL_INT64, ACL_FLOAT, ACL_COMPLEX64};
+    if (category_of(scalar) <= category_of(tensor))
+        return tensor;
+    return tensor == ACL_DOUBLE ? ACL_COMPLEX128 : defaults[category_of(scalar)];
+}
+
+int fh_promote(const struct fh_call *call, const struct fh_given *given, int count,
+               aclDataType *dtype)
+{
+    const struct fh_operator *op = call->op;
+    /* PyTorch lets a bool in wherever the other operand lifts it. */
+    fh_dtype_set allowed = op->dtypes | (op->is_unconfirmed && count > 1 ? FH_BOOL : 0);
+    *dtype = ACL_DT_UNDEFINED;
+    for (int i = 0; i < count; i++)
+        if (given[i].tensor) {
+            FH_TRY(fh_check_dtype(call, given[i].name, given[i].tensor->view.dtype, allowed, ""));
+            FH_TRY(fh_promote_with(given[i].tensor, dtype));
+        }
+    for (int i = 0; i < count; i++)
+        if (given[i].scalar) {
+            fh_dtype_set scalars = op->dtypes & FH_CPLX ? FH_ALL : FH_ALL & ~FH_CPLX;
+            FH_TRY(fh_check_dtype(call, given[i].name, given[i].scalar->dtype,
+                                  op->dtypes & FH_INEXACT ? scalars : scalars & ~FH_INEXACT, ""));
+            *dtype = with_scalar(*dtype, given[i].scalar->dtype);
+        }
+    if (*dtype == ACL_BOOL && !(op->dtypes & FH_BOOL))
+        return fh_check_listed(call, given[0].tensor ? given[0].tensor : given[1].tensor);
+    return 0;
+}
+
+int fh_check_convertible(const char *name, aclDataType from, const char *target, aclDataType to)
+{
+    static const char *const enough[] = {"", "an integer, floating or complex",
+                                         "a floating or complex", "a complex"};
+    if (category_of(from) <= category_of(to))
+        return 0;
+    return FH_REFUSE(
+        "%s has dtype %s, which does not convert to %s, that of %s; it needs %s dtype there", name,
+        fh_dtype_text(from).chars, fh_dtype_text(to).chars, target, enough[category_of(from)]);
+}
+
+int fh_check_result(const struct fh_call *call, aclDataType result)
+{
+    const struct fh_operand *out = call->out;
+    FH_TRY(fh_check_dtype(call, out->name, out->view.dtype,
+                          call->op->result_dtypes ? call->op->result_dtypes : FH_ALL, ""));
+    return fh_check_convertible("the result", result, out->name, out->view.dtype);
+}

@@ -1,0 +1,23 @@
+/* Which dtype an operator computes in, and which it may write. */
+#pragma once
+
+#include "ops/operator.h"
+
+/* Checks `count` arguments against the operator's list, and finds their common dtype. Absent ones
+ * are skipped, and a scalar widens only a tensor of a lower category. */
+int fh_promote(const struct fh_call *call, const struct fh_given *given, int count,
+               aclDataType *dtype);
+
+/* Folds one more tensor into *dtype. */
+int fh_promote_with(const struct fh_operand *tensor, aclDataType *dtype);
+
+/* No value may convert to a lower category by itself: bool, integer, floating, complex. */
+int fh_check_convertible(const char *name, aclDataType from, const char *target, aclDataType to);
+
+/* The output has a dtype that the operator may write, and that `result` converts to. */
+int fh_check_result(const struct fh_call *call, aclDataType result);
+
+static inline aclDataType fh_floating_dtype(aclDataType dtype)
+{
+    return fh_dtype_in(dtype, FH_INEXACT) ? dtype : ACL_FLOAT;
+}

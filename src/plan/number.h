@@ -1,0 +1,176 @@
+/* From any dtype to any other, by way of a number that holds each exactly. No value is refused:
+ * integers wrap, floats truncate and saturate into integers with NaN as 0, and a complex number
+ * keeps its real part. With constant dtypes, all of this folds to the plain conversion. */
+#pragma once
+
+#include "base/dtype.h"
+#include "plan/element.h"
+
+enum fh_number_kind { FH_IS_INTEGER, FH_IS_SINGLE, FH_IS_DOUBLE };
+
+struct fh_number {
+    enum fh_number_kind kind;
+    int64_t integer;
+    /* These three are set for every kind. */
+    float single;
+    double real, imaginary;
+};
+
+FH_ELEMENT struct fh_number fh_signed_number(int64_t value)
+{
+    struct fh_number number = {FH_IS_INTEGER, value, (float)value, (double)value, 0};
+    return number;
+}
+
+FH_ELEMENT struct fh_number fh_unsigned_number(uint64_t value)
+{
+    struct fh_number number = {FH_IS_INTEGER, (int64_t)value, (float)value, (double)value, 0};
+    return number;
+}
+
+FH_ELEMENT struct fh_number fh_single_number(float value)
+{
+    struct fh_number number = {FH_IS_SINGLE, 0, value, value, 0};
+    return number;
+}
+
+FH_ELEMENT struct fh_number fh_double_number(double real, double imaginary)
+{
+    struct fh_number number = {FH_IS_DOUBLE, 0, (float)real, real, imaginary};
+    return number;
+}
+
+FH_ELEMENT bool fh_is_integer(struct fh_number number)
+{
+    return number.kind == FH_IS_INTEGER;
+}
+
+FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_value value)
+{
+    switch (dtype) {
+    case ACL_BOOL:
+        return fh_signed_number(value.x8 != 0);
+    case ACL_UINT8:
+        return fh_signed_number(value.x8);
+    case ACL_INT8:
+        return fh_signed_number((int8_t)value.x8);
+    case ACL_UINT16:
+        return fh_signed_number(value.x16);
+    case ACL_INT16:
+        return fh_signed_number((int16_t)value.x16);
+    case ACL_UINT32:
+        return fh_signed_number(value.x32);
+    case ACL_INT32:
+        return fh_signed_number((int32_t)value.x32);
+    case ACL_UINT64:
+        return fh_unsigned_number(value.x64[0]);
+    case ACL_INT64:
+        return fh_signed_number((int64_t)value.x64[0]);
+    case ACL_FLOAT16:
+        return fh_single_number(fh_f16_to_float(value.x16));
+    case ACL_BF16:
+        return fh_single_number(fh_bf16_to_float(value.x16));
+    case ACL_FLOAT:
+        return fh_single_number(value.f32[0]);
+    case ACL_DOUBLE:
+        return fh_double_number(value.f64[0], 0);
+    case ACL_COMPLEX64:
+        return fh_double_number(value.f32[0], value.f32[1]);
+    default:
+        return fh_double_number(value.f64[0], value.f64[1]);
+    }
+}
+
+/* For limits within 32 bits, whose conversions have vector instructions everywhere. */
+FH_ELEMENT int32_t fh_to_narrow_integer(struct fh_number number, int32_t least, int32_t most)
+{
+    if (fh_is_integer(number))
+        return (int32_t)number.integer;
+    if (number.kind == FH_IS_SINGLE) {
+        float above = number.single > (float)least ? number.single : (float)least;
+        int32_t inside = (int32_t)(above < (float)most ? above : 0);
+        return number.single != number.single ? 0 : above < (float)most ? inside : most;
+    }
+    double above = number.real > least ? number.real : least;
+    return (int32_t)(number.real != number.real ? 0 : above < most ? above : most);
+}
+
+FH_ELEMENT int64_t fh_to_integer(struct fh_number number, int64_t least, int64_t most)
+{
+    if (fh_is_integer(number))
+        return number.integer;
+    if (number.real != number.real)
+        return 0;
+    if (number.real <= (double)least)
+        return least;
+    return number.real >= (double)most ? most : (int64_t)number.real;
+}
+
+FH_ELEMENT uint64_t fh_to_unsigned(struct fh_number number)
+{
+    if (fh_is_integer(number))
+        return (uint64_t)number.integer;
+    return number.real >= 0x1p64 ? UINT64_MAX : number.real > 0 ? (uint64_t)number.real : 0;
+}
+
+/* The 16-bit floats are rounded by way of float, as PyTorch rounds them. */
+FH_ELEMENT union fh_value fh_value_of(aclDataType dtype, struct fh_number number)
+{
+    union fh_value value;
+    value.x64[0] = value.x64[1] = 0;
+    switch (dtype) {
+    case ACL_BOOL:
+        value.x8 = fh_is_integer(number) ? number.integer != 0
+                                         : (number.real != 0) | (number.imaginary != 0);
+        break;
+    case ACL_UINT8:
+        value.x8 = (uint8_t)fh_to_narrow_integer(number, 0, UINT8_MAX);
+        break;
+    case ACL_INT8:
+        value.x8 = (uint8_t)fh_to_narrow_integer(number, INT8_MIN, INT8_MAX);
+        break;
+    case ACL_UINT16:
+        value.x16 = (uint16_t)fh_to_narrow_integer(number, 0, UINT16_MAX);
+        break;
+    case ACL_INT16:
+        value.x16 = (uint16_t)fh_to_narrow_integer(number, INT16_MIN, INT16_MAX);
+        break;
+    case ACL_UINT32:
+        value.x32 = (uint32_t)fh_to_integer(number, 0, UINT32_MAX);
+        break;
+    case ACL_INT32:
+        value.x32 = (uint32_t)fh_to_narrow_integer(number, INT32_MIN, INT32_MAX);
+        break;
+    case ACL_UINT64:
+        value.x64[0] = fh_to_unsigned(number);
+        break;
+    case ACL_INT64:
+        value.x64[0] = (uint64_t)fh_to_integer(number, INT64_MIN, INT64_MAX);
+        break;
+    case ACL_FLOAT16:
+        value.x16 = fh_float_to_f16(number.single);
+        break;
+    case ACL_BF16:
+        value.x16 = fh_float_to_bf16(number.single);
+        break;
+    case ACL_FLOAT:
+        value.f32[0] = number.single;
+        break;
+    case ACL_DOUBLE:
+        value.f64[0] = number.real;
+        break;
+    case ACL_COMPLEX64:
+        value.f32[0] = number.single;
+        value.f32[1] = (float)number.imaginary;
+        break;
+    default:
+        value.f64[0] = number.real;
+        value.f64[1] = number.imaginary;
+    }
+    return value;
+}
+
+FH_ELEMENT union fh_value fh_convert(aclDataType to, aclDataType from, union fh_value value)
+{
+    return fh_value_of(to, fh_number_of(from, value));
+}

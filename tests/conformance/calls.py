@@ -1,0 +1,230 @@
+"""Calling any operator with PyTorch's tensors, each placed on the device in a random layout."""
+
+import json
+import math
+import random
+from dataclasses import dataclass
+
+import torch
+
+import acl
+from acl import DTYPE_CODES, Layout
+from cases import Buffer, as_bytes
+from programs import foothill
+
+NAMES = {"FLOAT": "float32", "DOUBLE": "float64", "BF16": "bfloat16"}
+UNSIGNED = [torch.uint16, torch.uint32, torch.uint64]
+BITS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: torch.complex128}
+
+
+def _dtypes(names):
+    return [getattr(torch, NAMES.get(name[4:], name[4:].lower())) for name in names]
+
+
+TABLE = {
+    op["name"].removeprefix("aclnn"): op for op in json.loads(foothill("ops", "--json").stdout)
+}
+ACCEPTED = {name: _dtypes(op["dtypes"]) for name, op in TABLE.items()}
+
+
+def with_twins(names):
+    return [each for name in names for each in (name, "Inplace" + name) if each in TABLE]
+
+
+@dataclass
+class Out:
+    shape: tuple
+    dtype: torch.dtype
+
+    @staticmethod
+    def like(tensor, dtype=None):
+        return Out(tuple(tensor.shape), dtype or tensor.dtype)
+
+
+@dataclass
+class Scalar:
+    value: object
+    dtype: torch.dtype = None
+
+    def tensor(self):
+        wide = {bool: torch.bool, int: torch.int64, float: torch.float64, complex: torch.complex128}
+        return torch.tensor(self.value, dtype=self.dtype or wide[type(self.value)])
+
+
+@dataclass
+class Placed:
+    """A tensor in a layout of the test's choice."""
+
+    values: object
+    layout: Layout
+
+
+def category(dtype):
+    return 0 if dtype == torch.bool else 3 if dtype.is_complex else 1 + dtype.is_floating_point
+
+
+def special_values(dtype):
+    if dtype == torch.bool:
+        return torch.tensor([False, True])
+    if dtype.is_complex:
+        return torch.tensor([1, -1j, 0.5 + 2j, -3 - 0.25j, 1e-3j, 7.5]).to(dtype)
+    if dtype.is_floating_point:
+        info = torch.finfo(dtype)
+        sizes = [
+            0,
+            info.tiny * info.eps,
+            info.tiny,
+            info.eps,
+            0.5,
+            1,
+            1.5,
+            2,
+            2.5,
+            3,
+            1000.25,
+            info.max,
+            math.inf,
+        ]
+        return torch.tensor(
+            [*sizes, *(-float(size) for size in sizes), math.nan], dtype=torch.float64
+        ).to(dtype)
+    info = torch.iinfo(torch.int64 if dtype == torch.uint64 else dtype)
+    values = [0, 1, 2, 3, 7, 15, 25, info.max - 1, info.max]
+    if dtype.is_signed:
+        values += [-1, -2, -7, -15, info.min + 1, info.min]
+    return torch.tensor(values).to(dtype)
+
+
+class Dice(random.Random):
+    """All that a test draws, from one seed."""
+
+    def __init__(self, *seed):
+        super().__init__(str(seed))
+        self.generator = torch.Generator().manual_seed(self.getrandbits(32))
+
+    def shape(self, least_rank=0, most_rank=8, most=3000, least_size=1):
+        sizes = []
+        for _ in range(
+            self.randint(least_rank, self.choice([max(least_rank, min(3, most_rank)), most_rank]))
+        ):
+            size = self.choice(
+                [self.randint(least_size, 4), self.randint(1, 20), self.randint(1, 300)]
+            )
+            sizes.append(min(size, max(1, most // max(1, math.prod(sizes)))))
+        self.shuffle(sizes)
+        return tuple(sizes)
+
+    def part_of(self, shape):
+        """A shape that broadcasts to this one."""
+        if self.random() < 0.5:
+            return shape
+        return tuple(self.choice([1, size]) for size in shape[self.randint(0, len(shape)) :])
+
+    def values(self, shape, dtype, scale=3):
+        if dtype.is_floating_point or dtype.is_complex:
+            wide = torch.complex128 if dtype.is_complex else torch.float64
+            return (scale * torch.randn(shape, dtype=wide, generator=self.generator)).to(dtype)
+        least = -10 * scale if dtype.is_signed else 0
+        return torch.randint(
+            least, 2 if dtype == torch.bool else 10 * scale, shape, generator=self.generator
+        ).to(dtype)
+
+    def indices(self, shape, bound, least=0):
+        values = torch.randint(least, max(bound, 1), shape, generator=self.generator)
+        return values.to(self.choice([torch.int32, torch.int64]))
+
+    def layout(self, shape):
+        if self.random() < 0.3:
+            return Layout(tuple(shape), Layout.dense(*shape).strides, self.randrange(4))
+        axes, strides, reach, spare = list(range(len(shape)))[::-1], [0] * len(shape), 1, 6
+        if self.random() < 0.6:
+            self.shuffle(axes)
+        for axis in axes:
+            step = min(self.choice([1, 1, 1, 2, 3]), spare)
+            spare //= step
+            strides[axis] = reach * step + (self.random() < 0.15)
+            reach += strides[axis] * max(shape[axis] - 1, 0)
+        return Layout(tuple(shape), tuple(strides), self.randrange(20))
+
+
+class Operand:
+    def __init__(self, dice, given):
+        self.layout = given.layout if isinstance(given, Placed) else dice.layout(given.shape)
+        given = given.values if isinstance(given, Placed) else given
+        storage = torch.full(((self.layout.end + 1) * given.dtype.itemsize,), 1, dtype=torch.uint8)
+        if isinstance(given, torch.Tensor):
+            self.view(storage, given.dtype).copy_(given.contiguous().view(BITS[given.itemsize]))
+        self.buffer = Buffer(storage.view(given.dtype), dice.choice([0] * 7 + [1]))
+        self.tensor = self.buffer.tensor(self.layout)
+
+    def view(self, storage, dtype):
+        return self.layout.over(storage.view(BITS[dtype.itemsize]))
+
+    def result(self):
+        """Also checks that nothing but the view has changed."""
+        storage, dtype = self.buffer.download(), self.buffer.host.dtype
+        values = self.view(storage, dtype).clone(memory_format=torch.contiguous_format)
+        self.view(self.buffer.host, dtype).copy_(values)
+        assert torch.equal(as_bytes(storage), as_bytes(self.buffer.host)), "a gap was written"
+        return values.view(dtype)
+
+
+class Call:
+    """Arguments: a tensor, Placed, Out, Scalar, tuple of tensors, list of numbers, or number."""
+
+    def __init__(self, dice, name, *arguments):
+        self.name, self.operands, self.outputs = "aclnn" + name, [], []
+        self.arguments = [self.convert(dice, argument) for argument in arguments]
+        if name.startswith("Inplace"):
+            self.outputs = self.operands[:1]
+
+    def convert(self, dice, argument):
+        if isinstance(argument, torch.Tensor | Out | Placed):
+            self.operands.append(Operand(dice, argument))
+            if isinstance(argument.values if isinstance(argument, Placed) else argument, Out):
+                self.outputs.append(self.operands[-1])
+            return self.operands[-1].tensor
+        if isinstance(argument, tuple):
+            return acl.TensorList([self.convert(dice, member) for member in argument])
+        if isinstance(argument, Scalar):
+            return acl.Scalar(argument.tensor())
+        if isinstance(argument, list):
+            return acl.IntArray(argument)
+        return DTYPE_CODES[argument] if isinstance(argument, torch.dtype) else argument
+
+    def run(self):
+        acl.run(self.name, *self.arguments)
+        self.assert_unchanged(but=self.outputs)
+        results = [operand.result() for operand in self.outputs]
+        return results[0] if len(results) == 1 else results
+
+    def assert_unchanged(self, but=()):
+        for operand in self.operands:
+            if operand not in but:
+                operand.buffer.assert_matches()
+
+
+def call(dice, name, *arguments):
+    """An in-place operator is given its sibling's arguments, and has no use for the Out."""
+    if name.startswith("Inplace") and len(arguments) > len(acl.OPERATORS["aclnn" + name]):
+        arguments = arguments[:-1]
+    return Call(dice, name, *arguments).run()
+
+
+def assert_same(actual, expected, tolerance=0, signed_zeros=True):
+    """One NaN is as good as another. `tolerance` is absolute, and may be a tensor."""
+    assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
+    if actual.dtype.is_floating_point or actual.dtype.is_complex:
+        wide = torch.complex128 if actual.dtype.is_complex else torch.float64
+        actual, expected = actual.to(wide), expected.to(wide)
+        is_right = (actual == expected) | (actual.isnan() & expected.isnan())
+        if signed_zeros and wide == torch.float64:
+            is_right &= (actual.signbit() == expected.signbit()) | (expected != 0)
+        is_right |= (actual - expected).abs() < tolerance
+    else:
+        is_right = actual == expected
+    if not is_right.all():
+        place = tuple((~is_right).nonzero()[0].tolist())
+        raise AssertionError(
+            f"element {place} is {actual[place].item()}, not {expected[place].item()}"
+        )

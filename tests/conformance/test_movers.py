@@ -1,0 +1,299 @@
+"""Creation and copies. Each function draws a case: the arguments, and the expected result."""
+
+import functools
+import math
+from ctypes import c_size_t, c_void_p
+
+import pytest
+import torch
+
+import acl
+from acl import DTYPE_CODES, Layout
+from calls import (
+    ACCEPTED,
+    BITS,
+    UNSIGNED,
+    Call,
+    Dice,
+    Out,
+    Placed,
+    Scalar,
+    assert_same,
+    call,
+    category,
+    special_values,
+    with_twins,
+)
+from cases import FULL, LARGE_LAYOUTS, Buffer
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+
+def converted(x, dtype):
+    """Where PyTorch's result is undefined, floats saturate and NaN gives 0."""
+    if x.dtype.is_complex and not dtype.is_complex and dtype != torch.bool:
+        x = x.real
+    if x.dtype.is_floating_point and category(dtype) == 1:
+        info = torch.iinfo(dtype)
+        values = [
+            0 if math.isnan(v) else int(min(max(v, info.min), info.max))
+            for v in x.flatten().tolist()
+        ]
+        return torch.tensor(values, dtype=dtype).view(x.shape)
+    return x.to(dtype)
+
+
+def moved(function, x):
+    return function(x.view(BITS[x.itemsize])).contiguous().view(x.dtype)
+
+
+def with_out(arguments, expected):
+    return [*arguments, Out.like(expected)], expected
+
+
+def fill_tensor(dice, dtype):
+    x, value = (
+        dice.values(dice.shape(least_size=0), dtype),
+        dice.values(dice.choice([(), (1,)]), dice.choice(FULL)),
+    )
+    return [x, value], converted(value, dtype).view(()).expand(x.shape)
+
+
+def constant(value, dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    return [x], torch.full_like(x, value)
+
+
+def masked_fill(as_tensor, dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    mask = dice.values(dice.part_of(x.shape), torch.bool)
+    value = dice.values(
+        dice.part_of(x.shape) if as_tensor else (),
+        dice.choice([d for d in FULL if category(d) <= category(dtype)]),
+    )
+    return [x, mask, value if as_tensor else Scalar(value.item(), value.dtype)], torch.where(
+        mask, value.to(dtype), x
+    )
+
+
+def fill_diagonal(dice, dtype):
+    shape = dice.choice(
+        [
+            dice.shape(2, 2, least_size=0),
+            (dice.randint(1, 40), dice.randint(1, 5)),
+            (3,) * dice.randint(3, 6),
+        ]
+    )
+    x, wrap = dice.values(shape, dtype), dice.random() < 0.5
+    return [x, Scalar(1), wrap], x.clone().fill_diagonal_(1, wrap) if x.numel() else x
+
+
+def arange(dice, dtype):
+    unit = dice.choice([1, 0.25] if dtype.is_floating_point else [1])
+    start, step = unit * dice.randint(-50, 50), unit * dice.choice([-3, -1, 1, 2, 7])
+    end = start + int(math.copysign(dice.randint(1, 900), step))
+    return with_out(
+        [Scalar(start), Scalar(end), Scalar(step)],
+        torch.arange(start, end, step, dtype=torch.float64).to(dtype),
+    )
+
+
+def linspace(dice, dtype):
+    steps = dice.choice([0, 1, 2, 5, 129, 257])  # every point is exact
+    start, end = dice.randint(0, 100), dice.randint(0, 100) + (0.5j if dtype.is_complex else 0)
+    wide = torch.linspace(
+        start, end, steps, dtype=torch.complex128 if dtype.is_complex else torch.float64
+    )
+    return with_out([Scalar(start), Scalar(end), steps], wide.to(dtype))
+
+
+def eye(dice, dtype):
+    shape = dice.shape(2, 2, least_size=0)
+    return with_out(shape, torch.eye(*shape).to(dtype))
+
+
+def cast(dice, dtype):
+    x, target = dice.values(dice.shape(least_size=0), dtype), dice.choice(list(DTYPE_CODES))
+    return with_out([x, target], converted(x, target))
+
+
+def copy(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    source = dice.values(
+        dice.part_of(x.shape), dice.choice([dtype, dice.choice(list(DTYPE_CODES))])
+    )
+    return [x, source], converted(source, dtype).expand(x.shape)
+
+
+def some_negative(dice, axes, rank):
+    return [axis - rank * dice.randrange(2) for axis in axes]
+
+
+def permute(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    order = some_negative(dice, dice.sample(range(x.dim()), x.dim()), x.dim())
+    return with_out([x, order], x.permute(order))
+
+
+def cat(dice, dtype):
+    shape = list(dice.shape(1, most=600))
+    dim, tensors = dice.randrange(-len(shape), len(shape)), []
+    for _ in range(dice.choice([1, 2, 3, 12])):
+        shape[dim] = dice.choice([0, 1, 2, 70])
+        tensors.append(dice.values(shape, dice.choice([dtype] * 4 + [torch.int16])))
+    if dice.random() < 0.2:
+        tensors.insert(0, torch.empty(0, dtype=dtype))
+    return with_out([tuple(tensors), dim], torch.cat(tensors, dim))
+
+
+def repeat(dice, dtype):
+    x = dice.values(dice.choice([dice.shape(most=200, least_size=0), (2,) * 8]), dtype)
+    counts = [1] * dice.randint(x.dim(), 8)
+    for axis in dice.sample(range(len(counts)), min(4, len(counts))):
+        counts[axis] = dice.choice([0] + [1, 2, 3] * 6)
+    return with_out([x, counts], moved(lambda bits: bits.repeat(counts), x))
+
+
+def flip(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    axes = some_negative(dice, dice.sample(range(x.dim()), dice.randint(0, x.dim())), x.dim())
+    return with_out([x, axes], x.flip(axes))
+
+
+def triangle(function, dice, dtype):
+    x = dice.values(dice.shape(2, least_size=0), dtype)
+    diagonal = dice.choice([0, 1, -1, dice.randint(-200, 200), 2**63 - 1, -(2**63)])
+    return with_out(
+        [x, diagonal], moved(lambda bits: function(bits, max(-9999, min(diagonal, 9999))), x)
+    )
+
+
+def where(dice, dtype):
+    shape = dice.shape(least_size=0)
+    condition = dice.values(dice.part_of(shape), dice.choice([torch.bool, torch.uint8]), scale=1)
+    a, b = (
+        dice.values(shape, dtype),
+        dice.values(
+            dice.part_of(shape), dtype if dtype in UNSIGNED else dice.choice([dtype, *FULL])
+        ),
+    )
+    common = torch.promote_types(a.dtype, b.dtype)
+    return with_out(
+        [condition, a, b],
+        moved(
+            lambda bits: torch.where(condition != 0, bits, b.to(common).view(bits.dtype)),
+            a.to(common),
+        ),
+    )
+
+
+CASES = {
+    "InplaceFillTensor": fill_tensor,
+    "InplaceZero": functools.partial(constant, 0),
+    "InplaceOne": functools.partial(constant, 1),
+    "InplaceMaskedFillScalar": functools.partial(masked_fill, False),
+    "InplaceMaskedFillTensor": functools.partial(masked_fill, True),
+    "InplaceFillDiagonal": fill_diagonal,
+    "Arange": arange,
+    "Linspace": linspace,
+    "Eye": eye,
+    "Cast": cast,
+    "InplaceCopy": copy,
+    "Permute": permute,
+    "Cat": cat,
+    "Repeat": repeat,
+    "Flip": flip,
+    "Tril": functools.partial(triangle, torch.tril),
+    "Triu": functools.partial(triangle, torch.triu),
+    "SWhere": where,
+}
+
+
+@pytest.mark.parametrize("name", with_twins(CASES))
+def test_random_cases(name):
+    dice, draw = Dice(name), CASES.get(name) or CASES[name.removeprefix("Inplace")]
+    for dtype in ACCEPTED[name] * 8:
+        arguments, expected = draw(dice, dtype)
+        assert_same(call(dice, name, *arguments), expected)
+
+
+@pytest.mark.parametrize("source", DTYPE_CODES, ids=str)
+def test_every_cast_of_special_values(source):
+    x = special_values(source)
+    if source.is_floating_point:
+        edges = [
+            sign * (2.0**bits + nudge)
+            for bits in (7, 8, 15, 16, 31, 32, 63, 64)
+            for nudge in (-1, -0.5, 0)
+            for sign in (1, -1)
+        ]
+        x = torch.cat([x, torch.tensor(edges, dtype=torch.float64).to(source)])
+    for target in DTYPE_CODES:
+        assert_same(call(Dice(), "Cast", x, target, Out.like(x, target)), converted(x, target))
+
+
+@pytest.mark.parametrize("layout", LARGE_LAYOUTS.values(), ids=LARGE_LAYOUTS)
+def test_large_layouts(layout):
+    dice = Dice(layout)
+    x = dice.values(
+        layout.shape, dice.choice([torch.uint8, torch.int16, torch.float32, torch.int64])
+    )
+    axes = dice.sample(range(x.dim()), dice.randint(1, x.dim()))
+    assert_same(call(dice, "Flip", Placed(x, layout), axes, Out.like(x)), x.flip(axes))
+    if x.dim() > 1:
+        assert_same(call(dice, "InplaceTril", Placed(x, layout), 2), x.tril(2))
+
+
+def test_outputs_on_top_of_their_inputs():
+    whole, front, back = Layout.dense(200), Layout.dense(100), Layout((100,), (1,), 100)
+    buffer = Buffer(torch.arange(200.0))
+    acl.run(
+        "aclnnCat",
+        acl.TensorList([buffer.tensor(back), buffer.tensor(front)]),
+        0,
+        buffer.tensor(whole),
+    )
+    buffer.host = buffer.host.roll(100)
+    buffer.assert_matches()
+    acl.run("aclnnFlip", buffer.tensor(), acl.IntArray([0]), buffer.tensor())
+    buffer.host = buffer.host.flip(0)
+    buffer.assert_matches()
+    acl.run(
+        "aclnnInplaceFillTensor",
+        buffer.tensor(Layout((3, 150), (0, 1))),
+        buffer.tensor(Layout((), (), 7)),
+    )
+    buffer.host[:150] = buffer.host[7].item()
+    buffer.assert_matches()
+
+
+def test_a_member_of_a_list_can_be_rebound():
+    cat = Call(
+        Dice(),
+        "Cat",
+        (torch.ones(2), Placed(torch.ones(3), Layout.dense(3))),
+        0,
+        Out((5,), torch.float32),
+    )
+    other, (_, executor) = Buffer(torch.full((3,), 7.0)), acl.plan(cat.name, *cat.arguments)
+
+    def rebind(position, member):
+        address = c_void_p(other.memory.address + other.start)
+        return acl.lib.aclSetDynamicInputTensorAddr(
+            executor, c_size_t(position), c_size_t(member), cat.arguments[0], address
+        )
+
+    assert [rebind(1, 0), rebind(0, 2), rebind(0, 1)] == [161002, 161002, 0]
+    acl.check(acl.lib.aclnnCat(None, 0, executor, None) or acl.lib.aclrtSynchronizeStream(None))
+    assert cat.outputs[0].result().tolist() == [1, 1, 7, 7, 7]
+
+
+def test_known_answers():
+    dice = Dice()
+    assert call(dice, "Tril", torch.tensor(4), 0, Out((), torch.int64)) == 4
+    assert call(
+        dice, "Arange", Scalar(2**62), Scalar(2**62 + 3), Scalar(True), Out((3,), torch.int64)
+    ).tolist() == [2**62 + i for i in range(3)]
+    points = call(dice, "Linspace", Scalar(0.1), Scalar(7.3), 1000, Out((1000,), torch.float64))
+    assert_same(points, torch.linspace(0.1, 7.3, 1000, dtype=torch.float64), 1e-14)
+    assert (points[0], points[-1]) == (0.1, 7.3)
