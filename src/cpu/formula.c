@@ -42,8 +42,8 @@ static void count_out(const struct operand *counter, char *buffer, int64_t pitch
     for (int64_t row = 0; row < rows; row++, first += counter->pitch, buffer += pitch) {
         int64_t *numbers = (int64_t *)buffer, step = counter->step;
         if (counter->width == sizeof *numbers) {
-            for (int64_t i = 0; i < columns; i++)
-                numbers[i] = first + i * step;
+            for (int64_t i = 0, number = first; i < columns; i++, number += step)
+                numbers[i] = number;
             continue;
         }
         /* A bool's step is 1, 0 or -1, so a row changes once at most. */
@@ -219,19 +219,22 @@ bool fh_cpu_uses_library(const struct fh_plan *plan)
            fh_needs_library(plan->elementwise.formula);
 }
 
-/* In place, the load has fetched the line already, so a streaming store saves nothing. */
-static bool streaming_pays(const struct fh_plan *plan)
+static void judge_memory(struct formula_job *job)
 {
+    const struct fh_plan *plan = job->plan;
     int64_t bytes = 0;
+    job->pipeline.is_in_place = false;
     for (int i = 0; i < plan->operand_count; i++) {
         const struct fh_view *view = &plan->operands[i].view;
         if (!plan->operands[i].access)
             continue;
         if (i > 0 && fh_view_data(view) == fh_view_data(fh_plan_output(plan)))
-            return false;
+            job->pipeline.is_in_place = true;
         bytes += fh_min(view->count * view->width, INT64_MAX / 8);
     }
-    return fh_exceeds_cache(bytes);
+    /* In place, the load has fetched the line already, so a streaming store saves nothing. */
+    job->pipeline.streams =
+        !job->pipeline.is_in_place && job->operands[0].way == IN_PLACE && fh_exceeds_cache(bytes);
 }
 
 void fh_cpu_formula(const struct fh_plan *plan)
@@ -246,7 +249,7 @@ void fh_cpu_formula(const struct fh_plan *plan)
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);
 
-    job.pipeline.streams = job.operands[0].way == IN_PLACE && streaming_pays(plan);
+    judge_memory(&job);
     for (int i = 0; i < step->input_count; i++)
         job.pipeline.is_uniform[i] =
             step->inputs[i].operand == 0 || job.operands[step->inputs[i].operand].way == UNIFORM;

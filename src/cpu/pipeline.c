@@ -82,7 +82,7 @@ void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_s
             pipeline->converts || (pipeline->inputs[i].hops > 0 && !pipeline->is_uniform[i]);
     }
     /* Short blocks keep the loads of one and the stores of the last in flight together. */
-    pipeline->block = FH_BLOCK_BYTES / widest / (widest < FH_MAX_WIDTH ? 4 : 2);
+    pipeline->block = FH_BLOCK_BYTES / widest / 2;
 }
 
 void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
@@ -90,10 +90,11 @@ void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void
 {
     const struct fh_route *route = &pipeline->inputs[input];
     struct fh_uniform given;
-    struct fh_fill fill = {{.x64 = {0, 0}}, route->from_width, false};
-    memcpy(&fill.value, element, (size_t)fill.width);
-    fh_machine.kernels->fill_run(route->hops > 0 ? given.group : uniform->group,
-                                 FH_GROUP * fill.width, &fill);
+    struct fh_spacing repetition;
+    repetition.piece_bytes = route->from_width;
+    repetition.pitch = 0;
+    fh_machine.kernels->gather(route->hops > 0 ? given.group : uniform->group, element, FH_GROUP,
+                               &repetition);
     if (route->hops > 0)
         fh_follow_route(route, uniform->group, given.group, 1);
 }
@@ -112,14 +113,15 @@ static void compute(const struct fh_pipeline *pipeline, char *to,
         fh_run_complex(pipeline->formula, to, inputs, groups);
 }
 
-/* Up to a block, or any number of groups if nothing is converted or streamed. */
+/* Up to a block. */
 static void run_groups(const struct fh_pipeline *pipeline, char *to, const char *const *from,
-                       int64_t first, int64_t groups)
+                       int64_t first, int64_t groups, bool streams)
 {
     alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][FH_BLOCK_BYTES], result[FH_BLOCK_BYTES];
     const struct fh_route *output = &pipeline->output;
     char *computed = output->hops > 0 ? result : to;
     struct fh_group_inputs inputs;
+    inputs.streams = streams;
     for (int i = 0; i < FH_MAX_INPUTS; i++) {
         int given = i < pipeline->input_count ? i : 0;
         const struct fh_route *route = &pipeline->inputs[given];
@@ -152,8 +154,65 @@ static void run_short_row(const struct fh_pipeline *pipeline, char *to, const ch
             memcpy(padded[i].group, from[i], (size_t)count * width);
         }
     }
-    run_groups(pipeline, result.group, inputs, 0, 1);
+    run_groups(pipeline, result.group, inputs, 0, 1, false);
     memcpy(to, result.group, (size_t)(count * pipeline->output.to_width));
+}
+
+/* Short rows need the commonest case to be quick. */
+static void run_directly(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                         int64_t first, int64_t groups, bool streams)
+{
+    struct fh_group_inputs inputs;
+    inputs.streams = streams;
+    for (int i = 0; i < FH_MAX_INPUTS; i++) {
+        int given = i < pipeline->input_count ? i : 0;
+        inputs.is_uniform[i] = pipeline->is_uniform[given];
+        inputs.data[i] =
+            from[given] + (inputs.is_uniform[i] ? 0 : first * pipeline->inputs[given].from_width);
+    }
+    pipeline->kernel(to, &inputs, groups);
+}
+
+/* While a block is converted or streamed out, nothing else would be fetching the inputs. */
+static void read_ahead(const struct fh_pipeline *pipeline, const char *const *from, int64_t first,
+                       int64_t count)
+{
+    for (int i = 0; i < pipeline->input_count; i++) {
+        int64_t width = pipeline->is_uniform[i] ? 0 : pipeline->inputs[i].from_width;
+        for (int64_t byte = first * width; byte < (first + count) * width; byte += FH_CACHE_LINE)
+            __builtin_prefetch((void *)((uintptr_t)from[i] + byte), 0, 3);
+    }
+}
+
+static void run_blocks(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                       int64_t first, int64_t groups, bool streams)
+{
+    alignas(FH_CACHE_LINE) char aside[FH_BLOCK_BYTES];
+    const struct fh_route *input = &pipeline->inputs[0];
+    if (pipeline->formula == FH_IDENTITY && input->hops == 1 && pipeline->output.hops == 0 &&
+        !pipeline->is_uniform[0] && !streams) {
+        input->kernels[0](to, from[0] + first * input->from_width, groups);
+        return;
+    }
+    bool goes_aside = streams && (!pipeline->kernel || pipeline->output.hops > 0);
+    for (int64_t done = 0, count = groups * FH_GROUP; done < count; done += pipeline->block) {
+        int64_t size = fh_min(pipeline->block, count - done), width = pipeline->output.to_width;
+        if (streams)
+            read_ahead(pipeline, from, first + done + 2 * pipeline->block, size);
+        run_groups(pipeline, goes_aside ? aside : to + done * width, from, first + done,
+                   size / FH_GROUP, streams && !goes_aside);
+        if (goes_aside)
+            fh_machine.kernels->copy(
+                to + done * width, aside,
+                &(struct fh_rows){.bytes = size * width, .count = 1, .streaming = true});
+    }
+}
+
+static inline void run(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                       int64_t first, int64_t groups, bool streams)
+{
+    (pipeline->kernel && !pipeline->converts ? run_directly : run_blocks)(pipeline, to, from, first,
+                                                                          groups, streams);
 }
 
 void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,
@@ -163,24 +222,26 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
         run_short_row(pipeline, to, from, count);
         return;
     }
-    /* The last group overlaps the one before. It is read first, which keeps a row in place right.
-     */
-    struct fh_uniform last;
-    int64_t width = pipeline->output.to_width, rest = count % FH_GROUP, whole = count - rest;
-    if (rest > 0)
-        run_groups(pipeline, last.group, from, count - FH_GROUP, 1);
-
-    alignas(FH_CACHE_LINE) char streamed[FH_BLOCK_BYTES];
-    int64_t block = pipeline->converts || pipeline->streams ? pipeline->block : whole;
-    for (int64_t done = 0; done < whole; done += block) {
-        int64_t size = fh_min(block, whole - done);
-        run_groups(pipeline, pipeline->streams ? streamed : to + done * width, from, done,
-                   size / FH_GROUP);
-        if (pipeline->streams)
-            fh_machine.kernels->copy(
-                to + done * width, streamed,
-                &(struct fh_rows){.bytes = size * width, .count = 1, .streaming = true});
+    /* The ends are groups that overlap the body. They go aside where a plain store would change an
+     * input, or share a line with a streaming one. */
+    struct fh_uniform aside;
+    int64_t width = pipeline->output.to_width, first = 0;
+    bool streams = pipeline->streams && count >= 2 * FH_GROUP && (uintptr_t)to % width == 0;
+    bool aligns =
+        streams || (count >= 8 * FH_GROUP && !pipeline->is_in_place && (uintptr_t)to % width == 0);
+    if (aligns && (first = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE) / width) > 0) {
+        run(pipeline, streams ? aside.group : to, from, 0, 1, false);
+        if (streams)
+            memcpy(to, aside.group, (size_t)(first * width));
     }
-    if (rest > 0)
-        memcpy(to + whole * width, last.group + (FH_GROUP - rest) * width, (size_t)(rest * width));
+    int64_t rest = (count - first) % FH_GROUP;
+    bool ends_aside = streams || pipeline->is_in_place;
+    if (rest > 0 && ends_aside)
+        run(pipeline, aside.group, from, count - FH_GROUP, 1, false);
+    run(pipeline, to + first * width, from, first, (count - first) / FH_GROUP, streams);
+    if (rest > 0 && ends_aside)
+        memcpy(to + (count - rest) * width, aside.group + (FH_GROUP - rest) * width,
+               (size_t)(rest * width));
+    else if (rest > 0)
+        run(pipeline, to + (count - FH_GROUP) * width, from, count - FH_GROUP, 1, false);
 }

@@ -11,7 +11,7 @@ struct fh_pipeline {
     int input_count;
     struct fh_route inputs[FH_MAX_INPUTS], output;
     bool is_uniform[FH_MAX_INPUTS];
-    bool converts, streams;
+    bool is_in_place, streams, converts;
     int64_t block; /* in elements */
 };
 
@@ -20,7 +20,7 @@ struct fh_uniform {
     alignas(FH_CACHE_LINE) char group[FH_GROUP * FH_MAX_WIDTH];
 };
 
-/* The caller has set `is_uniform` and `streams`. */
+/* The caller has set `is_uniform`, `is_in_place` and `streams`. */
 void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
                          aclDataType output);
 

@@ -50,6 +50,7 @@ template <class T> FH_DEVICE T on_floats(fh_formula formula, T a, T b, T c, T d)
 /* Narrower integers give the same results in 64 bits, once those are wrapped. */
 template <class T> FH_DEVICE T on_integers(fh_formula formula, T a, T b, T c)
 {
+    T y;
     switch (formula) {
 #define ON_INTEGERS RETURN_FOR
 #include "plan/formulas.def"

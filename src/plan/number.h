@@ -22,6 +22,13 @@ FH_ELEMENT struct fh_number fh_signed_number(int64_t value)
     return number;
 }
 
+/* 32-bit conversions have vector instructions everywhere. */
+FH_ELEMENT struct fh_number fh_narrow_number(int32_t value)
+{
+    struct fh_number number = {FH_IS_INTEGER, value, (float)value, (double)value, 0};
+    return number;
+}
+
 FH_ELEMENT struct fh_number fh_unsigned_number(uint64_t value)
 {
     struct fh_number number = {FH_IS_INTEGER, (int64_t)value, (float)value, (double)value, 0};
@@ -45,40 +52,57 @@ FH_ELEMENT bool fh_is_integer(struct fh_number number)
     return number.kind == FH_IS_INTEGER;
 }
 
-FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_value value)
+/* Elements at any address. Moving each as its own type is what lets a loop of them vectorise. */
+#ifdef __CUDACC__
+#define FH_ANYWHERE __attribute__((may_alias)) /* a kernel has brought them into registers */
+#else
+#define FH_ANYWHERE __attribute__((aligned(1), may_alias))
+#endif
+typedef uint16_t FH_ANYWHERE fh_x16;
+typedef uint32_t FH_ANYWHERE fh_x32;
+typedef uint64_t FH_ANYWHERE fh_x64;
+typedef float FH_ANYWHERE fh_f32;
+typedef double FH_ANYWHERE fh_f64;
+
+FH_ELEMENT struct fh_number fh_load_number(aclDataType dtype, const void *from)
 {
     switch (dtype) {
     case ACL_BOOL:
-        return fh_signed_number(value.x8 != 0);
+        return fh_narrow_number(*(const uint8_t *)from != 0);
     case ACL_UINT8:
-        return fh_signed_number(value.x8);
+        return fh_narrow_number(*(const uint8_t *)from);
     case ACL_INT8:
-        return fh_signed_number((int8_t)value.x8);
+        return fh_narrow_number(*(const int8_t *)from);
     case ACL_UINT16:
-        return fh_signed_number(value.x16);
+        return fh_narrow_number(*(const fh_x16 *)from);
     case ACL_INT16:
-        return fh_signed_number((int16_t)value.x16);
+        return fh_narrow_number((int16_t) * (const fh_x16 *)from);
     case ACL_UINT32:
-        return fh_signed_number(value.x32);
+        return fh_signed_number(*(const fh_x32 *)from);
     case ACL_INT32:
-        return fh_signed_number((int32_t)value.x32);
+        return fh_narrow_number((int32_t) * (const fh_x32 *)from);
     case ACL_UINT64:
-        return fh_unsigned_number(value.x64[0]);
+        return fh_unsigned_number(*(const fh_x64 *)from);
     case ACL_INT64:
-        return fh_signed_number((int64_t)value.x64[0]);
+        return fh_signed_number((int64_t) * (const fh_x64 *)from);
     case ACL_FLOAT16:
-        return fh_single_number(fh_f16_to_float(value.x16));
+        return fh_single_number(fh_f16_to_float(*(const fh_x16 *)from));
     case ACL_BF16:
-        return fh_single_number(fh_bf16_to_float(value.x16));
+        return fh_single_number(fh_bf16_to_float(*(const fh_x16 *)from));
     case ACL_FLOAT:
-        return fh_single_number(value.f32[0]);
+        return fh_single_number(*(const fh_f32 *)from);
     case ACL_DOUBLE:
-        return fh_double_number(value.f64[0], 0);
+        return fh_double_number(*(const fh_f64 *)from, 0);
     case ACL_COMPLEX64:
-        return fh_double_number(value.f32[0], value.f32[1]);
+        return fh_double_number(((const fh_f32 *)from)[0], ((const fh_f32 *)from)[1]);
     default:
-        return fh_double_number(value.f64[0], value.f64[1]);
+        return fh_double_number(((const fh_f64 *)from)[0], ((const fh_f64 *)from)[1]);
     }
+}
+
+FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_value value)
+{
+    return fh_load_number(dtype, &value);
 }
 
 /* For limits within 32 bits, whose conversions have vector instructions everywhere. */
@@ -114,59 +138,64 @@ FH_ELEMENT uint64_t fh_to_unsigned(struct fh_number number)
 }
 
 /* The 16-bit floats are rounded by way of float, as PyTorch rounds them. */
+FH_ELEMENT void fh_store_number(aclDataType dtype, void *to, struct fh_number number)
+{
+    switch (dtype) {
+    case ACL_BOOL:
+        *(uint8_t *)to = fh_is_integer(number) ? number.integer != 0
+                                               : (number.real != 0) | (number.imaginary != 0);
+        break;
+    case ACL_UINT8:
+        *(uint8_t *)to = (uint8_t)fh_to_narrow_integer(number, 0, UINT8_MAX);
+        break;
+    case ACL_INT8:
+        *(uint8_t *)to = (uint8_t)fh_to_narrow_integer(number, INT8_MIN, INT8_MAX);
+        break;
+    case ACL_UINT16:
+        *(fh_x16 *)to = (uint16_t)fh_to_narrow_integer(number, 0, UINT16_MAX);
+        break;
+    case ACL_INT16:
+        *(fh_x16 *)to = (uint16_t)fh_to_narrow_integer(number, INT16_MIN, INT16_MAX);
+        break;
+    case ACL_UINT32:
+        *(fh_x32 *)to = (uint32_t)fh_to_integer(number, 0, UINT32_MAX);
+        break;
+    case ACL_INT32:
+        *(fh_x32 *)to = (uint32_t)fh_to_narrow_integer(number, INT32_MIN, INT32_MAX);
+        break;
+    case ACL_UINT64:
+        *(fh_x64 *)to = fh_to_unsigned(number);
+        break;
+    case ACL_INT64:
+        *(fh_x64 *)to = (uint64_t)fh_to_integer(number, INT64_MIN, INT64_MAX);
+        break;
+    case ACL_FLOAT16:
+        *(fh_x16 *)to = fh_float_to_f16(number.single);
+        break;
+    case ACL_BF16:
+        *(fh_x16 *)to = fh_float_to_bf16(number.single);
+        break;
+    case ACL_FLOAT:
+        ((fh_f32 *)to)[0] = number.single;
+        break;
+    case ACL_DOUBLE:
+        ((fh_f64 *)to)[0] = number.real;
+        break;
+    case ACL_COMPLEX64:
+        ((fh_f32 *)to)[0] = number.single;
+        ((fh_f32 *)to)[1] = (float)number.imaginary;
+        break;
+    default:
+        ((fh_f64 *)to)[0] = number.real;
+        ((fh_f64 *)to)[1] = number.imaginary;
+    }
+}
+
 FH_ELEMENT union fh_value fh_value_of(aclDataType dtype, struct fh_number number)
 {
     union fh_value value;
     value.x64[0] = value.x64[1] = 0;
-    switch (dtype) {
-    case ACL_BOOL:
-        value.x8 = fh_is_integer(number) ? number.integer != 0
-                                         : (number.real != 0) | (number.imaginary != 0);
-        break;
-    case ACL_UINT8:
-        value.x8 = (uint8_t)fh_to_narrow_integer(number, 0, UINT8_MAX);
-        break;
-    case ACL_INT8:
-        value.x8 = (uint8_t)fh_to_narrow_integer(number, INT8_MIN, INT8_MAX);
-        break;
-    case ACL_UINT16:
-        value.x16 = (uint16_t)fh_to_narrow_integer(number, 0, UINT16_MAX);
-        break;
-    case ACL_INT16:
-        value.x16 = (uint16_t)fh_to_narrow_integer(number, INT16_MIN, INT16_MAX);
-        break;
-    case ACL_UINT32:
-        value.x32 = (uint32_t)fh_to_integer(number, 0, UINT32_MAX);
-        break;
-    case ACL_INT32:
-        value.x32 = (uint32_t)fh_to_narrow_integer(number, INT32_MIN, INT32_MAX);
-        break;
-    case ACL_UINT64:
-        value.x64[0] = fh_to_unsigned(number);
-        break;
-    case ACL_INT64:
-        value.x64[0] = (uint64_t)fh_to_integer(number, INT64_MIN, INT64_MAX);
-        break;
-    case ACL_FLOAT16:
-        value.x16 = fh_float_to_f16(number.single);
-        break;
-    case ACL_BF16:
-        value.x16 = fh_float_to_bf16(number.single);
-        break;
-    case ACL_FLOAT:
-        value.f32[0] = number.single;
-        break;
-    case ACL_DOUBLE:
-        value.f64[0] = number.real;
-        break;
-    case ACL_COMPLEX64:
-        value.f32[0] = number.single;
-        value.f32[1] = (float)number.imaginary;
-        break;
-    default:
-        value.f64[0] = number.real;
-        value.f64[1] = number.imaginary;
-    }
+    fh_store_number(dtype, &value, number);
     return value;
 }
 

@@ -21,6 +21,12 @@ FH_TEMPLATE void run_on_halves(formula_f32 formula, bool is_bf16, char *to,
                                struct fh_group_inputs inputs, int64_t groups)
 {
     for (int64_t done = 0; done < groups * FH_GROUP * 2; done += VECTOR_BYTES) {
+        if ((formula == formula_NEG_f32 || formula == formula_ABS_f32) && !inputs.is_uniform[0]) {
+            word_vector bits = (word_vector)load(inputs.data[0] + done);
+            bits = formula == formula_NEG_f32 ? bits ^ 0x80008000 : bits & 0x7fff7fff;
+            store_or_stream(to + done, (vector)bits, inputs.streams);
+            continue;
+        }
         float_vector results[2];
 #pragma GCC unroll 2
         for (int part = 0; part < 2; part++) {
@@ -37,7 +43,7 @@ FH_TEMPLATE void run_on_halves(formula_f32 formula, bool is_bf16, char *to,
                 result[i] = formula(x[0][i], x[1][i], x[2][i], x[3][i], 0);
             memcpy(&results[part], result, sizeof result);
         }
-        store_halves(to + done, is_bf16, results);
+        store_or_stream(to + done, narrow_halves(is_bf16, results), inputs.streams);
     }
 }
 

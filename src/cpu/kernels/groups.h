@@ -10,6 +10,7 @@ enum { FH_GROUP = 64, FH_DTYPE_LIMIT = ACL_BF16 + 1 };
 struct fh_group_inputs {
     const char *data[FH_MAX_INPUTS];
     bool is_uniform[FH_MAX_INPUTS];
+    bool streams; /* the output, which then starts at a cache line */
 };
 
 /* `to` is either an input or apart from them all. */

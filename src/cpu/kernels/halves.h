@@ -22,13 +22,17 @@ FH_TEMPLATE word_vector round_to_bf16(float_vector v)
     return (is_nan & (bits | 0x400000)) | (~is_nan & (bits + 0x7fff + (bits >> 16 & 1)));
 }
 
-FH_TEMPLATE void store_halves(char *to, bool is_bf16, const float_vector *parts)
+FH_TEMPLATE vector narrow_halves(bool is_bf16, const float_vector *parts)
 {
-    if (is_bf16) {
-        store(to, (vector)(round_to_bf16(parts[0]) >> 16 | (round_to_bf16(parts[1]) & 0xffff0000)));
-        return;
-    }
-    half_vector low = narrow_f16(parts[0]), high = narrow_f16(parts[1]);
-    memcpy(to, &low, sizeof low);
-    memcpy(to + sizeof low, &high, sizeof high);
+    return is_bf16
+               ? (vector)(round_to_bf16(parts[0]) >> 16 | (round_to_bf16(parts[1]) & 0xffff0000))
+               : join_halves(narrow_f16(parts[0]), narrow_f16(parts[1]));
+}
+
+FH_TEMPLATE void store_or_stream(char *to, vector v, bool streams)
+{
+    if (streams)
+        stream(to, v);
+    else
+        store(to, v);
 }

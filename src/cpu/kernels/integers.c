@@ -36,16 +36,18 @@
 #define DEFINE_SELECT(name, type, parts)                                                           \
     static void name(char *to, const struct fh_group_inputs *given, int64_t groups)                \
     {                                                                                              \
+        alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(loose_##type) * (parts)];              \
         for (struct fh_group_inputs inputs = *given; groups > 0; groups--) {                       \
+            char *made = inputs.streams ? aside : to;                                              \
             const char *a = inputs.data[0];                                                        \
             const loose_##type *b = (const void *)inputs.data[1],                                  \
                                *c = (const void *)inputs.data[2];                                  \
             INDEPENDENT for (int i = 0; i < FH_GROUP * (parts); i++)                               \
             {                                                                                      \
                 loose_##type chosen = b[i], other = c[i];                                          \
-                ((loose_##type *)to)[i] = a[i / (parts)] ? chosen : other;                         \
+                ((loose_##type *)made)[i] = a[i / (parts)] ? chosen : other;                       \
             }                                                                                      \
-            to += FH_GROUP * sizeof *b * (parts);                                                  \
+            to = end_group(to, made, sizeof *b * (parts), inputs.streams);                         \
             next_group(&inputs, sizeof *b *(parts));                                               \
             inputs.data[0] = a + (inputs.is_uniform[0] ? 0 : FH_GROUP);                            \
         }                                                                                          \

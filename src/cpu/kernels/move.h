@@ -73,7 +73,7 @@ static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int
         }
 }
 
-/* With a constant pitch, compilers make vector loops of a repetition and of a reversal. */
+/* With a constant pitch, compilers make a vector loop of a reversal. */
 FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int unit)
 {
     const struct move move = *(const struct move *)arguments;
@@ -82,9 +82,12 @@ FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int uni
     if (bytes != unit || unit > 8) {
         move_pieces(arguments, bytes, unit);
     } else if (move.pitch == 0) {
-        INDEPENDENT
-        for (int64_t i = 0; i < move.count; i++)
-            memcpy(to + i * unit, from, unit);
+        uint64_t word = 0;
+        memcpy(&word, from, unit);
+        vector repeated =
+            (vector){0} + (long long)(word * (UINT64_MAX / (UINT64_MAX >> (-8 * unit & 63))));
+        for (int64_t done = 0; done < move.count * unit; done += VECTOR_BYTES)
+            store(to + done, repeated);
     } else {
         INDEPENDENT
         for (int64_t i = 0; i < move.count; i++)

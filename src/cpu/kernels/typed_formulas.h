@@ -21,16 +21,18 @@ typedef T (*TYPED(formula))(T a, T b, T c, T d, T y);
 FH_TEMPLATE void TYPED(run)(TYPED(formula) formula, bool gives_bool, char *to,
                             struct fh_group_inputs inputs, int64_t groups)
 {
+    alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
     for (; groups > 0; groups--) {
+        char *made = inputs.streams ? aside : to;
         const TYPED(loose) *a = (const void *)inputs.data[0], *b = (const void *)inputs.data[1],
                            *c = (const void *)inputs.data[2], *d = (const void *)inputs.data[3];
         INDEPENDENT
         for (int i = 0; i < FH_GROUP; i++)
             if (gives_bool)
-                to[i] = (char)(formula(a[i], b[i], c[i], d[i], 0) != 0);
+                made[i] = (char)(formula(a[i], b[i], c[i], d[i], 0) != 0);
             else
-                ((TYPED(loose) *)to)[i] = formula(a[i], b[i], c[i], d[i], 0);
-        to += FH_GROUP * (gives_bool ? 1 : sizeof(T));
+                ((TYPED(loose) *)made)[i] = formula(a[i], b[i], c[i], d[i], 0);
+        to = end_group(to, made, gives_bool ? 1 : sizeof(T), inputs.streams);
         next_group(&inputs, sizeof(T));
     }
 }
@@ -70,7 +72,9 @@ FH_TEMPLATE void TYPED(run_library)(TYPED(formula) argument, enum fh_math functi
 {
     alignas(FH_CACHE_LINE) T x[FH_GROUP], y[FH_GROUP];
     const T limit = fh_math_functions[function].TYPED(limit);
+    alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
     for (; groups > 0; groups--) {
+        char *made = inputs.streams ? aside : to;
         const TYPED(loose) *a = (const void *)inputs.data[0], *b = (const void *)inputs.data[1],
                            *c = (const void *)inputs.data[2], *d = (const void *)inputs.data[3];
         INDEPENDENT
@@ -81,8 +85,8 @@ FH_TEMPLATE void TYPED(run_library)(TYPED(formula) argument, enum fh_math functi
             TYPED(mend_extremes)(function, limit, y, x, b);
         INDEPENDENT
         for (int i = 0; i < FH_GROUP; i++)
-            ((TYPED(loose) *)to)[i] = formula(a[i], b[i], c[i], d[i], y[i]);
-        to += FH_GROUP * sizeof(T);
+            ((TYPED(loose) *)made)[i] = formula(a[i], b[i], c[i], d[i], y[i]);
+        to = end_group(to, made, sizeof(T), inputs.streams);
         next_group(&inputs, sizeof(T));
     }
 }
