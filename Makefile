@@ -17,7 +17,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python clean
+.PHONY: all run gpt2 package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python clean
 .NOTPARALLEL:
 
 all:
@@ -28,6 +28,10 @@ run:
 	@scripts/install-packages build math
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(value ARGS)
+
+gpt2: python
+	@$(call build,$(BUILD)) >&2
+	@$(PYTHON) examples/gpt2.py $(value ARGS)
 
 package:
 	@scripts/install-packages build package
@@ -73,7 +77,7 @@ test-arm:
 
 bench: python
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
-	@PYTHONPATH=python $(PYTHON) -m bench $(value ARGS)
+	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
 
 lint: python
 	@scripts/install-packages build test sanitizers arm lint

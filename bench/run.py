@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import subprocess
 import sys
 from argparse import Namespace
 from ctypes import byref, c_void_p
@@ -15,9 +16,9 @@ import numpy as np
 import torch
 
 import acl
-from bench import checker, gpu, report, trials
+from bench import checker, elementwise, gpu, report, structured, text, trials
 from bench.cases import MIB, Case, all_cases
-from bench.families import Trial, all_trials
+from bench.families import Trial
 from bench.measure import Result, measure, race_on_cpu
 
 
@@ -26,12 +27,17 @@ def last_level_cache() -> int:
     return max((int(size.read_text().strip("K\n")) * 1024 for size in sizes), default=16 * MIB)
 
 
+def describe_blas() -> str:
+    info = subprocess.check_output([acl.TOOLKIT / "bin/foothill", "info"], text=True)
+    return ", ".join(" ".join(value.split()[:2]) for value in re.findall(r"BLAS.*?: (.*)", info))
+
+
 def describe_machine(threads: int) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
         f"{model[1] if model else platform.machine()}, {last_level_cache() // MIB} MiB cache, "
         f"{threads} threads; PyTorch {torch.__version__} "
-        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}"
+        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}; {describe_blas()}"
     )
 
 
@@ -47,7 +53,9 @@ def time_case(
 def run(options: Namespace, label: str) -> None:
     on_gpu = label == "cuda"
     everything: list[Case | Trial] = (
-        [*gpu.cases()] if on_gpu else [*all_cases(last_level_cache()), *all_trials()]
+        [*gpu.cases()]
+        if on_gpu
+        else [*all_cases(last_level_cache()), *elementwise.trials(), *structured.trials()]
     )
     cases = [
         case
@@ -55,8 +63,11 @@ def run(options: Namespace, label: str) -> None:
         if (re.search(options.only, case.name) or re.fullmatch(options.only, case.target))
         and (case.target or not options.targets_only)
     ]
-    times_checker = not on_gpu and re.search(options.only, "checker")
-    if not cases and not times_checker:
+    wholes = {"checker": checker.measure, "gpt2": text.measure}
+    programs = [
+        each for name, each in wholes.items() if not on_gpu and re.search(options.only, name)
+    ]
+    if not cases and not programs:
         raise SystemExit(f"No case matches {options.only!r}")
     threads = options.threads or len(os.sched_getaffinity(0))
     torch.set_num_threads(threads)
@@ -79,13 +90,12 @@ def run(options: Namespace, label: str) -> None:
         parts += [report.case_table(heart), report.summary(heart, on_gpu)]
     if others:
         parts += [report.case_table(others), report.family_table(others)]
-    if times_checker:
-        parts.append(checker.measure(options.rounds))
-    text = "\n".join(parts)
-    print("\n" + text)
+    parts += [program(options.rounds) for program in programs]
+    tables = "\n".join(parts)
+    print("\n" + tables)
     stem = (options.output or acl.TOOLKIT.parent / "bench-results") / label
     stem.parent.mkdir(parents=True, exist_ok=True)
-    stem.with_suffix(".md").write_text(text)
+    stem.with_suffix(".md").write_text(tables)
     record = {"machine": title, "results": [asdict(result) for result in results]}
     stem.with_suffix(".json").write_text(json.dumps(record, indent=1))
     if heart and find_spec("matplotlib"):

@@ -20,7 +20,9 @@ class TrialData:
         self._generator = torch.Generator().manual_seed(3)
         self.inputs = [self._draw(given) for given in trial.inputs]
         self._first = self.inputs[0].clone() if trial.is_in_place else None
-        self._expected = trial.peers[0](*self.inputs, out=None).clone()
+        self._expected = trial.peers[0](*self.inputs, out=None).clone(
+            memory_format=torch.contiguous_format
+        )
         self.storage = allocate_on_cpu(self._memory, self._expected.numel(), self._expected.dtype)
         self.output = (
             self.inputs[0] if trial.is_in_place else self.storage.view(self._expected.shape)
@@ -34,7 +36,9 @@ class TrialData:
         )
         storage = allocate_on_cpu(self._memory, len(values), given.dtype)
         return given.layout.over(
-            storage.copy_(values if given.dtype.is_floating_point else values.floor())
+            storage.copy_(
+                values if given.dtype.is_floating_point and not given.is_whole else values.floor()
+            )
         )
 
     def reset(self) -> None:

@@ -56,7 +56,7 @@ function(define_operator name header parameters dtypes planner)
 
   string(REPLACE " " ", .variant = FH_" fields "${planner}")
   string(PREPEND fields ".plan = fh_plan_")
-  if(name MATCHES "^aclnnInplace")
+  if(parameters MATCHES "^[OW] ")
     string(APPEND fields ", .is_in_place = true")
   endif()
   if(dtypes MATCHES "\\?")

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/settings.h"
+#include "cpu/blas.h"
 #include "cpu/machine.h"
 #include "cpu/queue.h"
 #include "cpu/run.h"
@@ -30,6 +31,7 @@ static void describe(struct fh_text *text)
     fh_append(text, "instruction set: %s\nthreads: %d\n", fh_machine.kernels->name,
               fh_machine.threads);
     fh_describe_sleef(text);
+    fh_describe_blas(text);
 }
 
 static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
@@ -101,12 +103,6 @@ static int transfer(int device, const struct fh_plan *plan)
     return 0;
 }
 
-static int prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
-{
-    *scratch_bytes = 0;
-    return plan->kernel == FH_KERNEL_FORMULA && fh_cpu_uses_library(plan) ? fh_open_sleef() : 0;
-}
-
 const struct fh_backend fh_cpu_backend = {
     .version = FH_BACKEND_VERSION,
     .name = "cpu",
@@ -117,7 +113,7 @@ const struct fh_backend fh_cpu_backend = {
     .allocate = allocate,
     .release = release,
     .transfer = transfer,
-    .prepare = prepare,
+    .prepare = fh_cpu_prepare,
     .queue_create = fh_cpu_queue_create,
     .queue_destroy = fh_cpu_queue_destroy,
     .queue_wait = fh_cpu_queue_wait,

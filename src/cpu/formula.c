@@ -213,12 +213,6 @@ static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int thr
     }
 }
 
-bool fh_cpu_uses_library(const struct fh_plan *plan)
-{
-    return fh_dtype_in(plan->elementwise.dtype, FH_FLT | FH_F64) &&
-           fh_needs_library(plan->elementwise.formula);
-}
-
 static void judge_memory(struct formula_job *job)
 {
     const struct fh_plan *plan = job->plan;

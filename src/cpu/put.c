@@ -2,13 +2,12 @@
  * updates. In the second, all the updates of an element are made by one thread, in order, so
  * the result is the serial loop's. */
 #include <stdalign.h>
-#include <stdatomic.h>
 
 #include "base/integers.h"
 #include "cpu/machine.h"
 #include "cpu/parallel.h"
-#include "cpu/reader.h"
 #include "cpu/run.h"
+#include "cpu/survey.h"
 
 enum {
     BLOCK = 2048,
@@ -24,17 +23,16 @@ enum {
 };
 
 struct put_job {
-    struct fh_reader index, source;
-    int64_t count;
+    struct fh_index_list index;
+    struct fh_reader source;
+    const char *source_data;
     char *target;
     int64_t span_bytes;
     struct fh_indexing indexing;
     const struct fh_index_kernels *on_indices;
     const struct fh_update_kernels *update;
 
-    atomic_uint findings;
-    _Atomic int64_t first_bad_block;
-
+    unsigned findings;
     bool is_sorted;
     bool uses_indices; /* as they are, without locating them */
     bool prefetches;
@@ -43,48 +41,10 @@ struct put_job {
 
 static const struct fh_range EVERY_OFFSET = {0, INT64_MAX};
 
-static int64_t index_at(const struct put_job *job, int64_t position)
-{
-    char buffer[sizeof(int64_t) + FH_BUFFER_SLACK];
-    return fh_load_index(fh_read(&job->index, position, 1, buffer), job->index.width, 0);
-}
-
-/* A block is surveyed with the first index of the next, to see that the two are in order. */
-static unsigned survey_block(const struct put_job *job, int64_t block)
-{
-    alignas(FH_CACHE_LINE) char buffer[(BLOCK + 1) * sizeof(int64_t) + FH_BUFFER_SLACK];
-    int64_t count = fh_min(BLOCK + 1, job->count - block * BLOCK);
-    return job->on_indices->survey(fh_read(&job->index, block * BLOCK, count, buffer), count,
-                                   job->indexing.count);
-}
-
-static void survey_blocks(void *data, int64_t block, int64_t end)
-{
-    struct put_job *job = data;
-    unsigned findings = 0;
-    while (block < end && !((findings |= survey_block(job, block)) & FH_SOME_INVALID))
-        block++;
-    job->findings |= findings;
-    int64_t first = job->first_bad_block;
-    while (block < fh_min(end, first) &&
-           !atomic_compare_exchange_weak(&job->first_bad_block, &first, block))
-        ;
-}
-
-static void describe_fault(const struct put_job *job, struct fh_fault *fault)
-{
-    fault->bound = job->indexing.count;
-    for (fault->position = job->first_bad_block * BLOCK;; fault->position++) {
-        fault->index = index_at(job, fault->position);
-        if (!fh_index_is_valid(fault->index, fault->bound) || fault->position == job->count - 1)
-            return;
-    }
-}
-
 static void update_block(const struct put_job *job, const char *index, const char *source,
                          int64_t count, struct fh_range owned, uint64_t *updates)
 {
-    int width = job->index.width;
+    int width = job->index.reader.width;
     int64_t lowest = fh_load_index(index, width, 0);
     if (job->is_sorted && lowest == fh_load_index(index, width, count - 1))
         job->update->one(job->target + fh_offset_of(&job->indexing, lowest), count, source);
@@ -109,13 +69,14 @@ static void update_range(const struct put_job *job, struct fh_range positions,
         } parts;
     } room;
     int64_t block = job->prefetches || job->uses_indices ? BLOCK : SHORT_BLOCK;
-    if (job->prefetches && job->index.is_dense && job->source.is_dense)
+    if (job->prefetches && job->index.reader.is_dense && job->source.is_dense)
         block = LONG_BLOCK;
     for (int64_t done = positions.begin; done < positions.end; done += block) {
         int64_t count = fh_min(block, positions.end - done);
-        update_block(job, fh_read(&job->index, done, count, room.parts.index),
-                     fh_read(&job->source, done, count, room.parts.source), count, owned,
-                     room.updates);
+        update_block(job,
+                     fh_read(&job->index.reader, job->index.data, done, count, room.parts.index),
+                     fh_read(&job->source, job->source_data, done, count, room.parts.source), count,
+                     owned, room.updates);
     }
 }
 
@@ -124,7 +85,7 @@ static void update_owned(void *data, int64_t first_owner, int64_t end_owner)
 {
     const struct put_job *job = data;
     int64_t share = fh_round_up(fh_divide_up(job->span_bytes, job->owners), FH_CACHE_LINE);
-    update_range(job, (struct fh_range){0, job->count},
+    update_range(job, (struct fh_range){0, job->index.count},
                  (struct fh_range){first_owner * share,
                                    end_owner == job->owners ? INT64_MAX : end_owner * share});
 }
@@ -134,10 +95,10 @@ static int64_t next_run(const struct put_job *job, int64_t low)
 {
     if (low == 0)
         return 0;
-    int64_t repeated = index_at(job, low - 1);
-    for (int64_t high = job->count; low < high;) {
+    int64_t repeated = fh_index_at(&job->index, low - 1);
+    for (int64_t high = job->index.count; low < high;) {
         int64_t middle = low + (high - low) / 2;
-        if (index_at(job, middle) == repeated)
+        if (fh_index_at(&job->index, middle) == repeated)
             low = middle + 1;
         else
             high = middle;
@@ -169,33 +130,32 @@ static void update(struct put_job *job, bool has_contiguous_target, int threads)
     job->uses_indices = has_contiguous_target && !(job->findings & FH_SOME_NEGATIVE) &&
                         !job->prefetches && job->owners == 1;
     if (job->is_sorted)
-        fh_parallel_for(job->count, threads, update_sorted, job);
+        fh_parallel_for(job->index.count, threads, update_sorted, job);
     else
         fh_parallel_for(job->owners, job->owners, update_owned, job);
 }
 
 static __attribute__((noinline)) bool put_in_blocks(const struct fh_plan *plan,
-                                                    struct fh_fault *fault)
+                                                    bool allows_negative, struct fh_fault *fault)
 {
     struct put_job job;
-    fh_open_reader(&job.index, plan, FH_PUT_INDEX);
-    fh_open_reader(&job.source, plan, FH_PUT_SOURCE);
-    job.count = fh_plan_count(plan);
+    const struct fh_operand *index = &plan->operands[FH_PUT_INDEX],
+                            *source = &plan->operands[FH_PUT_SOURCE];
+    const struct fh_layout *source_layout = &plan->layouts[FH_PUT_SOURCE];
+    fh_open_index_list(&job.index, &index->view, &plan->layouts[FH_PUT_INDEX]);
+    fh_open_reader(&job.source, source_layout, source_layout->rank, 0, source->view.width);
+    job.source_data = fh_view_data(&source->view);
     job.target = fh_view_data(fh_plan_output(plan));
     job.span_bytes = fh_plan_output(plan)->span_bytes;
     fh_prepare_indexing(&job.indexing, &plan->layouts[FH_PUT_TARGET], 0);
-    job.on_indices = &fh_machine.kernels->index[job.index.width == sizeof(int64_t)];
+    job.on_indices = &fh_machine.kernels->index[job.index.reader.width == sizeof(int64_t)];
     job.update = &fh_machine.kernels->update[plan->update];
-    atomic_init(&job.findings, 0);
-    atomic_init(&job.first_bad_block, INT64_MAX);
 
-    fh_parallel_for(fh_divide_up(job.count, BLOCK), fh_threads_for(job.count * job.index.width),
-                    survey_blocks, &job);
-    if (job.findings & FH_SOME_INVALID) {
-        fault->call = plan->call;
-        describe_fault(&job, fault);
+    job.findings = fh_survey(
+        &job.index,
+        &(struct fh_index_rule){index->name, job.indexing.count, allows_negative, false}, fault);
+    if (job.findings & FH_SOME_INVALID)
         return false;
-    }
     update(&job, is_contiguous(plan, FH_PUT_TARGET), fh_threads_for(fh_cpu_cost(plan)));
     return true;
 }
@@ -217,7 +177,7 @@ static bool put_at_once(const struct fh_plan *plan)
     return true;
 }
 
-bool fh_cpu_put(const struct fh_plan *plan, struct fh_fault *fault)
+bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_fault *fault)
 {
-    return put_at_once(plan) || put_in_blocks(plan, fault);
+    return put_at_once(plan) || put_in_blocks(plan, allows_negative, fault);
 }

@@ -250,6 +250,7 @@ static void run_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_
     struct fh_fault fault;
     if (queue->owner.is_halted(queue->owner.owner) || fh_cpu_run(plan, &fault))
         return;
+    fault.call = plan->call;
     fault.launch = launch;
     queue->owner.on_fault(queue->owner.owner, &fault);
 }

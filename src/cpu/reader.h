@@ -1,27 +1,50 @@
-/* Reading a range of a tensor's elements in logical order, side by side. */
+/* Reading and writing a range of a tensor's elements in a layout's order, side by side. */
 #pragma once
 
-#include "cpu/kernels/kernels.h"
+#include "cpu/route.h"
 #include "plan/plan.h"
 
 struct fh_reader {
-    const char *data;
     const struct fh_layout *layout;
+    const int64_t *strides;
+    int rank; /* of the layout's axes, the innermost that count */
     int width;
     bool is_dense;
     struct fh_spacing spacing;
 };
 
-void fh_open_reader(struct fh_reader *reader, const struct fh_plan *plan, int operand);
+void fh_open_reader(struct fh_reader *reader, const struct fh_layout *layout, int rank, int operand,
+                    int width);
 
-void fh_gather_range(const struct fh_reader *reader, int64_t begin, int64_t count, char *buffer);
+const char *fh_gather_range(const struct fh_reader *reader, const char *data, int64_t begin,
+                            int64_t count, char *buffer);
 
 /* Returns the elements where they lie if it can, or else in `buffer`, which has FH_BUFFER_SLACK. */
-static inline const char *fh_read(const struct fh_reader *reader, int64_t begin, int64_t count,
-                                  char *buffer)
+static inline const char *fh_read(const struct fh_reader *reader, const char *data, int64_t begin,
+                                  int64_t count, char *buffer)
 {
-    if (reader->is_dense)
-        return reader->data + begin * reader->width;
-    fh_gather_range(reader, begin, count, buffer);
-    return buffer;
+    return reader->is_dense ? data + begin * reader->width
+                            : fh_gather_range(reader, data, begin, count, buffer);
 }
+
+/* The same in another dtype. */
+struct fh_line {
+    struct fh_reader reader;
+    struct fh_route route;
+};
+
+/* The elements of an operand become `through` and then `computed`, or the other way if it is
+ * written. */
+void fh_open_line(struct fh_line *line, const struct fh_plan *plan, int operand,
+                  const struct fh_layout *layout, int rank, aclDataType through,
+                  aclDataType computed);
+
+static inline bool fh_line_is_plain(const struct fh_line *line)
+{
+    return line->reader.is_dense && line->route.hops == 0;
+}
+
+const char *fh_read_line(const struct fh_line *line, const char *data, int64_t begin, int64_t count,
+                         char *buffer);
+void fh_write_line(const struct fh_line *line, char *data, int64_t begin, int64_t count,
+                   const char *buffer);

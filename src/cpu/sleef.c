@@ -81,8 +81,8 @@ static int load(void)
                        dlerror());
     for (enum fh_math i = 0; i < FH_MATH_COUNT; i++) {
         struct fh_math_function *function = &fh_math_functions[i];
-        FH_TRY(find(library, i, sizeof(float), &function->f32));
-        FH_TRY(find(library, i, sizeof(double), &function->f64));
+        FH_TRY(find(library, i, sizeof(float), &function->address_f32));
+        FH_TRY(find(library, i, sizeof(double), &function->address_f64));
         function->limit_f32 = choices[i].limit_f32;
         function->limit_f64 = choices[i].limit_f64;
     }
@@ -107,7 +107,7 @@ void fh_describe_sleef(struct fh_text *text)
     Dl_info place;
     void *address;
     bool is_there = fh_open_sleef() == 0;
-    memcpy(&address, &fh_math_functions[0].f32, sizeof address);
+    memcpy(&address, &fh_math_functions[0].address_f32, sizeof address);
     fh_append(text, "SLEEF: %s\n",
               is_there && dladdr(address, &place) ? place.dli_fname : "missing");
 }

@@ -5,7 +5,7 @@ find_package(CUDAToolkit REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 foothill_library(foothill_cuda ${sources})
-target_link_libraries(foothill_cuda PRIVATE ascendcl CUDA::cudart_static)
+target_link_libraries(foothill_cuda PRIVATE ascendcl CUDA::cudart_static ${CMAKE_DL_LIBS})
 target_link_options(foothill_cuda PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(foothill_cuda PROPERTIES
   CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)

@@ -140,7 +140,18 @@ int transfer(int device, const fh_plan *plan)
 int prepare(const fh_plan *plan, int64_t *bytes)
 {
     *bytes = 0;
-    return plan->kernel == FH_KERNEL_PUT ? put_scratch_bytes(*plan, bytes) : 0;
+    switch (plan->kernel) {
+    case FH_KERNEL_PUT:
+        return put_scratch_bytes(*plan, bytes);
+    case FH_KERNEL_SCATTER:
+        return scatter_scratch_bytes(*plan, bytes);
+    case FH_KERNEL_REDUCE:
+    case FH_KERNEL_SCAN:
+        *bytes = partials_bytes(*plan);
+        return 0;
+    default:
+        return plan->kernel == FH_KERNEL_PRODUCT ? open_cublas() : 0;
+    }
 }
 
 constexpr fh_backend make_table()

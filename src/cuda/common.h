@@ -15,7 +15,9 @@ extern "C" {
 #include "base/integers.h"
 #include "plan/backend.h"
 #include "plan/indexing.h"
+#include "plan/matrices.h"
 #include "plan/overlap.h"
+#include "plan/selection.h"
 #include "plan/staging.h"
 }
 

@@ -8,10 +8,9 @@ namespace foothill
 
 template <class Kernel>
 __global__ void __launch_bounds__(THREADS)
-    run_blocks(const __grid_constant__ Kernel kernel, int64_t first_block,
-               const unsigned *is_stopped)
+    run_blocks(const __grid_constant__ Kernel kernel, int64_t first_block, gate entry)
 {
-    if (is_stopped && *is_stopped)
+    if (entry.is_closed())
         return;
     place here = {first_block + blockIdx.x, static_cast<int>(threadIdx.x)};
     if constexpr (has_phases<Kernel>) {
@@ -29,9 +28,9 @@ __global__ void __launch_bounds__(THREADS)
 
 template <class Kernel> int launch(const lane &lane, int64_t blocks, const Kernel &kernel)
 {
-    const unsigned *is_stopped = lane.stops_on_fault ? &lane.state->is_stopped : nullptr;
+    gate entry(lane);
     for (int64_t first = 0; first < blocks; first += INT32_MAX) {
-        void *arguments[] = {const_cast<Kernel *>(&kernel), &first, &is_stopped};
+        void *arguments[] = {const_cast<Kernel *>(&kernel), &first, &entry};
         dim3 grid(static_cast<unsigned>(fh_min(blocks - first, INT32_MAX)));
         CUDA_TRY(cudaLaunchKernel(run_blocks<Kernel>, grid, THREADS, arguments, 0, lane.stream));
     }

@@ -111,6 +111,8 @@ template <int OPERANDS> struct walker {
     int64_t stride_bytes[OPERANDS][FH_MAX_RANK];
     fh_divisor divisors[FH_MAX_RANK];
 
+    walker() = default;
+
     explicit walker(const fh_layout &layout, int used = OPERANDS)
         : rank(layout.rank), count(fh_layout_count(&layout))
     {
@@ -134,6 +136,15 @@ template <int OPERANDS> struct walker {
         int64_t coordinate = position - outer * dims[axis];
         position = outer;
         return coordinate;
+    }
+
+    FH_DEVICE int64_t offset_of(int operand, int64_t position) const
+    {
+        int64_t offset = 0;
+#pragma unroll 1
+        for (int axis = 0; axis < rank; axis++)
+            offset += step(axis, position) * stride_bytes[operand][axis];
+        return offset;
     }
 
     FH_DEVICE void locate(int64_t position, int64_t (&offsets)[OPERANDS], int first_axis = 0) const
@@ -179,6 +190,22 @@ struct flat_view {
     {
         return width == 4 ? bits_as<int32_t>(read<4>(position))
                           : bits_as<int64_t>(read<8>(position));
+    }
+};
+
+/* What makes a kernel do nothing: a stop after an earlier fault, or a bad index of its own plan. */
+struct gate {
+    const lane_state *state;
+    bool if_stopped, if_bad;
+
+    explicit gate(const lane &lane)
+        : state(lane.state), if_stopped(lane.stops_on_fault), if_bad(lane.is_guarded)
+    {
+    }
+
+    FH_DEVICE bool is_closed() const
+    {
+        return (if_stopped && state->is_stopped) || (if_bad && state->first_bad != NO_POSITION);
     }
 };
 

@@ -28,6 +28,8 @@ struct lane {
     mailbox *mail;
     uint64_t launch;
     bool stops_on_fault;
+    bool is_guarded; /* kernels do nothing while the state has a bad position */
+    void **blas;     /* the stream's cuBLAS handle, once it has needed one */
 };
 
 /* Each queues a plan of some kernels. */
@@ -35,8 +37,24 @@ int run_fill(const lane &lane, const fh_plan &plan);
 int run_map(const lane &lane, const fh_plan &plan);
 int run_formula(const lane &lane, const fh_plan &plan);
 int run_put(const lane &lane, const fh_plan &plan);
+int run_gather(const lane &lane, const fh_plan &plan);
+int run_scatter(const lane &lane, const fh_plan &plan);
+int run_list(const lane &lane, const fh_plan &plan);
+int run_reduce(const lane &lane, const fh_plan &plan);
+int run_scan(const lane &lane, const fh_plan &plan);
+int run_normalise(const lane &lane, const fh_plan &plan);
+int run_product(const lane &lane, const fh_plan &plan);
 int run_transfer(cudaStream_t stream, const fh_plan &plan);
 
 int put_scratch_bytes(const fh_plan &plan, int64_t *bytes);
+int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes);
+int64_t partials_bytes(const fh_plan &plan); /* of a reduction or a scan */
+int open_cublas();
+
+/* The workspace may start at any address, so each that asks for scratch asks for this much more. */
+inline char *aligned_scratch(char *scratch)
+{
+    return scratch + -reinterpret_cast<uintptr_t>(scratch) % FH_WORKSPACE_ALIGNMENT;
+}
 
 } // namespace foothill

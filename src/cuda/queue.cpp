@@ -25,6 +25,7 @@ struct pending_call {
 struct fh_queue {
     int device;
     foothill::lane lane;
+    void *blas;
     fh_queue *earlier;
     std::atomic<bool> is_taken;
     fh_queue_owner owner;
@@ -230,6 +231,7 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
 
     lane lane = queue->lane;
     lane.launch = launch;
+    lane.blas = &queue->blas;
     lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
     switch (plan->kernel) {
     case FH_KERNEL_FILL:
@@ -241,6 +243,20 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
         return run_map(lane, *plan);
     case FH_KERNEL_PUT:
         return run_put(lane, *plan);
+    case FH_KERNEL_GATHER:
+        return run_gather(lane, *plan);
+    case FH_KERNEL_SCATTER:
+        return run_scatter(lane, *plan);
+    case FH_KERNEL_LIST:
+        return run_list(lane, *plan);
+    case FH_KERNEL_REDUCE:
+        return run_reduce(lane, *plan);
+    case FH_KERNEL_SCAN:
+        return run_scan(lane, *plan);
+    case FH_KERNEL_NORMALISE:
+        return run_normalise(lane, *plan);
+    case FH_KERNEL_PRODUCT:
+        return run_product(lane, *plan);
     case FH_KERNEL_TRANSFER:
     case FH_KERNEL_MEMSET:
         break;

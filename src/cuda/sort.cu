@@ -48,7 +48,7 @@ int sorter::sort(int64_t count, cudaStream_t stream)
 int sorter::measure(int64_t *scratch_bytes)
 {
     FH_TRY(sort(capacity, nullptr));
-    /* The workspace may start at any address. */
+
     *scratch_bytes = FH_WORKSPACE_ALIGNMENT + 2 * part_bytes(capacity * key_bytes) +
                      2 * part_bytes(capacity * value_bytes) +
                      part_bytes(static_cast<int64_t>(cub_bytes));
@@ -65,7 +65,7 @@ int sorter::place(char *scratch, int64_t scratch_bytes)
                        " bytes, but the first phase met one that needs %" PRId64
                        "; make only one kind visible with CUDA_VISIBLE_DEVICES",
                        needed, scratch_bytes);
-    scratch += -reinterpret_cast<uintptr_t>(scratch) % FH_WORKSPACE_ALIGNMENT;
+    scratch = aligned_scratch(scratch);
     for (int i = 0; i < 2; i++) {
         keys[i] = scratch;
         values[i] = keys[i] + part_bytes(capacity * key_bytes);

@@ -1,7 +1,7 @@
 /* A stable sort of keys with values, in scratch memory. */
 #pragma once
 
-#include "cuda/common.h"
+#include "cuda/lane.h"
 
 namespace foothill
 {

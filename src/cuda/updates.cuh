@@ -2,12 +2,11 @@
  * floating-point atomics.
  *
  * `Updates` describes them. It has `count` of them into `target`, a flat_view, and gives:
- *   index(i), bound(i)   what update i must satisfy; see fh_index_is_valid
- *   destination(i)       its position in the target, if it does
+ *   destination(i)       the position of update i in the target, or the target's count for none
  *   value<WIDTH>(i)      its operand */
 #pragma once
 
-#include <cuda/grid.cuh>
+#include "cuda/bad_indices.cuh"
 
 #include "cuda/sort.h"
 
@@ -36,96 +35,13 @@ FH_DEVICE piece<WIDTH> combine(fh_update update, piece<WIDTH> old, piece<WIDTH> 
     return bits_as<piece<WIDTH>>(result);
 }
 
-template <class Updates>
-FH_DEVICE void post_bad_index(const lane &lane, const char *call, const Updates &updates,
-                              int64_t position)
-{
-    post_fault(lane,
-               {call, lane.launch, position, updates.index(position), updates.bound(position)});
-}
-
-template <class Updates> struct find_bad_index {
-    Updates updates;
-    lane_state *state;
-
-    FH_DEVICE void run(place here) const
-    {
-        int64_t i = here.item();
-        if (i < updates.count && !fh_index_is_valid(updates.index(i), updates.bound(i)))
-            atomicMin(&state->first_bad, static_cast<unsigned long long>(i));
-    }
-};
-
-template <class Updates> struct report_bad_index {
-    Updates updates;
-    foothill::lane lane;
-    const char *call;
-
-    FH_DEVICE void run(place here) const
-    {
-        if (here.thread != 0 || lane.state->first_bad == NO_POSITION)
-            return;
-        post_bad_index(lane, call, updates, static_cast<int64_t>(lane.state->first_bad));
-        lane.state->first_bad = NO_POSITION;
-    }
-};
-
-/* Queues `work`, whose kernels must do nothing while the state has a bad position. */
-template <class Updates, class Work>
-int with_checked_indices(const lane &lane, const char *call, const Updates &updates, Work work)
-{
-    FH_TRY(launch(lane, blocks_for(updates.count), find_bad_index<Updates>{updates, lane.state}));
-    int status = work();
-    FH_TRY(launch(lane, 1, report_bad_index<Updates>{updates, lane, call}));
-    return status;
-}
-
-/* Up to a block of updates in one launch: the first update of each element makes them all. */
-template <class Updates, int WIDTH> struct apply_few {
-    static constexpr int PHASES = 2;
-    struct shared {
-        int64_t destinations[THREADS]; /* negative for a bad index */
-    };
-
-    Updates updates;
-    fh_update update;
-    foothill::lane lane;
-    const char *call;
-
-    FH_DEVICE void run(place here, int phase, shared &memory) const
-    {
-        int me = here.thread;
-        if (me >= updates.count)
-            return;
-        if (phase == 0) {
-            bool is_valid = fh_index_is_valid(updates.index(me), updates.bound(me));
-            memory.destinations[me] = is_valid ? updates.destination(me) : -1;
-            return;
-        }
-        int64_t mine = memory.destinations[me];
-        for (int i = 0; i < updates.count; i++) {
-            if (memory.destinations[i] < 0 && me == 0)
-                post_bad_index(lane, call, updates, i);
-            if (memory.destinations[i] < 0 || (i < me && memory.destinations[i] == mine))
-                return;
-        }
-        char *target = updates.target.at(mine);
-        piece<WIDTH> result = load<WIDTH>(target, updates.target.aligned);
-        for (int i = me; i < updates.count; i++)
-            if (memory.destinations[i] == mine)
-                result = combine(update, result, updates.template value<WIDTH>(i));
-        store(target, result, updates.target.aligned);
-    }
-};
-
 template <class Updates, class Integer> struct add_atomically {
     Updates updates;
-    const lane_state *state;
 
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (i < updates.count && state->first_bad == NO_POSITION)
+        if (i < updates.count && updates.destination(i) < updates.target.walk.count)
             atomicAdd(reinterpret_cast<Integer *>(updates.target.at(updates.destination(i))),
                       bits_as<Integer>(updates.template value<sizeof(Integer)>(i)));
     }
@@ -167,14 +83,13 @@ template <class Updates, int WIDTH> struct make_pairs {
     Updates updates;
     int64_t first;
     pairs made;
-    const lane_state *state;
 
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
         if (i >= made.count)
             return;
-        int64_t key = state->first_bad == NO_POSITION ? updates.destination(first + i) : 0;
+        int64_t key = updates.destination(first + i);
         piece<WIDTH> value = updates.template value<WIDTH>(first + i);
         if (made.key_bytes == 4) {
             reinterpret_cast<uint32_t *>(made.keys)[i] = static_cast<uint32_t>(key);
@@ -190,12 +105,11 @@ template <int WIDTH> struct apply_runs {
     flat_view target;
     fh_update update;
     pairs sorted;
-    const lane_state *state;
 
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (i >= sorted.count || state->first_bad != NO_POSITION ||
+        if (i >= sorted.count || sorted.key(i) == target.walk.count ||
             (i > 0 && sorted.key(i - 1) == sorted.key(i)))
             return;
         char *element = target.at(sorted.key(i));
@@ -215,58 +129,44 @@ template <int WIDTH> struct apply_runs {
 };
 
 /* Sums of 8 or 16 bits would need atomics on whole words, which write the neighbours too. */
-inline bool needs_sorting(int64_t count, fh_update update, const fh_view &target)
+inline bool needs_sorting(fh_update update, const fh_view &target)
 {
-    return count > THREADS &&
-           !((update == FH_ADD_X32 || update == FH_ADD_X64) && is_aligned(target));
+    return !((update == FH_ADD_X32 || update == FH_ADD_X64) && is_aligned(target));
 }
 
-inline int update_scratch_bytes(int64_t count, fh_update update, const fh_view &target,
-                                int64_t *bytes)
+inline sorter sorter_for(int64_t count, int64_t target_count, int width)
 {
-    *bytes = 0;
-    if (!needs_sorting(count, update, target))
-        return 0;
-    return sorter(fh_min(count, FH_MOST_SORTED), target.count, target.width).measure(bytes);
+    return {fh_min(count, FH_MOST_SORTED), target_count + 1, width};
 }
 
 template <int WIDTH, class Updates>
-int sort_and_apply(const lane &lane, const fh_plan &plan, const Updates &updates)
+int sort_and_apply(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
 {
-    sorter job(fh_min(updates.count, FH_MOST_SORTED), updates.target.walk.count, WIDTH);
+    sorter job = sorter_for(updates.count, updates.target.walk.count, WIDTH);
     FH_TRY(job.place(plan.scratch, plan.scratch_bytes));
     for (int64_t first = 0; first < updates.count; first += job.capacity) {
         int64_t count = fh_min(job.capacity, updates.count - first);
         FH_TRY(launch(lane, blocks_for(count),
-                      make_pairs<Updates, WIDTH>{updates, first, pairs(job, count), lane.state}));
+                      make_pairs<Updates, WIDTH>{updates, first, pairs(job, count)}));
         FH_TRY(job.sort(count, lane.stream));
-        FH_TRY(
-            launch(lane, blocks_for(count),
-                   apply_runs<WIDTH>{updates.target, plan.update, pairs(job, count), lane.state}));
+        FH_TRY(launch(lane, blocks_for(count),
+                      apply_runs<WIDTH>{updates.target, update, pairs(job, count)}));
     }
     return 0;
 }
 
+/* For indices that are known to be good, or a lane that is guarded. */
 template <class Updates>
-int apply_updates(const lane &lane, const fh_plan &plan, const Updates &updates)
+int apply_updates(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
 {
     int width = updates.target.width;
-    if (updates.count <= THREADS)
+    if (needs_sorting(update, *fh_plan_output(&plan)))
         return with_width(width, [&](auto constant) {
-            return launch(lane, 1,
-                          apply_few<Updates, constant>{updates, plan.update, lane, plan.call});
+            return sort_and_apply<constant>(lane, plan, update, updates);
         });
-    return with_checked_indices(lane, plan.call, updates, [&] {
-        if (needs_sorting(updates.count, plan.update, *fh_plan_output(&plan)))
-            return with_width(width, [&](auto constant) {
-                return sort_and_apply<constant>(lane, plan, updates);
-            });
-        int64_t blocks = blocks_for(updates.count);
-        return width == 4
-                   ? launch(lane, blocks, add_atomically<Updates, unsigned>{updates, lane.state})
-                   : launch(lane, blocks,
-                            add_atomically<Updates, unsigned long long>{updates, lane.state});
-    });
+    int64_t blocks = blocks_for(updates.count);
+    return width == 4 ? launch(lane, blocks, add_atomically<Updates, unsigned>{updates})
+                      : launch(lane, blocks, add_atomically<Updates, unsigned long long>{updates});
 }
 
 } // namespace foothill

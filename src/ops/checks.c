@@ -71,6 +71,15 @@ int fh_check_shape(const struct fh_operand *operand, int rank, const int64_t *di
                      fh_list_text(view->dims, view->rank).chars, fh_list_text(dims, rank).chars);
 }
 
+int fh_check_size(struct fh_view *view)
+{
+    if (fh_measure(view->dims, view->strides, view->rank, 0, view->width, &view->count,
+                   &view->span_bytes))
+        return 0;
+    return FH_REFUSE("the arguments make the shape %s, whose size in bytes does not fit 63 bits",
+                     fh_list_text(view->dims, view->rank).chars);
+}
+
 int fh_check_rank(const struct fh_operand *operand, int least, int most)
 {
     int rank = operand->view.rank;

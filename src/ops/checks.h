@@ -21,6 +21,8 @@ int fh_check_named_dtype(const struct fh_operand *operand, const struct fh_given
 
 int fh_check_same_shape(const struct fh_operand *operand, const struct fh_operand *model);
 int fh_check_shape(const struct fh_operand *operand, int rank, const int64_t *dims);
+/* Measures a view that a planner made up, whose size may not fit. */
+int fh_check_size(struct fh_view *view);
 int fh_check_rank(const struct fh_operand *operand, int least, int most);
 
 /* Widens a shape to what it and the operand broadcast to. */

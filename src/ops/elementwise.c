@@ -174,10 +174,7 @@ static int finish_scaled(struct fh_call *call, const struct fh_given *inputs)
     const struct fh_given *alpha = &inputs[2];
     aclDataType dtype;
     FH_TRY(fh_promote(call, inputs, 2, &dtype));
-    FH_TRY(fh_check_dtype(call, alpha->name, alpha->scalar->dtype, FH_ALL, ""));
-    /* Callers that have no alpha pass an integer 1, whatever the dtype. */
-    if (dtype != ACL_BOOL || fh_dtype_in(alpha->scalar->dtype, FH_INEXACT))
-        FH_TRY(fh_check_convertible(alpha->name, alpha->scalar->dtype, "the operands", dtype));
+    FH_TRY(fh_check_alpha(call, alpha, dtype));
     if (equals(alpha->scalar, 1))
         return finish(call, call->op->variant, dtype, inputs, 2);
     return finish(call, call->op->variant == FH_ADD ? FH_ADD_SCALED : FH_SUB_SCALED, dtype, inputs,

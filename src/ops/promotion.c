@@ -80,6 +80,16 @@ int fh_check_convertible(const char *name, aclDataType from, const char *target,
         fh_dtype_text(from).chars, fh_dtype_text(to).chars, target, enough[category_of(from)]);
 }
 
+int fh_check_alpha(const struct fh_call *call, const struct fh_given *alpha, aclDataType dtype)
+{
+    aclDataType given = alpha->scalar->dtype;
+    FH_TRY(fh_check_dtype(call, alpha->name, given, FH_ALL, ""));
+    /* Callers that have no alpha pass an integer 1, whatever the dtype. */
+    return dtype == ACL_BOOL && category_of(given) == INTEGER
+               ? 0
+               : fh_check_convertible(alpha->name, given, "the operands", dtype);
+}
+
 int fh_check_result(const struct fh_call *call, aclDataType result)
 {
     const struct fh_operand *out = call->out;

@@ -14,6 +14,8 @@ int fh_promote_with(const struct fh_operand *tensor, aclDataType *dtype);
 /* No value may convert to a lower category by itself: bool, integer, floating, complex. */
 int fh_check_convertible(const char *name, aclDataType from, const char *target, aclDataType to);
 
+int fh_check_alpha(const struct fh_call *call, const struct fh_given *alpha, aclDataType dtype);
+
 /* The output has a dtype that the operator may write, and that `result` converts to. */
 int fh_check_result(const struct fh_call *call, aclDataType result);
 

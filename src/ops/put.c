@@ -1,27 +1,5 @@
 #include "ops/planners.h"
-
-static enum fh_update update_for(const struct fh_view *target, bool accumulate)
-{
-    int width_rank = __builtin_ctz((unsigned)target->width);
-    if (!accumulate)
-        return FH_STORE_X8 + width_rank;
-    switch (target->dtype) {
-    case ACL_BOOL:
-        return FH_ADD_BOOL;
-    case ACL_FLOAT16:
-        return FH_ADD_F16;
-    case ACL_FLOAT:
-        return FH_ADD_F32;
-    case ACL_DOUBLE:
-        return FH_ADD_F64;
-    case ACL_COMPLEX64:
-        return FH_ADD_C64;
-    case ACL_COMPLEX128:
-        return FH_ADD_C128;
-    default:
-        return FH_ADD_X8 + width_rank;
-    }
-}
+#include "ops/selections.h"
 
 FH_HOT_PATH int fh_plan_put(struct fh_call *call)
 {
@@ -46,6 +24,6 @@ FH_HOT_PATH int fh_plan_put(struct fh_call *call)
     fh_add_operand(step, target, FH_INDEXED | FH_WRITE | (accumulate ? FH_READ : 0));
     fh_add_operand(step, index, FH_READ);
     fh_add_operand(step, source, FH_READ);
-    step->update = update_for(&target->view, accumulate);
+    step->update = fh_update_for(&target->view, accumulate ? FH_ADDS : FH_REPLACES);
     return 0;
 }

@@ -34,5 +34,15 @@ static inline int64_t fh_layout_count(const struct fh_layout *layout)
     return count;
 }
 
+/* The byte offset of an operand's element, by its position in the layout's order. */
+static inline int64_t fh_offset_at(const struct fh_layout *layout, int operand, int64_t position)
+{
+    int64_t offset = 0;
+    int last = layout->rank - 1;
+    for (int axis = 0; axis < last; position /= layout->dims[axis++])
+        offset += position % layout->dims[axis] * layout->stride_bytes[operand][axis];
+    return offset + position * layout->stride_bytes[operand][last];
+}
+
 /* The axis along which an operand moves least, though it moves. */
 FH_SHARED int fh_fastest_axis(const struct fh_layout *layout, int operand);

@@ -3,15 +3,23 @@
 
 #include "plan/formula.h"
 #include "plan/layout.h"
+#include "plan/steps.h"
 
 enum fh_kernel {
-    FH_KERNEL_FILL,     /* output = value */
-    FH_KERNEL_FRAC,     /* output = frac(input) */
-    FH_KERNEL_FORMULA,  /* output = formula(inputs), which broadcast */
-    FH_KERNEL_COPY,     /* output = input, of one dtype; the input broadcasts */
-    FH_KERNEL_PUT,      /* operands: target, index, source */
-    FH_KERNEL_TRANSFER, /* a copy of rows of bytes, which may be in host memory */
-    FH_KERNEL_MEMSET,   /* a fill of one row of bytes, which may be in host memory */
+    FH_KERNEL_FILL,      /* output = value */
+    FH_KERNEL_FRAC,      /* output = frac(input) */
+    FH_KERNEL_FORMULA,   /* output = formula(inputs), which broadcast */
+    FH_KERNEL_COPY,      /* output = input, of one dtype; the input broadcasts */
+    FH_KERNEL_PUT,       /* operands: target, index, source */
+    FH_KERNEL_GATHER,    /* see fh_selection */
+    FH_KERNEL_SCATTER,   /* the same, the other way */
+    FH_KERNEL_LIST,      /* see fh_listing */
+    FH_KERNEL_REDUCE,    /* see fh_reduction */
+    FH_KERNEL_SCAN,      /* every partial sum */
+    FH_KERNEL_NORMALISE, /* see fh_normalisation */
+    FH_KERNEL_PRODUCT,   /* of the matrices in the last two axes of two inputs */
+    FH_KERNEL_TRANSFER,  /* a copy of rows of bytes, which may be in host memory */
+    FH_KERNEL_MEMSET,    /* a fill of one row of bytes, which may be in host memory */
 };
 
 enum fh_access {
@@ -41,7 +49,12 @@ struct fh_plan {
         union fh_value value;
         struct fh_formula_step elementwise;
         enum fh_update update;
+        struct fh_selection selection;
+        struct fh_listing listing;
+        struct fh_reduction reduction;
+        struct fh_normalisation normalisation;
     };
+    unsigned axes;    /* a bit for each that the step works along */
     bool is_pageable; /* of a memset's target */
     char *scratch;    /* set at launch, for a back end that asked for some */
     int64_t scratch_bytes;
@@ -50,12 +63,23 @@ struct fh_plan {
     int operand_count;
     struct fh_operand operands[FH_MAX_OPERANDS];
 
-    /* Put has a layout for each operand, in logical order. The other kernels have one for all,
-     * with the strides in the operands' order. */
+    /* Put has a layout for each operand, in logical order. The others have the strides of every
+     * operand in each layout. A step along axes has the other axes in the first, and those in the
+     * second. The first of a selection covers its dense operand. */
     struct fh_layout layouts[3];
 };
 
 enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
+
+enum { FH_OUTER, FH_ALONG };
+
+/* What an index must satisfy. */
+struct fh_index_rule {
+    const char *name;
+    int64_t bound;
+    bool allows_negative;
+    bool is_list; /* of a mask's elements */
+};
 
 /* An index out of range, found while a plan ran. The plan then changed nothing. */
 struct fh_fault {
@@ -63,7 +87,7 @@ struct fh_fault {
     uint64_t launch; /* the number that the runtime gave the launch */
     int64_t position;
     int64_t index;
-    int64_t bound;
+    struct fh_index_rule rule;
 };
 
 /* "index[2] is 9, outside [-4, 4)" */
@@ -104,11 +128,12 @@ static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
 
 static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
 {
-    return plan->kernel == FH_KERNEL_PUT;
+    return plan->kernel >= FH_KERNEL_PUT && plan->kernel <= FH_KERNEL_SCATTER;
 }
 
 /* The number of elements written, or of updates made. Back ends see no plan without any. */
 static inline int64_t fh_plan_count(const struct fh_plan *plan)
 {
-    return plan->operands[plan->kernel == FH_KERNEL_PUT ? FH_PUT_INDEX : 0].view.count;
+    return plan->operands[plan->kernel == FH_KERNEL_PUT || plan->kernel == FH_KERNEL_SCATTER]
+        .view.count;
 }

@@ -1,19 +1,101 @@
 #include "plan/selection.h"
 
-#include "plan/indexing.h"
+#include "plan/overlap.h"
+
+FH_OFF_PATH void fh_arrange_selection(struct fh_plan *plan)
+{
+    const struct fh_selection *selection = &plan->selection;
+    int indexed = fh_indexed_operand(plan), count = FH_FIRST_INDEX + selection->index_count;
+    const struct fh_view *dense = &plan->operands[!indexed].view;
+    struct fh_view parts[FH_MAX_OPERANDS];
+    const struct fh_view *views[FH_MAX_OPERANDS] = {dense, dense};
+    for (int i = 0; i < count; i++) {
+        const struct fh_view *own = &plan->operands[i].view;
+        if (own == dense)
+            continue;
+        parts[i] = *dense;
+        parts[i].width = own->width;
+        for (int axis = 0; axis < dense->rank; axis++) {
+            int from =
+                i == indexed ? selection->own_axes[axis] : axis - selection->index_end + own->rank;
+            parts[i].strides[axis] =
+                from >= 0 && from < own->rank && own->dims[from] > 1 ? own->strides[from] : 0;
+        }
+        views[i] = &parts[i];
+    }
+    fh_plan_layout(plan->layouts, views, count,
+                   plan->kernel == FH_KERNEL_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
+}
+
+static void add_index(struct fh_selector *selector, const struct fh_plan *plan, int operand,
+                      int axis, bool allows_negative)
+{
+    const struct fh_view *indexed = &plan->operands[fh_indexed_operand(plan)].view;
+    struct fh_selector_index *index = &selector->indices[selector->count++];
+    index->operand = operand;
+    index->rule = (struct fh_index_rule){
+        plan->operands[operand].name, axis < 0 ? indexed->count : indexed->dims[axis],
+        allows_negative, plan->operands[operand].source == FH_FROM_WORKSPACE};
+    if (axis >= 0) {
+        index->stride_bytes = indexed->dims[axis] > 1 ? indexed->strides[axis] * indexed->width : 0;
+        return;
+    }
+    struct fh_layout layout;
+    fh_plan_layout(&layout, &indexed, 1, FH_ORDER_LOGICAL);
+    fh_prepare_indexing(&selector->flat, &layout, 0);
+    selector->is_flat = layout.rank > 1;
+    index->stride_bytes = layout.stride_bytes[0][0];
+}
+
+void fh_prepare_selector(struct fh_selector *selector, const struct fh_plan *plan)
+{
+    selector->count = 0;
+    selector->is_flat = false;
+    if (plan->kernel == FH_KERNEL_PUT)
+        add_index(selector, plan, FH_PUT_INDEX, -1, true);
+    for (int i = 0; plan->kernel != FH_KERNEL_PUT && i < plan->selection.index_count; i++)
+        add_index(selector, plan, FH_FIRST_INDEX + i, plan->selection.indexed_axes[i],
+                  plan->selection.allows_negative);
+}
+
+bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy)
+{
+    if (scatter->kernel != FH_KERNEL_SCATTER ||
+        scatter->operand_count == FH_FIRST_INDEX + scatter->selection.index_count ||
+        fh_same_elements(fh_plan_output(scatter), fh_plan_input(scatter)))
+        return false;
+    fh_plan_begin(copy, scatter->call, FH_KERNEL_COPY);
+    fh_plan_add(copy, "out", FH_WRITE, fh_plan_output(scatter));
+    fh_plan_add(copy, "self", FH_READ, fh_plan_input(scatter));
+    fh_plan_arrange(copy);
+    return true;
+}
 
 bool fh_visit_selected(const struct fh_plan *plan,
                        bool (*visit)(void *data, int64_t offset, int64_t bytes), void *data)
 {
-    const struct fh_view *index = &plan->operands[FH_PUT_INDEX].view;
-    struct fh_indexing target = {0}, indices = {0};
-    fh_prepare_indexing(&target, &plan->layouts[FH_PUT_TARGET], 0);
-    fh_prepare_indexing(&indices, &plan->layouts[FH_PUT_INDEX], 0);
-    for (int64_t i = 0; i < index->count; i++) {
-        int64_t value =
-            fh_load_index(fh_view_data(index) + fh_offset_of(&indices, i), index->width, 0);
-        if (!fh_index_is_valid(value, target.count) ||
-            !visit(data, fh_offset_of(&target, value), fh_plan_output(plan)->width))
+    struct fh_selector selector;
+    fh_prepare_selector(&selector, plan);
+    bool is_put = plan->kernel == FH_KERNEL_PUT;
+    int indexed = fh_indexed_operand(plan), width = plan->operands[indexed].view.width;
+    const struct fh_layout *layout = &plan->layouts[is_put ? FH_PUT_INDEX : 0];
+    int64_t run = !is_put && fh_selects_rows(plan) && layout->stride_bytes[indexed][0] == width
+                      ? layout->dims[0]
+                      : 1;
+
+    for (int64_t position = 0, count = fh_layout_count(layout); position < count; position += run) {
+        int64_t offset = is_put ? 0 : fh_offset_at(layout, indexed, position);
+        for (int i = 0; i < selector.count; i++) {
+            int operand = selector.indices[i].operand;
+            const struct fh_view *view = &plan->operands[operand].view;
+            int64_t index = fh_load_index(fh_view_data(view) +
+                                              fh_offset_at(layout, is_put ? 0 : operand, position),
+                                          view->width, 0);
+            if (!fh_obeys(&selector.indices[i].rule, index))
+                return false;
+            offset += fh_selected_offset(&selector, i, index);
+        }
+        if (offset >= 0 && !visit(data, offset, run * width))
             return false;
     }
     return true;

@@ -1,14 +1,70 @@
 /* Which elements the indices of a plan select. */
 #pragma once
 
+#include "plan/indexing.h"
 #include "plan/plan.h"
+
+void fh_arrange_selection(struct fh_plan *plan);
+
+/* The operand that the indices count in. */
+static inline int fh_indexed_operand(const struct fh_plan *plan)
+{
+    return plan->kernel == FH_KERNEL_GATHER;
+}
+
+static inline bool fh_is_index(const struct fh_plan *plan, int operand)
+{
+    if (plan->kernel == FH_KERNEL_PUT)
+        return operand == FH_PUT_INDEX;
+    return operand >= FH_FIRST_INDEX && operand < FH_FIRST_INDEX + plan->selection.index_count;
+}
+
+/* The indices of a put, a gather or a scatter, ready for a kernel. */
+struct fh_selector {
+    int count;
+    struct fh_selector_index {
+        struct fh_index_rule rule;
+        int operand;
+        int64_t stride_bytes;
+    } indices[FH_MAX_RANK];
+    bool is_flat; /* one index that counts through `flat`, which has several axes */
+    struct fh_indexing flat;
+};
+
+FH_SHARED void fh_prepare_selector(struct fh_selector *selector, const struct fh_plan *plan);
+
+FH_ELEMENT bool fh_obeys(const struct fh_index_rule *rule, int64_t index)
+{
+    return fh_index_is_valid(index, rule->bound) && (index >= 0 || rule->allows_negative);
+}
+
+/* Far enough below 0 that any sum of offsets with it is too. */
+#define FH_NO_OFFSET (INT64_MIN / 16)
+
+/* What a valid index adds to the offset in the indexed operand. */
+FH_ELEMENT int64_t fh_selected_offset(const struct fh_selector *selector, int which, int64_t index)
+{
+    const struct fh_index_rule *rule = &selector->indices[which].rule;
+    if (selector->is_flat)
+        return fh_offset_of(&selector->flat, index);
+    return rule->is_list && index < 0
+               ? FH_NO_OFFSET
+               : fh_wrap_index(index, rule->bound) * selector->indices[which].stride_bytes;
+}
+
+/* Whether a gather's or a scatter's innermost axis is a row that no index changes along. */
+static inline bool fh_selects_rows(const struct fh_plan *plan)
+{
+    bool has_rows = plan->layouts->dims[0] > 1;
+    for (int i = 0; i < plan->selection.index_count; i++)
+        has_rows = has_rows && plan->layouts->stride_bytes[FH_FIRST_INDEX + i][0] == 0;
+    return has_rows;
+}
+
+/* Plans the copy that a scatter starts with. False if it needs none. */
+FH_SHARED bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy);
 
 /* Calls `visit` with byte offsets in the indexed operand, for a plan whose indices are in host
  * memory. False if one is out of range, or as soon as `visit` returns that. */
 bool fh_visit_selected(const struct fh_plan *plan,
                        bool (*visit)(void *data, int64_t offset, int64_t bytes), void *data);
-
-static inline bool fh_is_index(const struct fh_plan *plan, int operand)
-{
-    return plan->kernel == FH_KERNEL_PUT && operand == FH_PUT_INDEX;
-}

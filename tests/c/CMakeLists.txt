@@ -32,7 +32,7 @@ foreach(source IN LISTS tests)
 endforeach()
 
 # Programs that the conformance suite builds for itself; listed so that they are linted.
-file(GLOB programs ../programs/* ../../examples/*)
+file(GLOB programs ../programs/* ../../examples/*.c)
 add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_link_libraries(programs PRIVATE foothill_options)
 

@@ -175,7 +175,7 @@ class Call:
     def __init__(self, dice, name, *arguments):
         self.name, self.operands, self.outputs = "aclnn" + name, [], []
         self.arguments = [self.convert(dice, argument) for argument in arguments]
-        if name.startswith("Inplace"):
+        if name.startswith("Inplace") or name == "IndexPutImpl":
             self.outputs = self.operands[:1]
 
     def convert(self, dice, argument):
@@ -209,6 +209,14 @@ def call(dice, name, *arguments):
     if name.startswith("Inplace") and len(arguments) > len(acl.OPERATORS["aclnn" + name]):
         arguments = arguments[:-1]
     return Call(dice, name, *arguments).run()
+
+
+def moved(function, x):
+    return function(x.view(BITS[x.itemsize])).contiguous().view(x.dtype)
+
+
+def with_out(arguments, expected):
+    return [*arguments, Out.like(expected)], expected
 
 
 def assert_same(actual, expected, tolerance=0, signed_zeros=True):

@@ -11,7 +11,6 @@ import acl
 from acl import DTYPE_CODES, Layout
 from calls import (
     ACCEPTED,
-    BITS,
     UNSIGNED,
     Call,
     Dice,
@@ -21,7 +20,9 @@ from calls import (
     assert_same,
     call,
     category,
+    moved,
     special_values,
+    with_out,
     with_twins,
 )
 from cases import FULL, LARGE_LAYOUTS, Buffer
@@ -41,14 +42,6 @@ def converted(x, dtype):
         ]
         return torch.tensor(values, dtype=dtype).view(x.shape)
     return x.to(dtype)
-
-
-def moved(function, x):
-    return function(x.view(BITS[x.itemsize])).contiguous().view(x.dtype)
-
-
-def with_out(arguments, expected):
-    return [*arguments, Out.like(expected)], expected
 
 
 def fill_tensor(dice, dtype):

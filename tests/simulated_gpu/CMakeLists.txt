@@ -4,7 +4,7 @@ file(GLOB kernels CONFIGURE_DEPENDS ../../src/cuda/*.cu)
 file(GLOB host_sources CONFIGURE_DEPENDS ../../src/cuda/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)
 
-foothill_library(simulated_cuda runtime.cpp ${kernels} ${host_sources})
+foothill_library(simulated_cuda runtime.cpp cublas.cpp ${kernels} ${host_sources})
 target_include_directories(simulated_cuda BEFORE PRIVATE .)
 target_link_libraries(simulated_cuda PRIVATE ascendcl)
 # A misaligned access crashes, as on a GPU. A small limit makes the tests sort in several parts.
@@ -19,5 +19,6 @@ add_custom_target(simulated_toolkit ALL
   COMMAND ${CMAKE_COMMAND} -E copy_if_different
     $<TARGET_FILE:ascendcl> $<TARGET_FILE:nnopbase> $<TARGET_FILE:opapi> "${toolkit}/lib64"
   COMMAND ${CMAKE_COMMAND} -E copy_directory "${FOOTHILL_TOOLKIT}/bin" "${toolkit}/bin"
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libfoothill_cuda.so "${toolkit}/lib64/libcublas.so.0"
   COMMAND ${CMAKE_COMMAND} -E create_symlink "${FOOTHILL_TOOLKIT}/include" "${toolkit}/include")
 add_dependencies(simulated_toolkit simulated_cuda foothill)

@@ -32,6 +32,11 @@ FH_TEMPLATE vector load_part(const char *from, int64_t bytes)
     return _mm512_maskz_loadu_epi8(first_bits(bytes), from);
 }
 
+FH_TEMPLATE vector load_masked(vector others, const char *from, int64_t bytes)
+{
+    return _mm512_mask_loadu_epi8(others, first_bits(bytes), from);
+}
+
 FH_TEMPLATE void store_part(char *to, vector v, int64_t bytes)
 {
     store_masked(to, v, first_bits(bytes));

@@ -42,7 +42,7 @@ struct fh_conversion_kernels {
 /* A function of SLEEF's, for the instruction set in use. One with a limit is right while |x| is
  * within it (for fmod, |x / z|) and the result is finite, and the C library does the rest. */
 struct fh_math_function {
-    void (*f32)(void), (*f64)(void);
+    void (*address_f32)(void), (*address_f64)(void);
     float limit_f32;
     double limit_f64;
 };

@@ -81,6 +81,30 @@ FH_TEMPLATE int64_t locate_by_rank(uint64_t *updates, const char *index, int wid
     return locate(updates, index, width, count, indexing, owned, indexing->rank);
 }
 
+FH_TEMPLATE void list_offsets(int64_t *offsets, const char *index, int width, int64_t count,
+                              struct fh_offset_terms terms)
+{
+    int64_t done = 0;
+    if (terms.index_step == width && terms.stride <= UINT32_MAX && terms.wrap <= UINT32_MAX) {
+        long_vector own;
+        for (int i = 0; i < LONG_LANES; i++)
+            own[i] = (uint64_t)(terms.first + i * terms.own_step);
+        for (; done + LONG_LANES <= count;
+             done += LONG_LANES, own += (uint64_t)(LONG_LANES * terms.own_step)) {
+            long_vector values = load_indices(index, width, done);
+            read_ahead(index, width, done, LONG_LANES);
+            values += (long_vector)((vector)values < 0) & (uint64_t)terms.wrap;
+            store((char *)(offsets + done),
+                  (vector)(own + multiply_words(values, (uint32_t)terms.stride)));
+        }
+    }
+    for (; done < count; done++)
+        offsets[done] =
+            terms.first + done * terms.own_step +
+            fh_wrap_index(fh_load_index(index + done * terms.index_step, width, 0), terms.wrap) *
+                terms.stride;
+}
+
 #define DEFINE_INDEX_KERNELS(suffix, width)                                                        \
     static unsigned survey_##suffix(const char *index, int64_t count, int64_t bound)               \
     {                                                                                              \
@@ -90,6 +114,11 @@ FH_TEMPLATE int64_t locate_by_rank(uint64_t *updates, const char *index, int wid
                                    const struct fh_indexing *indexing, struct fh_range owned)      \
     {                                                                                              \
         return locate_by_rank(updates, index, width, count, indexing, owned);                      \
+    }                                                                                              \
+    static void offsets_##suffix(int64_t *offsets, const char *index, int64_t count,               \
+                                 const struct fh_offset_terms *terms)                              \
+    {                                                                                              \
+        list_offsets(offsets, index, width, count, *terms);                                        \
     }
 DEFINE_INDEX_KERNELS(i32, 4)
 DEFINE_INDEX_KERNELS(i64, 8)

@@ -7,6 +7,7 @@
 
 #include "base/integers.h"
 #include "cpu/kernels/groups.h"
+#include "cpu/kernels/lines.h"
 #include "plan/element.h"
 #include "plan/indexing.h"
 
@@ -81,6 +82,20 @@ enum { FH_SOME_INVALID = 1, FH_SOME_NEGATIVE = 2, FH_SOME_DESCENDING = 4 };
 /* A located update is a byte offset in the target, above a position in a block of the source. */
 enum { FH_POSITION_BITS = 16 };
 
+/* Offset i is first + i * own_step + index[i] * stride, where a negative index has `wrap` added. */
+struct fh_offset_terms {
+    int64_t first, own_step, index_step, stride, wrap;
+};
+
+/* Rows that are evenly spaced on one side, and at listed offsets on the other. A negative offset is
+ * left out. */
+struct fh_listed_rows {
+    const int64_t *offsets;
+    int64_t count, pitch;
+    bool lists_source;
+    int64_t length, to_step, from_step;
+};
+
 struct fh_kernels {
     const char *name;
 
@@ -94,6 +109,7 @@ struct fh_kernels {
     const struct fh_float_kernels *floats;
     const struct fh_integer_kernels *integers;
     const struct fh_conversion_kernels *conversions;
+    const struct fh_line_kernels *lines;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
     void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);
@@ -112,6 +128,9 @@ struct fh_kernels {
         /* Lists, in order, the updates whose offsets are `owned`, and returns how many. */
         int64_t (*locate)(uint64_t *updates, const char *index, int64_t count,
                           const struct fh_indexing *indexing, struct fh_range owned);
+        /* For valid indices. */
+        void (*offsets)(int64_t *offsets, const char *index, int64_t count,
+                        const struct fh_offset_terms *terms);
     } index[2];
     struct fh_update_kernels {
         /* For a contiguous target and no negative index. */
@@ -121,6 +140,7 @@ struct fh_kernels {
                         bool prefetches);
         /* Every update goes to the one element at `target`. */
         void (*one)(char *target, int64_t count, const char *source);
+        void (*rows)(char *to, const char *from, const struct fh_listed_rows *rows);
     } update[FH_UPDATE_COUNT];
 };
 

@@ -16,7 +16,7 @@ typedef double library_f64 __attribute__((vector_size(VECTOR_BYTES)));
                                            const char *z)                                          \
     {                                                                                              \
         typedef library_##suffix lanes;                                                            \
-        void (*address)(void) = fh_math_functions[function].suffix;                                \
+        void (*address)(void) = fh_math_functions[function].address_##suffix;                      \
         for (size_t done = 0; done < FH_GROUP * sizeof(type); done += sizeof(lanes)) {             \
             lanes first, second;                                                                   \
             memcpy(&first, (const char *)x + done, sizeof first);                                  \

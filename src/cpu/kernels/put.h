@@ -1,4 +1,4 @@
-/* Kernels that apply put's updates, in order. */
+/* Kernels that apply the updates of put and the scatters, in order. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
@@ -89,6 +89,32 @@ FH_TEMPLATE void update_one(enum fh_update update, int width, char *target, cons
     memcpy(target, &value, width);
 }
 
+FH_TEMPLATE void update_rows(enum fh_update update, int width, char *to, const char *from,
+                             struct fh_listed_rows rows, bool lists_source, bool is_single)
+{
+#pragma GCC unroll 4
+    for (int64_t row = 0; row < rows.count; row++) {
+        int64_t listed = rows.offsets[row], spaced = row * rows.pitch;
+        if (!lists_source && listed < 0)
+            continue;
+        for (int64_t i = 0; i < (is_single ? 1 : rows.length); i++)
+            update_element(update, width, to + (lists_source ? spaced : listed) + i * rows.to_step,
+                           from + (lists_source ? listed : spaced) + i * rows.from_step);
+    }
+}
+
+FH_TEMPLATE void update_any_rows(enum fh_update update, int width, char *to, const char *from,
+                                 struct fh_listed_rows rows)
+{
+    bool lists_source = fh_update_is_store(update) && rows.lists_source;
+    if (rows.length > 1)
+        update_rows(update, width, to, from, rows, lists_source, false);
+    else if (lists_source)
+        update_rows(update, width, to, from, rows, true, true);
+    else
+        update_rows(update, width, to, from, rows, false, true);
+}
+
 #define DEFINE_UPDATE_KERNELS(constant, width)                                                     \
     static void indexed_##constant(char *target, const char *index, int index_width,               \
                                    int64_t count, const char *source)                              \
@@ -106,8 +132,12 @@ FH_TEMPLATE void update_one(enum fh_update update, int width, char *target, cons
     static void one_##constant(char *target, int64_t count, const char *source)                    \
     {                                                                                              \
         update_one(constant, width, target, source, count);                                        \
+    }                                                                                              \
+    static void rows_##constant(char *to, const char *from, const struct fh_listed_rows *rows)     \
+    {                                                                                              \
+        update_any_rows(constant, width, to, from, *rows);                                         \
     }
 FH_UPDATES(DEFINE_UPDATE_KERNELS)
 
 #define UPDATE_KERNELS(constant, width)                                                            \
-    [constant] = {indexed_##constant, located_##constant, one_##constant},
+    [constant] = {indexed_##constant, located_##constant, one_##constant, rows_##constant},

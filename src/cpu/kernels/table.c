@@ -11,6 +11,7 @@
 extern const struct fh_float_kernels OF_ISA(floats);
 extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
+extern const struct fh_line_kernels OF_ISA(lines);
 
 const struct fh_kernels OF_ISA(kernels) = {
     .name = ISA_NAME,
@@ -21,12 +22,13 @@ const struct fh_kernels OF_ISA(kernels) = {
     .floats = &OF_ISA(floats),
     .integers = &OF_ISA(integers),
     .conversions = &OF_ISA(conversions),
+    .lines = &OF_ISA(lines),
     .prepare_spacing = prepare_spacing,
     .gather = gather,
     .scatter = scatter,
     .gather_listed = gather_listed,
     .scatter_listed = scatter_listed,
     .transpose = {transpose_x8, transpose_x16, transpose_x32, transpose_x64, transpose_x128},
-    .index = {{survey_i32, locate_i32}, {survey_i64, locate_i64}},
+    .index = {{survey_i32, locate_i32, offsets_i32}, {survey_i64, locate_i64, offsets_i64}},
     .update = {FH_UPDATES(UPDATE_KERNELS)},
 };

@@ -41,7 +41,7 @@ template <class Kernel> int launch(const lane &lane, int64_t blocks, const Kerne
     if (blocks == 0)
         return 0;
     CUDA_TRY(simulate_launch(lane.stream, [=] {
-        if (!(lane.stops_on_fault && lane.state->is_stopped))
+        if (!gate(lane).is_closed())
             scrambled(blocks, [&](int64_t block) { run_block(kernel, block); });
     }));
     return 0;

@@ -1,0 +1,90 @@
+/* The kernels of reductions, scans and normalisations. */
+#include ISA_HEADER
+
+#include <stdalign.h>
+
+#include "cpu/kernels/library.h"
+
+/* Copies less than a group of elements over whole vectors, which later loads then need not wait
+ * for. */
+FH_TEMPLATE void load_over(char *to, const char *from, int64_t bytes)
+{
+#if HAS_MASKS
+    for (int64_t done = 0; done < bytes; done += VECTOR_BYTES)
+        store(to + done,
+              load_masked(load(to + done), from + done, fh_min(bytes - done, VECTOR_BYTES)));
+#else
+    memcpy(to, from, (size_t)bytes);
+#endif
+}
+
+FH_TEMPLATE void store_over(char *to, const char *from, int64_t bytes)
+{
+#if HAS_MASKS
+    for (int64_t done = 0; done < bytes; done += VECTOR_BYTES)
+        store_part(to + done, load(from + done), fh_min(bytes - done, VECTOR_BYTES));
+#else
+    memcpy(to, from, (size_t)bytes);
+#endif
+}
+
+#define HAS_SUMS
+#define T double _Complex
+#define TYPED(name) name##_c128
+#include "cpu/kernels/typed_folds.h"
+
+#define HAS_ORDER
+#define T int64_t
+#define TYPED(name) name##_i64
+#include "cpu/kernels/typed_folds.h"
+
+#define IS_FLOATING
+#define T float
+#define TYPED(name) name##_f32
+#include "cpu/kernels/typed_folds.h"
+
+#define T double
+#define TYPED(name) name##_f64
+#include "cpu/kernels/typed_folds.h"
+
+#undef IS_FLOATING
+#undef HAS_SUMS
+#define T int32_t
+#define TYPED(name) name##_i32
+#include "cpu/kernels/typed_folds.h"
+
+#define T int16_t
+#define TYPED(name) name##_i16
+#include "cpu/kernels/typed_folds.h"
+
+#define T int8_t
+#define TYPED(name) name##_i8
+#include "cpu/kernels/typed_folds.h"
+
+#define T uint8_t
+#define TYPED(name) name##_u8
+#include "cpu/kernels/typed_folds.h"
+
+#define SUMS(type)                                                                                 \
+    [FH_SUM] = {sum_along_##type, sum_across_##type, .scan = scan_##type},                         \
+    [FH_PRODUCT] = {product_along_##type, product_across_##type, .scan = NULL},
+#define EXTREME(name, type)                                                                        \
+    {                                                                                              \
+        name##_along_##type, name##_across_##type, name##_best_along_##type,                       \
+            name##_best_across_##type, NULL                                                        \
+    }
+#define EXTREMES(type) [FH_MAX] = EXTREME(max, type), [FH_MIN] = EXTREME(min, type)
+
+const struct fh_line_kernels OF_ISA(lines) = {
+    {
+        [FH_LINE_F32] = {SUMS(f32) EXTREMES(f32)},
+        [FH_LINE_F64] = {SUMS(f64) EXTREMES(f64)},
+        [FH_LINE_I64] = {SUMS(i64) EXTREMES(i64)},
+        [FH_LINE_C128] = {SUMS(c128)},
+        [FH_LINE_I32] = {EXTREMES(i32)},
+        [FH_LINE_I16] = {EXTREMES(i16)},
+        [FH_LINE_I8] = {EXTREMES(i8)},
+        [FH_LINE_U8] = {EXTREMES(u8)},
+    },
+    {{exponentials_f32, moments_f32, affine_f32}, {exponentials_f64, moments_f64, affine_f64}},
+};

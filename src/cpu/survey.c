@@ -1,0 +1,73 @@
+#include "cpu/survey.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "cpu/machine.h"
+#include "cpu/parallel.h"
+#include "plan/selection.h"
+
+enum { BLOCK = 2048 };
+
+struct survey {
+    const struct fh_index_list *list;
+    const struct fh_index_rule *rule;
+    atomic_uint findings;
+    _Atomic int64_t first_bad_block;
+};
+
+void fh_open_index_list(struct fh_index_list *list, const struct fh_view *view,
+                        const struct fh_layout *layout)
+{
+    fh_open_reader(&list->reader, layout, layout->rank, 0, view->width);
+    list->data = fh_view_data(view);
+    list->count = view->count;
+}
+
+int64_t fh_index_at(const struct fh_index_list *list, int64_t position)
+{
+    return fh_load_index(list->data + fh_offset_at(list->reader.layout, 0, position),
+                         list->reader.width, 0);
+}
+
+/* A block is surveyed with the first index of the next, to see that the two are in order. */
+static unsigned survey_block(const struct survey *survey, int64_t block)
+{
+    const struct fh_index_list *list = survey->list;
+    alignas(FH_CACHE_LINE) char buffer[(BLOCK + 1) * sizeof(int64_t) + FH_BUFFER_SLACK];
+    int64_t count = fh_min(BLOCK + 1, list->count - block * BLOCK);
+    unsigned findings = fh_machine.kernels->index[list->reader.width == sizeof(int64_t)].survey(
+        fh_read(&list->reader, list->data, block * BLOCK, count, buffer), count,
+        survey->rule->bound);
+    return findings |
+           ((findings & FH_SOME_NEGATIVE) && !survey->rule->allows_negative ? FH_SOME_INVALID : 0);
+}
+
+static void survey_blocks(void *data, int64_t block, int64_t end)
+{
+    struct survey *survey = data;
+    unsigned findings = 0;
+    while (block < end && !((findings |= survey_block(survey, block)) & FH_SOME_INVALID))
+        block++;
+    survey->findings |= findings;
+    int64_t first = survey->first_bad_block;
+    while (block < fh_min(end, first) &&
+           !atomic_compare_exchange_weak(&survey->first_bad_block, &first, block))
+        ;
+}
+
+unsigned fh_survey(const struct fh_index_list *list, const struct fh_index_rule *rule,
+                   struct fh_fault *fault)
+{
+    struct survey survey = {list, rule, 0, INT64_MAX};
+    fh_parallel_for(fh_divide_up(list->count, BLOCK),
+                    fh_threads_for(list->count * list->reader.width), survey_blocks, &survey);
+    if (!(survey.findings & FH_SOME_INVALID))
+        return survey.findings;
+    fault->rule = *rule;
+    for (fault->position = survey.first_bad_block * BLOCK;; fault->position++) {
+        fault->index = fh_index_at(list, fault->position);
+        if (!fh_obeys(rule, fault->index) || fault->position == list->count - 1)
+            return survey.findings;
+    }
+}

@@ -1,0 +1,18 @@
+/* The pass over an index that comes first, so that a bad one changes nothing. */
+#pragma once
+
+#include "cpu/reader.h"
+
+struct fh_index_list {
+    struct fh_reader reader; /* in logical order */
+    const char *data;
+    int64_t count;
+};
+
+void fh_open_index_list(struct fh_index_list *list, const struct fh_view *view,
+                        const struct fh_layout *layout);
+int64_t fh_index_at(const struct fh_index_list *list, int64_t position);
+
+/* Returns the findings. With FH_SOME_INVALID it has filled in the fault, but for its call. */
+unsigned fh_survey(const struct fh_index_list *list, const struct fh_index_rule *rule,
+                   struct fh_fault *fault);

@@ -1,0 +1,186 @@
+/* Matrix products: cuBLAS where it can take the tensors as they are, and else a plain kernel. */
+#include <cublas_v2.h>
+#include <dlfcn.h>
+
+#include "cuda/numbers.cuh"
+
+namespace foothill
+{
+namespace
+{
+
+/* It is opened when first needed, since it takes hundreds of megabytes. */
+struct cublas {
+    cublasStatus_t (*create)(cublasHandle_t *);
+    cublasStatus_t (*set_stream)(cublasHandle_t, cudaStream_t);
+    cublasStatus_t (*set_math_mode)(cublasHandle_t, cublasMath_t);
+    cublasStatus_t (*multiply)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                               const void *, const void *, cudaDataType, int, long long,
+                               const void *, cudaDataType, int, long long, const void *, void *,
+                               cudaDataType, int, long long, int, cublasComputeType_t,
+                               cublasGemmAlgo_t);
+    fh_text failure = {};
+
+    template <class Function> void find(void *library, const char *name, Function &function)
+    {
+        function = library ? reinterpret_cast<Function>(dlsym(library, name)) : nullptr;
+        if (!function && !failure.chars[0])
+            fh_append(&failure, "%s", dlerror());
+    }
+
+    cublas()
+    {
+        fh_text name = {};
+        fh_append(&name, "libcublas.so.%d", CUBLAS_VER_MAJOR);
+        void *library = dlopen(name.chars, RTLD_NOW | RTLD_LOCAL);
+        find(library, "cublasCreate_v2", create);
+        find(library, "cublasSetStream_v2", set_stream);
+        find(library, "cublasSetMathMode", set_math_mode);
+        find(library, "cublasGemmStridedBatchedEx", multiply);
+    }
+};
+
+const cublas &blas()
+{
+    static const cublas opened;
+    return opened;
+}
+
+int status_of_blas(cublasStatus_t status, const char *call)
+{
+    return status == CUBLAS_STATUS_SUCCESS
+               ? 0
+               : FH_FAIL(ACL_ERROR_RT_INTERNAL_ERROR, "%s failed with cuBLAS status %d", call,
+                         status);
+}
+
+int find_handle(const lane &lane, cublasHandle_t *handle)
+{
+    *handle = static_cast<cublasHandle_t>(*lane.blas);
+    if (*handle)
+        return 0;
+    FH_TRY(status_of_blas(blas().create(handle), "cublasCreate"));
+    FH_TRY(status_of_blas(blas().set_stream(*handle, lane.stream), "cublasSetStream"));
+    FH_TRY(status_of_blas(
+        blas().set_math_mode(*handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+        "cublasSetMathMode"));
+    *lane.blas = *handle;
+    return 0;
+}
+
+struct blas_operand {
+    const fh_view &view;
+    int operand;
+    fh_blas_form form;
+
+    blas_operand(const fh_plan &plan, const fh_matrix &matrix)
+        : view(plan.operands[matrix.operand].view), operand(matrix.operand),
+          form(fh_blas_form_of(&plan, &matrix))
+    {
+    }
+
+    cudaDataType type() const
+    {
+        return view.dtype == ACL_FLOAT     ? CUDA_R_32F
+               : view.dtype == ACL_FLOAT16 ? CUDA_R_16F
+                                           : CUDA_R_16BF;
+    }
+
+    cublasOperation_t operation() const
+    {
+        return form.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+    }
+};
+
+bool suits_blas(const fh_matrices &matrices, const blas_operand &c, const blas_operand &a,
+                const blas_operand &b)
+{
+    return a.form.lead > 0 && b.form.lead > 0 && c.form.lead > 0 && !c.form.is_transposed &&
+           matrices.batch.dims[0] <= INT32_MAX && fh_dtype_in(a.view.dtype, FH_FLT) &&
+           b.view.dtype == a.view.dtype &&
+           (c.view.dtype == a.view.dtype || c.view.dtype == ACL_FLOAT);
+}
+
+/* cuBLAS has its columns contiguous, so it is asked for the transpose, b' a'. */
+int run_on_blas(const lane &lane, const fh_matrices &matrices, const blas_operand &c,
+                const blas_operand &a, const blas_operand &b)
+{
+    const fh_layout &batch = matrices.batch;
+    const float one = 1, zero = 0;
+    cublasHandle_t handle;
+    FH_TRY(find_handle(lane, &handle));
+    for (int64_t first = 0; first < fh_layout_count(&batch); first += batch.dims[0]) {
+        auto data = [&](const blas_operand &m) {
+            return fh_view_data(&m.view) + fh_offset_at(&batch, m.operand, first);
+        };
+        auto stride = [&](const blas_operand &m) {
+            return batch.stride_bytes[m.operand][0] / m.view.width;
+        };
+        FH_TRY(status_of_blas(
+            blas().multiply(
+                handle, b.operation(), a.operation(), static_cast<int>(matrices.c.columns),
+                static_cast<int>(matrices.c.rows), static_cast<int>(matrices.a.columns), &one,
+                data(b), b.type(), b.form.lead, stride(b), data(a), a.type(), a.form.lead,
+                stride(a), &zero, data(c), c.type(), c.form.lead, stride(c),
+                static_cast<int>(batch.dims[0]), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+            "cublasGemmStridedBatchedEx"));
+    }
+    return 0;
+}
+
+/* A thread for each element of the output. */
+template <class T> struct product_kernel {
+    typed_memory c, a, b;
+    aclDataType dtype;
+    fh_matrix c_shape, a_shape, b_shape;
+    walker<3> batch;
+
+    FH_DEVICE void run(place here) const
+    {
+        int64_t column = here.item() % c_shape.columns,
+                row = here.item() / c_shape.columns % c_shape.rows;
+        int64_t number = here.item() / c_shape.columns / c_shape.rows;
+        if (number >= batch.count)
+            return;
+        int64_t left =
+            batch.offset_of(a_shape.operand, number) + row * a_shape.row_stride * a.width;
+        int64_t right =
+            batch.offset_of(b_shape.operand, number) + column * b_shape.column_stride * b.width;
+        T sum{};
+        for (int64_t k = 0; k < a_shape.columns; k++)
+            sum += as<T>(a.read(left + k * a_shape.column_stride * a.width, dtype)) *
+                   as<T>(b.read(right + k * b_shape.row_stride * b.width, dtype));
+        c.write(batch.offset_of(0, number) +
+                    (row * c_shape.row_stride + column * c_shape.column_stride) * c.width,
+                number_from(sum), std::is_same_v<T, float> ? c.dtype : dtype);
+    }
+};
+
+} // namespace
+
+int open_cublas()
+{
+    if (blas().failure.chars[0])
+        return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
+                       "on the cuda back end this operator needs cuBLAS (%s)",
+                       blas().failure.chars);
+    return 0;
+}
+
+int run_product(const lane &lane, const fh_plan &plan)
+{
+    fh_matrices matrices;
+    fh_find_matrices(&plan, &matrices);
+    blas_operand c(plan, matrices.c), a(plan, matrices.a), b(plan, matrices.b);
+    if (suits_blas(matrices, c, a, b))
+        return run_on_blas(lane, matrices, c, a, b);
+    return with_computing_type(plan.reduction.dtype, [&](auto type) {
+        return launch(lane, blocks_for(c.view.count),
+                      product_kernel<decltype(type)>{typed_memory(c.view), typed_memory(a.view),
+                                                     typed_memory(b.view), plan.reduction.dtype,
+                                                     matrices.c, matrices.a, matrices.b,
+                                                     walker<3>(matrices.batch)});
+    });
+}
+
+} // namespace foothill

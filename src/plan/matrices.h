@@ -1,0 +1,27 @@
+/* The matrices of a product, as the back ends' BLAS libraries want to know them. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct fh_matrix {
+    int operand;
+    int64_t rows, columns;
+    int64_t row_stride, column_stride; /* in elements */
+};
+
+/* c = a b for each element of `batch`, with a c whose rows are contiguous if any are. */
+struct fh_matrices {
+    struct fh_matrix c, a, b;
+    struct fh_layout batch;
+};
+
+FH_SHARED void fh_find_matrices(const struct fh_plan *plan, struct fh_matrices *matrices);
+
+/* How BLAS can take a matrix where it lies. Its `lead` is 0 if it cannot. */
+struct fh_blas_form {
+    int lead;
+    bool is_transposed;
+};
+
+FH_SHARED struct fh_blas_form fh_blas_form_of(const struct fh_plan *plan,
+                                              const struct fh_matrix *matrix);

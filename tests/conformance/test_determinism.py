@@ -1,0 +1,56 @@
+"""The same bits on every thread count and instruction set, and accuracy at 100 million elements."""
+
+import pytest
+import torch
+
+import acl
+from acl import Layout
+from calls import Dice, Out, Scalar, call
+from cases import Buffer
+from conftest import CONFIGURATIONS
+
+X = Dice().values((1300, 1100), torch.float32)
+COLUMN, ROW = Out((1300, 1), X.dtype), Out((1, 1100), X.dtype)
+INDEX = Dice().indices((1300,), 50)
+CALLS = {
+    "sum": ["ReduceSum", X, [], False, X.dtype, Out((), X.dtype)],
+    "sum of columns": ["ReduceSum", X, [0], True, X.dtype, ROW],
+    "sum of a few long columns": [
+        "ReduceSum",
+        X.view(-1, 20),
+        [0],
+        False,
+        X.dtype,
+        Out((20,), X.dtype),
+    ],
+    "mean of rows": ["Mean", X.half(), [1], True, X.dtype, COLUMN],
+    "product": ["Prod", 1 + X / 1e4, X.dtype, Out((), X.dtype)],
+    "cumsum": ["Cumsum", X.double(), 1, torch.float64, Out.like(X.double())],
+    "softmax": ["Softmax", X, 1, Out.like(X)],
+    "log softmax": ["LogSoftmax", X.double(), 0, Out.like(X.double())],
+    "layer norm": ["LayerNorm", X, [1100], X[0], X[1], 1e-5, Out.like(X), None, None],
+    "gelu": ["Gelu", X, Out.like(X)],
+    "add": ["Add", X.bfloat16(), X[0].bfloat16(), Scalar(0.3), Out.like(X.bfloat16())],
+    "index add": ["IndexAdd", X[:50], 0, INDEX, X, Scalar(1), Out.like(X[:50])],
+    "matrices": ["Mm", X[:400, :300], X[:300], Out((400, 1100), X.dtype), 0],
+    "a vector and a matrix": ["Matmul", X[:, 0], X, Out((1100,), X.dtype), 0],
+}
+
+
+@pytest.mark.skipif(len(CONFIGURATIONS) == 1, reason="there is one configuration")
+@pytest.mark.parametrize("case", CALLS)
+def test_every_configuration_gives_the_same_bits(case):
+    results = set()
+    for settings in CONFIGURATIONS.values():
+        with acl.started(settings):
+            results.add(call(Dice(case), *CALLS[case]).view(-1).view(torch.uint8).numpy().tobytes())
+    assert len(results) == 1
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
+def test_a_sum_of_100_million(device, dtype):
+    """Of equal values, whose rounding errors do not cancel."""
+    values, out = Buffer(torch.full((10_000,), 0.1, dtype=dtype)), Buffer(torch.zeros(1))
+    whole = values.tensor(Layout((10_000, 10_000), (0, 1)))
+    acl.run("aclnnReduceSum", whole, acl.IntArray([]), False, 0, out.tensor())
+    assert out.download().item() == pytest.approx(1e8 * values.host[0].item(), rel=2e-6)

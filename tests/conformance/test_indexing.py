@@ -1,0 +1,334 @@
+"""Gathers and scatters. PyTorch on one thread applies repeats in index order, as Foothill must."""
+
+import functools
+
+import pytest
+import torch
+
+import acl
+from acl import Layout
+from calls import (
+    ACCEPTED,
+    BITS,
+    UNSIGNED,
+    Call,
+    Dice,
+    Out,
+    Placed,
+    Scalar,
+    assert_same,
+    call,
+    moved,
+    with_out,
+    with_twins,
+)
+from cases import FLOATS, Buffer, meta
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+
+def along(dice, dtype, most=1500):
+    x = dice.values(dice.shape(1, most=most), dtype)
+    return x, dice.randrange(-x.dim(), x.dim())
+
+
+def take(dice, dtype):
+    x = dice.values(dice.shape(), dtype)
+    index = dice.indices(dice.shape(least_size=0), x.numel(), -x.numel())
+    return with_out([x, index], moved(lambda bits: bits.take(index.long()), x))
+
+
+def element_index(dice, x, dim):
+    shape = [dice.choice([size, dice.randint(1, size)]) for size in x.shape]
+    shape[dim] = dice.choice([0, 1, 2, 5, 30])
+    return dice.indices(shape, x.shape[dim])
+
+
+def gather(dice, dtype):
+    x, dim = along(dice, dtype, 500)
+    index = element_index(dice, x, dim)
+    return with_out([x, dim, index], moved(lambda bits: bits.gather(dim, index.long()), x))
+
+
+def gather_slices(most_rank, dice, dtype):
+    x, dim = along(dice, dtype)
+    index = dice.indices(
+        dice.shape(0, min(most_rank, 9 - x.dim()), most=20, least_size=0), x.shape[dim]
+    )
+    picks = index if most_rank > 1 else index.view(-1)
+    return with_out(
+        [x, dim, index],
+        moved(lambda bits: bits[(slice(None),) * (dim % x.dim()) + (picks.long(),)], x),
+    )
+
+
+def embedding(dice, dtype):
+    weight = dice.values(dice.shape(2, 2), dtype)
+    index = dice.indices(dice.shape(0, 7, most=40, least_size=0), len(weight))
+    return with_out([weight, index], moved(lambda bits: bits[index.long()], weight))
+
+
+def serial(x, positions, values, reduce):
+    """x.flat[positions[i]] op= values[i], in order, rounding at each step."""
+    dtype = x.dtype
+    if dtype in UNSIGNED or reduce == 0:
+        x, values = x.view(BITS[x.itemsize]), values.view(BITS[x.itemsize])
+    flat, positions, values = x.flatten().clone(), positions.flatten(), values.flatten()
+    wide = torch.complex128 if dtype.is_complex and reduce == 2 else flat.dtype
+    while len(positions):
+        # A round takes the first update that is left of each element.
+        order = torch.arange(len(positions))
+        firsts = torch.full((len(flat),), len(positions)).scatter_reduce(
+            0, positions, order, "amin"
+        )
+        now = firsts[positions] == order
+        old, new = flat[positions[now]].to(wide), values[now].to(wide)
+        flat[positions[now]] = (new if reduce == 0 else old + new if reduce == 1 else old * new).to(
+            flat.dtype
+        )
+        positions, values = positions[~now], values[~now]
+    return flat.view(x.shape).view(dtype)
+
+
+def positions_of(x):
+    return torch.arange(x.numel()).view(x.shape)
+
+
+def small_values(dice, shape, dtype):
+    """Complex numbers are whole, so that their products do not depend on a fused multiply-add."""
+    values = dice.values(shape, dtype, scale=1)
+    return (
+        torch.view_as_complex(torch.view_as_real(values).round().clamp(-1, 1))
+        if dtype.is_complex
+        else values
+    )
+
+
+def scatter(form, dice, dtype):
+    x, dim = along(dice, dtype, 500)
+    x, index = small_values(dice, x.shape, dtype), element_index(dice, x, dim)
+    source = small_values(dice, [size + dice.randrange(2) for size in index.shape], dtype)
+    values, reduce = source[tuple(map(slice, index.shape))].contiguous(), dice.randrange(3)
+    if form == "value":
+        source, values = Scalar(2), torch.full(index.shape, 2).to(dtype)
+    expected = serial(
+        x, positions_of(x).gather(dim, index.long()), values, 1 if form == "add" else reduce
+    )
+    return with_out([x, dim, index, source, *([] if form == "add" else [reduce])], expected)
+
+
+def scatter_slices(form, dice, dtype):
+    x, dim = along(dice, dtype)
+    fills = form.startswith("fill")
+    index = dice.indices((dice.choice([0, 1, 3, 12]),), x.shape[dim], -x.shape[dim] * fills)
+    positions = positions_of(x).index_select(dim, index.long() % x.shape[dim])
+    source = (
+        torch.full(positions.shape, 5).to(dtype) if fills else dice.values(positions.shape, dtype)
+    )
+    given = [
+        index.tolist() if form == "fill from the host" else index,
+        Scalar(5) if fills else source,
+    ]
+    if form == "add":
+        given.append(Scalar(dice.choice([1, 2])))
+        source = (source * given[-1].value).to(dtype)
+    return with_out([x, dim, *given], serial(x, positions, source, form == "add"))
+
+
+def index_put(dice, dtype):
+    x = dice.values(dice.shape(1, 5, most=800), dtype)
+    shape, indices, keys, count = dice.shape(1, 2, most=12), [], [], None
+    while (axis := sum(i.dim() if i.dtype == torch.bool else 1 for i in indices)) < x.dim():
+        kind = dice.choice(["skip", "index", "index", "mask", "end" if indices else "mask"])
+        if kind == "end":
+            break
+        if kind == "mask":
+            sizes = x.shape[axis : axis + dice.randint(1, 2)]
+            has_others = any(isinstance(key, torch.Tensor) for key in keys)
+            count = (
+                count
+                if count is not None
+                else shape[-1]
+                if has_others
+                else dice.randint(0, sizes.numel())
+            )
+            shape = (*shape[:-1], max(count, 1) if has_others or count else 1)
+            mask = torch.randperm(sizes.numel(), generator=dice.generator) < (
+                count if count <= sizes.numel() else 1
+            )
+            indices.append(mask.view(sizes))
+        elif kind == "index":
+            indices.append(dice.indices(dice.part_of(shape), x.shape[axis], -x.shape[axis]))
+        else:
+            indices.append(torch.empty(0, dtype=torch.int64))
+        keys.append(slice(None) if kind == "skip" else indices[-1])
+    positions = positions_of(x)[tuple(keys)]
+    values, adds = (
+        dice.values(dice.choice([(), dice.part_of(positions.shape)]), dtype),
+        dice.random() < 0.5,
+    )
+    return [x, tuple(indices), values, adds, dice.random() < 0.5], serial(
+        x, positions, values.expand(positions.shape).contiguous(), adds
+    )
+
+
+CASES = {
+    "Take": take,
+    "Gather": gather,
+    "GatherV2": functools.partial(gather_slices, 8),
+    "IndexSelect": functools.partial(gather_slices, 1),
+    "Embedding": embedding,
+    "Scatter": functools.partial(scatter, "tensor"),
+    "ScatterValue": functools.partial(scatter, "value"),
+    "ScatterAdd": functools.partial(scatter, "add"),
+    "IndexAdd": functools.partial(scatter_slices, "add"),
+    "IndexCopy": functools.partial(scatter_slices, "copy"),
+    "IndexFill": functools.partial(scatter_slices, "fill"),
+    "IndexFillTensor": functools.partial(scatter_slices, "fill from the host"),
+    "IndexPutImpl": index_put,
+}
+
+
+@pytest.mark.parametrize("name", with_twins(CASES))
+def test_random_cases(name):
+    dice, draw = Dice(name), CASES[name.removeprefix("Inplace")]
+    for dtype in ACCEPTED[name] * (40 if name == "IndexPutImpl" else 8):
+        arguments, expected = draw(dice, dtype)
+        assert_same(call(dice, name, *arguments), expected, signed_zeros=not dtype.is_complex)
+
+
+def test_the_serial_reference_is_pytorchs():
+    dice = Dice()
+    x, source, index = (
+        dice.values((7, 5), torch.float32),
+        dice.values((40, 5), torch.float32),
+        dice.indices((40, 5), 7).long(),
+    )
+    for reduce, name in enumerate([None, "sum", "prod"]):
+        expected = x.scatter_reduce(0, index, source, name) if name else x.scatter(0, index, source)
+        assert_same(serial(x, positions_of(x).gather(0, index), source, reduce), expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dim", "count"),
+    [
+        ((700_001,), 0, 90_001),
+        ((3001, 300), 0, 1500),
+        ((20_001, 3), 0, 40_001),
+        ((300, 2501), 1, 700),
+        ((9, 401, 130), 1, 300),
+    ],
+    ids=str,
+)
+def test_large_cases(shape, dim, count):
+    dice = Dice(shape)
+    x, index = dice.values(shape, dice.choice(FLOATS)), dice.indices((count,), shape[dim])
+    positions = positions_of(x).index_select(dim, index)
+    source, elements = (
+        dice.values(positions.shape, x.dtype),
+        dice.indices(positions.shape, shape[dim]),
+    )
+
+    def dense(tensor):
+        return Placed(tensor, Layout.dense(*tensor.shape))
+
+    assert_same(
+        call(dice, "IndexSelect", dense(x), dim, index, dense(Out.like(source))),
+        x.index_select(dim, index),
+    )
+    assert_same(
+        call(dice, "Gather", x, dim, dense(elements), Out.like(source)),
+        x.gather(dim, elements.long()),
+    )
+    assert_same(
+        call(dice, "IndexAdd", x, dim, index, dense(source), Scalar(1), dense(Out.like(x))),
+        serial(x, positions, source, 1),
+    )
+    assert_same(
+        call(dice, "InplaceIndexCopy", dense(x), dim, index, dense(source)),
+        serial(x, positions, source, 0),
+    )
+    assert_same(
+        call(dice, "InplaceIndexFill", dense(x), dim, index, Scalar(3)),
+        x.index_fill(dim, index.long(), 3),
+    )
+    assert_same(
+        call(dice, "InplaceScatter", x, dim, dense(elements), dense(source), 1),
+        serial(x, positions_of(x).gather(dim, elements.long()), source, 1),
+    )
+
+
+X, ONES, LIKE_X = torch.arange(12.0).view(4, 3), torch.ones(2, 3), Out((4, 3), torch.float32)
+BAD_ROWS, BAD_ELEMENTS, MASK = (
+    torch.tensor([1, 4]),
+    torch.tensor([[0, 1, 2], [3, -1, 9]]),
+    torch.tensor([True, False, True, True]),
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        (
+            "Take",
+            [X, torch.tensor([0, -13]), Out((2,), torch.float32)],
+            "index[1] is -13, outside [-12, 12)",
+        ),
+        ("Gather", [X, 0, BAD_ELEMENTS, Out.like(ONES)], "index[4] is -1, outside [0, 4)"),
+        ("GatherV2", [X, 0, BAD_ROWS, Out.like(ONES)], "index[1] is 4"),
+        ("IndexSelect", [X, 0, BAD_ROWS.int(), Out.like(ONES)], "index[1] is 4"),
+        ("Embedding", [X, BAD_ROWS, Out.like(ONES)], "indices[1] is 4"),
+        ("Scatter", [X, 0, BAD_ELEMENTS, ONES, 0, LIKE_X], "index[4] is -1"),
+        (
+            "InplaceScatter",
+            [X[0], 0, torch.tensor([0, -1]), X[0], 1],
+            "index[1] is -1, outside [0, 3)",
+        ),
+        ("ScatterValue", [X, 0, BAD_ELEMENTS, Scalar(1), 0, LIKE_X], "index[4] is -1"),
+        ("ScatterAdd", [X[0], 0, BAD_ROWS, X[0], Out.like(X[0])], "index[1] is 4"),
+        ("IndexAdd", [X, 0, BAD_ROWS, ONES, Scalar(2), LIKE_X], "index[1] is 4"),
+        ("IndexCopy", [X, 0, BAD_ROWS, ONES, LIKE_X], "index[1] is 4"),
+        ("IndexFill", [X, 0, BAD_ROWS, Scalar(2), LIKE_X], "index[1] is 4, outside [-4, 4)"),
+        (
+            "IndexPutImpl",
+            [X, (BAD_ROWS - 1, BAD_ROWS), X[0, 0], False, True],
+            "indices[1][1] is 4, outside [-3, 3)",
+        ),
+        ("IndexPutImpl", [X, (MASK,), ONES, False, False], "indices[0] selects 3 elements"),
+        (
+            "IndexPutImpl",
+            [X, (MASK, MASK[:3]), X[0, 0], True, False],
+            "indices[1] selects 2 elements",
+        ),
+    ],
+)
+def test_a_bad_index_is_named_and_changes_nothing(name, arguments, words):
+    bad = Call(Dice(name), name, *arguments)
+    with pytest.raises(acl.AclError) as error:
+        bad.run()
+    assert error.value.code == 507035
+    assert f"aclnn{name} failed on the stream and changed nothing: {words}" in error.value.message
+    bad.assert_unchanged()
+    acl.check(acl.lib.aclrtSynchronizeStream(None))
+
+
+def test_the_output_may_be_the_input():
+    buffer, index = Buffer(torch.arange(6.0)), Buffer(torch.tensor([5, 5, 0, 1, 2, 3]))
+    acl.run("aclnnScatterAdd", buffer.tensor(), 0, index.tensor(), buffer.tensor(), buffer.tensor())
+    buffer.host = buffer.host.scatter_add(0, index.host, buffer.host)
+    buffer.assert_matches()
+    acl.run("aclnnIndexSelect", buffer.tensor(), 0, index.tensor(), buffer.tensor())
+    buffer.host = buffer.host[index.host]
+    buffer.assert_matches()
+
+
+def test_unusual_ranks():
+    dice, one, zero = Dice(), torch.tensor(7.0), torch.tensor(0)
+    assert call(dice, "Gather", one, 0, zero, Out.like(one)) == 7
+    assert call(dice, "IndexSelect", one, -1, zero, Out.like(one)) == 7
+    assert call(dice, "ScatterAdd", one, 0, zero, one, Out.like(one)) == 14
+    layout = Layout.of(meta(*[2] * 12).transpose(0, 1))
+    x, index = dice.values(layout.shape, torch.int32), dice.indices((50,), 4096)
+    assert_same(
+        call(dice, "Take", Placed(x, layout), index, Out.like(index, x.dtype)), x.take(index.long())
+    )
