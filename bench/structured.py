@@ -117,7 +117,8 @@ def reduction_trials() -> Iterator[Trial]:
         dense(4099),
         dense(2**20),
         dense(2**25),
-        *(dense(2**20, dtype=dtype) for dtype in (F16, BF16, F64, I32)),
+        *(dense(2**20, dtype=dtype, least=0, most=0.1) for dtype in (F16, BF16, F64)),
+        dense(2**20, dtype=I32),
     ):
         yield total(x, [])
     for x, dims in (

@@ -102,11 +102,13 @@ def main() -> None:
     from tokenizers import Tokenizer
 
     parser = ArgumentParser(prog="make gpt2 ARGS=", description=__doc__)
-    parser.add_argument("prompt", nargs="?", default="The best way to learn a language is")
+    parser.add_argument(
+        "prompt", nargs="?", default="The scientists climbed the mountain and discovered"
+    )
     parser.add_argument(
         "--model", default=DEFAULT_MODEL, help="a folder, or a name on Hugging Face"
     )
-    parser.add_argument("--tokens", type=int, default=40, help="how many to add (default: 40)")
+    parser.add_argument("--tokens", type=int, default=24, help="how many to add (default: 24)")
     options = parser.parse_args()
     folder = find_folder(options.model)
     tokenizer, model = Tokenizer.from_file(str(folder / "tokenizer.json")), load(folder)

@@ -268,6 +268,17 @@ static struct fh_line_dtype compared_as(aclDataType dtype)
     }
 }
 
+/* Where the last axes make runs of a fair length, each is a chunk, which then lies in one piece. */
+static int64_t chunk_for(const struct fh_plan *plan)
+{
+    const struct fh_view *input = fh_plan_input(plan);
+    int64_t run = 1;
+    for (int axis = input->rank - 1;
+         axis >= 0 && (plan->axes & 1U << axis || input->dims[axis] == 1); axis--)
+        run *= input->dims[axis];
+    return run >= FH_CHUNK / 8 && run < FH_CHUNK ? run : FH_CHUNK;
+}
+
 static void prepare(struct reduce_job *job, const struct fh_plan *plan)
 {
     static const enum fh_reducer folds[] = {FH_SUM,
@@ -293,8 +304,9 @@ static void prepare(struct reduce_job *job, const struct fh_plan *plan)
     bool is_position = plan->reduction.reducer >= FH_ARGMAX;
     fh_open_line(&job->out, plan, 0, outer, 1, is_position ? ACL_INT64 : dtype,
                  is_position ? ACL_INT64 : job->computed.dtype);
-    job->chunk = !job->has_order && !job->goes_across && fh_line_is_plain(&job->along) ? LONG_CHUNK
-                                                                                       : FH_CHUNK;
+    job->chunk = !job->has_order && !job->goes_across && fh_line_is_plain(&job->along)
+                     ? LONG_CHUNK
+                     : chunk_for(plan);
 }
 
 void fh_cpu_reduce(const struct fh_plan *plan)

@@ -23,7 +23,7 @@ struct select_job {
     int indexed, dense; /* operands */
     int listed;         /* the axis that offsets are listed along: 1 for rows */
     bool joins_lists;   /* short ones, along axis 1, where the dense operand runs on evenly */
-    bool prefetches, has_long_rows;
+    bool has_negative, prefetches, has_long_rows, uses_indices;
     struct fh_listed_rows rows;
     const struct fh_update_kernels *update;
     struct fh_pipeline pipeline; /* for long rows */
@@ -50,24 +50,40 @@ static void list_offsets(const struct select_job *job, int64_t *offsets, const i
     const struct fh_selector *selector = &job->selector;
     struct fh_offset_terms terms = {places[job->indexed], stride_of(job, job->indexed, job->listed),
                                     0, 0, 0};
-    bool is_plain = selector->count > 0 && !selector->is_flat && !selector->indices[0].rule.is_list;
-    for (int64_t i = 0; !is_plain && i < count; i++)
+    int64_t more[BLOCK];
+    for (int64_t i = 0; selector->count == 0 && i < count; i++)
         offsets[i] = terms.first + i * terms.own_step;
-    for (int which = 0; which < selector->count; which++) {
+    for (int which = 0; which < selector->count; which++, terms.first = terms.own_step = 0) {
         int operand = FH_FIRST_INDEX + which;
         const struct fh_view *view = &job->plan->operands[operand].view;
         const char *index = fh_view_data(view) + places[operand];
+        int64_t *own = which == 0 ? offsets : more;
         terms.index_step = stride_of(job, operand, job->listed);
         terms.stride = selector->indices[which].stride_bytes;
         terms.wrap = selector->indices[which].rule.bound;
-        if (which == 0 && is_plain)
-            fh_machine.kernels->index[view->width == sizeof(int64_t)].offsets(offsets, index, count,
+        if (!selector->is_flat && !selector->indices[which].rule.is_list)
+            fh_machine.kernels->index[view->width == sizeof(int64_t)].offsets(own, index, count,
                                                                               &terms);
         else
             for (int64_t i = 0; i < count; i++)
-                offsets[i] += fh_selected_offset(
-                    selector, which, fh_load_index(index + i * terms.index_step, view->width, 0));
+                own[i] =
+                    terms.first + i * terms.own_step +
+                    fh_selected_offset(selector, which,
+                                       fh_load_index(index + i * terms.index_step, view->width, 0));
+        for (int64_t i = 0; which > 0 && i < count; i++)
+            offsets[i] += more[i];
     }
+}
+
+/* Where an index counts through a contiguous line, it serves as it is. */
+static void move_by_indices(const struct select_job *job, const int64_t *places, int64_t count)
+{
+    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_view *index = &operands[FH_FIRST_INDEX].view;
+    (job->rows.lists_source ? fh_machine.kernels->pick[fh_width_rank(operands->view.width)]
+                            : job->update->indexed)(
+        fh_view_data(&operands[0].view) + places[0], fh_view_data(index) + places[FH_FIRST_INDEX],
+        index->width, count, fh_view_data(&operands[1].view) + places[1]);
 }
 
 static void move_long_rows(const struct select_job *job, char *indexed, char *dense,
@@ -141,6 +157,10 @@ static void visit_tile(const void *data, const struct fh_tile *tile)
             for (int i = 0; i < operands; i++)
                 places[i] = corners[i] + line * stride_of(job, i, listed + 1) +
                             done * stride_of(job, i, listed);
+            if (job->uses_indices) {
+                move_by_indices(job, places, count);
+                continue;
+            }
             dense_place = waiting == 0 ? places[job->dense] : dense_place;
             list_offsets(job, offsets + waiting, places, count);
             waiting += count;
@@ -178,7 +198,8 @@ static void scatter_part(void *data, int64_t begin, int64_t end)
     visit_layout(&share, &layout, 1);
 }
 
-/* Threads split an axis that the target has too, or else each owns a part of the target. */
+/* Threads split an axis that the target has too, or else each owns a part of the target. Only long
+ * rows are worth that: for less, picking one's own out takes longer than making them all. */
 static void scatter(struct select_job *job, int threads)
 {
     const struct fh_layout *layout = job->layout;
@@ -190,7 +211,7 @@ static void scatter(struct select_job *job, int threads)
         fh_parallel_for(layout->dims[job->split_axis], threads, scatter_part, job);
         return;
     }
-    job->owners = job->listed == 1 || job->prefetches ? (int)fh_min(threads, MOST_OWNERS) : 1;
+    job->owners = job->has_long_rows ? (int)fh_min(threads, MOST_OWNERS) : 1;
     fh_parallel_for(job->owners, job->owners, scatter_part, job);
 }
 
@@ -203,9 +224,11 @@ static void prepare_long_rows(struct select_job *job)
     bool is_store = rows->lists_source || fh_update_is_store(plan->selection.update),
          is_value = !plan->operands[job->dense].access;
     bool copies = is_store && !is_value;
+    int shortest_copy =
+        FH_CACHE_LINE * (rows->lists_source && rows->pitch == rows->length * out->width ? 8 : 1);
     job->has_long_rows = rows->to_step == out->width &&
                          (rows->from_step == out->width || is_value) &&
-                         rows->length >= (copies ? FH_CACHE_LINE / out->width : FH_GROUP);
+                         rows->length >= (copies ? shortest_copy / out->width : FH_GROUP);
     struct fh_pipeline *pipeline = &job->pipeline;
     pipeline->input_count = 0;
     pipeline->streams = rows->lists_source && fh_exceeds_cache(2 * out->count * out->width);
@@ -249,21 +272,31 @@ static void prepare(struct select_job *job)
     job->update = &fh_machine.kernels
                        ->update[gathers ? FH_STORE_X8 + fh_width_rank(fh_plan_output(plan)->width)
                                         : (int)plan->selection.update];
+    int64_t width = fh_plan_output(plan)->width;
+    job->uses_indices =
+        job->selector.count == 1 && !job->has_negative && !job->selector.is_flat &&
+        !job->prefetches && job->listed == 0 && layout->dims[0] >= AHEAD &&
+        job->rows.pitch == width && layout->stride_bytes[job->indexed][0] == 0 &&
+        job->selector.indices[0].stride_bytes == width &&
+        layout->stride_bytes[FH_FIRST_INDEX][0] == plan->operands[FH_FIRST_INDEX].view.width;
     job->split_axis = -1;
     job->owners = 1;
     prepare_long_rows(job);
 }
 
-static bool survey_indices(const struct select_job *job, struct fh_fault *fault)
+static bool survey_indices(struct select_job *job, struct fh_fault *fault)
 {
+    job->has_negative = false;
     for (int i = 0; i < job->selector.count; i++) {
         const struct fh_view *view = &job->plan->operands[FH_FIRST_INDEX + i].view;
         struct fh_layout layout;
         struct fh_index_list list;
         fh_plan_layout(&layout, &view, 1, FH_ORDER_LOGICAL);
         fh_open_index_list(&list, view, &layout);
-        if (fh_survey(&list, &job->selector.indices[i].rule, fault) & FH_SOME_INVALID)
+        unsigned findings = fh_survey(&list, &job->selector.indices[i].rule, fault);
+        if (findings & FH_SOME_INVALID)
             return false;
+        job->has_negative = job->has_negative || (findings & FH_SOME_NEGATIVE);
     }
     return true;
 }

@@ -105,6 +105,36 @@ FH_TEMPLATE void list_offsets(int64_t *offsets, const char *index, int width, in
                 terms.stride;
 }
 
+FH_TEMPLATE void pick(char *to, const char *index, int index_width, int64_t count, const char *from,
+                      int width)
+{
+    enum { STEP = 8 };
+    int64_t done = 0;
+    for (; done + STEP <= count; done += STEP) {
+        read_ahead(index, index_width, done, STEP);
+#pragma GCC unroll 8
+        for (int64_t i = done; i < done + STEP; i++)
+            memcpy(to + i * width, from + fh_load_index(index, index_width, i) * width, width);
+    }
+    for (; done < count; done++)
+        memcpy(to + done * width, from + fh_load_index(index, index_width, done) * width, width);
+}
+
+#define DEFINE_PICK(name, width)                                                                   \
+    static void name(char *to, const char *index, int index_width, int64_t count,                  \
+                     const char *from)                                                             \
+    {                                                                                              \
+        if (index_width == sizeof(int64_t))                                                        \
+            pick(to, index, sizeof(int64_t), count, from, width);                                  \
+        else                                                                                       \
+            pick(to, index, sizeof(int32_t), count, from, width);                                  \
+    }
+DEFINE_PICK(pick_x8, 1)
+DEFINE_PICK(pick_x16, 2)
+DEFINE_PICK(pick_x32, 4)
+DEFINE_PICK(pick_x64, 8)
+DEFINE_PICK(pick_x128, 16)
+
 #define DEFINE_INDEX_KERNELS(suffix, width)                                                        \
     static unsigned survey_##suffix(const char *index, int64_t count, int64_t bound)               \
     {                                                                                              \

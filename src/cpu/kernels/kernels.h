@@ -118,7 +118,9 @@ struct fh_kernels {
                           int64_t piece_bytes);
     void (*scatter_listed)(char *to, const char *buffer, const int64_t *offsets, int64_t count,
                            int64_t piece_bytes);
-    /* By fh_width_rank. */
+    /* By fh_width_rank. The first is for a contiguous source and no negative index. */
+    void (*pick[FH_WIDTH_RANKS])(char *to, const char *index, int index_width, int64_t count,
+                                 const char *from);
     void (*transpose[FH_WIDTH_RANKS])(char *to, const char *from,
                                       const struct fh_transposition *shape);
 

@@ -28,6 +28,15 @@ FH_TEMPLATE void move_pieces(const void *arguments, int64_t bytes, int unit)
 static void gather_listed(char *buffer, const char *from, const int64_t *offsets, int64_t count,
                           int64_t piece_bytes)
 {
+    if (piece_bytes >= FH_CACHE_LINE) {
+        const int64_t last = piece_bytes - VECTOR_BYTES;
+        for (int64_t i = 0; i < count; i++, buffer += piece_bytes) {
+            for (int64_t done = 0; done < last; done += VECTOR_BYTES)
+                store(buffer + done, load(from + offsets[i] + done));
+            store(buffer + last, load(from + offsets[i] + last));
+        }
+        return;
+    }
     with_unit(
         move_pieces,
         &(struct move){buffer, from, count, .packs = true, .is_listed = true, .offsets = offsets},

@@ -6,8 +6,11 @@ typedef T TYPED(loose) __attribute__((aligned(1), may_alias));
 FH_TEMPLATE T TYPED(combine)(enum fh_reducer reducer, T a, T b)
 {
 #ifdef HAS_ORDER
-    if (reducer == FH_MAX || reducer == FH_MIN)
-        return reducer == FH_MAX ? FH_GREATER(a, b) : FH_LESSER(a, b);
+    if (reducer == FH_MAX || reducer == FH_MIN) {
+        /* In this form it is the processor's max or min, which passes on a NaN of a. */
+        T chosen = (reducer == FH_MAX ? b > a : b < a) ? b : a;
+        return FH_IS_NAN(b) ? b : chosen;
+    }
 #endif
     return (T)(reducer == FH_SUM ? a + b : a * b);
 }
@@ -49,8 +52,10 @@ FH_TEMPLATE T TYPED(fold)(enum fh_reducer reducer, const TYPED(loose) * x, int64
     alignas(FH_CACHE_LINE) T lanes[FH_LANES], rest[FH_LANES];
     for (int i = 0; i < FH_LANES; i++)
         lanes[i] = neutral;
-    for (; length >= FH_LANES; length -= FH_LANES, x += FH_LANES)
+    for (; length >= FH_LANES; length -= FH_LANES, x += FH_LANES) {
+        read_ahead((const char *)x, sizeof(T), 2048 / sizeof(T), FH_LANES);
         TYPED(add_to_lanes)(reducer, lanes, x, FH_LANES);
+    }
     if (length > 0) {
         TYPED(load_rest)(rest, x, length, neutral);
         TYPED(add_to_lanes)(reducer, lanes, rest, FH_LANES);
@@ -77,6 +82,12 @@ FH_TEMPLATE void TYPED(fold_rows)(enum fh_reducer reducer, char *to, const char 
 FH_TEMPLATE void TYPED(across)(enum fh_reducer reducer, char *to, const char *const *rows,
                                int count, int64_t columns)
 {
+    if (count == FH_MOST_ROWS && reducer >= FH_MAX) {
+        /* Compilers do not vectorise a longer chain of these. */
+        TYPED(fold_rows)(reducer, to, rows, 3, columns);
+        TYPED(fold_rows)(reducer, to, (const char *[]){to, rows[3], rows[4]}, 3, columns);
+        return;
+    }
     if (count == FH_MOST_ROWS) {
         TYPED(fold_rows)(reducer, to, rows, FH_MOST_ROWS, columns);
         return;
