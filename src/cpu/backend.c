@@ -23,7 +23,9 @@ static int open_cpu(int *device_count)
 {
     *device_count = 1;
     FH_TRY(fh_setting_integer("FOOTHILL_CPU_DEVICES", 1, FH_MAX_DEVICES, device_count));
-    return fh_survey_machine();
+    FH_TRY(fh_survey_machine());
+    /* An executor from before aclFinalize may meet another instruction set. */
+    return fh_math_functions[0].address_f32 ? fh_open_sleef() : 0;
 }
 
 static void describe(struct fh_text *text)

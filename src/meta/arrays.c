@@ -32,7 +32,7 @@ static struct fh_pool float_arrays =
     FH_POOL(FH_KIND_FLOAT_ARRAY, "aclFloatArray", struct fh_array, finish_array);
 static struct fh_pool bool_arrays =
     FH_POOL(FH_KIND_BOOL_ARRAY, "aclBoolArray", struct fh_array, finish_array);
-static struct fh_pool tensor_lists =
+struct fh_pool fh_tensor_lists =
     FH_POOL(FH_KIND_TENSOR_LIST, "aclTensorList", struct fh_array, finish_array);
 static struct fh_pool scalar_lists =
     FH_POOL(FH_KIND_SCALAR_LIST, "aclScalarList", struct fh_array, finish_array);
@@ -44,7 +44,7 @@ int fh_find_int_array(const aclIntArray *handle, const char *name, struct fh_arr
 
 int fh_find_tensor_list(const aclTensorList *handle, const char *name, struct fh_array **list)
 {
-    return fh_find_descriptor(&tensor_lists, handle, name, (void **)list);
+    return fh_find_descriptor(&fh_tensor_lists, handle, name, (void **)list);
 }
 
 static void *create(const char *call, struct fh_pool *pool, const void *items, uint64_t size,
@@ -129,17 +129,17 @@ aclnnStatus aclDestroyBoolArray(const aclBoolArray *array)
 
 aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size)
 {
-    return create(__func__, &tensor_lists, value, size, sizeof(void *), &fh_tensors);
+    return create(__func__, &fh_tensor_lists, value, size, sizeof(void *), &fh_tensors);
 }
 
 aclnnStatus aclGetTensorListSize(const aclTensorList *tensorList, uint64_t *size)
 {
-    return get_size(__func__, &tensor_lists, tensorList, "tensorList", size);
+    return get_size(__func__, &fh_tensor_lists, tensorList, "tensorList", size);
 }
 
 aclnnStatus aclDestroyTensorList(const aclTensorList *array)
 {
-    return fh_destroy_descriptor(__func__, &tensor_lists, array, "array");
+    return fh_destroy_descriptor(__func__, &fh_tensor_lists, array, "array");
 }
 
 aclScalarList *aclCreateScalarList(const aclScalar *const *value, uint64_t size)

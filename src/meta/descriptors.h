@@ -27,7 +27,7 @@ struct fh_array {
     struct fh_pool *members; /* for a list: where its items are from */
 };
 
-FH_SHARED extern struct fh_pool fh_tensors, fh_scalars;
+FH_SHARED extern struct fh_pool fh_tensors, fh_scalars, fh_tensor_lists;
 
 static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *handle,
                                        const char *name)

@@ -1,5 +1,7 @@
 /* Giving an executor's tensors new addresses. Layouts hold none, so they stay as they are. */
 #include "base/error.h"
+#include "check/check.h"
+#include "meta/descriptors.h"
 #include "meta/executor.h"
 #include "runtime/launch.h"
 
@@ -59,6 +61,14 @@ static int rebind(struct fh_executor *executor, int argument, void *address)
     return fh_measure_workspace(work, &executor->needed_bytes);
 }
 
+/* The handle is only compared here, but a card would read it. */
+static void expect_live(struct fh_pool *pool, const void *handle)
+{
+    if (fh_is_checking && !fh_pool_find(pool, handle))
+        fh_check_mistake(FH_DESTROYED_HANDLE, handle,
+                         "The descriptor that gets a new address was destroyed.");
+}
+
 static int set_address(const char *call, aclOpExecutor *handle, unsigned which, size_t index,
                        const aclTensor *tensor, void *address)
 {
@@ -66,6 +76,7 @@ static int set_address(const char *call, aclOpExecutor *handle, unsigned which, 
     int argument;
     FH_TRY(fh_enter(call));
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, tensor, "tensor"));
+    expect_live(&fh_tensors, tensor);
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     int status = find_tensor(&executor->work, which, index, tensor, &argument);
     if (status == 0)
@@ -99,6 +110,7 @@ static int set_member_address(const char *call, aclOpExecutor *handle, unsigned 
     int argument;
     FH_TRY(fh_enter(call));
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, list, "tensors"));
+    expect_live(&fh_tensor_lists, list);
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     int status = find_member(&executor->work, which, position, member, &argument);
     if (status == 0)

@@ -43,7 +43,8 @@ FH_ELEMENT float fh_frac(float x)
     ROW(FH_MUL_X8, 1)                                                                              \
     ROW(FH_MUL_X16, 2)                                                                             \
     ROW(FH_MUL_X32, 4)                                                                             \
-    ROW(FH_MUL_X64, 8) ROW(FH_MUL_F16, 2) ROW(FH_MUL_F32, 4) ROW(FH_MUL_F64, 8) ROW(FH_MUL_C64, 8) \
+    ROW(FH_MUL_X64, 8)                                                                             \
+    ROW(FH_MUL_F16, 2) ROW(FH_MUL_F32, 4) ROW(FH_MUL_F64, 8) ROW(FH_MUL_C64, 8)                    \
         ROW(FH_MUL_C128, 16) ROW(FH_MUL_BF16, 2)
 
 #define FH_UPDATE_CONSTANT(constant, width) constant,

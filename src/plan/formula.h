@@ -25,9 +25,10 @@ enum fh_formula {
     ROW(sin, sin(x))                                                                               \
     ROW(cos, cos(x))                                                                               \
     ROW(tan, tan(x))                                                                               \
-    ROW(asin, asin(x)) ROW(acos, acos(x)) ROW(atan, atan(x)) ROW(sinh, sinh(x)) ROW(cosh, cosh(x)) \
-        ROW(tanh, tanh(x)) ROW(asinh, asinh(x)) ROW(acosh, acosh(x)) ROW(atanh, atanh(x))          \
-            ROW(erf, erf(x)) ROW(atan2, atan2(x, z)) ROW(pow, pow(x, z)) ROW(fmod, fmod(x, z))
+    ROW(asin, asin(x))                                                                             \
+    ROW(acos, acos(x)) ROW(atan, atan(x)) ROW(sinh, sinh(x)) ROW(cosh, cosh(x)) ROW(tanh, tanh(x)) \
+        ROW(asinh, asinh(x)) ROW(acosh, acosh(x)) ROW(atanh, atanh(x)) ROW(erf, erf(x))            \
+            ROW(atan2, atan2(x, z)) ROW(pow, pow(x, z)) ROW(fmod, fmod(x, z))
 
 #define FH_MATH_CONSTANT(name, call) FH_MATH_##name,
 enum fh_math { FH_MATH_FUNCTIONS(FH_MATH_CONSTANT) FH_MATH_COUNT, FH_FIRST_OF_TWO = FH_MATH_atan2 };

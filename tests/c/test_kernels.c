@@ -4,6 +4,12 @@
 #include <math.h>
 #include <sys/mman.h>
 
+#include "aclnnop/aclnn_amax.h"
+#include "aclnnop/aclnn_flip.h"
+#include "aclnnop/aclnn_index_select.h"
+#include "aclnnop/aclnn_mul.h"
+#include "aclnnop/aclnn_reduce_sum.h"
+#include "aclnnop/aclnn_rms_norm.h"
 #include "base/float_state.h"
 #include "support.h"
 
@@ -218,6 +224,135 @@ static void large_layouts(void **state)
     }
 }
 
+#define RUN(operator, ...)                                                                         \
+    do {                                                                                           \
+        uint64_t size = 0;                                                                         \
+        aclOpExecutor *executor = NULL;                                                            \
+        OK(operator##GetWorkspaceSize(__VA_ARGS__, &size, &executor));                             \
+        OK(operator(NULL, size, executor, NULL) || aclrtSynchronizeStream(NULL));                  \
+    } while (0)
+
+/* Small whole numbers, with which all the arithmetic below is exact. */
+static float number_at(int64_t position)
+{
+    return (float)(noise[position % (int64_t)sizeof noise] % 8);
+}
+
+static struct operand make_numbers(int area, struct shape shape, aclDataType dtype, bool only_signs)
+{
+    struct operand made = make(area, shape, dtype, 0);
+    for (int64_t i = 0; i < made.count; i++) {
+        char value[4];
+        encode(value, dtype, only_signs ? copysignf(2, number_at(i)) : number_at(i));
+        set_both(&made, i, value);
+    }
+    return made;
+}
+
+static void expect_number(struct operand *out, int64_t position, aclDataType dtype, float value)
+{
+    encode(element(out, out->expected, position), dtype, value);
+}
+
+static void check_formula_and_moves(struct shape shape, aclDataType dtype, aclDataType other_dtype)
+{
+    struct operand a = make_numbers(0, shape, dtype, false),
+                   b = make_numbers(1, dense(shape), other_dtype, false);
+    struct operand out = make(2, shape, dtype, 0);
+    RUN(aclnnMul, a.tensor, b.tensor, out.tensor);
+    for (int64_t i = 0; i < out.count; i++)
+        expect_number(&out, i, dtype, number_at(i) * number_at(i));
+    verify(&out);
+    verify(&b);
+
+    int64_t rows = shape.dims[0], length = a.count / rows, last = shape.rank - 1;
+    aclIntArray *axes = aclCreateIntArray(&last, 1);
+    out = make(2, dense(shape), dtype, 0);
+    RUN(aclnnFlip, a.tensor, axes, out.tensor);
+    for (int64_t i = 0, size = shape.dims[last]; i < out.count; i++)
+        expect_number(&out, i, dtype, number_at(i / size * size + size - 1 - i % size));
+    verify(&out);
+
+    struct operand index = make(1, (struct shape){1, {rows}, {1}}, ACL_INT32, 0);
+    out = make(2, dense(shape), dtype, 0);
+    for (int64_t row = 0; row < rows; row++) {
+        int32_t chosen = (int32_t)random_below(rows);
+        set_both(&index, row, &chosen);
+        for (int64_t i = 0; i < length; i++)
+            expect_number(&out, row * length + i, dtype, number_at(chosen * length + i));
+    }
+    RUN(aclnnIndexSelect, a.tensor, 0, index.tensor, out.tensor);
+    verify(&out);
+    verify(&index);
+    verify(&a);
+    OK(aclDestroyIntArray(axes));
+}
+
+static void check_reductions(struct shape shape, aclDataType dtype, int64_t axis)
+{
+    struct shape kept = shape;
+    int64_t inner = 1, length = shape.dims[axis];
+    kept.dims[axis] = 1;
+    for (int64_t i = axis + 1; i < shape.rank; i++)
+        inner *= shape.dims[i];
+    aclIntArray *axes = aclCreateIntArray(&axis, 1);
+    struct operand x = make_numbers(0, shape, dtype, false);
+    struct operand sums = make(1, dense(kept), ACL_FLOAT, 0), most = make(2, dense(kept), dtype, 0);
+    RUN(aclnnReduceSum, x.tensor, axes, true, ACL_FLOAT, sums.tensor);
+    RUN(aclnnAmax, x.tensor, axes, true, most.tensor);
+    for (int64_t line = 0; line < sums.count; line++) {
+        float sum = 0, greatest = -INFINITY;
+        for (int64_t i = 0; i < length; i++) {
+            float value = number_at((line / inner * length + i) * inner + line % inner);
+            sum += value;
+            greatest = fmaxf(greatest, value);
+        }
+        expect_number(&sums, line, ACL_FLOAT, sum);
+        expect_number(&most, line, dtype, greatest);
+    }
+    verify(&most);
+    verify(&sums);
+    verify(&x);
+    OK(aclDestroyIntArray(axes));
+}
+
+/* In place, on elements of 2 and -2, whose root mean square is 2. */
+static void check_norm(struct shape shape, aclDataType dtype)
+{
+    struct shape kept = shape;
+    int64_t length = shape.dims[shape.rank - 1];
+    kept.dims[shape.rank - 1] = 1;
+    struct operand x = make_numbers(0, shape, dtype, true),
+                   gamma = make_numbers(1, (struct shape){1, {length}, {1}}, dtype, true);
+    struct operand rstd = make(2, dense(kept), ACL_FLOAT, 0);
+    RUN(aclnnRmsNorm, x.tensor, gamma.tensor, 0, x.tensor, rstd.tensor);
+    for (int64_t i = 0; i < x.count; i++) {
+        expect_number(&x, i, dtype,
+                      copysignf(1, number_at(i)) * copysignf(2, number_at(i % length)));
+        expect_number(&rstd, i / length, ACL_FLOAT, 0.5F);
+    }
+    verify(&rstd);
+    verify(&gamma);
+    verify(&x);
+}
+
+static void check_other_engines(struct shape shape, int turn)
+{
+    check_formula_and_moves(shape, floats[turn % 3], floats[turn / 3 % 3]);
+    check_reductions(shape, floats[turn % 3], 0);
+    check_reductions(shape, floats[(turn + 1) % 3], shape.rank - 1);
+    check_norm(shape, floats[turn % 3]);
+}
+
+static void the_other_engines(void **state)
+{
+    for (int s = 0; s < (int)(sizeof shapes / sizeof *shapes); s++)
+        check_other_engines(shapes[s], s);
+    for (int length = 1; length <= 200; length++)
+        check_other_engines((struct shape){2, {1 + length % 5, length}, {length + length % 2, 1}},
+                            length);
+}
+
 static void flush_subnormals(void)
 {
 #if defined(__x86_64__)
@@ -249,6 +384,7 @@ int main(void)
         DEVICE_TEST(every_length_and_alignment),
         DEVICE_TEST(every_short_row_and_step),
         DEVICE_TEST(large_layouts),
+        DEVICE_TEST(the_other_engines),
         DEVICE_TEST(the_callers_float_state_changes_nothing),
     };
     for (int i = 0; i < 3; i++) {

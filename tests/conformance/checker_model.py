@@ -44,6 +44,7 @@ class Program:
             (pick([1, 2, 5]), pick([1, 3, 9])),
             (pick([40, 47, 1000]), pick([1, 1, 2, 3])),
         )
+        self.shape = shape
         layout = Layout(shape, strides, pick([0, 8150]) + self.random.randrange(60))
         elements = layout.over(torch.arange(COUNT)).flatten().tolist()
         return acl.Tensor(self.memory.address, torch.float32, layout), elements
@@ -51,7 +52,7 @@ class Program:
     def uploaded(self, values):
         self.kept.append(acl.Memory(values.nbytes))
         self.kept[-1].write(values)
-        return acl.Tensor(self.kept[-1].address, values.dtype, Layout.dense(len(values)))
+        return acl.Tensor(self.kept[-1].address, values.dtype, Layout.dense(*values.shape))
 
     def access(self, stream, elements, reads, writes):
         ordered = self.covered | (set() if stream is None else self.before[stream])
@@ -69,12 +70,29 @@ class Program:
         return expected
 
     def launch(self, stream, operator, *arguments):
-        _, executor = acl.plan(operator, *arguments)
-        acl.check(getattr(lib, operator)(None, 0, executor, self.streams[stream]))
+        size, executor = acl.plan(operator, *arguments)
+        self.kept.append(acl.Memory(size + 1))
+        acl.check(
+            getattr(lib, operator)(self.kept[-1].address, size, executor, self.streams[stream])
+        )
+
+    def select_row(self, stream, tensor, elements, gathers):
+        rows, length = self.shape
+        row = self.random.randrange(rows)
+        index, dense = self.uploaded(torch.tensor([row])), self.uploaded(torch.ones(1, length))
+        self.launch(
+            stream,
+            "aclnnIndexSelect" if gathers else "aclnnInplaceIndexCopy",
+            tensor,
+            0,
+            index,
+            dense,
+        )
+        return self.access(stream, elements[row * length :][:length], gathers, not gathers)
 
     def step(self):
         stream, (tensor, elements) = self.random.randrange(3), self.view()
-        handle, action = self.streams[stream], self.random.randrange(9)
+        handle, action = self.streams[stream], self.random.randrange(11)
         if action < 2:
             self.launch(stream, "aclnnInplaceFillScalar", tensor, acl.Scalar(torch.tensor(1)))
             return self.access(stream, elements, False, True)
@@ -94,6 +112,8 @@ class Program:
         if action == 4:
             self.memory.read(4 * elements[0], 8)
             return self.access(None, [elements[0], elements[0] + 1], True, False)
+        if action >= 9:
+            return self.select_row(stream, tensor, elements, gathers=action == 9)
         if action == 5:
             acl.check(lib.aclrtRecordEvent(self.event, handle))
             self.recorded = set(self.before[stream])

@@ -27,7 +27,7 @@ ERRORS = {
     "device-mismatch": "other-device",
     "executor-reused": "launch-twice",
     "wrong-executor": "other-operator",
-    "destroyed-handle": "after-list before-list dead-stream",
+    "destroyed-handle": "after-list before-list dead-stream dead-rebinding",
     "no-device": "thread thread-default-stream",
     "index-out-of-range": "bad-index crash",
 }
@@ -57,6 +57,11 @@ def lines_of(scenario):
     [(name, one) for name, many in (ERRORS | WARNINGS).items() for one in many.split()],
 )
 def test_a_mistake(mistakes, finding, scenario):
+    if (
+        scenario == "other-device"
+        and "devices: 1\n" in foothill("info", FOOTHILL_CPU_DEVICES="2").stdout
+    ):
+        pytest.skip("there is one GPU")
     done = foothill("check", mistakes, scenario)
     severity = "error" if finding in ERRORS else "warning"
     assert re.findall(r"^foothill: (\w+) \[(.*)\]", done.stderr, re.M) == [(severity, finding)]

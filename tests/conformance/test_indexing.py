@@ -10,7 +10,6 @@ from acl import Layout
 from calls import (
     ACCEPTED,
     BITS,
-    UNSIGNED,
     Call,
     Dice,
     Out,
@@ -71,7 +70,7 @@ def embedding(dice, dtype):
 def serial(x, positions, values, reduce):
     """x.flat[positions[i]] op= values[i], in order, rounding at each step."""
     dtype = x.dtype
-    if dtype in UNSIGNED or reduce == 0:
+    if reduce == 0:
         x, values = x.view(BITS[x.itemsize]), values.view(BITS[x.itemsize])
     flat, positions, values = x.flatten().clone(), positions.flatten(), values.flatten()
     wide = torch.complex128 if dtype.is_complex and reduce == 2 else flat.dtype

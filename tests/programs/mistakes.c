@@ -235,6 +235,12 @@ static void calls(void)
         aclDestroyTensorList(list); // before-list
         if (is("after-list"))
             aclDestroyTensor(tensor); // after-list
+    } else if (is("dead-rebinding")) {
+        aclTensor *tensor = view(x, ACL_FLOAT, COUNT, 1);
+        aclnnInplaceFracGetWorkspaceSize(tensor, &size, &executor);
+        aclDestroyTensor(tensor);
+        aclSetTensorAddr(executor, 0, tensor, y); // dead-rebinding
+        aclDestroyAclOpExecutor(executor);
     } else if (is("dead-stream")) {
         aclrtStream stream;
         aclrtCreateStream(&stream);

@@ -39,11 +39,11 @@ FH_TEMPLATE void convert(struct dtype target, char *to, struct dtype source, con
     FROM(PAIR, INT64, 8)                                                                           \
     FROM(PAIR, UINT64, 8)                                                                          \
     FROM(PAIR, FLOAT, 4)                                                                           \
-    FROM(PAIR, DOUBLE, 8) PAIR(BF16, 2, FLOAT, 4) PAIR(FLOAT, 4, BF16, 2)                          \
-        PAIR(COMPLEX64, 8, FLOAT, 4) PAIR(FLOAT, 4, COMPLEX64, 8) PAIR(COMPLEX64, 8, BOOL, 1)      \
-            PAIR(COMPLEX128, 16, DOUBLE, 8) PAIR(DOUBLE, 8, COMPLEX128, 16)                        \
-                PAIR(COMPLEX128, 16, BOOL, 1) PAIR(COMPLEX64, 8, COMPLEX128, 16)                   \
-                    PAIR(COMPLEX128, 16, COMPLEX64, 8)
+    FROM(PAIR, DOUBLE, 8)                                                                          \
+    PAIR(BF16, 2, FLOAT, 4) PAIR(FLOAT, 4, BF16, 2) PAIR(COMPLEX64, 8, FLOAT, 4)                   \
+        PAIR(FLOAT, 4, COMPLEX64, 8) PAIR(COMPLEX64, 8, BOOL, 1) PAIR(COMPLEX128, 16, DOUBLE, 8)   \
+            PAIR(DOUBLE, 8, COMPLEX128, 16) PAIR(COMPLEX128, 16, BOOL, 1)                          \
+                PAIR(COMPLEX64, 8, COMPLEX128, 16) PAIR(COMPLEX128, 16, COMPLEX64, 8)
 
 #define DEFINE_CONVERSION(source, source_width, target, target_width)                              \
     static void source##_to_##target(char *to, const char *from, int64_t groups)                   \
