@@ -17,7 +17,7 @@ def copied(function: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]
 def with_out(name: str, *rest: object, **options: object) -> Callable[..., torch.Tensor]:
     """For those of torch.nn.functional, which does not pass `out` on."""
     function = getattr(torch._C._nn, name)
-    return lambda x, out: function(x, *rest, **options, **({} if out is None else {"out": out}))  # type: ignore[no-any-return]
+    return lambda x, out: function(x, *rest, **options, **({} if out is None else {"out": out}))
 
 
 # A few thousand elements, the level 2 cache, the level 3 cache, and past it.

@@ -3,14 +3,12 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/pinned.h"
 #include "check/sites.h"
 
 /* Past either, a stream's oldest accesses count as covered. That can hide a mistake, but keeps the
  * memory flat in a program that never waits. */
 static const int64_t MOST_ACCESSES = 16384, MOST_EXTRA_BYTES = 1024 * FH_MIB;
-
-/* A NaN in every floating dtype. */
-static const uint16_t POISON = 0x7ffa;
 
 static struct fh_span *kept;
 
@@ -24,64 +22,19 @@ static struct fh_queued_access *next_near(const struct fh_queued_access *access)
     return (struct fh_queued_access *)access->span.next_found;
 }
 
-static char *memory_of(const struct fh_queued_access *access)
+static int64_t bytes_of_runs(const struct fh_queued_access *access)
 {
-    return (char *)(uintptr_t)access->region.span.begin;
-}
-
-static size_t size_of(const struct fh_queued_access *access)
-{
-    return (size_t)(access->region.span.end - access->region.span.begin);
-}
-
-static int64_t extra_bytes_of(const struct fh_queued_access *access)
-{
-    return access->region.run_count * (int64_t)sizeof(struct fh_range) +
-           (access->saved ? (int64_t)size_of(access) : 0);
-}
-
-static void report_change(const struct fh_queued_access *access, const struct fh_site *noticed)
-{
-    const char *memory = memory_of(access);
-    size_t first = 0;
-    while (memory[first] == access->saved[first] && first < size_of(access) - 1)
-        first++;
-    fh_find(
-        FH_PINNED_SOURCE_CHANGED, NULL,
-        (struct fh_witness[]){{"In", access->site},
-                              {"Noticed in", noticed},
-                              {"Allocated by", access->block->allocated},
-                              {0}},
-        "%s: %s (%s) changed from its byte %zu on, before the copy on stream %d was waited for.",
-        fh_call_at(access->site), access->name,
-        fh_part_text(access->block, access->region.span).chars, first, access->stream->number);
-}
-
-static bool source_has_changed(const struct fh_queued_access *access)
-{
-    return access->saved && !access->writes &&
-           memcmp(memory_of(access), access->saved, size_of(access)) != 0;
-}
-
-static void end_watch(struct fh_queued_access *access)
-{
-    if (source_has_changed(access))
-        report_change(access, fh_this_site());
-    if (access->saved && access->writes)
-        memcpy(memory_of(access), access->saved, size_of(access));
-    access->stream->extra_bytes -= access->saved ? (int64_t)size_of(access) : 0;
-    free(access->saved);
-    access->saved = NULL;
+    return access->region.run_count * (int64_t)sizeof(struct fh_range);
 }
 
 static void forget(struct fh_queued_access *access)
 {
     struct fh_checked_stream *stream = access->stream;
-    end_watch(access);
+    fh_end_watch(access);
     fh_remove_span(&kept, &access->span);
     TAILQ_REMOVE(&stream->accesses, access, link);
     stream->access_count--;
-    stream->extra_bytes -= extra_bytes_of(access);
+    stream->extra_bytes -= bytes_of_runs(access);
     free(access->region.runs);
     free(access);
 }
@@ -118,7 +71,7 @@ void fh_find_races(const struct fh_queued_access *access)
 static bool supersedes(const struct fh_queued_access *access, const struct fh_queued_access *old)
 {
     return old->stream == access->stream && (access->writes || !old->writes) &&
-           (!old->saved || (access->saved && access->writes == old->writes)) &&
+           (!old->watch || (access->watch && access->writes == old->writes)) &&
            fh_region_contains(&access->region, &old->region);
 }
 
@@ -132,57 +85,24 @@ void fh_keep_access(const struct fh_queued_access *given, bool is_watched)
     }
     *access = *given;
     access->span.range = access->region.span;
-    access->saved = is_watched ? malloc(size_of(access)) : NULL;
-    if (access->saved)
-        memcpy(access->saved, memory_of(access), size_of(access));
+    if (is_watched)
+        fh_begin_watch(access);
 
     for (struct fh_queued_access *old = first_near(access->region.span), *next; old; old = next) {
         next = next_near(old);
-        if (old->saved && old->writes && !access->writes) {
-            /* The poison is about to change this source. */
-            free(access->saved);
-            access->saved = NULL;
-        }
-        if (supersedes(access, old)) {
-            if (old->saved && old->writes)
-                memcpy(old->saved, memory_of(old), size_of(old));
+        if (supersedes(access, old))
             forget(old);
-        }
     }
     fh_add_span(&kept, &access->span);
     TAILQ_INSERT_TAIL(&stream->accesses, access, link);
     stream->access_count++;
-    stream->extra_bytes += extra_bytes_of(access);
+    stream->extra_bytes += bytes_of_runs(access);
     for (struct fh_queued_access *oldest = TAILQ_FIRST(&stream->accesses), *next;
          oldest != access &&
          (stream->access_count > MOST_ACCESSES || stream->extra_bytes > MOST_EXTRA_BYTES);
          oldest = next) {
         next = TAILQ_NEXT(oldest, link);
         forget(oldest);
-    }
-}
-
-void fh_lift_poison(const struct fh_queued_access *access, bool for_good)
-{
-    for (struct fh_queued_access *other = first_near(access->region.span); other;
-         other = next_near(other))
-        if (other->writes ? for_good : access->writes)
-            end_watch(other);
-        else if (other->saved && other->writes)
-            memcpy(memory_of(other), other->saved, size_of(other));
-}
-
-void fh_lay_poison(const struct fh_queued_access *access)
-{
-    struct fh_queued_access *first = first_near(access->region.span);
-    for (struct fh_queued_access *other = first; other; other = next_near(other))
-        if (other->saved && other->writes)
-            memcpy(other->saved, memory_of(other), size_of(other));
-    for (struct fh_queued_access *other = first; other; other = next_near(other)) {
-        char *memory = memory_of(other);
-        size_t size = other->saved && other->writes ? size_of(other) : 0;
-        for (size_t i = 0; i < size; i++)
-            memory[i] = (char)(POISON >> 8 * ((uintptr_t)(memory + i) % 2));
     }
 }
 
@@ -212,12 +132,4 @@ bool fh_end_accesses_to(const struct fh_block *block)
         forget(access);
     }
     return true;
-}
-
-void fh_verify_sources(void)
-{
-    for (struct fh_queued_access *access = first_near((struct fh_range){0, INT64_MAX}); access;
-         access = next_near(access))
-        if (source_has_changed(access))
-            report_change(access, NULL);
 }

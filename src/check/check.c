@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/settings.h"
-#include "check/accesses.h"
 #include "check/handles.h"
+#include "check/pinned.h"
 #include "check/sites.h"
 
 bool fh_is_checking;

@@ -1,22 +1,31 @@
 /* Checking a plan by its operands alone, so that no operator needs code here.
  *
- * To see indices or pinned memory as the plan will, the checker lets the stream catch up first,
- * and finish the plan after. Those waits are not the program's, and cover nothing. */
+ * To see indices, masks or pinned memory as the plan will, the checker lets the stream catch up
+ * first, and finish the plan after. Those waits are not the program's, and cover nothing. */
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "check/accesses.h"
+#include "check/choices.h"
+#include "check/pinned.h"
 #include "check/sites.h"
+#include "plan/overlap.h"
 #include "plan/selection.h"
+
+struct use {
+    struct fh_queued_access access;
+    unsigned kind;
+    int operand;
+};
 
 struct checking {
     struct fh_checked_stream *stream;
     const struct fh_plan *plan;
     const struct fh_site *site;
     bool is_caught_up;
+    /* The plan with its indices or mask in host memory, where those are needed and can be had. */
+    const struct fh_plan *known;
     int count;
-    struct fh_queued_access accesses[FH_MAX_OPERANDS + 1];
-    unsigned kinds[FH_MAX_OPERANDS + 1];
+    struct use uses[FH_MAX_OPERANDS + 1];
 };
 
 static bool is_transfer(const struct fh_plan *plan)
@@ -24,8 +33,8 @@ static bool is_transfer(const struct fh_plan *plan)
     return plan->kernel == FH_KERNEL_TRANSFER || plan->kernel == FH_KERNEL_MEMSET;
 }
 
-static void add_access(struct checking *checking, const char *name, unsigned kind,
-                       const struct fh_view *view)
+static void add_use(struct checking *checking, int operand, const char *name, unsigned kind,
+                    const struct fh_view *view)
 {
     struct fh_block *block = kind && view->count > 0 ? fh_block_at(view->storage) : NULL;
     if (!block)
@@ -37,8 +46,7 @@ static void add_access(struct checking *checking, const char *name, unsigned kin
                                       .block = block,
                                       .region = fh_region_of(view)};
     if (!block->is_freed) {
-        checking->accesses[checking->count] = access;
-        checking->kinds[checking->count++] = kind;
+        checking->uses[checking->count++] = (struct use){access, kind, operand};
     } else if (is_transfer(checking->plan)) { /* an operator's were seen by fh_check_place */
         fh_find(FH_USE_AFTER_FREE, name,
                 (struct fh_witness[]){{"In", checking->site},
@@ -50,16 +58,21 @@ static void add_access(struct checking *checking, const char *name, unsigned kin
     }
 }
 
-static void list_accesses(struct checking *checking)
+static void list_uses(struct checking *checking)
 {
     const struct fh_plan *plan = checking->plan;
-    checking->count = 0;
-    for (int i = 0; i < plan->operand_count; i++)
-        add_access(checking, plan->operands[i].name, plan->operands[i].access,
-                   &plan->operands[i].view);
+    int count = plan->operand_count;
+    unsigned output_kind = plan->operands[0].access;
+    /* A scatter that is given one view as input and output works in place. */
+    if (plan->kernel == FH_KERNEL_SCATTER && !fh_is_index(plan, count - 1) &&
+        fh_same_elements(fh_plan_output(plan), fh_plan_input(plan)))
+        output_kind |= FH_INDEXED | (plan->operands[--count].access & FH_PARTLY_USED ? 0 : FH_READ);
+    for (int i = 0; i < count; i++)
+        add_use(checking, i, plan->operands[i].name,
+                i == 0 ? output_kind : plan->operands[i].access, &plan->operands[i].view);
     if (plan->scratch_bytes > 0) {
         struct fh_view scratch = fh_view_of_bytes(plan->scratch, plan->scratch_bytes);
-        add_access(checking, "workspace", FH_WRITE, &scratch);
+        add_use(checking, -1, "workspace", FH_WRITE, &scratch);
     }
 }
 
@@ -83,46 +96,45 @@ static char *fetch(const struct fh_checked_stream *stream, struct fh_view *view)
     return copy;
 }
 
-static bool select_elements(const struct checking *checking, struct fh_region *region)
-{
-    if (checking->stream->backend->reaches_any_memory)
-        return fh_select_region(region, checking->plan);
-    struct fh_plan plan = *checking->plan;
-    char *copies[FH_MAX_OPERANDS] = {NULL};
-    bool is_known = true;
-    for (int i = 0; is_known && i < plan.operand_count; i++)
-        if (fh_is_index(&plan, i))
-            is_known = (copies[i] = fetch(checking->stream, &plan.operands[i].view)) != NULL;
-    is_known = is_known && fh_select_region(region, &plan);
-    for (int i = 0; i < plan.operand_count; i++)
-        free(copies[i]);
-    return is_known;
-}
-
 /* Where the selection is unknown, any of the elements may get written and none is known to race. */
 static void narrow_indexed(struct checking *checking)
 {
     for (int i = checking->count - 1; i >= 0; i--) {
-        struct fh_queued_access *access = &checking->accesses[i];
-        if (!(checking->kinds[i] & FH_INDEXED) ||
-            (checking->is_caught_up && select_elements(checking, &access->region)))
+        struct fh_queued_access *access = &checking->uses[i].access;
+        if (!(checking->uses[i].kind & FH_INDEXED) ||
+            (checking->known && fh_select_region(&access->region, checking->known)))
             continue;
         free(access->region.runs);
         if (access->writes && !checking->is_caught_up)
             fh_mark_written(&access->block->written, &access->region);
-        *access = checking->accesses[--checking->count];
-        checking->kinds[i] = checking->kinds[checking->count];
+        checking->uses[i] = checking->uses[--checking->count];
     }
 }
 
-static void check_accesses(struct checking *checking)
+/* Whether it takes the plan's mask or indices to tell if the use reads unwritten memory. */
+static bool is_in_doubt(const struct checking *checking, const struct use *use)
 {
+    return (use->kind & FH_PARTLY_USED) && checking->plan->kernel != FH_KERNEL_COPY &&
+           fh_find_unwritten(&use->access.block->written, &use->access.region);
+}
+
+static void check_uses(struct checking *checking)
+{
+    int kept = 0; /* an input that is the output, whose unwritten elements may stay so */
     for (int i = 0; i < checking->count; i++) {
-        const struct fh_queued_access *access = &checking->accesses[i];
+        const struct use *use = &checking->uses[i];
+        const struct fh_queued_access *access = &use->access;
         struct fh_block *block = access->block;
+        int64_t unwritten = 0;
         fh_find_races(access);
-        bool needs_all = (checking->kinds[i] & (FH_READ | FH_PARTLY_USED)) == FH_READ;
-        int64_t unwritten = needs_all ? fh_find_unwritten(&block->written, &access->region) : 0;
+        if ((use->kind & (FH_READ | FH_PARTLY_USED)) == FH_READ)
+            unwritten = fh_find_unwritten(&block->written, &access->region);
+        else if (!checking->known || !is_in_doubt(checking, use))
+            continue;
+        else if (fh_same_elements(&access->region.view, fh_plan_output(checking->plan)))
+            kept = use->operand;
+        else
+            unwritten = fh_find_unwritten_choice(&block->written, checking->known, use->operand);
         if (unwritten)
             fh_find(FH_UNINITIALISED_READ, access->name,
                     (struct fh_witness[]){
@@ -131,9 +143,30 @@ static void check_accesses(struct checking *checking)
                     fh_current_call(), access->name, fh_part_text(block, access->region.span).chars,
                     unwritten - block->addresses.begin);
     }
-    for (int i = 0; i < checking->count; i++)
-        if (checking->accesses[i].writes)
-            fh_mark_written(&checking->accesses[i].block->written, &checking->accesses[i].region);
+    for (int i = 0; i < checking->count; i++) {
+        const struct fh_queued_access *access = &checking->uses[i].access;
+        if (kept && checking->uses[i].operand == 0)
+            fh_mark_replaced(&access->block->written, checking->known, kept);
+        else if (access->writes)
+            fh_mark_written(&access->block->written, &access->region);
+    }
+}
+
+/* For a plan whose indices or mask are in memory that the host cannot read. */
+static FH_OFF_PATH void check_with_copies(struct checking *checking)
+{
+    struct fh_plan plan = *checking->plan;
+    char *copies[FH_MAX_OPERANDS] = {NULL};
+    bool is_known = true;
+    for (int i = 0; is_known && i < plan.operand_count; i++)
+        if (fh_makes_choices(&plan, i) && plan.operands[i].access)
+            is_known = (copies[i] = fetch(checking->stream, &plan.operands[i].view)) != NULL;
+    checking->known = is_known ? &plan : NULL;
+    narrow_indexed(checking);
+    check_uses(checking);
+    checking->known = NULL;
+    for (int i = 0; i < plan.operand_count; i++)
+        free(copies[i]);
 }
 
 static bool is_pinned(const struct fh_queued_access *access)
@@ -141,37 +174,56 @@ static bool is_pinned(const struct fh_queued_access *access)
     return access->block->kind == FH_MEMORY_PINNED;
 }
 
+static void for_pinned(const struct checking *checking,
+                       void (*act)(const struct fh_queued_access *))
+{
+    for (int i = 0; checking->is_caught_up && i < checking->count; i++)
+        if (is_pinned(&checking->uses[i].access))
+            act(&checking->uses[i].access);
+}
+
+static void check_before_launch(struct checking *checking)
+{
+    struct fh_checked_stream *stream = checking->stream;
+    bool needs_choices = fh_plan_is_indexed(checking->plan), has_pinned = false;
+    for (int i = 0; i < checking->count; i++) {
+        needs_choices = needs_choices || is_in_doubt(checking, &checking->uses[i]);
+        has_pinned = has_pinned || is_pinned(&checking->uses[i].access);
+    }
+    checking->is_caught_up = (needs_choices || has_pinned) && !fh_is_held(stream) &&
+                             stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
+    for (int i = 0; i < checking->count; i++)
+        if (is_pinned(&checking->uses[i].access))
+            fh_lift_poison(&checking->uses[i].access, checking->is_caught_up);
+
+    checking->known = needs_choices && checking->is_caught_up ? checking->plan : NULL;
+    if (checking->known && !stream->backend->reaches_any_memory) {
+        check_with_copies(checking);
+        return;
+    }
+    narrow_indexed(checking);
+    check_uses(checking);
+}
+
 static int submit(struct checking *checking, uint64_t launch)
 {
     struct fh_checked_stream *stream = checking->stream;
-    struct fh_queued_access *accesses = checking->accesses;
-    bool waits = fh_plan_is_indexed(checking->plan);
-    for (int i = 0; i < checking->count; i++)
-        waits = waits || is_pinned(&accesses[i]);
-    waits =
-        waits && !fh_is_held(stream) && stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
-    checking->is_caught_up = waits;
-    for (int i = 0; i < checking->count; i++)
-        if (is_pinned(&accesses[i]))
-            fh_lift_poison(&accesses[i], !waits);
-    narrow_indexed(checking);
-    check_accesses(checking);
-
+    check_before_launch(checking);
     if (launch)
         stream->launches[launch % FH_KEPT_LAUNCHES] = checking->site;
     int status = stream->backend->submit_plan(stream->queue, checking->plan, launch);
-    if (status == 0 && waits)
+    if (status == 0 && checking->is_caught_up)
         status = stream->backend->queue_wait(stream->queue, FH_NEVER);
 
+    for_pinned(checking, fh_accept_changes);
     uint64_t tick = fh_tick(stream);
     for (int i = 0; i < checking->count; i++) {
-        accesses[i].tick = tick;
-        fh_keep_access(&accesses[i], waits && is_pinned(&accesses[i]) &&
-                                         checking->plan->kernel == FH_KERNEL_TRANSFER);
+        struct fh_queued_access *access = &checking->uses[i].access;
+        access->tick = tick;
+        fh_keep_access(access, checking->is_caught_up && is_pinned(access) &&
+                                   checking->plan->kernel == FH_KERNEL_TRANSFER);
     }
-    for (int i = 0; waits && i < checking->count; i++)
-        if (is_pinned(&accesses[i]))
-            fh_lay_poison(&accesses[i]);
+    for_pinned(checking, fh_lay_poison);
     return status;
 }
 
@@ -180,7 +232,7 @@ FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct f
 {
     struct checking checking = {stream, plan, .site = fh_this_site()};
     pthread_mutex_lock(&fh_check_lock);
-    list_accesses(&checking);
+    list_uses(&checking);
     int status = submit(&checking, launch);
     pthread_mutex_unlock(&fh_check_lock);
     return status;
@@ -190,8 +242,8 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
 {
     struct checking checking = {NULL, plan, .site = fh_this_site()};
     pthread_mutex_lock(&fh_check_lock);
-    list_accesses(&checking);
-    check_accesses(&checking);
+    list_uses(&checking);
+    check_uses(&checking);
     pthread_mutex_unlock(&fh_check_lock);
     return backend->transfer(ordinal, plan);
 }

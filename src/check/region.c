@@ -104,6 +104,13 @@ static int compare_to_run(const void *key, const void *member)
     return a->end <= b->begin ? -1 : a->begin >= b->end;
 }
 
+const struct fh_range *fh_run_at(const struct fh_region *region, int64_t address)
+{
+    return region->runs ? bsearch(&(struct fh_range){address, address + 1}, region->runs,
+                                  (size_t)region->run_count, sizeof *region->runs, compare_to_run)
+                        : NULL;
+}
+
 static bool meets_region(void *data, struct fh_range run)
 {
     const struct fh_region *region = data;

@@ -21,6 +21,9 @@ bool fh_select_region(struct fh_region *region, const struct fh_plan *plan);
 bool fh_any_run(const struct fh_region *region, bool (*visit)(void *data, struct fh_range run),
                 void *data);
 
+/* The run of a narrowed region that holds an address, or NULL. */
+const struct fh_range *fh_run_at(const struct fh_region *region, int64_t address);
+
 bool fh_regions_overlap(const struct fh_region *a, const struct fh_region *b);
 
 /* May miss a containment, but never invents one. */

@@ -114,7 +114,8 @@ static int64_t walk_region(struct fh_written *written, const struct fh_region *r
         return 0;
     struct known_view *known =
         &known_views[(uint64_t)(region->span.begin + 31 * region->span.end) % KNOWN_VIEWS];
-    if (known->serial == written->serial && fh_same_elements(&known->view, &region->view))
+    if (region->view.storage && known->serial == written->serial &&
+        fh_same_elements(&known->view, &region->view))
         return 0;
     struct walk walk = {written, marks, 0};
     if (!fh_any_run(region, walk_run, &walk) && !region->runs)

@@ -80,7 +80,7 @@ template <class T> struct normalise_kernel {
         int me = here.thread;
         int64_t start = outer.offset_of(1, here.block);
         if (phase == 0) {
-            double result = is_softmax ? -INFINITY : 0;
+            double result = is_softmax ? -HUGE_VAL : 0;
             for (int64_t i = me; i < along.count; i += THREADS) {
                 double x = read(1, start, i);
                 result = is_softmax ? FH_GREATER(result, x) : result + x;

@@ -151,10 +151,17 @@ int fh_plan_clamp(struct fh_call *call)
         FH_TRY(fh_promote(call, given, count, &dtype));
     }
     struct fh_given inputs[3] = {given[0]};
+    struct fh_scalar bounds[3];
     enum fh_formula formula = FH_IDENTITY;
     for (int i = 1; i < count; i++)
         if (given[i].tensor || given[i].scalar) {
-            inputs[present++] = given[i];
+            inputs[present] = given[i];
+            if (given[i].scalar && fh_dtype_in(dtype, FH_INT & ~FH_I64)) {
+                /* A float saturates, where an integer such as INT64_MAX would wrap. */
+                bounds[i] = fh_double_scalar(fh_scalar_number(given[i].scalar).real);
+                inputs[present].scalar = &bounds[i];
+            }
+            present++;
             formula = present == 3 ? FH_CLAMP
                       : i == 1     ? (enum fh_formula)call->op->variant
                                    : FH_MINIMUM;

@@ -135,12 +135,11 @@ int fh_plan_index_put(struct fh_call *call)
     if (put.mask_count > 0 && put.rank == 0)
         put.dims[put.rank++] = 1;
     FH_TRY(find_dense_shape(&put, &call->out->view, &dense));
-    /* An empty index looks like a skipped axis, and its empty values tell the two apart. */
-    for (int i = 0; i < list->size; i++)
-        if (list->members[i].operand.view.count == 0 && values.view.count == 0)
-            return 0;
-
     int count = put.selection.index_count;
+    /* An empty index looks like a skipped axis. Empty values, or no other index, show it is one. */
+    for (int i = 0; i < list->size; i++)
+        if (list->members[i].operand.view.count == 0 && (values.view.count == 0 || count == 0))
+            return 0;
     if (put.mask_count == 1 && put.givers[0] == put.givers[count - 1] && !accumulates &&
         values.view.count == 1 && values.view.rank <= dense.rank) {
         add_masked_fill(call, &put, &values);

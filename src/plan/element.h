@@ -22,30 +22,16 @@ FH_ELEMENT float fh_frac(float x)
 /* How put and the scatters combine a source element with a target element: ROW(constant, width in
  * bytes). Stores only move bytes, and integers wrap, so neither needs the exact dtype. The products
  * are in the order of the sums. */
-#define FH_UPDATES(ROW)                                                                            \
-    ROW(FH_STORE_X8, 1)                                                                            \
-    ROW(FH_STORE_X16, 2)                                                                           \
-    ROW(FH_STORE_X32, 4)                                                                           \
-    ROW(FH_STORE_X64, 8)                                                                           \
-    ROW(FH_STORE_X128, 16)                                                                         \
-    ROW(FH_ADD_BOOL, 1)                                                                            \
-    ROW(FH_ADD_X8, 1)                                                                              \
-    ROW(FH_ADD_X16, 2)                                                                             \
-    ROW(FH_ADD_X32, 4)                                                                             \
-    ROW(FH_ADD_X64, 8)                                                                             \
-    ROW(FH_ADD_F16, 2)                                                                             \
-    ROW(FH_ADD_F32, 4)                                                                             \
-    ROW(FH_ADD_F64, 8)                                                                             \
-    ROW(FH_ADD_C64, 8)                                                                             \
-    ROW(FH_ADD_C128, 16)                                                                           \
-    ROW(FH_ADD_BF16, 2)                                                                            \
-    ROW(FH_MUL_BOOL, 1)                                                                            \
-    ROW(FH_MUL_X8, 1)                                                                              \
-    ROW(FH_MUL_X16, 2)                                                                             \
-    ROW(FH_MUL_X32, 4)                                                                             \
-    ROW(FH_MUL_X64, 8)                                                                             \
-    ROW(FH_MUL_F16, 2) ROW(FH_MUL_F32, 4) ROW(FH_MUL_F64, 8) ROW(FH_MUL_C64, 8)                    \
-        ROW(FH_MUL_C128, 16) ROW(FH_MUL_BF16, 2)
+// clang-format off
+#define FH_UPDATES(ROW) \
+    ROW(FH_STORE_X8, 1) ROW(FH_STORE_X16, 2) ROW(FH_STORE_X32, 4) ROW(FH_STORE_X64, 8) \
+    ROW(FH_STORE_X128, 16) ROW(FH_ADD_BOOL, 1) ROW(FH_ADD_X8, 1) ROW(FH_ADD_X16, 2) \
+    ROW(FH_ADD_X32, 4) ROW(FH_ADD_X64, 8) ROW(FH_ADD_F16, 2) ROW(FH_ADD_F32, 4) \
+    ROW(FH_ADD_F64, 8) ROW(FH_ADD_C64, 8) ROW(FH_ADD_C128, 16) ROW(FH_ADD_BF16, 2) \
+    ROW(FH_MUL_BOOL, 1) ROW(FH_MUL_X8, 1) ROW(FH_MUL_X16, 2) ROW(FH_MUL_X32, 4) \
+    ROW(FH_MUL_X64, 8) ROW(FH_MUL_F16, 2) ROW(FH_MUL_F32, 4) ROW(FH_MUL_F64, 8) \
+    ROW(FH_MUL_C64, 8) ROW(FH_MUL_C128, 16) ROW(FH_MUL_BF16, 2)
+// clang-format on
 
 #define FH_UPDATE_CONSTANT(constant, width) constant,
 enum fh_update { FH_UPDATES(FH_UPDATE_CONSTANT) FH_UPDATE_COUNT };

@@ -14,21 +14,15 @@ enum fh_formula {
 };
 
 /* The functions of a back end's library: ROW(name, call). */
-#define FH_MATH_FUNCTIONS(ROW)                                                                     \
-    ROW(exp, exp(x))                                                                               \
-    ROW(exp2, exp2(x))                                                                             \
-    ROW(expm1, expm1(x))                                                                           \
-    ROW(log, log(x))                                                                               \
-    ROW(log2, log2(x))                                                                             \
-    ROW(log10, log10(x))                                                                           \
-    ROW(log1p, log1p(x))                                                                           \
-    ROW(sin, sin(x))                                                                               \
-    ROW(cos, cos(x))                                                                               \
-    ROW(tan, tan(x))                                                                               \
-    ROW(asin, asin(x))                                                                             \
-    ROW(acos, acos(x)) ROW(atan, atan(x)) ROW(sinh, sinh(x)) ROW(cosh, cosh(x)) ROW(tanh, tanh(x)) \
-        ROW(asinh, asinh(x)) ROW(acosh, acosh(x)) ROW(atanh, atanh(x)) ROW(erf, erf(x))            \
-            ROW(atan2, atan2(x, z)) ROW(pow, pow(x, z)) ROW(fmod, fmod(x, z))
+// clang-format off
+#define FH_MATH_FUNCTIONS(ROW) \
+    ROW(exp, exp(x)) ROW(exp2, exp2(x)) ROW(expm1, expm1(x)) ROW(log, log(x)) \
+    ROW(log2, log2(x)) ROW(log10, log10(x)) ROW(log1p, log1p(x)) ROW(sin, sin(x)) \
+    ROW(cos, cos(x)) ROW(tan, tan(x)) ROW(asin, asin(x)) ROW(acos, acos(x)) ROW(atan, atan(x)) \
+    ROW(sinh, sinh(x)) ROW(cosh, cosh(x)) ROW(tanh, tanh(x)) ROW(asinh, asinh(x)) \
+    ROW(acosh, acosh(x)) ROW(atanh, atanh(x)) ROW(erf, erf(x)) ROW(atan2, atan2(x, z)) \
+    ROW(pow, pow(x, z)) ROW(fmod, fmod(x, z))
+// clang-format on
 
 #define FH_MATH_CONSTANT(name, call) FH_MATH_##name,
 enum fh_math { FH_MATH_FUNCTIONS(FH_MATH_CONSTANT) FH_MATH_COUNT, FH_FIRST_OF_TWO = FH_MATH_atan2 };
@@ -72,15 +66,15 @@ static inline bool fh_needs_library(enum fh_formula formula)
 }
 
 /* These are macros because they serve every T. The first two pass a NaN on. */
-#define FH_GREATER(a, b) (((a) > (b)) | ((a) != (a)) ? (a) : (b))
-#define FH_LESSER(a, b) (((a) < (b)) | ((a) != (a)) ? (a) : (b))
+#define FH_GREATER(a, b) ((((a) > (b)) | FH_IS_NAN(a)) ? (a) : (b))
+#define FH_LESSER(a, b) ((((a) < (b)) | FH_IS_NAN(a)) ? (a) : (b))
 #define FH_IS_NAN(a) ((a) != (a))
 #define FH_SIGNS_DIFFER(rest, b) (((rest) != 0) & (((rest) < 0) != ((b) < 0)))
 
 /* Dividing by 0 gives 0 and leaves all of a, and the most negative number over -1 wraps. Up to 32
  * bits a floating division is exact enough, and unlike an integer one it has vector instructions.
  */
-#define FH_DIVISOR(b) (((b) == 0) | (((b) < 0) & ((b) + 1 == 0)) ? 1 : (b))
+#define FH_DIVISOR(b) ((((b) == 0) | (((b) < 0) & ((b) + 1 == 0))) ? 1 : (b))
 #define FH_PLAIN_QUOTIENT(a, b)                                                                    \
     (sizeof(T) <= 2   ? (T)(int32_t)((float)(a) / (float)(b))                                      \
      : sizeof(T) == 4 ? (T)((double)(a) / (double)(b))                                             \

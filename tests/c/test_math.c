@@ -5,20 +5,14 @@
 
 #include "support.h"
 
-#define FUNCTIONS(ROW)                                                                             \
-    ROW(Exp, expl, 1)                                                                              \
-    ROW(Exp2, exp2l, 1)                                                                            \
-    ROW(Expm1, expm1l, 1)                                                                          \
-    ROW(Log, logl, 3.5)                                                                            \
-    ROW(Log2, log2l, 3.5)                                                                          \
-    ROW(Log10, log10l, 1)                                                                          \
-    ROW(Log1p, log1pl, 1)                                                                          \
-    ROW(Sin, sinl, 3.5)                                                                            \
-    ROW(Cos, cosl, 3.5)                                                                            \
-    ROW(Tan, tanl, 3.5)                                                                            \
-    ROW(Asin, asinl, 3.5) ROW(Acos, acosl, 3.5) ROW(Atan, atanl, 3.5) ROW(Sinh, sinhl, 3.5)        \
-        ROW(Cosh, coshl, 3.5) ROW(Tanh, tanhl, 3.5) ROW(Asinh, asinhl, 1.5) ROW(Acosh, acoshl, 1)  \
-            ROW(Atanh, atanhl, 1.5) ROW(Erf, erfl, 1)
+// clang-format off
+#define FUNCTIONS(ROW) \
+    ROW(Exp, expl, 1) ROW(Exp2, exp2l, 1) ROW(Expm1, expm1l, 1) ROW(Log, logl, 3.5) \
+    ROW(Log2, log2l, 3.5) ROW(Log10, log10l, 1) ROW(Log1p, log1pl, 1) ROW(Sin, sinl, 3.5) \
+    ROW(Cos, cosl, 3.5) ROW(Tan, tanl, 3.5) ROW(Asin, asinl, 3.5) ROW(Acos, acosl, 3.5) \
+    ROW(Atan, atanl, 3.5) ROW(Sinh, sinhl, 3.5) ROW(Cosh, coshl, 3.5) ROW(Tanh, tanhl, 3.5) \
+    ROW(Asinh, asinhl, 1.5) ROW(Acosh, acoshl, 1) ROW(Atanh, atanhl, 1.5) ROW(Erf, erfl, 1)
+// clang-format on
 #define FUNCTIONS_OF_TWO(ROW)                                                                      \
     ROW(Atan2, atan2l, 3.5) ROW(PowTensorTensor, powl, 1) ROW(FmodTensor, fmodl, 0)
 
@@ -52,7 +46,8 @@ static double draw(bool is_wide)
     int range = is_wide ? 1074 : 149;
     switch (random_below(6)) {
     case 5:
-        return (is_wide ? log(DBL_MAX) : log(FLT_MAX)) + ldexp(unit, -(int)random_below(30));
+        return (is_wide ? log(DBL_MAX) : log((double)FLT_MAX)) +
+               ldexp(unit, -(int)random_below(30));
     case 0:
         return ldexp(unit, (int)random_below(2 * (uint64_t)range) - range);
     case 1:

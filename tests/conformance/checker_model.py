@@ -90,9 +90,49 @@ class Program:
         )
         return self.access(stream, elements[row * length :][:length], gathers, not gathers)
 
+    def add_to_row(self, stream, tensor, elements):
+        """With one tensor as both self and out."""
+        rows, length = self.shape
+        row = self.random.randrange(rows)
+        index, dense = self.uploaded(torch.tensor([row])), self.uploaded(torch.ones(1, length))
+        one = acl.Scalar(torch.tensor(1))
+        self.launch(stream, "aclnnIndexAdd", tensor, 0, index, dense, one, tensor)
+        return self.access(stream, elements[row * length :][:length], True, True)
+
+    def choose(self, stream, tensor, elements):
+        """Work that touches the whole view, and passes on only the elements in `used`."""
+        way, shape, dense = self.random.randrange(4), self.shape, torch.ones(self.shape)
+        has_data = torch.tensor([each in self.written for each in elements]).view(shape)
+        used = has_data.clone()
+        used.view(-1)[self.random.randrange(len(elements))] = self.random.random() < 0.5
+        one, out = acl.Scalar(torch.tensor(1)), self.uploaded(dense)
+        if way == 0:
+            self.launch(
+                stream, "aclnnSWhere", self.uploaded(used), tensor, self.uploaded(dense), out
+            )
+        elif way == 1:
+            diagonal = self.random.randrange(-5, 3)
+            used = dense.tril(diagonal).bool()
+            self.launch(stream, "aclnnTril", tensor, diagonal, out)
+        elif way == 2:
+            rows = (~used).any(1)
+            rows[0] = True
+            used = ~rows[:, None].expand(shape)
+            self.launch(
+                stream, "aclnnIndexFill", tensor, 0, self.uploaded(rows.nonzero()[:, 0]), one, out
+            )
+        else:
+            used = torch.tensor([self.random.random() < 0.5 for _ in elements]).view(shape)
+            self.launch(stream, "aclnnInplaceMaskedFillScalar", tensor, self.uploaded(~used), one)
+            found = self.access(stream, elements, False, True)
+            self.written -= set(torch.tensor(elements).view(shape)[used & ~has_data].tolist())
+            return found
+        found = self.access(stream, elements, False, False)
+        return found | ({UNINITIALISED} if (used & ~has_data).any() else set())
+
     def step(self):
         stream, (tensor, elements) = self.random.randrange(3), self.view()
-        handle, action = self.streams[stream], self.random.randrange(11)
+        handle, action = self.streams[stream], self.random.randrange(14)
         if action < 2:
             self.launch(stream, "aclnnInplaceFillScalar", tensor, acl.Scalar(torch.tensor(1)))
             return self.access(stream, elements, False, True)
@@ -112,6 +152,10 @@ class Program:
         if action == 4:
             self.memory.read(4 * elements[0], 8)
             return self.access(None, [elements[0], elements[0] + 1], True, False)
+        if action >= 12:
+            return self.choose(stream, tensor, elements)
+        if action == 11:
+            return self.add_to_row(stream, tensor, elements)
         if action >= 9:
             return self.select_row(stream, tensor, elements, gathers=action == 9)
         if action == 5:

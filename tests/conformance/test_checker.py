@@ -19,7 +19,7 @@ ERRORS = {
     "use-after-free": "launch-after-free copy-after-free",
     "double-free": "free-twice",
     "invalid-free": "interior-free",
-    "pinned-source-changed": "changed-source refilled-source",
+    "pinned-source-changed": "changed-source refilled-source relayed-source half-replaced-source",
     "uninitialised-read": "unwritten-input unwritten-gap unwritten-sum",
     "out-of-bounds": "long-view long-copy",
     "host-pointer": "pageable-tensor pinned-tensor",

@@ -53,6 +53,8 @@ def evaluate(row, inputs, numbers, dtype):
     is_inexact = dtype.is_complex or (row.ulps > 0 and dtype.is_floating_point)
     wide = (torch.complex128 if dtype.is_complex else torch.float64) if is_inexact else computed
     keeps_precision = dtype in FLOATS and row.result != "bool"
+    if row in (ROWS["Clamp"], ROWS["ClampMin"], ROWS["ClampMax"]) and dtype == torch.uint8:
+        inputs = [Scalar(max(x.value, 0)) if isinstance(x, Scalar) else x for x in inputs]
     values = [
         (
             x.to(dtype)
@@ -252,3 +254,11 @@ def test_the_rows_that_differ_from_pytorch():
     large = torch.tensor([1, -1]).view(torch.uint64)
     assert call(dice, "GtScalar", large, Scalar(5), Out((2,), torch.bool)).tolist() == [False, True]
     assert call(dice, "Divs", large, Scalar(0.5), Out((2,), torch.float32)).tolist() == [2, 2**65]
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64])
+def test_a_bound_that_the_dtype_cannot_hold_is_no_limit(dtype):
+    dice, x, least, most = Dice(), special_values(dtype), Scalar(-(2**63)), Scalar(2**63 - 1)
+    assert_same(call(dice, "Clamp", x, least, most, Out.like(x)), x)
+    assert_same(call(dice, "ClampMin", x, least, Out.like(x)), x)
+    assert_same(call(dice, "InplaceClampMax", x, most), x)

@@ -161,6 +161,8 @@ def index_put(dice, dtype):
         else:
             indices.append(torch.empty(0, dtype=torch.int64))
         keys.append(slice(None) if kind == "skip" else indices[-1])
+    if all(isinstance(key, slice) for key in keys):
+        keys[-1] = indices[-1]
     positions = positions_of(x)[tuple(keys)]
     values, adds = (
         dice.values(dice.choice([(), dice.part_of(positions.shape)]), dtype),
@@ -331,3 +333,9 @@ def test_unusual_ranks():
     assert_same(
         call(dice, "Take", Placed(x, layout), index, Out.like(index, x.dtype)), x.take(index.long())
     )
+
+
+def test_an_empty_index_selects_nothing():
+    x, none = torch.arange(6.0).view(2, 3), torch.empty(0, dtype=torch.int64)
+    for indices in [(none,), (none, none)]:
+        assert_same(call(Dice(), "IndexPutImpl", x, indices, torch.tensor(9.0), False, False), x)

@@ -187,6 +187,17 @@ static void memory(void)
         pinned[5] = 9;
         if (is("refilled-source"))
             upload(a);
+    } else if (is("relayed-source")) {
+        fill(x, COUNT, 1, a);
+        download(a);
+        aclrtRecordEvent(event, a);
+        upload(a); // relayed-source
+        aclrtSynchronizeEvent(event);
+        pinned[5] = 9;
+    } else if (is("half-replaced-source")) {
+        upload(a); // half-replaced-source
+        aclrtMemcpyAsync(pinned + COUNT / 2, BYTES / 2, x, BYTES / 2, ACL_MEMCPY_DEVICE_TO_HOST, a);
+        pinned[5] = 9;
     } else if (is("unwritten-input")) {
         fill(x, COUNT - 1, 1, a);
         frac(x, y, COUNT, NULL, a); // unwritten-input

@@ -18,32 +18,21 @@ FH_TEMPLATE void convert(struct dtype target, char *to, struct dtype source, con
 }
 
 /* PAIR(source, its width, target, its width) */
-#define FROM(PAIR, source, width)                                                                  \
-    PAIR(source, width, BOOL, 1)                                                                   \
-    PAIR(source, width, INT8, 1)                                                                   \
-    PAIR(source, width, UINT8, 1)                                                                  \
-    PAIR(source, width, INT16, 2)                                                                  \
-    PAIR(source, width, UINT16, 2)                                                                 \
-    PAIR(source, width, INT32, 4)                                                                  \
-    PAIR(source, width, UINT32, 4)                                                                 \
-    PAIR(source, width, INT64, 8)                                                                  \
-    PAIR(source, width, UINT64, 8) PAIR(source, width, FLOAT, 4) PAIR(source, width, DOUBLE, 8)
-#define PAIRS(PAIR)                                                                                \
-    FROM(PAIR, BOOL, 1)                                                                            \
-    FROM(PAIR, INT8, 1)                                                                            \
-    FROM(PAIR, UINT8, 1)                                                                           \
-    FROM(PAIR, INT16, 2)                                                                           \
-    FROM(PAIR, UINT16, 2)                                                                          \
-    FROM(PAIR, INT32, 4)                                                                           \
-    FROM(PAIR, UINT32, 4)                                                                          \
-    FROM(PAIR, INT64, 8)                                                                           \
-    FROM(PAIR, UINT64, 8)                                                                          \
-    FROM(PAIR, FLOAT, 4)                                                                           \
-    FROM(PAIR, DOUBLE, 8)                                                                          \
-    PAIR(BF16, 2, FLOAT, 4) PAIR(FLOAT, 4, BF16, 2) PAIR(COMPLEX64, 8, FLOAT, 4)                   \
-        PAIR(FLOAT, 4, COMPLEX64, 8) PAIR(COMPLEX64, 8, BOOL, 1) PAIR(COMPLEX128, 16, DOUBLE, 8)   \
-            PAIR(DOUBLE, 8, COMPLEX128, 16) PAIR(COMPLEX128, 16, BOOL, 1)                          \
-                PAIR(COMPLEX64, 8, COMPLEX128, 16) PAIR(COMPLEX128, 16, COMPLEX64, 8)
+// clang-format off
+#define FROM(PAIR, source, width) \
+    PAIR(source, width, BOOL, 1) PAIR(source, width, INT8, 1) PAIR(source, width, UINT8, 1) \
+    PAIR(source, width, INT16, 2) PAIR(source, width, UINT16, 2) PAIR(source, width, INT32, 4) \
+    PAIR(source, width, UINT32, 4) PAIR(source, width, INT64, 8) PAIR(source, width, UINT64, 8) \
+    PAIR(source, width, FLOAT, 4) PAIR(source, width, DOUBLE, 8)
+#define PAIRS(PAIR) \
+    FROM(PAIR, BOOL, 1) FROM(PAIR, INT8, 1) FROM(PAIR, UINT8, 1) FROM(PAIR, INT16, 2) \
+    FROM(PAIR, UINT16, 2) FROM(PAIR, INT32, 4) FROM(PAIR, UINT32, 4) FROM(PAIR, INT64, 8) \
+    FROM(PAIR, UINT64, 8) FROM(PAIR, FLOAT, 4) FROM(PAIR, DOUBLE, 8) PAIR(BF16, 2, FLOAT, 4) \
+    PAIR(FLOAT, 4, BF16, 2) PAIR(COMPLEX64, 8, FLOAT, 4) PAIR(FLOAT, 4, COMPLEX64, 8) \
+    PAIR(COMPLEX64, 8, BOOL, 1) PAIR(COMPLEX128, 16, DOUBLE, 8) PAIR(DOUBLE, 8, COMPLEX128, 16) \
+    PAIR(COMPLEX128, 16, BOOL, 1) PAIR(COMPLEX64, 8, COMPLEX128, 16) \
+    PAIR(COMPLEX128, 16, COMPLEX64, 8)
+// clang-format on
 
 #define DEFINE_CONVERSION(source, source_width, target, target_width)                              \
     static void source##_to_##target(char *to, const char *from, int64_t groups)                   \

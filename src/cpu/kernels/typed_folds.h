@@ -8,8 +8,8 @@ FH_TEMPLATE T TYPED(combine)(enum fh_reducer reducer, T a, T b)
 #ifdef HAS_ORDER
     if (reducer == FH_MAX || reducer == FH_MIN) {
         /* In this form it is the processor's max or min, which passes on a NaN of a. */
-        T chosen = (reducer == FH_MAX ? b > a : b < a) ? b : a;
-        return FH_IS_NAN(b) ? b : chosen;
+        T chosen = (T)((reducer == FH_MAX ? b > a : b < a) ? b : a);
+        return (T)(FH_IS_NAN(b) ? b : chosen);
     }
 #endif
     return (T)(reducer == FH_SUM ? a + b : a * b);
@@ -48,7 +48,7 @@ FH_TEMPLATE T TYPED(fold)(enum fh_reducer reducer, const TYPED(loose) * x, int64
         return result;
     }
     /* Adding -0 changes no bit. */
-    const T neutral = reducer == FH_SUM ? -(T)0 : reducer == FH_PRODUCT ? (T)1 : result;
+    const T neutral = (T)(reducer == FH_SUM ? -(T)0 : reducer == FH_PRODUCT ? (T)1 : result);
     alignas(FH_CACHE_LINE) T lanes[FH_LANES], rest[FH_LANES];
     for (int i = 0; i < FH_LANES; i++)
         lanes[i] = neutral;
@@ -167,7 +167,7 @@ FH_TEMPLATE void TYPED(best_across)(enum fh_reducer reducer, T *best, int64_t *w
         T value = x[i], old = best[i];
         int64_t place = where[i];
         int wins = (position == 0) | TYPED(beats)(reducer, value, old);
-        best[i] = wins ? value : old;
+        best[i] = (T)(wins ? value : old);
         where[i] = wins ? position : place;
     }
 }

@@ -52,7 +52,8 @@ FH_TEMPLATE void TYPED(run)(TYPED(formula) formula, bool gives_bool, char *to,
 
 FH_TEMPLATE int TYPED(is_extreme)(T limit, T y, T x, T scale)
 {
-    return (fabs(x) > limit * fabs(scale)) | (fabs(y) == (T)INFINITY);
+    int is_past_limit = fabs(x) > limit * fabs(scale), overflows = fabs(y) == (T)INFINITY;
+    return is_past_limit | overflows;
 }
 
 static __attribute__((noinline)) void TYPED(mend_extremes)(enum fh_math function, T limit, T *y,
