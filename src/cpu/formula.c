@@ -21,18 +21,21 @@ enum {
 };
 
 struct formula_job {
-    const struct fh_plan *plan;
-    struct fh_pipeline pipeline;
     struct fh_uniform constants[FH_MAX_INPUTS];
+    const struct fh_plan *plan;
+    const struct fh_layout *layout; /* the plan's, or `merged` */
+    struct fh_layout merged;
+    struct fh_pipeline pipeline;
 
     int across; /* the axis that counts a tile's rows */
     bool joins_rows;
     int64_t rows, columns; /* of a panel */
     struct operand {
-        enum { IN_PLACE, UNIFORM, PACKED, COUNTED } way;
+        enum { IN_PLACE, UNIFORM, PACKED, LISTED, COUNTED } way;
         int width;
         int64_t step, pitch;
         struct fh_panel panel;
+        int64_t offsets[LONGEST_JOINED_ROW]; /* of a listed row's elements */
     } operands[MOST_OPERANDS];
 };
 
@@ -42,8 +45,7 @@ static void count_out(const struct operand *counter, char *buffer, int64_t pitch
     for (int64_t row = 0; row < rows; row++, first += counter->pitch, buffer += pitch) {
         int64_t *numbers = (int64_t *)buffer, step = counter->step;
         if (counter->width == sizeof *numbers) {
-            for (int64_t i = 0, number = first; i < columns; i++, number += step)
-                numbers[i] = number;
+            fh_machine.kernels->integers->count(numbers, first, step, columns);
             continue;
         }
         /* A bool's step is 1, 0 or -1, so a row changes once at most. */
@@ -87,8 +89,12 @@ static void lay_out(const struct formula_job *job, struct desk *desk, int index,
     desk->packed[index] = contents;
     if (operand->way == COUNTED)
         count_out(operand, buffer, pitch, view->offset + offset, rows, columns);
-    else
+    else if (operand->way == PACKED)
         fh_pack(&operand->panel, buffer, pitch, fh_view_data(view) + offset, rows, columns);
+    for (int64_t row = 0; operand->way == LISTED && row < rows; row++)
+        fh_machine.kernels->gather_listed(buffer + row * pitch,
+                                          fh_view_data(view) + offset + row * operand->pitch,
+                                          operand->offsets, columns, operand->width);
 }
 
 static void run_rows(const struct formula_job *job, struct desk *desk, int64_t rows,
@@ -116,13 +122,15 @@ static void run_tile(const void *data, const struct fh_tile *tile)
 {
     const struct formula_job *job = data;
     const struct fh_plan *plan = job->plan;
-    struct desk desk; /* not cleared: it is large */
+    struct desk desk; /* its buffers are too large to clear */
     int64_t corners[MOST_OPERANDS] = {0};
+    memset(desk.rows, 0, sizeof desk.rows);
+    memset(desk.pitches, 0, sizeof desk.pitches);
     memset(desk.packed, 0, sizeof desk.packed);
     memset(desk.spread, 0, sizeof desk.spread);
     for (int i = 0; i < plan->operand_count; i++)
-        for (int axis = 0; axis < plan->layouts->rank; axis++)
-            corners[i] += tile->position[axis] * plan->layouts->stride_bytes[i][axis];
+        for (int axis = 0; axis < job->layout->rank; axis++)
+            corners[i] += tile->position[axis] * job->layout->stride_bytes[i][axis];
 
     for (int64_t row = 0; row < tile->extents[job->across]; row += job->rows)
         for (int64_t column = 0; column < tile->extents[0]; column += job->columns) {
@@ -138,6 +146,10 @@ static void run_tile(const void *data, const struct fh_tile *tile)
             if (out->way == PACKED)
                 fh_unpack(&out->panel, tile->to + row * out->pitch + column * out->step,
                           desk.buffers[0], desk.pitches[0], rows, columns);
+            for (int64_t i = 0; out->way == LISTED && i < rows; i++)
+                fh_machine.kernels->scatter_listed(tile->to + (row + i) * out->pitch,
+                                                   desk.buffers[0] + i * desk.pitches[0],
+                                                   out->offsets, columns, out->width);
         }
 }
 
@@ -155,11 +167,43 @@ static int find_transposed_axis(const struct fh_plan *plan, int *width)
     return 0;
 }
 
+/* A tile spans two axes. Where those are tiny, several become one, which is listed for the
+ * operands that do not run evenly along it. */
+static void merge_short_axes(struct formula_job *job)
+{
+    const struct fh_layout *given = job->layout;
+    struct fh_layout *merged = &job->merged;
+    int axes = 1;
+    int64_t length = given->dims[0];
+    for (; axes < given->rank - 1 && length * given->dims[axes] <= LONGEST_JOINED_ROW; axes++)
+        length *= given->dims[axes];
+    for (int i = 0; i < job->plan->operand_count; i++)
+        if (axes == 1 || !job->plan->operands[i].access)
+            return;
+    job->layout = merged;
+    merged->rank = given->rank - axes + 1;
+    memcpy(merged->dims, given->dims + axes - 1, (size_t)merged->rank * sizeof length);
+    merged->dims[0] = length;
+    for (int i = 0; i < job->plan->operand_count; i++) {
+        const int64_t *strides = given->stride_bytes[i];
+        int64_t *offsets = job->operands[i].offsets;
+        memcpy(merged->stride_bytes[i], strides + axes - 1, (size_t)merged->rank * sizeof length);
+        merged->stride_bytes[i][0] = strides[0];
+        offsets[0] = 0;
+        for (int64_t axis = 0, done = 1; axis < axes; done *= given->dims[axis++]) {
+            for (int64_t place = done; place < done * given->dims[axis]; place++)
+                offsets[place] = offsets[place - done] + strides[axis];
+            if (strides[axis] != done * strides[0])
+                job->operands[i].way = LISTED;
+        }
+    }
+}
+
 /* Returns the widest element that goes through a buffer, or 0. */
 static int choose_ways(struct formula_job *job)
 {
     const struct fh_plan *plan = job->plan;
-    const struct fh_layout *layout = plan->layouts;
+    const struct fh_layout *layout = job->layout;
     int widest = 0;
     for (int i = 0; i < plan->operand_count; i++) {
         struct operand *operand = &job->operands[i];
@@ -169,10 +213,10 @@ static int choose_ways(struct formula_job *job)
         bool is_even = !job->joins_rows || operand->pitch == operand->step * layout->dims[0];
         if (!plan->operands[i].access)
             operand->way = COUNTED;
-        else if (is_even && operand->step == operand->width)
+        else if (operand->way == PACKED && is_even && operand->step == operand->width)
             operand->way = IN_PLACE;
-        else
-            operand->way = is_even && operand->step == 0 && i > 0 ? UNIFORM : PACKED;
+        else if (operand->way == PACKED && is_even && operand->step == 0 && i > 0)
+            operand->way = UNIFORM;
         if (operand->way == PACKED)
             fh_prepare_panel(&operand->panel, operand->width, operand->step, operand->pitch,
                              layout->dims[0]);
@@ -184,8 +228,13 @@ static int choose_ways(struct formula_job *job)
 
 static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int threads)
 {
-    const struct fh_layout *layout = job->plan->layouts;
     int width = 1, transposed_axis = find_transposed_axis(job->plan, &width);
+    for (int i = 0; i < MOST_OPERANDS; i++)
+        job->operands[i].way = PACKED;
+    job->layout = job->plan->layouts;
+    if (transposed_axis == 0)
+        merge_short_axes(job);
+    const struct fh_layout *layout = tiling->layout = job->layout;
     job->across = transposed_axis > 0 ? transposed_axis : 1;
     job->joins_rows = layout->rank > 1 && layout->dims[0] <= LONGEST_JOINED_ROW;
     int widest = choose_ways(job);
@@ -235,10 +284,8 @@ void fh_cpu_formula(const struct fh_plan *plan)
 {
     const struct fh_formula_step *step = &plan->elementwise;
     struct formula_job job; /* not cleared: it is large */
-    struct fh_tiling tiling = {.layout = plan->layouts,
-                               .to = fh_view_data(fh_plan_output(plan)),
-                               .visit = run_tile,
-                               .job = &job};
+    struct fh_tiling tiling = {
+        .to = fh_view_data(fh_plan_output(plan)), .visit = run_tile, .job = &job};
     int threads = fh_threads_for(fh_cpu_cost(plan));
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);

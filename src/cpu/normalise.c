@@ -25,7 +25,7 @@ struct normalise_job {
     struct fh_line in, out, weight, bias;
     struct fh_line plain; /* of a copy */
     aclDataType dtype;
-    int64_t width, length;
+    int64_t width, length, together;
     bool fits, is_transposed;
     struct fh_panel in_panel, out_panel;
 };
@@ -86,6 +86,39 @@ static void write_line(const struct line *line, struct fh_affine terms, const do
     }
 }
 
+static struct fh_affine softmax_terms(bool is_log, double greatest, double sum)
+{
+    return is_log ? (struct fh_affine){1, greatest, log(sum), 1, NULL, NULL}
+                  : (struct fh_affine){1, 0, 0, 1 / sum, NULL, NULL};
+}
+
+/* Each pass waits for the last, which on a short line takes longer than the work. So several lines
+ * go through each pass together. */
+static void softmax_together(const struct line *first, int64_t lines, int64_t from_pitch,
+                             int64_t to_pitch)
+{
+    const struct normalise_job *job = first->job;
+    bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX;
+    alignas(FH_CACHE_LINE) char buffer[CHUNK_BYTES];
+    union {
+        float f32[PANEL_LINES];
+        double f64[PANEL_LINES];
+    } greatest;
+    struct fh_affine terms[PANEL_LINES];
+    job->folds[FH_MAX].along((char *)&greatest, first->from, job->length, lines, from_pitch);
+    for (int64_t i = 0; i < lines; i++) {
+        double shift = job->dtype == ACL_FLOAT ? greatest.f32[i] : greatest.f64[i];
+        terms[i] = softmax_terms(
+            is_log, shift,
+            job->kernels->exponentials(is_log ? buffer : first->to + i * to_pitch,
+                                       first->from + i * from_pitch, job->length, shift));
+    }
+    for (int64_t i = 0; i < lines; i++)
+        job->kernels->affine(first->to + i * to_pitch,
+                             is_log ? first->from + i * from_pitch : first->to + i * to_pitch,
+                             job->length, &terms[i]);
+}
+
 static void softmax(const struct line *line, char *buffer)
 {
     const struct normalise_job *job = line->job;
@@ -96,10 +129,8 @@ static void softmax(const struct line *line, char *buffer)
         sum += job->kernels->exponentials(keeps ? line->to + done * job->width : buffer,
                                           fh_read_line(line->in, line->from, done, count, buffer),
                                           count, greatest);
-    struct fh_affine terms = {
-        1, is_log ? greatest : 0, is_log ? log(sum) : 0, is_log ? 1 : 1 / sum, NULL, NULL};
     write_line(keeps ? &(struct line){job, &job->plain, line->out, line->to, line->to} : line,
-               terms, keeps || is_log ? NULL : &greatest, buffer);
+               softmax_terms(is_log, greatest, sum), keeps || is_log ? NULL : &greatest, buffer);
 }
 
 static void add_moments(const struct line *line, const struct fh_affine *terms, double *sums,
@@ -184,14 +215,18 @@ static void normalise_tile(const void *data, const struct fh_tile *tile)
 
     if (job->is_transposed)
         fh_pack(&job->in_panel, packed, pitch, tile->from, tile->extents[0], job->length);
-    for (int64_t number = 0; number < tile->extents[0]; number++) {
-        if (number > 0) {
-            line.from += job->is_transposed ? pitch : outer->stride_bytes[1][0];
-            line.to += job->is_transposed ? pitch : outer->stride_bytes[0][0];
-            for (int i = 2; i < job->plan->operand_count; i++)
-                offsets[i] += outer->stride_bytes[i][0];
-        }
-        normalise_line(line, offsets, scratch);
+    int64_t from_pitch = job->is_transposed ? pitch : outer->stride_bytes[1][0],
+            to_pitch = job->is_transposed ? pitch : outer->stride_bytes[0][0];
+    for (int64_t number = 0; number < tile->extents[0]; number += job->together) {
+        struct line next = {job, line.in, line.out, line.from + number * from_pitch,
+                            line.to + number * to_pitch};
+        for (int i = 2; number > 0 && i < job->plan->operand_count; i++)
+            offsets[i] += outer->stride_bytes[i][0];
+        if (job->together > 1)
+            softmax_together(&next, fh_min(job->together, tile->extents[0] - number), from_pitch,
+                             to_pitch);
+        else
+            normalise_line(next, offsets, scratch);
     }
     if (job->is_transposed)
         fh_unpack(&job->out_panel, tile->to, results, pitch, tile->extents[0], job->length);
@@ -249,5 +284,9 @@ void fh_cpu_normalise(const struct fh_plan *plan)
         open_panel(&job, &job.out_panel, &job.out, 0);
         tiling.tile[0] = fh_min(fh_min(room, PANEL_LINES), outer->dims[0]);
     }
+    job.together = job.norm->normaliser <= FH_LOG_SOFTMAX && fh_line_is_plain(&job.in) &&
+                           fh_line_is_plain(&job.out)
+                       ? fh_max(1, fh_min(PANEL_LINES, FH_CHUNK / 2 / job.length))
+                       : 1;
     fh_visit_tiles(&tiling, threads);
 }

@@ -4,26 +4,38 @@
 
 #include "cpu/machine.h"
 
-void fh_open_reader(struct fh_reader *reader, const struct fh_layout *layout, int rank, int operand,
-                    int width)
+static void open_axes(struct fh_reader *reader, const struct fh_layout *layout, int first, int rank,
+                      int operand, int width)
 {
-    reader->layout = layout;
-    reader->strides = layout->stride_bytes[operand];
+    reader->dims = layout->dims + first;
+    reader->strides = layout->stride_bytes[operand] + first;
     reader->rank = rank;
     reader->width = width;
     int64_t dense_stride = width;
     reader->is_dense = true;
-    for (int axis = 0; axis < rank; dense_stride *= layout->dims[axis++])
+    for (int axis = 0; axis < rank; dense_stride *= reader->dims[axis++])
         reader->is_dense = reader->is_dense && reader->strides[axis] == dense_stride;
     if (!reader->is_dense)
         fh_machine.kernels->prepare_spacing(&reader->spacing, width, reader->strides[0]);
+}
+
+void fh_open_reader(struct fh_reader *reader, const struct fh_layout *layout, int rank, int operand,
+                    int width)
+{
+    open_axes(reader, layout, 0, rank, operand, width);
+}
+
+void fh_open_axis(struct fh_reader *reader, const struct fh_layout *layout, int axis, int operand,
+                  int width)
+{
+    open_axes(reader, layout, axis, 1, operand, width);
 }
 
 /* Returns where the elements are. They are read in place if they lie in one contiguous row. */
 FH_TEMPLATE char *move_range(const struct fh_reader *reader, char *data, int64_t begin,
                              int64_t count, char *buffer, bool reads)
 {
-    const int64_t *dims = reader->layout->dims, *strides = reader->strides;
+    const int64_t *dims = reader->dims, *strides = reader->strides;
     int64_t position[FH_MAX_RANK] = {0}, width = reader->width;
     for (int axis = 0; axis < reader->rank; begin /= dims[axis++]) {
         position[axis] = begin % dims[axis];

@@ -5,16 +5,18 @@
 #include "plan/plan.h"
 
 struct fh_reader {
-    const struct fh_layout *layout;
-    const int64_t *strides;
-    int rank; /* of the layout's axes, the innermost that count */
+    const int64_t *dims, *strides;
+    int rank;
     int width;
     bool is_dense;
     struct fh_spacing spacing;
 };
 
+/* For the innermost `rank` axes, or for any one. */
 void fh_open_reader(struct fh_reader *reader, const struct fh_layout *layout, int rank, int operand,
                     int width);
+void fh_open_axis(struct fh_reader *reader, const struct fh_layout *layout, int axis, int operand,
+                  int width);
 
 const char *fh_gather_range(const struct fh_reader *reader, const char *data, int64_t begin,
                             int64_t count, char *buffer);

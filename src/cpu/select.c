@@ -17,6 +17,7 @@ enum {
 };
 
 struct select_job {
+    struct fh_uniform value;
     const struct fh_plan *plan;
     struct fh_selector selector;
     const struct fh_layout *layout;
@@ -27,7 +28,6 @@ struct select_job {
     struct fh_listed_rows rows;
     const struct fh_update_kernels *update;
     struct fh_pipeline pipeline; /* for long rows */
-    struct fh_uniform value;
 
     int split_axis, owners;
 };

@@ -20,14 +20,15 @@ void fh_open_index_list(struct fh_index_list *list, const struct fh_view *view,
                         const struct fh_layout *layout)
 {
     fh_open_reader(&list->reader, layout, layout->rank, 0, view->width);
+    list->layout = layout;
     list->data = fh_view_data(view);
     list->count = view->count;
 }
 
 int64_t fh_index_at(const struct fh_index_list *list, int64_t position)
 {
-    return fh_load_index(list->data + fh_offset_at(list->reader.layout, 0, position),
-                         list->reader.width, 0);
+    return fh_load_index(list->data + fh_offset_at(list->layout, 0, position), list->reader.width,
+                         0);
 }
 
 /* A block is surveyed with the first index of the next, to see that the two are in order. */

@@ -4,7 +4,8 @@
 #include "cpu/reader.h"
 
 struct fh_index_list {
-    struct fh_reader reader; /* in logical order */
+    const struct fh_layout *layout; /* in logical order */
+    struct fh_reader reader;
     const char *data;
     int64_t count;
 };

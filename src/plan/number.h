@@ -111,9 +111,12 @@ FH_ELEMENT int32_t fh_to_narrow_integer(struct fh_number number, int32_t least, 
     if (fh_is_integer(number))
         return (int32_t)number.integer;
     if (number.kind == FH_IS_SINGLE) {
-        float above = number.single > (float)least ? number.single : (float)least;
-        int32_t inside = (int32_t)(above < (float)most ? above : 0);
-        return number.single != number.single ? 0 : above < (float)most ? inside : most;
+        /* As masks, since compilers make a long chain of comparisons of the plain form. */
+        float x = number.single;
+        int32_t is_above_least = -(int32_t)(x > (float)least),
+                is_low = -(int32_t)(x <= (float)least), is_high = -(int32_t)(x >= (float)most);
+        uint32_t inside = fh_float_bits(x) & (uint32_t)(is_above_least & ~is_high);
+        return (int32_t)fh_bits_float(inside) | (is_low & least) | (is_high & most);
     }
     double above = number.real > least ? number.real : least;
     return (int32_t)(number.real != number.real ? 0 : above < most ? above : most);

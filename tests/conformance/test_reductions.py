@@ -170,22 +170,36 @@ def test_large_layouts(layout):
 
 
 @pytest.mark.parametrize(
-    "shape", [(9001, 70), (300, 5), (70_001, 3), (5, 40, 300), (17, 33)], ids=str
+    "shape",
+    [
+        (9001, 70),
+        (300, 5),
+        (70_001, 3),
+        (5, 40, 300),
+        (17, 33),
+        (1100, 520),
+        (3, 7, 600),
+        (67, 8200),
+    ],
+    ids=str,
 )
-def test_the_layout_changes_no_bit(shape):
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_the_layout_changes_no_bit(shape, dtype):
     dice = Dice(shape)
-    x = dice.values(shape, torch.float32)
+    x = dice.values(shape, dtype)
     backwards = Layout(shape, Layout.dense(*shape[::-1]).strides[::-1])
-    for name, rest in [("ReduceSum", [axes, True, x.dtype]) for axes in ([0], [-1], [])] + [
+    for name, rest in [("ReduceSum", [axes, True, torch.float32]) for axes in ([0], [-1], [])] + [
         ("Cumsum", [0, x.dtype]),
         ("Softmax", [0]),
     ]:
-        out = Out.like(x.sum(rest[0], True) if name == "ReduceSum" else x)
+        out = Out.like(x.float().sum(rest[0], True) if name == "ReduceSum" else x)
         results = [
             call(dice, name, Placed(x, layout), *rest, out)
             for layout in (Layout.dense(*shape), backwards, dice.layout(shape))
         ]
         assert torch.equal(results[0], results[1]) and torch.equal(results[0], results[2])
+        if name == "ReduceSum":
+            assert_same(results[0], x.double().sum(rest[0], True).float(), 1e-5 * x.numel() ** 0.5)
 
 
 def test_empty_axes():

@@ -32,6 +32,7 @@ struct fh_integer_kernels {
     fh_formula_kernel i8[FH_FORMULA_COUNT], u8[FH_FORMULA_COUNT], i16[FH_FORMULA_COUNT],
         i32[FH_FORMULA_COUNT], i64[FH_FORMULA_COUNT], u64[FH_FORMULA_COUNT];
     fh_formula_kernel select[5]; /* by fh_width_rank */
+    void (*count)(int64_t *to, int64_t first, int64_t step, int64_t count);
 };
 
 /* By source, then target. The 16-bit floats and the complex dtypes have only a few. */

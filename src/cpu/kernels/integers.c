@@ -58,6 +58,12 @@ DEFINE_SELECT(select_x32, i32, 1)
 DEFINE_SELECT(select_x64, i64, 1)
 DEFINE_SELECT(select_x128, i64, 2)
 
+static void count_from(int64_t *to, int64_t first, int64_t step, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++, first += step)
+        to[i] = first;
+}
+
 const struct fh_integer_kernels OF_ISA(integers) = {
 #define ON_INTEGERS(name, result)                                                                  \
     .i8[FH_##name] = run_##name##_i8, .u8[FH_##name] = run_##name##_u8,                            \
@@ -65,4 +71,5 @@ const struct fh_integer_kernels OF_ISA(integers) = {
     .i64[FH_##name] = run_##name##_i64, .u64[FH_##name] = run_##name##_u64,
 #include "plan/formulas.def"
     .select = {select_x8, select_x16, select_x32, select_x64, select_x128},
+    .count = count_from,
 };

@@ -3,6 +3,7 @@
 
 #include <stdalign.h>
 
+#include "cpu/kernels/halves.h"
 #include "cpu/kernels/library.h"
 
 /* Copies less than a group of elements over whole vectors, which later loads then need not wait
@@ -65,6 +66,52 @@ FH_TEMPLATE void store_over(char *to, const char *from, int64_t bytes)
 #define TYPED(name) name##_u8
 #include "cpu/kernels/typed_folds.h"
 
+FH_TEMPLATE void add_halves(bool is_bf16, float_vector *lanes, const char *from)
+{
+#pragma GCC unroll 8
+    for (int i = 0; i < FH_LANES / FLOAT_LANES; i++)
+        lanes[i] += load_half(from + i / 2 * VECTOR_BYTES, is_bf16, i % 2);
+}
+
+/* Widens in registers, since a pass over a buffer would take longer than the sum. */
+FH_TEMPLATE float sum_halves(bool is_bf16, const char *from, int64_t length)
+{
+    alignas(FH_CACHE_LINE) uint16_t rest[FH_LANES];
+    alignas(FH_CACHE_LINE) float ordered[FH_LANES];
+    float_vector lanes[FH_LANES / FLOAT_LANES];
+    for (int i = 0; i < FH_LANES / FLOAT_LANES; i++)
+        lanes[i] = -(float_vector){0};
+    for (int64_t done = 0; done + FH_LANES <= length; done += FH_LANES)
+        add_halves(is_bf16, lanes, from + 2 * done);
+    if (length % FH_LANES) {
+        for (int i = 0; i < FH_LANES; i++)
+            rest[i] = 0x8000;
+        load_over((char *)rest, from + 2 * (length - length % FH_LANES), 2 * (length % FH_LANES));
+        add_halves(is_bf16, lanes, (const char *)rest);
+    }
+    for (int pair = 0; pair < FH_LANES / FLOAT_LANES; pair += 2)
+        for (int i = 0; i < FLOAT_LANES; i++) {
+            float *to = ordered + pair * FLOAT_LANES;
+            to[is_bf16 ? 2 * i : i] = lanes[pair][i];
+            to[is_bf16 ? 2 * i + 1 : FLOAT_LANES + i] = lanes[pair + 1][i];
+        }
+    return length > FH_FEW ? join_lanes_f32(FH_SUM, ordered) : fold_f32(FH_SUM, ordered, length);
+}
+
+static void sum_along_f16(char *results, const char *from, int64_t length, int64_t rows,
+                          int64_t pitch)
+{
+    for (int64_t row = 0; row < rows; row++)
+        ((loose_f32 *)results)[row] = sum_halves(false, from + row * pitch, length);
+}
+
+static void sum_along_bf16(char *results, const char *from, int64_t length, int64_t rows,
+                           int64_t pitch)
+{
+    for (int64_t row = 0; row < rows; row++)
+        ((loose_f32 *)results)[row] = sum_halves(true, from + row * pitch, length);
+}
+
 #define SUMS(type)                                                                                 \
     [FH_SUM] = {sum_along_##type, sum_across_##type, .scan = scan_##type},                         \
     [FH_PRODUCT] = {product_along_##type, product_across_##type, .scan = NULL},
@@ -87,4 +134,5 @@ const struct fh_line_kernels OF_ISA(lines) = {
         [FH_LINE_U8] = {EXTREMES(u8)},
     },
     {{exponentials_f32, moments_f32, affine_f32}, {exponentials_f64, moments_f64, affine_f64}},
+    {sum_along_f16, sum_along_bf16},
 };

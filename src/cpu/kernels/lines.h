@@ -9,9 +9,12 @@
  * them. */
 enum { FH_FEW = 16, FH_LANES = 64, FH_SCAN_BLOCK = 16, FH_MOST_ROWS = 5 };
 
+/* One result for each row. `results` may be `from`. */
+typedef void (*fh_fold_along)(char *results, const char *from, int64_t length, int64_t rows,
+                              int64_t pitch);
+
 struct fh_fold_kernels {
-    /* One result for each row. */
-    void (*along)(char *results, const char *from, int64_t length, int64_t rows, int64_t pitch);
+    fh_fold_along along;
     /* One for each column of 1 to FH_MOST_ROWS rows, from the first to the last. `to` may be the
      * first. */
     void (*across)(char *to, const char *const *rows, int count, int64_t columns);
@@ -58,4 +61,5 @@ enum fh_line_type {
 struct fh_line_kernels {
     struct fh_fold_kernels folds[FH_LINE_TYPES][FH_MEAN];
     struct fh_normalise_kernels normalise[FH_LINE_F64 + 1];
+    fh_fold_along sum_halves[2]; /* of FLOAT16 and of BF16, as floats */
 };
