@@ -53,7 +53,6 @@ FH_TEMPLATE T TYPED(fold)(enum fh_reducer reducer, const TYPED(loose) * x, int64
     for (int i = 0; i < FH_LANES; i++)
         lanes[i] = neutral;
     for (; length >= FH_LANES; length -= FH_LANES, x += FH_LANES) {
-        read_ahead((const char *)x, sizeof(T), 2048 / sizeof(T), FH_LANES);
         TYPED(add_to_lanes)(reducer, lanes, x, FH_LANES);
     }
     if (length > 0) {
