@@ -41,6 +41,7 @@ static struct part part_of(struct fh_watch *watch, struct fh_range range)
                          (size_t)(end - begin)};
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker): no watched range starts at address 0
 static void save(struct part part)
 {
     memcpy(part.saved, part.memory, part.size);
@@ -78,6 +79,7 @@ static void verify(struct fh_watch *source, struct fh_range range, bool is_in_ca
         access->stream->number);
     save(part_of(source, EVERYWHERE));
 }
+// NOLINTEND(clang-analyzer-core.NonNullParamChecker)
 
 static void verify_sources(struct fh_range range, bool is_in_call)
 {

@@ -32,8 +32,9 @@ static FH_OFF_PATH void fold_each_line(const struct panel *panel, int64_t first,
     const struct fh_folding *job = panel->job;
     const struct fh_line *along = &job->along;
     alignas(FH_CACHE_LINE) char buffer[FH_CHUNK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
-    int64_t batch =
-        along->reader.is_dense && job->pitch == count * along->reader.width ? FH_CHUNK / count : 1;
+    bool lines_touch = along->reader.is_dense && job->pitch == count * along->reader.width;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): fold_chunks skips empty chunks
+    int64_t batch = lines_touch ? FH_CHUNK / count : 1;
     for (int64_t line = 0; line < panel->lines; line += batch) {
         int64_t lines = fh_min(batch, panel->lines - line);
         job->kernels->along(

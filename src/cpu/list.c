@@ -11,11 +11,11 @@ static int64_t find_true(const struct fh_view *mask, char *lists, int64_t length
     struct fh_layout layout;
     struct fh_reader reader;
     char buffer[BLOCK + FH_BUFFER_SLACK];
-    int64_t count = 0;
+    int64_t count = 0, positions[BLOCK] = {0};
     fh_plan_layout(&layout, &mask, 1, FH_ORDER_LOGICAL);
     fh_open_reader(&reader, &layout, layout.rank, 0, 1);
     for (int64_t done = 0; done < mask->count; done += BLOCK) {
-        int64_t size = fh_min(BLOCK, mask->count - done), found = 0, positions[BLOCK];
+        int64_t size = fh_min(BLOCK, mask->count - done), found = 0;
         const char *bools = fh_read(&reader, fh_view_data(mask), done, size, buffer);
         for (int64_t i = 0; i < size; i++) {
             positions[found] = done + i;

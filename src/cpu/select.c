@@ -86,6 +86,8 @@ static void move_by_indices(const struct select_job *job, const int64_t *places,
         index->width, count, fh_view_data(&operands[1].view) + places[1]);
 }
 
+/* The analyser cannot follow list_offsets, and clearing the list would cost time in every tile. */
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)
 static void move_long_rows(const struct select_job *job, char *indexed, char *dense,
                            const struct fh_listed_rows *rows)
 {
@@ -138,6 +140,7 @@ static void move(const struct share *share, int64_t *offsets, int64_t count, int
                               rows.lists_source ? indexed : spaced, &rows);
     }
 }
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)
 
 static void visit_tile(const void *data, const struct fh_tile *tile)
 {

@@ -54,6 +54,8 @@ int status_of_blas(cublasStatus_t status, const char *call)
                          status);
 }
 
+/* Phase one refused the operator unless open_cublas found every function. */
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage)
 int find_handle(const lane &lane, cublasHandle_t *handle)
 {
     *handle = static_cast<cublasHandle_t>(*lane.blas);
@@ -127,6 +129,7 @@ int run_on_blas(const lane &lane, const fh_matrices &matrices, const blas_operan
     }
     return 0;
 }
+// NOLINTEND(clang-analyzer-core.CallAndMessage)
 
 /* A thread for each element of the output. */
 template <class T> struct product_kernel {

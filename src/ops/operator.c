@@ -160,6 +160,7 @@ static int read_arguments(struct fh_call *call, const union fh_raw_argument *arg
     int output = 0;
     while (!op->is_in_place && op->parameters[output].kind != FH_OUTPUT)
         output++;
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every operator has an output
     call->out = call->given[output].tensor;
     if (op->is_in_place)
         call->work->arguments[0].operand.access = FH_READ | FH_WRITE;
