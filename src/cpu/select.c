@@ -110,7 +110,8 @@ static void move_long_rows(const struct select_job *job, char *indexed, char *de
     }
 }
 
-static void move(const struct share *share, int64_t *offsets, int64_t count, int64_t dense_place)
+static void move(const struct share *share, int64_t *offsets, int64_t count, int64_t dense_place,
+                 int64_t length)
 {
     const struct select_job *job = share->job;
     const struct fh_operand *operands = job->plan->operands;
@@ -123,6 +124,7 @@ static void move(const struct share *share, int64_t *offsets, int64_t count, int
             offsets[i] >= share->owned.begin && offsets[i] < share->owned.end ? offsets[i] : -1;
 
     struct fh_listed_rows rows = job->rows;
+    rows.length = length;
     for (int64_t done = 0; done < count; done += rows.count) {
         rows.offsets = offsets + done;
         rows.count = job->prefetches && !job->has_long_rows ? fh_min(AHEAD, count - done) : count;
@@ -169,7 +171,7 @@ static void visit_tile(const void *data, const struct fh_tile *tile)
             waiting += count;
             if (!job->joins_lists || count < job->layout->dims[listed] || waiting + count > BLOCK ||
                 line + 1 == tile->extents[listed + 1]) {
-                move(share, offsets, waiting, dense_place);
+                move(share, offsets, waiting, dense_place, listed ? tile->extents[0] : 1);
                 waiting = 0;
             }
         }

@@ -147,6 +147,22 @@ class Dice(random.Random):
         return Layout(tuple(shape), tuple(strides), self.randrange(20))
 
 
+class LargeDice(Dice):
+    """Its shapes are large enough for threads to share, and have axes of any proportions."""
+
+    def shape(self, least_rank=0, most_rank=8, most=3000, least_size=1):
+        rank = self.randint(max(least_rank, 1), max(least_rank, min(most_rank, 4), 1))
+        if most < 200 or rank > most_rank:
+            return super().shape(least_rank, most_rank, most, least_size)
+        sizes, room = [], most * self.randint(30, 120)
+        for _ in range(rank - 1):
+            sizes.append(self.choice([min(room, self.randint(2, 20)), int(room ** self.random())]))
+            room //= sizes[-1]
+        sizes.append(room)
+        self.shuffle(sizes)
+        return tuple(sizes)
+
+
 class Operand:
     def __init__(self, dice, given):
         self.layout = given.layout if isinstance(given, Placed) else dice.layout(given.shape)

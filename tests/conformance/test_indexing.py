@@ -160,10 +160,11 @@ def index_put(dice, dtype):
             indices.append(dice.indices(dice.part_of(shape), x.shape[axis], -x.shape[axis]))
         else:
             indices.append(torch.empty(0, dtype=torch.int64))
-        keys.append(slice(None) if kind == "skip" else indices[-1])
-    if all(isinstance(key, slice) for key in keys):
+        keys.append(None if kind == "skip" else indices[-1])
+    if all(key is None for key in keys):
         keys[-1] = indices[-1]
-    positions = positions_of(x)[tuple(keys)]
+    # Not x[keys], which takes an index of rank 0 for a number, and so orders the axes otherwise.
+    positions = torch.ops.aten.index(positions_of(x), keys)
     values, adds = (
         dice.values(dice.choice([(), dice.part_of(positions.shape)]), dtype),
         dice.random() < 0.5,

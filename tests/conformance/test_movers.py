@@ -132,7 +132,7 @@ def cat(dice, dtype):
     shape = list(dice.shape(1, most=600))
     dim, tensors = dice.randrange(-len(shape), len(shape)), []
     for _ in range(dice.choice([1, 2, 3, 12])):
-        shape[dim] = dice.choice([0, 1, 2, 70])
+        shape[dim] = dice.choice([0, 1, 2, 70 if math.prod(shape) < 50_000 else 3])
         tensors.append(dice.values(shape, dice.choice([dtype] * 4 + [torch.int16])))
     if dice.random() < 0.2:
         tensors.insert(0, torch.empty(0, dtype=dtype))
@@ -157,7 +157,7 @@ def triangle(function, dice, dtype):
     x = dice.values(dice.shape(2, least_size=0), dtype)
     diagonal = dice.choice([0, 1, -1, dice.randint(-200, 200), 2**63 - 1, -(2**63)])
     return with_out(
-        [x, diagonal], moved(lambda bits: function(bits, max(-9999, min(diagonal, 9999))), x)
+        [x, diagonal], moved(lambda bits: function(bits, max(-(2**30), min(diagonal, 2**30))), x)
     )
 
 

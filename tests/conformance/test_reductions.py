@@ -121,8 +121,11 @@ def softmax(function):
         x = dice.choice(
             [x, x + 1000, x.masked_fill(x < -3, -math.inf), with_specials(dice, x.clone())]
         )
-        exact = function(x.double(), axis)
-        return [x, axis], *within(exact, exact.abs() + (function is torch.log_softmax), dtype, 40)
+        exact, is_log = function(x.double(), axis), function is torch.log_softmax
+        # PyTorch's softmax adds serially, so over a long axis its results do not quite add up to 1.
+        total = (exact.exp() if is_log else exact).sum(axis, keepdim=True)
+        exact = exact - total.log() if is_log else exact / total
+        return [x, axis], *within(exact, exact.abs() + is_log, dtype, 40)
 
     return draw
 
