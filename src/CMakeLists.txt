@@ -26,6 +26,8 @@ else()
   set(instruction_sets portable neon)
 endif()
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.c)
+# Threading the jumps of chained choices, as in a clamp, leaves gcc more masks to compute.
+set_source_files_properties(cpu/kernels/floats.c PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-thread-jumps>)
 foreach(isa IN LISTS instruction_sets)
   add_library(foothill_${isa} OBJECT ${kernel_sources})
   list(APPEND kernels foothill_${isa})

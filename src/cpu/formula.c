@@ -30,6 +30,7 @@ struct formula_job {
     int across; /* the axis that counts a tile's rows */
     bool joins_rows;
     int64_t rows, columns; /* of a panel */
+    int64_t overhang;      /* more columns to lay out, so that each row can end at a cache line */
     struct operand {
         enum { IN_PLACE, UNIFORM, PACKED, LISTED, COUNTED } way;
         int width;
@@ -97,16 +98,31 @@ static void lay_out(const struct formula_job *job, struct desk *desk, int index,
                                           operand->offsets, columns, operand->width);
 }
 
+/* Streaming needs whole lines, so with an overhang a row's part starts at its first line boundary
+ * in the panel and ends at its first in the next. */
+static struct fh_range part_of_row(const struct formula_job *job, const char *to,
+                                   int64_t first_column, int64_t columns)
+{
+    if (job->overhang == 0)
+        return (struct fh_range){0, columns};
+    int64_t shift = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE) / job->operands[0].width;
+    return (struct fh_range){first_column == 0 ? 0 : shift, fh_min(columns, job->columns + shift)};
+}
+
 static void run_rows(const struct formula_job *job, struct desk *desk, int64_t rows,
-                     int64_t columns)
+                     int64_t first_column, int64_t columns)
 {
     const struct fh_formula_step *step = &job->plan->elementwise;
     for (int64_t row = 0; row < rows; row++) {
         const char *from[FH_MAX_INPUTS];
+        char *to = desk->rows[0] + row * desk->pitches[0];
+        struct fh_range part = part_of_row(job, to, first_column, columns);
         for (int i = 0; i < step->input_count; i++) {
             int index = step->inputs[i].operand;
             from[i] = index == 0 ? job->constants[i].group
                                  : desk->rows[index] + row * desk->pitches[index];
+            if (!job->pipeline.is_uniform[i])
+                from[i] += part.begin * job->operands[index].width;
             if (index == 0 || !job->pipeline.is_uniform[i])
                 continue;
             if (desk->spread[i] != from[i])
@@ -114,7 +130,9 @@ static void run_rows(const struct formula_job *job, struct desk *desk, int64_t r
             desk->spread[i] = from[i];
             from[i] = desk->uniforms[i].group;
         }
-        fh_run_pipeline(&job->pipeline, desk->rows[0] + row * desk->pitches[0], from, columns);
+        if (part.begin < part.end)
+            fh_run_pipeline(&job->pipeline, to + part.begin * job->operands[0].width, from,
+                            part.end - part.begin);
     }
 }
 
@@ -135,12 +153,15 @@ static void run_tile(const void *data, const struct fh_tile *tile)
     for (int64_t row = 0; row < tile->extents[job->across]; row += job->rows)
         for (int64_t column = 0; column < tile->extents[0]; column += job->columns) {
             int64_t rows = fh_min(job->rows, tile->extents[job->across] - row);
-            int64_t columns = fh_min(job->columns, tile->extents[0] - column);
+            int64_t first = tile->position[0] + column;
+            int64_t columns =
+                fh_min(fh_min(job->columns, tile->extents[0] - column) + job->overhang,
+                       job->layout->dims[0] - first);
             for (int i = 0; i < plan->operand_count; i++)
                 lay_out(job, &desk, i,
                         corners[i] + row * job->operands[i].pitch + column * job->operands[i].step,
                         rows, columns);
-            run_rows(job, &desk, job->joins_rows ? 1 : rows,
+            run_rows(job, &desk, job->joins_rows ? 1 : rows, first,
                      job->joins_rows ? rows * columns : columns);
             const struct operand *out = &job->operands[0];
             if (out->way == PACKED)
@@ -226,6 +247,24 @@ static int choose_ways(struct formula_job *job)
     return widest;
 }
 
+static void judge_memory(struct formula_job *job)
+{
+    const struct fh_plan *plan = job->plan;
+    int64_t bytes = 0;
+    job->pipeline.is_in_place = false;
+    for (int i = 0; i < plan->operand_count; i++) {
+        const struct fh_view *view = &plan->operands[i].view;
+        if (!plan->operands[i].access)
+            continue;
+        if (i > 0 && fh_view_data(view) == fh_view_data(fh_plan_output(plan)))
+            job->pipeline.is_in_place = true;
+        bytes += fh_min(view->count * view->width, INT64_MAX / 8);
+    }
+    /* In place, the load has fetched the line already, so a streaming store saves nothing. */
+    job->pipeline.streams =
+        !job->pipeline.is_in_place && job->operands[0].way == IN_PLACE && fh_exceeds_cache(bytes);
+}
+
 static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int threads)
 {
     int width = 1, transposed_axis = find_transposed_axis(job->plan, &width);
@@ -254,30 +293,17 @@ static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int thr
         job->columns = fh_min(room / 4, layout->dims[0]);
     }
     job->rows = fh_min(job->rows, INT32_MAX);
+    judge_memory(job);
+    /* A buffer has room for one more cache line in each row. */
+    bool overhangs = job->pipeline.streams && transposed_axis > 0 && !job->joins_rows &&
+                     widest <= job->operands[0].width;
+    job->overhang = overhangs ? FH_CACHE_LINE / job->operands[0].width : 0;
     if (transposed_axis > 0) {
         /* The input is read a page of each row at a time. */
         int64_t size = layout->dims[transposed_axis];
         int64_t bands = fh_round_up(fh_divide_up(size * width, 4 * FH_KIB), threads);
         tiling->tile[transposed_axis] = fh_round_up(fh_divide_up(size, bands), job->rows);
     }
-}
-
-static void judge_memory(struct formula_job *job)
-{
-    const struct fh_plan *plan = job->plan;
-    int64_t bytes = 0;
-    job->pipeline.is_in_place = false;
-    for (int i = 0; i < plan->operand_count; i++) {
-        const struct fh_view *view = &plan->operands[i].view;
-        if (!plan->operands[i].access)
-            continue;
-        if (i > 0 && fh_view_data(view) == fh_view_data(fh_plan_output(plan)))
-            job->pipeline.is_in_place = true;
-        bytes += fh_min(view->count * view->width, INT64_MAX / 8);
-    }
-    /* In place, the load has fetched the line already, so a streaming store saves nothing. */
-    job->pipeline.streams =
-        !job->pipeline.is_in_place && job->operands[0].way == IN_PLACE && fh_exceeds_cache(bytes);
 }
 
 void fh_cpu_formula(const struct fh_plan *plan)
@@ -290,7 +316,6 @@ void fh_cpu_formula(const struct fh_plan *plan)
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);
 
-    judge_memory(&job);
     for (int i = 0; i < step->input_count; i++)
         job.pipeline.is_uniform[i] =
             step->inputs[i].operand == 0 || job.operands[step->inputs[i].operand].way == UNIFORM;

@@ -1,7 +1,7 @@
 /* Copies and frac, in any layout.
  *
  * Each has one kernel per dtype, for contiguous rows. Other layouts pass through a buffer
- * in the level 1 cache, by movers that know only widths. The four ways below differ in how they
+ * in the level 1 cache, by movers that know only widths. The five ways below differ in how they
  * cut tiles and which movers they use. */
 #include <stdalign.h>
 #include <stdlib.h>
@@ -99,6 +99,7 @@ static void plan_lines(struct map_job *job, struct fh_tiling *tiling, int input_
 {
     fh_machine.kernels->prepare_spacing(&job->spaced.to, job->piece_bytes, stride_of(job, 0, 0));
     fh_machine.kernels->prepare_spacing(&job->spaced.from, job->piece_bytes, stride_of(job, 1, 0));
+    job->spaced.from.is_far = job->streaming && input_axis == 0;
     tiling->visit = map_lines;
     job->across = input_axis == 0 ? 1 : input_axis;
     fh_choose_tiles(tiling, input_axis == 0 ? 2 : 0, threads);
@@ -176,7 +177,29 @@ static void plan_transposed(struct map_job *job, struct fh_tiling *tiling, int i
         fh_round_up(fh_divide_up(dims[input_axis], bands), FH_CACHE_LINE / job->piece_bytes);
 }
 
-/* 4. Short axes: a tile spans several, and a list gives the offset of each piece in it. */
+/* 4. The same, with short rows of output that lie side by side: pixels made from planes. */
+
+static void map_interleaved(const void *data, const struct fh_tile *tile)
+{
+    const struct map_job *job = data;
+    alignas(FH_CACHE_LINE) char buffer[BUFFER_BYTES / 2 + FH_BUFFER_SLACK];
+    struct fh_transposition shape = {tile->extents[job->across], tile->extents[0],
+                                     stride_of(job, 0, job->across), stride_of(job, 1, 0), true};
+    fh_machine.kernels->transpose[fh_width_rank(job->piece_bytes)](buffer, tile->from, &shape);
+    map_run(job, tile->to, buffer, shape.rows * shape.columns, job->streaming);
+}
+
+static void plan_interleaved(struct map_job *job, struct fh_tiling *tiling, int input_axis)
+{
+    job->across = input_axis;
+    tiling->visit = map_interleaved;
+    fh_choose_tiles(tiling, 1, 1);
+    int64_t line = FH_CACHE_LINE / job->piece_bytes;
+    int64_t rows = BUFFER_BYTES / 2 / stride_of(job, 0, input_axis) / line * line;
+    tiling->tile[input_axis] = fh_min(job->layout.dims[input_axis], rows);
+}
+
+/* 5. Short axes: a tile spans several, and a list gives the offset of each piece in it. */
 
 static void map_listed(const void *data, const struct fh_tile *tile)
 {
@@ -279,8 +302,11 @@ static void plan_strided(struct map_job *job, struct fh_tiling *tiling, int thre
                          stride_of(job, 0, 0) == job->piece_bytes &&
                          stride_of(job, 1, input_axis) == job->piece_bytes;
     int64_t shorter_side = fh_min(dims[0], dims[input_axis]);
-    if (is_transposed && shorter_side >= LEAST_TRANSPOSED_SIDE)
+    if (is_transposed && (shorter_side >= LEAST_TRANSPOSED_SIDE || dims[0] >= STRIP_COLUMNS))
         plan_transposed(job, tiling, input_axis, threads);
+    else if (is_transposed && dims[input_axis] >= STRIP_COLUMNS &&
+             stride_of(job, 0, input_axis) == dims[0] * job->piece_bytes)
+        plan_interleaved(job, tiling, input_axis);
     else if (shorter_side >= LEAST_LINE || job->layout.rank == 1)
         plan_lines(job, tiling, input_axis, threads);
     else

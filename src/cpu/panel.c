@@ -54,10 +54,9 @@ static void move_by_columns(struct side to, struct side from, int64_t rows, int6
         move_columns(to, from, rows, columns, FH_MAX_WIDTH);
 }
 
-static bool is_transposed(const struct fh_panel *panel, int64_t rows, int64_t columns)
+static bool is_transposed(const struct fh_panel *panel, int64_t rows)
 {
-    return panel->pitch == panel->width && panel->step != 0 && rows * panel->width >= 16 &&
-           columns * panel->width >= 16;
+    return panel->pitch == panel->width && panel->step != 0 && rows * panel->width >= 16;
 }
 
 void fh_pack(const struct fh_panel *panel, char *buffer, int64_t buffer_pitch, const char *from,
@@ -70,10 +69,8 @@ void fh_pack(const struct fh_panel *panel, char *buffer, int64_t buffer_pitch, c
     } else if (panel->step == panel->width) {
         kernels->copy(buffer, from,
                       &(struct fh_rows){bytes, rows, buffer_pitch, panel->pitch, false});
-    } else if (is_transposed(panel, rows, columns)) {
-        bool is_far = (panel->step % ALIASING_PITCH == 0 || panel->step > 8 * FH_KIB ||
-                       columns * panel->width < FH_CACHE_LINE) &&
-                      rows * panel->width >= FH_CACHE_LINE;
+    } else if (is_transposed(panel, rows)) {
+        bool is_far = panel->step % ALIASING_PITCH == 0 || panel->step > 8 * FH_KIB;
         kernels->transpose[fh_width_rank(panel->width)](
             buffer, from,
             &(struct fh_transposition){rows, columns, buffer_pitch, panel->step, is_far});
@@ -98,12 +95,10 @@ void fh_unpack(const struct fh_panel *panel, char *to, const char *buffer, int64
     } else if (panel->step == panel->width) {
         kernels->copy(to, buffer,
                       &(struct fh_rows){bytes, rows, panel->pitch, buffer_pitch, false});
-    } else if (is_transposed(panel, rows, columns)) {
+    } else if (is_transposed(panel, rows)) {
         kernels->transpose[fh_width_rank(panel->width)](
             to, buffer,
-            &(struct fh_transposition){columns, rows, panel->step, buffer_pitch,
-                                       columns * panel->width >= FH_CACHE_LINE &&
-                                           rows * panel->width < FH_CACHE_LINE});
+            &(struct fh_transposition){columns, rows, panel->step, buffer_pitch, false});
     } else if (columns < LEAST_ROW) {
         move_by_columns((struct side){to, panel->step, panel->pitch},
                         (struct side){(char *)buffer, panel->width, buffer_pitch}, rows, columns,

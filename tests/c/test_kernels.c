@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "aclnnop/aclnn_amax.h"
+#include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_flip.h"
 #include "aclnnop/aclnn_index_select.h"
 #include "aclnnop/aclnn_mul.h"
@@ -344,6 +345,35 @@ static void check_other_engines(struct shape shape, int turn)
     check_norm(shape, floats[turn % 3]);
 }
 
+static void check_copy(struct shape shape, struct shape out_shape, aclDataType dtype)
+{
+    struct operand from = make(0, shape, dtype, 0), to = make(1, out_shape, dtype, 0);
+    RUN(aclnnInplaceCopy, to.tensor, from.tensor);
+    for (int64_t i = 0; i < from.count; i++)
+        memcpy(element(&to, to.expected, i), element(&from, from.start, i), from.width);
+    verify(&to);
+    verify(&from);
+}
+
+static void every_narrow_transposition(void **state)
+{
+    for (int side = 2; side <= 17; side++)
+        for (int spare = 0; spare <= 1; spare++) {
+            int64_t length = 256 + (int64_t)random_below(side % 4 ? 130 : 4000);
+            struct shape planes = {2, {length, side}, {1, length + spare}};
+            struct shape pixels = {2, {length, side}, {side + spare, 1}};
+            for (int i = 0; i < 5; i++) {
+                check_copy(planes, pixels, widths[i]);
+                check_copy(pixels, planes, widths[i]);
+            }
+            check_frac(planes, &pixels, floats[side % 3], 0);
+            check_frac(pixels, &planes, floats[side % 3], 0);
+            check_formula_and_moves(planes, floats[side % 3], ACL_FLOAT);
+            check_formula_and_moves((struct shape){2, {side, length}, {1, side + spare}},
+                                    floats[side % 3], ACL_FLOAT);
+        }
+}
+
 static void the_other_engines(void **state)
 {
     for (int s = 0; s < (int)(sizeof shapes / sizeof *shapes); s++)
@@ -384,6 +414,7 @@ int main(void)
         DEVICE_TEST(every_length_and_alignment),
         DEVICE_TEST(every_short_row_and_step),
         DEVICE_TEST(large_layouts),
+        DEVICE_TEST(every_narrow_transposition),
         DEVICE_TEST(the_other_engines),
         DEVICE_TEST(the_callers_float_state_changes_nothing),
     };

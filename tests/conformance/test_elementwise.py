@@ -209,7 +209,7 @@ def test_large_layouts(layout):
         assert_same(call(dice, "Mul", Placed(a, layout if is_input else dense), b, out), expected)
 
 
-@pytest.mark.parametrize("shape", [(9_000_001,), (3001, 3003)], ids=str)
+@pytest.mark.parametrize("shape", [(9_000_001,), (3001, 3003), (35_001, 259)], ids=str)
 def test_past_the_cache(shape):
     dice, dense = Dice(shape), Layout.dense(*shape)
     a = (torch.arange(dense.count) % 1021).view(shape).float()

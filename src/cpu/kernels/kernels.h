@@ -60,7 +60,8 @@ struct fh_rows {
 /* `to` is either `from` or apart from it. */
 typedef void (*fh_map_kernel)(char *to, const char *from, const struct fh_rows *rows);
 
-/* The target gets `rows` rows of `columns` elements, from `columns` rows. */
+/* The target gets `rows` rows of `columns` elements, from `columns` rows. If its rows are under 16
+ * bytes, it is a buffer. */
 struct fh_transposition {
     int64_t rows, columns;
     int64_t to_pitch, from_pitch;
@@ -71,6 +72,7 @@ struct fh_transposition {
 struct fh_spacing {
     int64_t piece_bytes, pitch;
     int64_t per_vector; /* 0 if they move one by one */
+    bool is_far;        /* they are beyond the caches */
     uint32_t mask;
     uint16_t pack[32], unpack[32];
     uint8_t picks[16]; /* for instruction sets that shuffle bytes but have no masks */

@@ -25,6 +25,23 @@ FH_TEMPLATE void move_pieces(const void *arguments, int64_t bytes, int unit)
     }
 }
 
+/* Loads come in groups ahead of their stores, which they might otherwise have to wait for. */
+FH_TEMPLATE void gather_pieces(const void *arguments, int64_t bytes, int unit)
+{
+    enum { TOGETHER = 8 };
+    struct move move = *(const struct move *)arguments;
+    for (; bytes == unit && unit <= 8 && move.count >= TOGETHER; move.count -= TOGETHER) {
+        char pieces[TOGETHER][8];
+#pragma GCC unroll 8
+        for (int i = 0; i < TOGETHER; i++)
+            memcpy(pieces[i], move.from + *move.offsets++, unit);
+#pragma GCC unroll 8
+        for (int i = 0; i < TOGETHER; i++, move.to += unit)
+            memcpy(move.to, pieces[i], unit);
+    }
+    move_pieces(&move, bytes, unit);
+}
+
 static void gather_listed(char *buffer, const char *from, const int64_t *offsets, int64_t count,
                           int64_t piece_bytes)
 {
@@ -38,7 +55,7 @@ static void gather_listed(char *buffer, const char *from, const int64_t *offsets
         return;
     }
     with_unit(
-        move_pieces,
+        gather_pieces,
         &(struct move){buffer, from, count, .packs = true, .is_listed = true, .offsets = offsets},
         piece_bytes);
 }
@@ -104,6 +121,12 @@ FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int uni
     }
 }
 
+/* While the buffer is being emptied, the processor's own prefetching stops. */
+FH_TEMPLATE void fetch_next_page(const char *from)
+{
+    __builtin_prefetch((void *)((uintptr_t)from + 4 * FH_KIB), 0, 3);
+}
+
 static void gather(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing)
 {
     const int64_t bytes = spacing->piece_bytes, pitch = spacing->pitch;
@@ -114,18 +137,30 @@ static void gather(char *buffer, const char *from, int64_t count, const struct f
     }
     int64_t done = 0;
 #if HAS_MASKS
+    /* Masked loads are slower from memory, so only the last vectors use them. */
     const int64_t step = spacing->per_vector;
-    const uint32_t mask = spacing->mask;
+    const int64_t last_start = (count - 1) * pitch + bytes - VECTOR_BYTES;
     const vector order = load((const char *)spacing->pack);
+    const bool is_far = spacing->is_far;
+    for (; step > 0 && done * pitch <= last_start; done += step) {
+        if (is_far)
+            fetch_next_page(from + done * pitch);
+        store(buffer + done * bytes, permute_words(load(from + done * pitch), order));
+    }
     for (; step > 0 && done + step <= count; done += step)
-        store(buffer + done * bytes, permute_words(load_words(from + done * pitch, mask), order));
+        store(buffer + done * bytes,
+              permute_words(load_words(from + done * pitch, spacing->mask), order));
 #elif defined(HAS_PICKS)
     const int64_t step = spacing->per_vector;
     const int64_t last_start = (count - 1) * pitch + bytes - 2 * LANE_BYTES;
+    const bool is_far = spacing->is_far;
     uint8_t picks[LANE_BYTES];
     memcpy(picks, spacing->picks, sizeof picks);
-    for (; step > 0 && done * pitch <= last_start; done += step)
+    for (; step > 0 && done * pitch <= last_start; done += step) {
+        if (is_far)
+            fetch_next_page(from + done * pitch);
         pick_bytes(buffer + done * bytes, from + done * pitch, picks);
+    }
 #endif
     with_unit(move_pieces,
               &(struct move){buffer + done * bytes, from + done * pitch, count - done,

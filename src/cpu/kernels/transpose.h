@@ -45,18 +45,64 @@ FH_TEMPLATE void transpose_block(char *to, int64_t to_pitch, const char *from, i
             store(to + i * to_pitch, rows[i]);
 }
 
-FH_TEMPLATE void transpose(char *to, const char *from, struct fh_transposition shape, int width,
-                           bool is_far)
+/* Fewer columns than a square has. Each row's store runs on into the next rows, which follow. */
+FH_TEMPLATE int64_t interleave(char *to, const char *from, struct fh_transposition shape, int width)
+{
+    const int side = LANE_BYTES / width;
+    int64_t row = 0;
+    for (; row + VECTOR_BYTES / width <= shape.rows; row += VECTOR_BYTES / width) {
+        vector rows[LANE_BYTES];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            rows[i] = load(from + fh_min(i, shape.columns - 1) * shape.from_pitch + row * width);
+        transpose_squares(rows, width);
+#pragma GCC unroll 64
+        for (int i = 0; i < VECTOR_BYTES / width; i++, to += shape.to_pitch)
+            memcpy(to, (char *)&rows[i % side] + i / side * LANE_BYTES, LANE_BYTES);
+    }
+    return row;
+}
+
+/* Fewer rows than a square has. Each column's load runs on, but not past the last column. */
+FH_TEMPLATE int64_t deinterleave(char *to, const char *from, struct fh_transposition shape,
+                                 int width)
+{
+    const int side = LANE_BYTES / width;
+    int64_t column = 0;
+    for (; (shape.columns - column - VECTOR_BYTES / width) * shape.from_pitch >= LANE_BYTES;
+         column += VECTOR_BYTES / width) {
+        vector rows[LANE_BYTES];
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            rows[i] = load_lanes(from + (column + i) * shape.from_pitch, side * shape.from_pitch);
+        transpose_squares(rows, width);
+#pragma GCC unroll 16
+        for (int i = 0; i < side; i++)
+            if (i < shape.rows)
+                store(to + i * shape.to_pitch + column * width, rows[i]);
+    }
+    return column;
+}
+
+FH_TEMPLATE void transpose_narrow(char *to, const char *from, struct fh_transposition shape,
+                                  int width)
+{
+    int64_t first_row = 0, first_column = 0;
+    if (shape.columns * width < LANE_BYTES)
+        first_row = interleave(to, from, shape, width);
+    else if (shape.rows * width < LANE_BYTES && shape.from_pitch > 0)
+        first_column = deinterleave(to, from, shape, width);
+    for (int64_t row = first_row; row < shape.rows; row++)
+        for (int64_t column = first_column; column < shape.columns; column++)
+            memcpy(to + row * shape.to_pitch + column * width,
+                   from + column * shape.from_pitch + row * width, width);
+}
+
+FH_TEMPLATE void transpose_in_blocks(char *to, const char *from, struct fh_transposition shape,
+                                     int width, bool is_far)
 {
     const int64_t block_rows = (is_far ? VECTOR_BYTES : LANE_BYTES) / width;
     const int64_t block_columns = (is_far ? LANE_BYTES : VECTOR_BYTES) / width;
-    if (shape.rows < block_rows || shape.columns < block_columns) {
-        for (int64_t row = 0; row < shape.rows; row++)
-            for (int64_t column = 0; column < shape.columns; column++)
-                memcpy(to + row * shape.to_pitch + column * width,
-                       from + column * shape.from_pitch + row * width, width);
-        return;
-    }
     /* A block at the edge steps back and repeats some elements. */
     for (int64_t c = 0; c < shape.columns; c += block_columns)
         for (int64_t r = 0; r < shape.rows; r += block_rows) {
@@ -68,13 +114,22 @@ FH_TEMPLATE void transpose(char *to, const char *from, struct fh_transposition s
         }
 }
 
+FH_TEMPLATE void transpose(char *to, const char *from, struct fh_transposition shape, int width)
+{
+    bool can_read = shape.rows * width >= VECTOR_BYTES && shape.columns * width >= LANE_BYTES;
+    bool can_write = shape.columns * width >= VECTOR_BYTES && shape.rows * width >= LANE_BYTES;
+    if (can_read && (shape.is_far || !can_write))
+        transpose_in_blocks(to, from, shape, width, true);
+    else if (can_write)
+        transpose_in_blocks(to, from, shape, width, false);
+    else
+        transpose_narrow(to, from, shape, width);
+}
+
 #define DEFINE_TRANSPOSE(name, width)                                                              \
     static void name(char *to, const char *from, const struct fh_transposition *shape)             \
     {                                                                                              \
-        if (shape->is_far)                                                                         \
-            transpose(to, from, *shape, width, true);                                              \
-        else                                                                                       \
-            transpose(to, from, *shape, width, false);                                             \
+        transpose(to, from, *shape, width);                                                        \
     }
 DEFINE_TRANSPOSE(transpose_x8, 1)
 DEFINE_TRANSPOSE(transpose_x16, 2)
