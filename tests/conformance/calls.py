@@ -133,6 +133,12 @@ class Dice(random.Random):
         values = torch.randint(least, max(bound, 1), shape, generator=self.generator)
         return values.to(self.choice([torch.int32, torch.int64]))
 
+    def index_count(self, choices, bound):
+        return self.choice(choices)
+
+    def input_layout(self, values):
+        return self.layout(values.shape)
+
     def layout(self, shape):
         if self.random() < 0.3:
             return Layout(tuple(shape), Layout.dense(*shape).strides, self.randrange(4))
@@ -148,7 +154,8 @@ class Dice(random.Random):
 
 
 class LargeDice(Dice):
-    """Its shapes are large enough for threads to share, and have axes of any proportions."""
+    """Its shapes are large enough for threads to share, and have axes of any proportions. Some
+    inputs repeat along an axis, which then has the stride 0."""
 
     def shape(self, least_rank=0, most_rank=8, most=3000, least_size=1):
         rank = self.randint(max(least_rank, 1), max(least_rank, min(most_rank, 4), 1))
@@ -162,14 +169,37 @@ class LargeDice(Dice):
         self.shuffle(sizes)
         return tuple(sizes)
 
+    def values(self, shape, dtype, scale=3):
+        sizes = [min(size, 1) if self.random() < 0.15 else size for size in shape]
+        values = super().values(sizes, dtype, scale)
+        if values.shape != tuple(shape) and category(dtype) > 1:
+            # Equal terms would all round one way, in the reference too. Whole ones add exactly.
+            (torch.view_as_real(values) if dtype.is_complex else values).round_()
+        return values.expand(shape).contiguous()
+
+    def index_count(self, choices, bound):
+        return self.choice([self.choice(choices), self.randint(1, 2 * bound)])
+
+    def input_layout(self, values):
+        layout, bits = self.layout(values.shape), values.view(BITS[values.itemsize])
+        strides = [
+            0 if size > 1 and bits.eq(bits.narrow(axis, 0, 1)).all() else stride
+            for axis, (size, stride) in enumerate(zip(layout.shape, layout.strides, strict=True))
+        ]
+        return Layout(layout.shape, tuple(strides), layout.offset)
+
 
 class Operand:
-    def __init__(self, dice, given):
-        self.layout = given.layout if isinstance(given, Placed) else dice.layout(given.shape)
-        given = given.values if isinstance(given, Placed) else given
+    def __init__(self, dice, given, is_written):
+        if isinstance(given, Placed):
+            self.layout, given = given.layout, given.values
+        else:
+            self.layout = dice.layout(given.shape) if is_written else dice.input_layout(given)
         storage = torch.full(((self.layout.end + 1) * given.dtype.itemsize,), 1, dtype=torch.uint8)
         if isinstance(given, torch.Tensor):
-            self.view(storage, given.dtype).copy_(given.contiguous().view(BITS[given.itemsize]))
+            once = tuple(slice(None if stride else 1) for stride in self.layout.strides)
+            bits = given.contiguous().view(BITS[given.itemsize])
+            self.view(storage, given.dtype)[once].copy_(bits[once])
         self.buffer = Buffer(storage.view(given.dtype), dice.choice([0] * 7 + [1]))
         self.tensor = self.buffer.tensor(self.layout)
 
@@ -190,14 +220,15 @@ class Call:
 
     def __init__(self, dice, name, *arguments):
         self.name, self.operands, self.outputs = "aclnn" + name, [], []
+        self.is_in_place = name.startswith("Inplace") or name == "IndexPutImpl"
         self.arguments = [self.convert(dice, argument) for argument in arguments]
-        if name.startswith("Inplace") or name == "IndexPutImpl":
-            self.outputs = self.operands[:1]
 
     def convert(self, dice, argument):
         if isinstance(argument, torch.Tensor | Out | Placed):
-            self.operands.append(Operand(dice, argument))
-            if isinstance(argument.values if isinstance(argument, Placed) else argument, Out):
+            values = argument.values if isinstance(argument, Placed) else argument
+            is_written = not self.operands if self.is_in_place else isinstance(values, Out)
+            self.operands.append(Operand(dice, argument, is_written))
+            if is_written:
                 self.outputs.append(self.operands[-1])
             return self.operands[-1].tensor
         if isinstance(argument, tuple):

@@ -39,7 +39,7 @@ def take(dice, dtype):
 
 def element_index(dice, x, dim):
     shape = [dice.choice([size, dice.randint(1, size)]) for size in x.shape]
-    shape[dim] = dice.choice([0, 1, 2, 5, 30])
+    shape[dim] = dice.index_count([0, 1, 2, 5, 30], x.shape[dim])
     return dice.indices(shape, x.shape[dim])
 
 
@@ -119,7 +119,8 @@ def scatter(form, dice, dtype):
 def scatter_slices(form, dice, dtype):
     x, dim = along(dice, dtype)
     fills = form.startswith("fill")
-    index = dice.indices((dice.choice([0, 1, 3, 12]),), x.shape[dim], -x.shape[dim] * fills)
+    count = dice.index_count([0, 1, 3, 12], x.shape[dim])
+    index = dice.indices((count,), x.shape[dim], -x.shape[dim] * fills)
     positions = positions_of(x).index_select(dim, index.long() % x.shape[dim])
     source = (
         torch.full(positions.shape, 5).to(dtype) if fills else dice.values(positions.shape, dtype)

@@ -3,12 +3,13 @@
 import os
 
 import pytest
+import torch
 
 import test_elementwise
 import test_indexing
 import test_movers
 import test_reductions
-from calls import ACCEPTED, LargeDice, assert_same, call, with_twins
+from calls import ACCEPTED, Dice, LargeDice, Out, Scalar, assert_same, call, with_twins
 from cases import FLOATS
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
@@ -23,6 +24,18 @@ def dice(request):
     return LargeDice(request.node.name)
 
 
+def test_fill_frac_and_put(dice):
+    for dtype in dice.choices(FLOATS, k=3 * DRAWS):
+        x = dice.values(dice.shape(most=6000), dtype)
+        assert_same(call(dice, "InplaceFillScalar", x, Scalar(2.5)), torch.full_like(x, 2.5))
+        assert_same(call(dice, dice.choice(["Frac", "InplaceFrac"]), x, Out.like(x)), x.frac())
+        index = dice.indices(dice.shape(most=500), x.numel(), dice.choice([0, -x.numel()]))
+        index = dice.choice([index, index.flatten().sort().values])
+        source, adds = dice.values(index.shape, dtype), dtype == torch.float32
+        expected = x.put(index.long(), source, adds)
+        assert_same(call(dice, "InplacePut", x, index, source, adds), expected)
+
+
 @pytest.mark.parametrize("name", with_twins(MOVERS))
 def test_movers_and_indexing(dice, name):
     draw = MOVERS.get(name) or MOVERS[name.removeprefix("Inplace")]
@@ -33,8 +46,10 @@ def test_movers_and_indexing(dice, name):
 
 @pytest.mark.parametrize("name", test_reductions.CASES)
 def test_work_along_axes(dice, name):
+    # Long runs of equal factors overflow, and then the order decides between 0, inf and NaN.
+    draw = (Dice(name) if name.startswith("Prod") else dice).values
     for dtype in dice.choices(ACCEPTED[name], k=DRAWS):
-        test_reductions.check(dice, name, dice.values(dice.shape(), dtype))
+        test_reductions.check(dice, name, draw(dice.shape(), dtype))
 
 
 def test_norms(dice):
