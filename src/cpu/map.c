@@ -195,7 +195,7 @@ static void plan_interleaved(struct map_job *job, struct fh_tiling *tiling, int 
     tiling->visit = map_interleaved;
     fh_choose_tiles(tiling, 1, 1);
     int64_t line = FH_CACHE_LINE / job->piece_bytes;
-    int64_t rows = BUFFER_BYTES / 2 / stride_of(job, 0, input_axis) / line * line;
+    int64_t rows = BUFFER_BYTES / 2 / (job->layout.dims[0] * job->piece_bytes) / line * line;
     tiling->tile[input_axis] = fh_min(job->layout.dims[input_axis], rows);
 }
 
