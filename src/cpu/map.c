@@ -16,7 +16,7 @@
 enum {
     BUFFER_BYTES = 16 * FH_KIB,
     LINE_BUFFER_BYTES = 4 * FH_KIB,
-    LISTED_PIECES = 512,
+    LISTED_PIECES = 2048,
     /* Shorter lines spend more time starting than moving. */
     LEAST_LINE = 32,
     LEAST_TRANSPOSED_SIDE = 16,
@@ -40,6 +40,7 @@ struct map_job {
         struct {
             int64_t to[LISTED_PIECES], from[LISTED_PIECES];
             bool to_is_dense, from_is_dense;
+            int64_t to_run; /* `to` has an offset for each run of this many pieces */
         } listed;
     };
 };
@@ -210,14 +211,18 @@ static void map_listed(const void *data, const struct fh_tile *tile)
         count *= tile->extents[axis];
     bool gathers = !job->listed.from_is_dense;
     bool scatters = !job->listed.to_is_dense;
+    int64_t runs = count / job->listed.to_run, run_bytes = job->listed.to_run * job->piece_bytes;
+    /* Stores that miss wait for each other, so their lines are fetched during the gather. */
+    for (int64_t i = 0; scatters && 2 * run_bytes >= FH_CACHE_LINE && i < runs; i++)
+        for (int64_t byte = 0; byte < run_bytes + FH_CACHE_LINE - 1; byte += FH_CACHE_LINE)
+            __builtin_prefetch(tile->to + job->listed.to[i] + fh_min(byte, run_bytes - 1), 1, 3);
     if (gathers)
         fh_machine.kernels->gather_listed(buffer, tile->from, job->listed.from, count,
                                           job->piece_bytes);
     map_run(job, scatters ? buffer : tile->to, gathers ? buffer : tile->from, count,
             job->streaming && !scatters);
     if (scatters)
-        fh_machine.kernels->scatter_listed(tile->to, buffer, job->listed.to, count,
-                                           job->piece_bytes);
+        fh_machine.kernels->scatter_listed(tile->to, buffer, job->listed.to, runs, run_bytes);
 }
 
 /* Of the axes not in the tile yet, the one along which an operand moves least. */
@@ -236,8 +241,7 @@ static int next_axis(const struct map_job *job, const struct fh_tiling *tiling, 
 static int choose_listed_tile(const struct map_job *job, struct fh_tiling *tiling)
 {
     const int64_t *dims = job->layout.dims;
-    int64_t room = job->piece_bytes * LISTED_PIECES <= BUFFER_BYTES ? LISTED_PIECES
-                                                                    : BUFFER_BYTES / FH_CACHE_LINE;
+    int64_t room = fh_min(LISTED_PIECES, BUFFER_BYTES / job->piece_bytes);
     fh_choose_tiles(tiling, 0, 1);
     for (int turn = 0; turn < job->layout.rank && room > 1; turn++) {
         int axis = next_axis(job, tiling, turn % 2);
@@ -280,6 +284,17 @@ static void plan_listed(struct map_job *job, struct fh_tiling *tiling)
     job->listed.to_is_dense = list_offsets(job, tiling, 0, partial_axis, job->listed.to);
     job->listed.from_is_dense = list_offsets(job, tiling, 1, partial_axis, job->listed.from);
     tiling->visit = map_listed;
+
+    int64_t run = 1, count = 1;
+    for (int axis = 0; axis < job->layout.rank; axis++) {
+        if (run == count && axis != partial_axis &&
+            stride_of(job, 0, axis) == run * job->piece_bytes)
+            run *= tiling->tile[axis];
+        count *= tiling->tile[axis];
+    }
+    job->listed.to_run = run;
+    for (int64_t i = 1; i < count / run; i++)
+        job->listed.to[i] = job->listed.to[i * run];
 }
 
 /* Choosing among them */

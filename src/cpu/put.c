@@ -8,6 +8,7 @@
 #include "cpu/parallel.h"
 #include "cpu/run.h"
 #include "cpu/survey.h"
+#include "cpu/tally.h"
 
 enum {
     BLOCK = 2048,
@@ -135,8 +136,8 @@ static void update(struct put_job *job, bool has_contiguous_target, int threads)
         fh_parallel_for(job->owners, job->owners, update_owned, job);
 }
 
-static __attribute__((noinline)) bool put_in_blocks(const struct fh_plan *plan,
-                                                    bool allows_negative, struct fh_fault *fault)
+static __attribute__((noinline)) bool
+put_in_blocks(const struct fh_plan *plan, bool allows_negative, int threads, struct fh_fault *fault)
 {
     struct put_job job;
     const struct fh_operand *index = &plan->operands[FH_PUT_INDEX],
@@ -156,7 +157,7 @@ static __attribute__((noinline)) bool put_in_blocks(const struct fh_plan *plan,
         &(struct fh_index_rule){index->name, job.indexing.count, allows_negative, false}, fault);
     if (job.findings & FH_SOME_INVALID)
         return false;
-    update(&job, is_contiguous(plan, FH_PUT_TARGET), fh_threads_for(fh_cpu_cost(plan)));
+    update(&job, is_contiguous(plan, FH_PUT_TARGET), threads);
     return true;
 }
 
@@ -179,5 +180,9 @@ static bool put_at_once(const struct fh_plan *plan)
 
 bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_fault *fault)
 {
-    return put_at_once(plan) || put_in_blocks(plan, allows_negative, fault);
+    if (put_at_once(plan))
+        return true;
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    return fh_put_by_tally(plan, allows_negative, threads) ||
+           put_in_blocks(plan, allows_negative, threads, fault);
 }

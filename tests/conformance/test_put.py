@@ -176,3 +176,27 @@ def test_a_bad_index_changes_nothing(target_layout, count, index_dtype, accumula
         assert acl.lib.aclrtSynchronizeStream(None) == 0
     index.memory.write(index.host, index.start)
     put(*operands, accumulate)
+
+
+@pytest.mark.parametrize("pattern", ["uniform", "skewed"])
+@pytest.mark.parametrize("target_layout", [Layout.dense(1501), Layout.of(meta(41, 50).T)], ids=str)
+@pytest.mark.parametrize(
+    ("dtype", "accumulate"),
+    [(torch.uint8, False), (torch.complex128, False), (torch.int8, True), (torch.int64, True)],
+    ids=str,
+)
+def test_strided_updates_that_outnumber_the_elements(dtype, accumulate, target_layout, pattern):
+    views = (target_layout, Layout.of(meta(301, 407).T), Layout.of(meta(301, 900)[:, :814:2]))
+    check_put(views, dtype, accumulate, torch.int32, pattern)
+
+
+@pytest.mark.parametrize("accumulate", [False, True])
+def test_many_updates_leave_the_other_elements_alone(accumulate):
+    target_layout, updates = Layout.dense(3001), Layout.dense(200_003)
+    target, _, source = make_operands(
+        (target_layout, updates, updates), torch.int64, accumulate, torch.int64, "uniform"
+    )
+    # Only a few indices, at the edges of blocks, reach an odd element.
+    indices = draw_indices("uniform", updates.count, 1000) % 1000 * 2
+    indices[[0, 255, 256, 100_001, 200_002]] = torch.tensor([1, 3, 3, 2999, -2])
+    put(target, (Buffer(indices), updates), source, accumulate)

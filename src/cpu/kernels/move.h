@@ -42,16 +42,20 @@ FH_TEMPLATE void gather_pieces(const void *arguments, int64_t bytes, int unit)
     move_pieces(&move, bytes, unit);
 }
 
+FH_TEMPLATE void move_long_piece(char *to, const char *from, int64_t bytes)
+{
+    const int64_t last = bytes - VECTOR_BYTES;
+    for (int64_t done = 0; done < last; done += VECTOR_BYTES)
+        store(to + done, load(from + done));
+    store(to + last, load(from + last));
+}
+
 static void gather_listed(char *buffer, const char *from, const int64_t *offsets, int64_t count,
                           int64_t piece_bytes)
 {
     if (piece_bytes >= FH_CACHE_LINE) {
-        const int64_t last = piece_bytes - VECTOR_BYTES;
-        for (int64_t i = 0; i < count; i++, buffer += piece_bytes) {
-            for (int64_t done = 0; done < last; done += VECTOR_BYTES)
-                store(buffer + done, load(from + offsets[i] + done));
-            store(buffer + last, load(from + offsets[i] + last));
-        }
+        for (int64_t i = 0; i < count; i++)
+            move_long_piece(buffer + i * piece_bytes, from + offsets[i], piece_bytes);
         return;
     }
     with_unit(
@@ -63,6 +67,11 @@ static void gather_listed(char *buffer, const char *from, const int64_t *offsets
 static void scatter_listed(char *to, const char *buffer, const int64_t *offsets, int64_t count,
                            int64_t piece_bytes)
 {
+    if (piece_bytes >= FH_CACHE_LINE) {
+        for (int64_t i = 0; i < count; i++)
+            move_long_piece(to + offsets[i], buffer + i * piece_bytes, piece_bytes);
+        return;
+    }
     with_unit(move_pieces, &(struct move){to, buffer, count, .is_listed = true, .offsets = offsets},
               piece_bytes);
 }
