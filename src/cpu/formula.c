@@ -34,6 +34,7 @@ struct formula_job {
     struct operand {
         enum { IN_PLACE, UNIFORM, PACKED, LISTED, COUNTED } way;
         int width;
+        bool counts_in_double;
         int64_t step, pitch;
         struct fh_panel panel;
         int64_t offsets[LONGEST_JOINED_ROW]; /* of a listed row's elements */
@@ -45,6 +46,10 @@ static void count_out(const struct operand *counter, char *buffer, int64_t pitch
 {
     for (int64_t row = 0; row < rows; row++, first += counter->pitch, buffer += pitch) {
         int64_t *numbers = (int64_t *)buffer, step = counter->step;
+        if (counter->counts_in_double) {
+            fh_machine.kernels->floats->count((double *)buffer, first, step, (int)columns);
+            continue;
+        }
         if (counter->width == sizeof *numbers) {
             fh_machine.kernels->integers->count(numbers, first, step, columns);
             continue;
@@ -306,15 +311,29 @@ static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int thr
     }
 }
 
+/* A counter that would be converted to double is made as one. */
+static void type_counters(struct formula_job *job, struct fh_formula_step *step)
+{
+    for (int i = 0; i < step->input_count; i++) {
+        int index = step->inputs[i].operand;
+        struct operand *operand = &job->operands[index];
+        operand->counts_in_double = operand->way == COUNTED && step->dtype == ACL_DOUBLE &&
+                                    step->inputs[i].dtype == ACL_INT64;
+        if (operand->counts_in_double)
+            step->inputs[i].dtype = ACL_DOUBLE;
+    }
+}
+
 void fh_cpu_formula(const struct fh_plan *plan)
 {
-    const struct fh_formula_step *step = &plan->elementwise;
+    struct fh_formula_step typed = plan->elementwise, *step = &typed;
     struct formula_job job; /* not cleared: it is large */
     struct fh_tiling tiling = {
         .to = fh_view_data(fh_plan_output(plan)), .visit = run_tile, .job = &job};
     int threads = fh_threads_for(fh_cpu_cost(plan));
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);
+    type_counters(&job, step);
 
     for (int i = 0; i < step->input_count; i++)
         job.pipeline.is_uniform[i] =

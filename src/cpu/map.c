@@ -21,8 +21,6 @@ enum {
     LEAST_LINE = 32,
     LEAST_TRANSPOSED_SIDE = 16,
     STRIP_COLUMNS = 256,
-    /* Rows this far apart share two sets of a level 1 cache. */
-    ALIASING_PITCH = 2 * FH_KIB,
 };
 
 struct map_job {
@@ -142,7 +140,7 @@ static void map_transposed(const void *data, const struct fh_tile *tile)
         .columns =
             fh_min(tile->extents[0] + (shifts ? line : 0), job->layout.dims[0] - tile->position[0]),
         .from_pitch = stride_of(job, 1, 0),
-        .is_far = job->streaming || stride_of(job, 1, 0) % ALIASING_PITCH == 0,
+        .is_far = job->streaming || fh_is_far_pitch(stride_of(job, 1, 0)),
     };
     /* An odd number of lines, which spreads the rows over the cache's sets. */
     shape.to_pitch = fh_round_up(shape.columns * job->piece_bytes, FH_CACHE_LINE) | FH_CACHE_LINE;

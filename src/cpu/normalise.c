@@ -14,7 +14,9 @@
 enum {
     CHUNK_BYTES = FH_CHUNK * sizeof(double) + FH_BUFFER_SLACK,
     PART_BYTES = FH_SCRATCH_BYTES / 4,
-    PANEL_LINES = 32
+    PANEL_LINES = 32,
+    /* These would leave much of a vector empty, so their exponentials are taken as one run. */
+    LONGEST_JOINED_LINE = 12,
 };
 
 struct normalise_job {
@@ -43,15 +45,32 @@ static int64_t chunk_at(const struct line *line, int64_t done)
     return fh_min(FH_CHUNK, line->job->length - done);
 }
 
+/* The results of a fold, one for each line. */
+union folded {
+    float f32[PANEL_LINES];
+    double f64[PANEL_LINES];
+};
+
+static double folded_at(const struct normalise_job *job, const union folded *results, int64_t line)
+{
+    return job->dtype == ACL_FLOAT ? results->f32[line] : results->f64[line];
+}
+
+static double fold_chunk(const struct normalise_job *job, enum fh_reducer reducer, const char *from,
+                         int64_t count)
+{
+    union folded result;
+    job->folds[reducer].along((char *)&result, from, count, 1, 0);
+    return folded_at(job, &result, 0);
+}
+
 /* The greatest element, or the sum. */
 static double fold(const struct line *line, enum fh_reducer reducer, char *buffer)
 {
     double result = reducer == FH_MAX ? -INFINITY : 0;
     for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count) {
-        union fh_value value;
-        line->job->folds[reducer].along(
-            (char *)&value, fh_read_line(line->in, line->from, done, count, buffer), count, 1, 0);
-        double part = line->job->dtype == ACL_FLOAT ? value.f32[0] : value.f64[0];
+        double part = fold_chunk(line->job, reducer,
+                                 fh_read_line(line->in, line->from, done, count, buffer), count);
         result = reducer == FH_MAX ? FH_GREATER(result, part) : result + part;
     }
     return result;
@@ -100,23 +119,29 @@ static void softmax_together(const struct line *first, int64_t lines, int64_t fr
     const struct normalise_job *job = first->job;
     bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX;
     alignas(FH_CACHE_LINE) char buffer[CHUNK_BYTES];
-    union {
-        float f32[PANEL_LINES];
-        double f64[PANEL_LINES];
-    } greatest;
-    struct fh_affine terms[PANEL_LINES];
-    job->folds[FH_MAX].along((char *)&greatest, first->from, job->length, lines, from_pitch);
+    union folded greatest, sums;
+    int64_t length = job->length, pitch = length * job->width;
+    bool joins = length <= LONGEST_JOINED_LINE;
+    job->folds[FH_MAX].along((char *)&greatest, first->from, length, lines, from_pitch);
     for (int64_t i = 0; i < lines; i++) {
-        double shift = job->dtype == ACL_FLOAT ? greatest.f32[i] : greatest.f64[i];
-        terms[i] = softmax_terms(
-            is_log, shift,
-            job->kernels->exponentials(is_log ? buffer : first->to + i * to_pitch,
-                                       first->from + i * from_pitch, job->length, shift));
+        const char *from = first->from + i * from_pitch;
+        double shift = folded_at(job, &greatest, i);
+        if (joins)
+            job->kernels->affine(buffer + i * pitch, from, length,
+                                 &(struct fh_affine){1, shift, 0, 1, NULL, NULL});
+        else
+            job->kernels->exponentials(buffer + i * pitch, from, length, shift);
     }
-    for (int64_t i = 0; i < lines; i++)
+    if (joins)
+        job->kernels->exponentials(buffer, buffer, lines * length, 0);
+    job->folds[FH_SUM].along((char *)&sums, buffer, length, lines, pitch);
+    for (int64_t i = 0; i < lines; i++) {
+        struct fh_affine terms =
+            softmax_terms(is_log, folded_at(job, &greatest, i), folded_at(job, &sums, i));
         job->kernels->affine(first->to + i * to_pitch,
-                             is_log ? first->from + i * from_pitch : first->to + i * to_pitch,
-                             job->length, &terms[i]);
+                             is_log ? first->from + i * from_pitch : buffer + i * pitch, length,
+                             &terms);
+    }
 }
 
 static void softmax(const struct line *line, char *buffer)
@@ -125,10 +150,12 @@ static void softmax(const struct line *line, char *buffer)
     bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX,
          keeps = !is_log && fh_line_is_plain(line->out);
     double greatest = fold(line, FH_MAX, buffer), sum = 0;
-    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count)
-        sum += job->kernels->exponentials(keeps ? line->to + done * job->width : buffer,
-                                          fh_read_line(line->in, line->from, done, count, buffer),
-                                          count, greatest);
+    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count) {
+        char *to = keeps ? line->to + done * job->width : buffer;
+        job->kernels->exponentials(to, fh_read_line(line->in, line->from, done, count, buffer),
+                                   count, greatest);
+        sum += fold_chunk(job, FH_SUM, to, count);
+    }
     write_line(keeps ? &(struct line){job, &job->plain, line->out, line->to, line->to} : line,
                softmax_terms(is_log, greatest, sum), keeps || is_log ? NULL : &greatest, buffer);
 }

@@ -3,7 +3,7 @@
 #include "cpu/machine.h"
 
 /* Shorter rows go by columns, since a call for each would take longer than it moves. */
-enum { LEAST_ROW = 8, ALIASING_PITCH = 2 * FH_KIB };
+enum { LEAST_ROW = 8 };
 
 static bool has_pieces(const struct fh_panel *panel, int64_t columns)
 {
@@ -70,7 +70,7 @@ void fh_pack(const struct fh_panel *panel, char *buffer, int64_t buffer_pitch, c
         kernels->copy(buffer, from,
                       &(struct fh_rows){bytes, rows, buffer_pitch, panel->pitch, false});
     } else if (is_transposed(panel, rows)) {
-        bool is_far = panel->step % ALIASING_PITCH == 0 || panel->step > 8 * FH_KIB;
+        bool is_far = fh_is_far_pitch(panel->step);
         kernels->transpose[fh_width_rank(panel->width)](
             buffer, from,
             &(struct fh_transposition){rows, columns, buffer_pitch, panel->step, is_far});

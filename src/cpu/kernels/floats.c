@@ -20,13 +20,16 @@
 FH_TEMPLATE void run_on_halves(formula_f32 formula, bool is_bf16, char *to,
                                struct fh_group_inputs inputs, int64_t groups)
 {
-    for (int64_t done = 0; done < groups * FH_GROUP * 2; done += VECTOR_BYTES) {
-        if ((formula == formula_NEG_f32 || formula == formula_ABS_f32) && !inputs.is_uniform[0]) {
+    if ((formula == formula_NEG_f32 || formula == formula_ABS_f32) && !inputs.is_uniform[0]) {
+#pragma GCC unroll 4
+        for (int64_t done = 0; done < groups * FH_GROUP * 2; done += VECTOR_BYTES) {
             word_vector bits = (word_vector)load(inputs.data[0] + done);
             bits = formula == formula_NEG_f32 ? bits ^ 0x80008000 : bits & 0x7fff7fff;
             store_or_stream(to + done, (vector)bits, inputs.streams);
-            continue;
         }
+        return;
+    }
+    for (int64_t done = 0; done < groups * FH_GROUP * 2; done += VECTOR_BYTES) {
         float_vector results[2];
 #pragma GCC unroll 2
         for (int part = 0; part < 2; part++) {
@@ -63,6 +66,13 @@ FH_TEMPLATE void run_on_halves(formula_f32 formula, bool is_bf16, char *to,
     DEFINE_HALF_KERNEL(name, f16, false) DEFINE_HALF_KERNEL(name, bf16, true)
 #include "plan/formulas.def"
 
+/* Exact, since no tensor has 2^53 elements. */
+static void count_from(double *to, int64_t first, int64_t step, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = (double)first + (double)step * i;
+}
+
 const struct fh_float_kernels OF_ISA(floats) = {
 #define WIDE_KERNELS(name) .f32[FH_##name] = run_##name##_f32, .f64[FH_##name] = run_##name##_f64,
 #define THROUGH_LIBRARY(name, function, argument, result) WIDE_KERNELS(name)
@@ -70,6 +80,7 @@ const struct fh_float_kernels OF_ISA(floats) = {
     WIDE_KERNELS(name).f16[FH_##name] = FUSES(name) ? run_##name##_f16 : NULL,                     \
     .bf16[FH_##name] = FUSES(name) ? run_##name##_bf16 : NULL,
 #include "plan/formulas.def"
+    .count = count_from,
     .sleef_suffix = SLEEF_SUFFIX,
     .sleef_bytes = sizeof(library_f32) == sizeof(float) ? 0 : VECTOR_BYTES,
 };

@@ -22,6 +22,7 @@ typedef void (*fh_conversion_kernel)(char *to, const char *from, int64_t groups)
 struct fh_float_kernels {
     fh_formula_kernel f32[FH_FORMULA_COUNT], f64[FH_FORMULA_COUNT], f16[FH_FORMULA_COUNT],
         bf16[FH_FORMULA_COUNT];
+    void (*count)(double *to, int64_t first, int64_t step, int count);
     /* The name that SLEEF gives this instruction set, and the bytes in its vectors; 0 for scalars.
      */
     const char *sleef_suffix;

@@ -68,6 +68,13 @@ struct fh_transposition {
     bool is_far; /* the source's lines will miss the level 1 cache, or evict each other there */
 };
 
+/* Such rows share two sets of a level 1 cache, or are too far apart for the processor to prefetch.
+ */
+static inline bool fh_is_far_pitch(int64_t pitch)
+{
+    return pitch % (2 * FH_KIB) == 0 || pitch > 8 * FH_KIB;
+}
+
 /* Evenly spaced pieces of less than a cache line, and how to move several at once. */
 struct fh_spacing {
     int64_t piece_bytes, pitch;

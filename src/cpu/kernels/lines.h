@@ -38,8 +38,8 @@ struct fh_affine {
 };
 
 struct fh_normalise_kernels {
-    /* Writes exp(x - shift), and returns their sum. */
-    double (*exponentials)(char *to, const char *from, int64_t length, double shift);
+    /* Writes exp(x - shift). */
+    void (*exponentials)(char *to, const char *from, int64_t length, double shift);
     /* Adds x * prescale - shift, and its square, to the two sums. */
     void (*moments)(double *sums, const char *from, int64_t length, const struct fh_affine *terms);
     void (*affine)(char *to, const char *from, int64_t length, const struct fh_affine *terms);

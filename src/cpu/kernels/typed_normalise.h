@@ -1,36 +1,30 @@
 /* The kernels of softmax and the norms, for the T of typed_folds.h. */
 
-/* For `count` elements, or up to the end of their last vector. */
-FH_TEMPLATE void TYPED(call_shifted_exp)(void *to, const void *from, int64_t count, T shift)
+static void TYPED(exponentials)(char *to, const char *from, int64_t length, double shift)
 {
     typedef TYPED(library) lanes;
     lanes (*function)(lanes) = (lanes(*)(lanes))fh_math_functions[FH_MATH_exp].TYPED(address);
-    for (size_t done = 0; done < count * sizeof(T); done += sizeof(lanes)) {
-        lanes x;
-        memcpy(&x, (const char *)from + done, sizeof x);
-        x = function(x - shift);
-        memcpy((char *)to + done, &x, sizeof x);
+    const int64_t bytes = length * (int64_t)sizeof(T), last_start = bytes - (int64_t)sizeof(lanes);
+    const T greatest = (T)shift;
+    lanes x, last = {0};
+    if (last_start < 0) {
+        load_over((char *)&last, from, bytes);
+        last = function(last - greatest);
+        store_over(to, (const char *)&last, bytes);
+        return;
     }
-}
-
-static double TYPED(exponentials)(char *to, const char *from, int64_t length, double shift)
-{
-    const TYPED(loose) *x = (const void *)from;
-    alignas(FH_CACHE_LINE) T lanes[FH_LANES] = {0}, rest[FH_LANES];
-    int64_t done = 0;
-    for (; done + FH_GROUP <= length; done += FH_GROUP) {
-        TYPED(call_shifted_exp)(to + done * sizeof(T), x + done, FH_GROUP, (T)shift);
-        TYPED(add_to_lanes)(FH_SUM, lanes, (const TYPED(loose) *)to + done, FH_LANES);
+    /* It may overlap the one before, and `to` may be `from`. */
+    memcpy(&last, from + last_start, sizeof last);
+    for (int64_t done = 0; done < last_start; done += (int64_t)sizeof x) {
+        /* The next line is fetched while there is arithmetic to hide it. */
+        __builtin_prefetch((void *)((uintptr_t)from + (uintptr_t)(bytes + done)), 0, 2);
+        __builtin_prefetch((void *)((uintptr_t)to + (uintptr_t)(bytes + done)), 0, 2);
+        memcpy(&x, from + done, sizeof x);
+        x = function(x - greatest);
+        memcpy(to + done, &x, sizeof x);
     }
-    if (done < length) {
-        TYPED(load_rest)(rest, x + done, length - done, (T)shift);
-        TYPED(call_shifted_exp)(rest, rest, length - done, (T)shift);
-        store_over(to + done * sizeof(T), (const char *)rest, (length - done) * (int64_t)sizeof(T));
-        INDEPENDENT
-        for (int i = 0; i < FH_LANES; i++)
-            lanes[i] += i < (int)(length - done) ? rest[i] : 0;
-    }
-    return TYPED(join_lanes)(FH_SUM, lanes);
+    last = function(last - greatest);
+    memcpy(to + last_start, &last, sizeof last);
 }
 
 static void TYPED(moments)(double *sums, const char *from, int64_t length,
