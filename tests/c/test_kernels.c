@@ -192,6 +192,33 @@ static void every_length_and_alignment(void **state)
         }
 }
 
+static void updates_that_outnumber_the_elements(void **state)
+{
+    for (int i = 0; i < 10; i++)
+        check_put((struct shape){2, {31, 33}, {1, 37}}, (struct shape){1, {70001}, {1 + i % 2}},
+                  widths[i / 2], i % 3 ? ACL_INT64 : ACL_INT32, 0);
+}
+
+/* Half of the target lies in the fence. Another stream could be writing there. */
+static void a_put_touches_only_what_it_selects(void **state)
+{
+    enum { SELECTED = 1000, UPDATES = 100 * SELECTED };
+    int64_t *target = (int64_t *)(areas[0] + AREA_BYTES) - SELECTED, *index = (int64_t *)areas[1];
+    for (int i = 0; i < UPDATES; i++)
+        index[i] = i * 7 % SELECTED;
+    aclTensor *whole = new_vector(target, ACL_INT64, 2 * (int64_t)SELECTED),
+              *list = new_vector(index, ACL_INT64, UPDATES);
+    for (int accumulates = 0; accumulates < 2; accumulates++) {
+        uint64_t size;
+        aclOpExecutor *executor;
+        OK(aclnnInplacePutGetWorkspaceSize(whole, list, list, accumulates, &size, &executor));
+        OK(aclnnInplacePut(NULL, size, executor, NULL) || aclrtSynchronizeStream(NULL));
+        for (int64_t i = 0; i < SELECTED; i++)
+            assert_int_equal(target[i], i + i * accumulates * UPDATES / SELECTED);
+    }
+    OK(aclDestroyTensor(whole) || aclDestroyTensor(list));
+}
+
 static void every_short_row_and_step(void **state)
 {
     for (int row = 1; row <= 34; row++)
@@ -412,6 +439,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(every_length_and_alignment),
+        DEVICE_TEST(updates_that_outnumber_the_elements),
+        DEVICE_TEST(a_put_touches_only_what_it_selects),
         DEVICE_TEST(every_short_row_and_step),
         DEVICE_TEST(large_layouts),
         DEVICE_TEST(every_narrow_transposition),
