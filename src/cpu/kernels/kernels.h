@@ -20,7 +20,7 @@ enum {
 
 static inline bool fh_is_width(int64_t bytes)
 {
-    return bytes <= FH_MAX_WIDTH && (bytes & (bytes - 1)) == 0;
+    return bytes > 0 && bytes <= FH_MAX_WIDTH && (bytes & (bytes - 1)) == 0;
 }
 
 /* 0 to 4 for the widths 1 to 16. */
