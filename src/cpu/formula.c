@@ -103,17 +103,6 @@ static void lay_out(const struct formula_job *job, struct desk *desk, int index,
                                           operand->offsets, columns, operand->width);
 }
 
-/* Streaming needs whole lines, so with an overhang a row's part starts at its first line boundary
- * in the panel and ends at its first in the next. */
-static struct fh_range part_of_row(const struct formula_job *job, const char *to,
-                                   int64_t first_column, int64_t columns)
-{
-    if (job->overhang == 0)
-        return (struct fh_range){0, columns};
-    int64_t shift = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE) / job->operands[0].width;
-    return (struct fh_range){first_column == 0 ? 0 : shift, fh_min(columns, job->columns + shift)};
-}
-
 static void run_rows(const struct formula_job *job, struct desk *desk, int64_t rows,
                      int64_t first_column, int64_t columns)
 {
@@ -121,7 +110,10 @@ static void run_rows(const struct formula_job *job, struct desk *desk, int64_t r
     for (int64_t row = 0; row < rows; row++) {
         const char *from[FH_MAX_INPUTS];
         char *to = desk->rows[0] + row * desk->pitches[0];
-        struct fh_range part = part_of_row(job, to, first_column, columns);
+        struct fh_range part = {0, columns};
+        if (job->overhang > 0)
+            part = fh_streamed_part(to, job->operands[0].width, first_column == 0, job->columns,
+                                    columns);
         for (int i = 0; i < step->input_count; i++) {
             int index = step->inputs[i].operand;
             from[i] = index == 0 ? job->constants[i].group

@@ -111,20 +111,18 @@ static void plan_lines(struct map_job *job, struct fh_tiling *tiling, int input_
 
 /* 3. The input is contiguous along one axis and the output along another. */
 
-/* Streaming needs whole lines, so each row's part starts at its first line boundary in the tile
- * and ends at its first in the next. */
 static void stream_strip(const struct map_job *job, const struct fh_tile *tile, char *to,
                          const char *strip, const struct fh_transposition *shape)
 {
-    int64_t left = (job->layout.dims[0] - tile->position[0]) * job->piece_bytes;
+    int64_t width = job->piece_bytes, left = job->layout.dims[0] - tile->position[0];
     for (int64_t row = 0; row < shape->rows; row++) {
         char *target = to + row * stride_of(job, 0, job->across);
-        int64_t shift = (int64_t)(-(uintptr_t)target % FH_CACHE_LINE) & -job->piece_bytes;
-        int64_t begin = tile->position[0] == 0 ? 0 : shift;
-        int64_t end = fh_min(left, tile->extents[0] * job->piece_bytes + shift);
-        if (begin < end)
-            job->kernel(target + begin, strip + row * shape->to_pitch + begin,
-                        &(struct fh_rows){.bytes = end - begin, .count = 1, .streaming = true});
+        struct fh_range part =
+            fh_streamed_part(target, width, tile->position[0] == 0, tile->extents[0], left);
+        if (part.begin < part.end)
+            map_run(job, target + part.begin * width,
+                    strip + row * shape->to_pitch + part.begin * width, part.end - part.begin,
+                    true);
     }
 }
 

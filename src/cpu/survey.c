@@ -31,17 +31,23 @@ int64_t fh_index_at(const struct fh_index_list *list, int64_t position)
                          0);
 }
 
+unsigned fh_survey_run(const char *index, int width, int64_t count,
+                       const struct fh_index_rule *rule)
+{
+    unsigned findings =
+        fh_machine.kernels->index[width == sizeof(int64_t)].survey(index, count, rule->bound);
+    return findings |
+           ((findings & FH_SOME_NEGATIVE) && !rule->allows_negative ? FH_SOME_INVALID : 0);
+}
+
 /* A block is surveyed with the first index of the next, to see that the two are in order. */
 static unsigned survey_block(const struct survey *survey, int64_t block)
 {
     const struct fh_index_list *list = survey->list;
     alignas(FH_CACHE_LINE) char buffer[(BLOCK + 1) * sizeof(int64_t) + FH_BUFFER_SLACK];
     int64_t count = fh_min(BLOCK + 1, list->count - block * BLOCK);
-    unsigned findings = fh_machine.kernels->index[list->reader.width == sizeof(int64_t)].survey(
-        fh_read(&list->reader, list->data, block * BLOCK, count, buffer), count,
-        survey->rule->bound);
-    return findings |
-           ((findings & FH_SOME_NEGATIVE) && !survey->rule->allows_negative ? FH_SOME_INVALID : 0);
+    return fh_survey_run(fh_read(&list->reader, list->data, block * BLOCK, count, buffer),
+                         list->reader.width, count, survey->rule);
 }
 
 static void survey_blocks(void *data, int64_t block, int64_t end)

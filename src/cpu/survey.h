@@ -14,6 +14,10 @@ void fh_open_index_list(struct fh_index_list *list, const struct fh_view *view,
                         const struct fh_layout *layout);
 int64_t fh_index_at(const struct fh_index_list *list, int64_t position);
 
+/* The findings for `count` indices that lie side by side. */
+unsigned fh_survey_run(const char *index, int width, int64_t count,
+                       const struct fh_index_rule *rule);
+
 /* Returns the findings. With FH_SOME_INVALID it has filled in the fault, but for its call. */
 unsigned fh_survey(const struct fh_index_list *list, const struct fh_index_rule *rule,
                    struct fh_fault *fault);

@@ -23,7 +23,8 @@ struct tally {
     struct fh_index_list index;
     struct fh_reader source;
     struct fh_indexing target;
-    bool stores, allows_negative;
+    struct fh_index_rule rule;
+    bool stores;
     int entry_width, tables;
     int64_t table_bytes;
     char *entries;
@@ -35,19 +36,13 @@ static const char *source_data(const struct tally *tally)
     return fh_view_data(&tally->plan->operands[FH_PUT_SOURCE].view);
 }
 
-static unsigned survey(const struct tally *tally, const char *index, int64_t count)
-{
-    return fh_machine.kernels->index[tally->index.reader.width == sizeof(int64_t)].survey(
-        index, count, tally->target.count);
-}
-
 /* Sorted updates are quicker to make directly. */
 static bool starts_sorted(const struct tally *tally)
 {
     alignas(FH_CACHE_LINE) char gathered[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
     int64_t count = fh_min(BLOCK, tally->index.count);
-    return survey(tally, fh_read(&tally->index.reader, tally->index.data, 0, count, gathered),
-                  count) == 0;
+    const char *index = fh_read(&tally->index.reader, tally->index.data, 0, count, gathered);
+    return fh_survey_run(index, tally->index.reader.width, count, &tally->rule) == 0;
 }
 
 static bool enter_block(const struct tally *tally, char *table, int64_t first, int64_t count)
@@ -57,8 +52,8 @@ static bool enter_block(const struct tally *tally, char *table, int64_t first, i
     int64_t wrapped[BLOCK];
     int width = tally->index.reader.width;
     const char *index = fh_read(&tally->index.reader, tally->index.data, first, count, gathered);
-    unsigned findings = survey(tally, index, count);
-    if (findings & (FH_SOME_INVALID | (tally->allows_negative ? 0 : FH_SOME_NEGATIVE)))
+    unsigned findings = fh_survey_run(index, width, count, &tally->rule);
+    if (findings & FH_SOME_INVALID)
         return false;
     if (findings & FH_SOME_NEGATIVE) {
         for (int64_t i = 0; i < count; i++)
@@ -169,7 +164,7 @@ bool fh_put_by_tally(const struct fh_plan *plan, bool allows_negative, int threa
     struct tally tally = {
         .plan = plan,
         .stores = stores,
-        .allows_negative = allows_negative,
+        .rule = {.bound = target->count, .allows_negative = allows_negative},
         .entry_width = entry_width,
         .tables = (int)tables,
         .table_bytes = table_bytes,

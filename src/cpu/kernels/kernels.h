@@ -75,6 +75,16 @@ static inline bool fh_is_far_pitch(int64_t pitch)
     return pitch % (2 * FH_KIB) == 0 || pitch > 8 * FH_KIB;
 }
 
+/* Streaming needs whole lines, so a strip's part of a row starts at its first line boundary in the
+ * strip and ends at its first in the next. The strip has `columns` elements from `to` on, and
+ * `most` may be used. */
+static inline struct fh_range fh_streamed_part(const char *to, int64_t width, bool is_first_strip,
+                                               int64_t columns, int64_t most)
+{
+    int64_t shift = (int64_t)(-(uintptr_t)to % FH_CACHE_LINE) >> fh_width_rank(width);
+    return (struct fh_range){is_first_strip ? 0 : shift, fh_min(most, columns + shift)};
+}
+
 /* Evenly spaced pieces of less than a cache line, and how to move several at once. */
 struct fh_spacing {
     int64_t piece_bytes, pitch;
