@@ -19,6 +19,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(FOOTHILL_TOOLKIT "${PROJECT_BINARY_DIR}/toolkit")
+# What clients are told. The torch-npu wheel chooses its operators by it.
+set(FOOTHILL_CANN_VERSION 9.1.0)
 
 # A small call passes through a dozen files, and inlining across them saves a fifth of its time.
 include(CheckIPOSupported)

@@ -7,6 +7,9 @@ SRC ?= examples/busiest_hour.c
 # Pass PYTHON=... to use an interpreter that has python/requirements.txt already.
 OWN_PYTHON := .python/bin/python
 PYTHON ?= $(OWN_PYTHON)
+# And NPU_PYTHON=... to use one that has PyTorch's CPU build and the torch-npu wheel.
+OWN_NPU_PYTHON := $(CURDIR)/.python-npu/bin/python
+export NPU_PYTHON ?= $(OWN_NPU_PYTHON)
 
 export FOOTHILL_TOOLKIT := $(if $(filter /%,$(BUILD)),,$(CURDIR)/)$(BUILD)/toolkit
 export SRC
@@ -17,17 +20,20 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run gpt2 package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python clean
+.PHONY: all run pytorch gpt2 package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python python-npu clean
 .NOTPARALLEL:
 
 all:
 	@$(call build,$(BUILD))
 	@echo "The toolkit is in $(BUILD)/toolkit." >&2
 
-run:
+run: $(if $(findstring .py|,$(value SRC)|),python-npu)
 	@scripts/install-packages build math
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(value ARGS)
+
+pytorch:
+	@$(MAKE) run SRC=examples/on_npu.py
 
 gpt2: python
 	@$(call build,$(BUILD)) >&2
@@ -88,6 +94,10 @@ lint: python
 python:
 	@scripts/install-packages build math
 	@[ "$(PYTHON)" != $(OWN_PYTHON) ] || scripts/install-python
+
+python-npu:
+	@scripts/install-packages build math
+	@[ "$(NPU_PYTHON)" != "$(OWN_NPU_PYTHON)" ] || scripts/install-python npu
 
 clean:
 	rm -rf "$(BUILD)"

@@ -7,7 +7,6 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
 endif()
 
 install(TARGETS ascendcl nnopbase opapi foothill EXPORT Foothill LIBRARY DESTINATION lib64)
-install(TARGETS foothill_runtime foothill_acl_op_compiler LIBRARY DESTINATION lib64)
 if(TARGET foothill_cuda)
   install(TARGETS foothill_cuda LIBRARY DESTINATION lib64)
 endif()
@@ -16,10 +15,16 @@ install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES README.md DESTINATION share/doc/foothill)
 install(DIRECTORY docs DESTINATION share/doc/foothill)
 
-# Older clients look in runtime/include.
-file(MAKE_DIRECTORY "${FOOTHILL_TOOLKIT}/runtime" "${FOOTHILL_TOOLKIT}/opp")
+# The torch-npu wheel insists on these folders, and older clients look in runtime/include.
+set(folders runtime opp compiler)
+list(TRANSFORM folders PREPEND "${FOOTHILL_TOOLKIT}/")
+file(MAKE_DIRECTORY ${folders})
 file(CREATE_LINK ../include "${FOOTHILL_TOOLKIT}/runtime/include" SYMBOLIC)
-install(DIRECTORY "${FOOTHILL_TOOLKIT}/runtime" "${FOOTHILL_TOOLKIT}/opp" DESTINATION .)
+install(DIRECTORY ${folders} DESTINATION .)
+
+# Where torch.version.cann comes from.
+file(CONFIGURE OUTPUT "${FOOTHILL_TOOLKIT}/ascend_toolkit_install.info" CONTENT "version=${FOOTHILL_CANN_VERSION}\n")
+install(FILES "${FOOTHILL_TOOLKIT}/ascend_toolkit_install.info" DESTINATION .)
 
 configure_file(cmake/foothill.pc.in "${FOOTHILL_TOOLKIT}/lib64/pkgconfig/foothill.pc" @ONLY)
 install(DIRECTORY "${FOOTHILL_TOOLKIT}/lib64/pkgconfig" DESTINATION lib64)

@@ -41,6 +41,7 @@ endforeach()
 file(GLOB runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c check/*.c runtime/*.c)
 foothill_library(ascendcl ${runtime_sources})
 target_link_libraries(ascendcl PRIVATE ${kernels} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+set_source_files_properties(runtime/queries.c PROPERTIES COMPILE_DEFINITIONS FH_CANN_VERSION="${FOOTHILL_CANN_VERSION}")
 
 # libbacktrace comes with gcc, among headers that clang must not find before its own.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
@@ -62,12 +63,21 @@ file(GLOB operator_sources CONFIGURE_DEPENDS ops/*.c)
 foothill_library(opapi ${operator_sources} "${entry_points}")
 target_link_libraries(opapi PUBLIC nnopbase)
 
-# Clients link these two and call nothing in them.
+# The other libraries that clients link. The empty ones must only exist.
 set(nothing "${CMAKE_CURRENT_BINARY_DIR}/nothing.c")
 file(CONFIGURE OUTPUT "${nothing}" CONTENT "typedef int nothing;\n")
-foreach(name runtime acl_op_compiler)
-  foothill_library(foothill_${name} "${nothing}")
+function(linked_library name)
+  foothill_library(foothill_${name} ${ARGN})
+  target_link_libraries(foothill_${name} PRIVATE ascendcl)
   set_target_properties(foothill_${name} PROPERTIES OUTPUT_NAME ${name})
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS foothill_${name} LIBRARY DESTINATION lib64)
+  endif()
+endfunction()
+linked_library(acl_op_compiler legacy/single_operator.c legacy/link_only.c)
+linked_library(hccl hccl/config.c)
+foreach(name runtime ge_runner graph acl_tdt_channel)
+  linked_library(${name} "${nothing}")
 endforeach()
 
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)

@@ -47,6 +47,9 @@ static inline int fh_out_of_memory(const char *what)
     return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "there is no host memory left for %s", what);
 }
 
+/* If this thread's latest message has these words. */
+FH_SHARED void fh_drop_latest_message_with(const char *words);
+
 /* Both clear what they return. */
 const char *fh_take_messages(void);
 int fh_take_last_error(void);

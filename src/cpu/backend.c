@@ -36,6 +36,13 @@ static void describe(struct fh_text *text)
     fh_describe_blas(text);
 }
 
+static int processor_info(int device, struct fh_processor *processor)
+{
+    (void)device;
+    *processor = (struct fh_processor){fh_machine.threads, fh_machine.shared_cache_bytes};
+    return 0;
+}
+
 static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
 {
     (void)device;
@@ -111,6 +118,7 @@ const struct fh_backend fh_cpu_backend = {
     .reaches_any_memory = true,
     .open = open_cpu,
     .describe = describe,
+    .processor_info = processor_info,
     .memory_info = memory_info,
     .allocate = allocate,
     .release = release,

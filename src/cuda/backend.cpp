@@ -72,6 +72,15 @@ void describe(fh_text *text)
               CUDART_VERSION % 1000 / 10, driver / 1000, driver % 1000 / 10);
 }
 
+int processor_info(int device, fh_processor *processor)
+{
+    int cores, cache_bytes;
+    CUDA_TRY(cudaDeviceGetAttribute(&cores, cudaDevAttrMultiProcessorCount, device));
+    CUDA_TRY(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, device));
+    *processor = {cores, cache_bytes};
+    return 0;
+}
+
 int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
 {
     device_scope scope;
@@ -161,6 +170,7 @@ constexpr fh_backend make_table()
     table.name = "cuda";
     table.open = open_cuda;
     table.describe = describe;
+    table.processor_info = processor_info;
     table.memory_info = memory_info;
     table.allocate = allocate;
     table.release = release;

@@ -10,7 +10,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a plan changes. */
-enum { FH_BACKEND_VERSION = 1 };
+enum { FH_BACKEND_VERSION = 2 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
@@ -32,6 +32,10 @@ struct fh_queue_owner {
     bool (*stops_on_fault)(void *owner);
 };
 
+struct fh_processor {
+    int64_t cores, shared_cache_bytes;
+};
+
 struct fh_backend {
     int version;
     const char *name;
@@ -43,6 +47,7 @@ struct fh_backend {
     /* Lines of "name: value", for `foothill info`. */
     void (*describe)(struct fh_text *text);
 
+    int (*processor_info)(int device, struct fh_processor *processor);
     int (*memory_info)(int device, size_t *free_bytes, size_t *total_bytes);
     /* Neither waits for any queue. Addresses are multiples of 64. */
     int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);

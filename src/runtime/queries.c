@@ -1,4 +1,6 @@
 /* Calls that only answer a question. None needs the runtime started. */
+#include <stdio.h>
+
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/float16.h"
@@ -40,6 +42,37 @@ aclError aclrtGetVersion(int32_t *majorVersion, int32_t *minorVersion, int32_t *
     *majorVersion = 1;
     *minorVersion = 0;
     *patchVersion = 0;
+    return 0;
+}
+
+aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion *version)
+{
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(fh_require(version, "version"));
+    if ((unsigned)name > ACL_PKG_NAME_DRIVER)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "name is %d; it must be an aclCANNPackageName, 0 to %d", (int)name,
+                       ACL_PKG_NAME_DRIVER);
+    *version = (aclCANNPackageVersion){.version = FH_CANN_VERSION};
+    sscanf(version->version, "%63[0-9].%63[0-9].%63[0-9]", version->majorVersion,
+           version->minorVersion, version->releaseVersion);
+    return 0;
+}
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t *value)
+{
+    const struct fh_config *config;
+    struct fh_processor processor;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(fh_require(value, "value"));
+    if ((unsigned)deviceInfo > ACL_DEVICE_INFO_L2_SIZE)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM,
+                       "deviceInfo is %d; it must be an aclDeviceInfo, 0 to %d", (int)deviceInfo,
+                       ACL_DEVICE_INFO_L2_SIZE);
+    FH_TRY(fh_get_config(&config));
+    FH_TRY(fh_check_device(config, (int32_t)deviceId, "deviceId"));
+    FH_TRY(config->backend->processor_info(config->ordinals[deviceId], &processor));
+    *value = deviceInfo == ACL_DEVICE_INFO_L2_SIZE ? processor.shared_cache_bytes : processor.cores;
     return 0;
 }
 

@@ -19,7 +19,11 @@ enum cudaError_t {
     cudaErrorIllegalAddress,
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
-enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor };
+enum cudaDeviceAttr {
+    cudaDevAttrComputeCapabilityMajor,
+    cudaDevAttrMultiProcessorCount,
+    cudaDevAttrL2CacheSize
+};
 constexpr unsigned cudaStreamNonBlocking = 1, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
 constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 
