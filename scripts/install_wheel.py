@@ -3,9 +3,11 @@
 Their licence does not allow their use here, and nothing needs them, so they are never extracted.
 """
 
+import compileall
 import subprocess
 import sys
 import sysconfig
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +15,7 @@ from zipfile import ZipFile
 
 
 def main() -> None:
+    site = Path(sysconfig.get_path("platlib"))
     wanted = "torch-npu==" + version("torch").partition("+")[0]
     print(f"Installing {wanted} from PyPI, without its headers", file=sys.stderr)
     with TemporaryDirectory() as folder:
@@ -21,7 +24,11 @@ def main() -> None:
             raise SystemExit(f"pip could not download {wanted}")
         with ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
             kept = [name for name in wheel.namelist() if not name.startswith("torch_npu/include/")]
-            wheel.extractall(sysconfig.get_path("platlib"), kept)
+            wheel.extractall(site, kept)
+    # As pip would, so that the first import does not print the compiler's warnings.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        compileall.compile_dir(site / "torch_npu", quiet=2)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,15 @@
 
 #include "plan/selection.h"
 
+static int mask_of(const struct fh_plan *plan)
+{
+    return plan->kernel == FH_KERNEL_COMPACT ? FH_COMPACT_MASK
+                                             : plan->elementwise.inputs[0].operand;
+}
+
 bool fh_makes_choices(const struct fh_plan *plan, int operand)
 {
-    return plan->kernel == FH_KERNEL_FORMULA ? operand == plan->elementwise.inputs[0].operand
-                                             : fh_is_index(plan, operand);
+    return fh_plan_is_indexed(plan) ? fh_is_index(plan, operand) : operand == mask_of(plan);
 }
 
 /* Visits an operand's elements where a select's mask is `wanted`, as fh_any_run does runs. */
@@ -15,7 +20,7 @@ static void visit_chosen(const struct fh_plan *plan, int operand, bool wanted,
                          bool (*visit)(void *data, struct fh_range run), void *data)
 {
     const struct fh_layout *layout = plan->layouts;
-    int chooser = plan->elementwise.inputs[0].operand;
+    int chooser = mask_of(plan);
     const struct fh_operand *mask = &plan->operands[chooser];
     const struct fh_view *view = &plan->operands[operand].view;
     for (int64_t i = 0, count = fh_layout_count(layout); i < count; i++) {
@@ -30,7 +35,7 @@ static void visit_chosen(const struct fh_plan *plan, int operand, bool wanted,
 
 static bool is_chosen_by_true(const struct fh_plan *plan, int operand)
 {
-    return plan->elementwise.inputs[1].operand == operand;
+    return plan->kernel == FH_KERNEL_COMPACT || plan->elementwise.inputs[1].operand == operand;
 }
 
 static struct fh_region region_of_run(struct fh_range *run)
@@ -64,7 +69,7 @@ int64_t fh_find_unwritten_choice(struct fh_written *written, const struct fh_pla
                                  int operand)
 {
     struct search search = {.written = written};
-    if (plan->kernel == FH_KERNEL_FORMULA) {
+    if (!fh_plan_is_indexed(plan)) {
         visit_chosen(plan, operand, is_chosen_by_true(plan, operand), search_run, &search);
         return search.found;
     }

@@ -100,7 +100,7 @@ static bool run(const struct fh_plan *plan, struct fh_fault *fault)
         [FH_KERNEL_LIST] = fh_cpu_list,       [FH_KERNEL_REDUCE] = fh_cpu_reduce,
         [FH_KERNEL_SCAN] = fh_cpu_scan,       [FH_KERNEL_NORMALISE] = fh_cpu_normalise,
         [FH_KERNEL_PRODUCT] = fh_cpu_product, [FH_KERNEL_TRANSFER] = transfer,
-        [FH_KERNEL_MEMSET] = fh_cpu_fill,
+        [FH_KERNEL_MEMSET] = fh_cpu_fill,     [FH_KERNEL_COMPACT] = fh_cpu_compact,
     };
     if (fh_plan_is_indexed(plan))
         return plan->kernel == FH_KERNEL_PUT ? fh_cpu_put(plan, true, fault)

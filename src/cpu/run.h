@@ -19,6 +19,7 @@ void fh_cpu_formula(const struct fh_plan *plan);
 bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_fault *fault);
 bool fh_cpu_select(const struct fh_plan *plan, struct fh_fault *fault);
 void fh_cpu_list(const struct fh_plan *plan);
+void fh_cpu_compact(const struct fh_plan *plan);
 void fh_cpu_reduce(const struct fh_plan *plan);
 void fh_cpu_scan(const struct fh_plan *plan);
 void fh_cpu_normalise(const struct fh_plan *plan);

@@ -154,6 +154,9 @@ int prepare(const fh_plan *plan, int64_t *bytes)
         return put_scratch_bytes(*plan, bytes);
     case FH_KERNEL_SCATTER:
         return scatter_scratch_bytes(*plan, bytes);
+    case FH_KERNEL_COMPACT:
+        *bytes = compact_scratch_bytes(*plan);
+        return 0;
     case FH_KERNEL_REDUCE:
     case FH_KERNEL_SCAN:
         *bytes = partials_bytes(*plan);

@@ -40,6 +40,7 @@ int run_put(const lane &lane, const fh_plan &plan);
 int run_gather(const lane &lane, const fh_plan &plan);
 int run_scatter(const lane &lane, const fh_plan &plan);
 int run_list(const lane &lane, const fh_plan &plan);
+int run_compact(const lane &lane, const fh_plan &plan);
 int run_reduce(const lane &lane, const fh_plan &plan);
 int run_scan(const lane &lane, const fh_plan &plan);
 int run_normalise(const lane &lane, const fh_plan &plan);
@@ -48,6 +49,7 @@ int run_transfer(cudaStream_t stream, const fh_plan &plan);
 
 int put_scratch_bytes(const fh_plan &plan, int64_t *bytes);
 int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes);
+int64_t compact_scratch_bytes(const fh_plan &plan);
 int64_t partials_bytes(const fh_plan &plan); /* of a reduction or a scan */
 int open_cublas();
 

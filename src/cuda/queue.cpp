@@ -249,6 +249,8 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
         return run_scatter(lane, *plan);
     case FH_KERNEL_LIST:
         return run_list(lane, *plan);
+    case FH_KERNEL_COMPACT:
+        return run_compact(lane, *plan);
     case FH_KERNEL_REDUCE:
         return run_reduce(lane, *plan);
     case FH_KERNEL_SCAN:

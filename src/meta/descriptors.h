@@ -58,6 +58,9 @@ static inline int fh_find_scalar(const aclScalar *handle, const char *name,
     return *scalar ? 0 : fh_refuse_descriptor(&fh_scalars, handle, name);
 }
 
+/* For an output whose shape the data has decided. */
+void fh_set_first_size(const aclTensor *handle, int64_t size);
+
 /* A whole public call. Destroying NULL succeeds. */
 int fh_destroy_descriptor(const char *call, struct fh_pool *pool, const void *handle,
                           const char *name);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "check/check.h"
+#include "meta/descriptors.h"
 #include "runtime/launch.h"
 
 static void finish_executor(void *object)
@@ -101,7 +102,7 @@ static int check_workspace(const struct fh_executor *executor, const void *works
 }
 
 static int launch(struct fh_executor *executor, const char *call, void *workspace,
-                  uint64_t workspace_bytes, aclrtStream stream, bool *is_queued)
+                  uint64_t workspace_bytes, aclrtStream stream, struct fh_launched *launched)
 {
     if (call != executor->work.call)
         return fh_as_finding(
@@ -114,7 +115,7 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
         return fh_as_finding(FH_WORKSPACE_TOO_SMALL, fh_handle_of(executor), status);
     return fh_launch(&executor->work,
                      executor->needed_bytes <= executor->workspace_bytes ? workspace : NULL,
-                     executor->needed_bytes, stream, is_queued);
+                     executor->needed_bytes, stream, launched);
 }
 
 int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,
@@ -123,9 +124,11 @@ int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_byt
     struct fh_executor *executor;
     FH_TRY(fh_enter(call));
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
-    bool is_queued = false;
-    int status = launch(executor, call, workspace, workspace_bytes, stream, &is_queued);
-    fh_end_claim(executor, is_queued && !executor->is_repeatable);
+    struct fh_launched launched = {false, 0};
+    int status = launch(executor, call, workspace, workspace_bytes, stream, &launched);
+    if (launched.is_queued && executor->work.counted)
+        fh_set_first_size(executor->work.counted->handle, launched.count);
+    fh_end_claim(executor, launched.is_queued && !executor->is_repeatable);
     return status;
 }
 

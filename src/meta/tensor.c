@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "check/check.h"
 #include "meta/descriptors.h"
 
 /* Far above what any operator takes; it only stops a garbage count from being read. */
@@ -139,6 +140,18 @@ aclnnStatus aclInitTensor(aclTensor *tensor, const int64_t *viewDims, uint64_t v
             found->numbers = found->room;
     }
     return status;
+}
+
+FH_OFF_PATH void fh_set_first_size(const aclTensor *handle, int64_t size)
+{
+    struct fh_tensor *tensor = fh_pool_find(&fh_tensors, handle);
+    if (tensor && tensor->rank > 0 && tensor->rank <= FH_MAX_RANK) {
+        tensor->numbers[0] = tensor->view.dims[0] = size;
+        fh_remeasure(&tensor->view);
+    } else if (!tensor && fh_is_checking) {
+        fh_check_mistake(FH_DESTROYED_HANDLE, handle,
+                         "The descriptor that gets the result's shape was destroyed.");
+    }
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor *tensor)

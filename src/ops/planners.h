@@ -5,7 +5,7 @@
 
 typedef int fh_planner(struct fh_call *call);
 
-fh_planner fh_plan_frac, fh_plan_put;
+fh_planner fh_plan_frac, fh_plan_put, fh_plan_masked_select;
 
 /* fill.c */
 fh_planner fh_plan_fill, fh_plan_fill_tensor, fh_plan_zero, fh_plan_one, fh_plan_masked_fill,

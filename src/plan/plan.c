@@ -52,6 +52,13 @@ static FH_OFF_PATH void arrange_along_axes(struct fh_plan *plan)
                      is_free ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
 
+static FH_OFF_PATH void arrange_compaction(struct fh_plan *plan)
+{
+    const struct fh_view *values = &plan->operands[FH_COMPACT_VALUES].view;
+    const struct fh_view *views[] = {values, values, &plan->operands[FH_COMPACT_MASK].view};
+    fh_plan_layout(plan->layouts, views, FH_COUNT_OF(views), FH_ORDER_LOGICAL);
+}
+
 void fh_plan_arrange(struct fh_plan *plan)
 {
     const struct fh_view *views[] = {fh_plan_output(plan), fh_plan_input(plan)};
@@ -73,6 +80,9 @@ void fh_plan_arrange(struct fh_plan *plan)
         fh_arrange_selection(plan);
         break;
     case FH_KERNEL_LIST:
+        break;
+    case FH_KERNEL_COMPACT:
+        arrange_compaction(plan);
         break;
     case FH_KERNEL_REDUCE:
     case FH_KERNEL_SCAN:

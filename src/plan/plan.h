@@ -14,6 +14,7 @@ enum fh_kernel {
     FH_KERNEL_GATHER,    /* see fh_selection */
     FH_KERNEL_SCATTER,   /* the same, the other way */
     FH_KERNEL_LIST,      /* see fh_listing */
+    FH_KERNEL_COMPACT,   /* output = the values that a mask selects, in logical order */
     FH_KERNEL_REDUCE,    /* see fh_reduction */
     FH_KERNEL_SCAN,      /* every partial sum */
     FH_KERNEL_NORMALISE, /* see fh_normalisation */
@@ -70,6 +71,9 @@ struct fh_plan {
 };
 
 enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
+
+/* The values and the mask have one shape. The count is an INT64 that is written. */
+enum { FH_COMPACT_VALUES = 1, FH_COMPACT_MASK, FH_COMPACT_COUNT };
 
 enum { FH_OUTER, FH_ALONG };
 
@@ -134,6 +138,8 @@ static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
 /* The number of elements written, or of updates made. Back ends see no plan without any. */
 static inline int64_t fh_plan_count(const struct fh_plan *plan)
 {
-    return plan->operands[plan->kernel == FH_KERNEL_PUT || plan->kernel == FH_KERNEL_SCATTER]
+    return plan
+        ->operands[plan->kernel == FH_KERNEL_PUT || plan->kernel == FH_KERNEL_SCATTER ||
+                   plan->kernel == FH_KERNEL_COMPACT]
         .view.count;
 }

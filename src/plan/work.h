@@ -20,4 +20,6 @@ struct fh_work {
     int64_t temporary_bytes; /* at the start of the workspace, for one step to pass to another */
     void *constants;         /* host data that the steps read */
     int64_t constant_bytes;
+    /* An output whose first size the data decides, or NULL. A step leaves it in the constants. */
+    const struct fh_argument *counted;
 };

@@ -18,9 +18,13 @@ static struct device {
     uint64_t references;
 } devices[FH_MAX_DEVICES];
 
+static _Atomic(aclrtContext) fallback;
+
 static int acquire_current(struct fh_context **context)
 {
     *context = fh_pool_acquire(&contexts, current);
+    if (!*context)
+        *context = fh_pool_acquire(&contexts, fallback);
     if (!*context)
         return FH_FAIL(ACL_ERROR_RT_CONTEXT_NULL,
                        "%s; call aclrtSetDevice or aclrtSetCurrentContext on this thread",
@@ -51,7 +55,7 @@ int fh_current_device(int *device)
 
 void fh_expect_device(void)
 {
-    if (!fh_pool_find(&contexts, current))
+    if (!fh_pool_find(&contexts, current) && !fallback)
         fh_check_mistake(FH_NO_DEVICE, current, "The thread that queues this work has no device.");
 }
 
@@ -79,6 +83,14 @@ static int create_context(const struct fh_config *config, int device, bool is_de
     else
         fh_release(context);
     return status;
+}
+
+int fh_set_default_device(const struct fh_config *config, int device)
+{
+    FH_TRY(fh_check_device(config, device, "default_device in configPath"));
+    FH_TRY(create_context(config, device, true, &devices[device].default_context));
+    fallback = devices[device].default_context;
+    return 0;
 }
 
 aclError aclrtSetDevice(int32_t deviceId)
@@ -193,7 +205,7 @@ aclError aclrtGetCurrentContext(aclrtContext *context)
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(context, "context"));
     FH_TRY(ask_for_device(&device));
-    *context = current;
+    *context = fh_pool_find(&contexts, current) ? current : fallback;
     return 0;
 }
 
@@ -202,6 +214,7 @@ void fh_close_contexts(void)
     fh_close_streams();
     pthread_mutex_lock(&devices_lock);
     memset(devices, 0, sizeof devices);
+    fallback = NULL;
     pthread_mutex_unlock(&devices_lock);
     fh_forget_peers();
 

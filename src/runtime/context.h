@@ -19,6 +19,11 @@ static inline int fh_ordinal_of(const struct fh_context *context)
     return context->config->ordinals[context->device];
 }
 
+enum { FH_NO_DEFAULT_DEVICE = -1 };
+
+/* Until fh_close_contexts, a thread that has no context takes this device's. */
+int fh_set_default_device(const struct fh_config *config, int device);
+
 /* The caller releases the context. */
 int fh_acquire_current_context(struct fh_context **context);
 

@@ -1,7 +1,9 @@
 #include "runtime/init.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "acl/acl_rt.h"
@@ -25,9 +27,34 @@ int fh_enter_started(const char *call, const struct fh_config **config)
     return 0;
 }
 
-/* The file tunes a card's dumps and profiling, none of which applies here, so it is not parsed.
- * A wrong path or a file of another kind would still fail on a card. */
-static int check_config_file(const char *path)
+/* Of all that the file may hold, only the default device applies here, so it is not parsed. */
+static int find_default_device(const char *text, int *device)
+{
+    static const char pattern[] =
+        "\"default_device\"[[:space:]]*:[[:space:]]*\"?([0-9]{1,9})[^0-9]";
+    regex_t expression;
+    regmatch_t parts[2];
+    if (regcomp(&expression, pattern, REG_EXTENDED) != 0)
+        return fh_out_of_memory("reading configPath");
+    if (regexec(&expression, text, FH_COUNT_OF(parts), parts, 0) == 0)
+        *device = (int)strtol(text + parts[1].rm_so, NULL, 10);
+    regfree(&expression);
+    return 0;
+}
+
+static bool is_object(const char *text, ssize_t length)
+{
+    int first = 0, last = 0;
+    for (ssize_t i = 0; i < length; i++)
+        if (isascii(text[i]) && !isspace(text[i])) { /* which skips a byte-order mark too */
+            last = (unsigned char)text[i];
+            first = first ? first : last;
+        }
+    return !first || (first == '{' && last == '}');
+}
+
+/* A wrong path or a file of another kind would fail on a card too. */
+static int read_config_file(const char *path, int *default_device)
 {
     if (!path || !*path)
         return 0;
@@ -38,28 +65,31 @@ static int check_config_file(const char *path)
         return FH_FAIL(ACL_ERROR_INVALID_FILE,
                        "configPath \"%s\" cannot be read (%s); pass NULL or a JSON file", path,
                        is_special ? "not a regular file" : strerror(errno));
-    int first = 0;
-    int last = 0;
-    for (int c; (c = getc(file)) != EOF;)
-        if (isascii(c) && !isspace(c)) { /* which skips a byte-order mark too */
-            first = first ? first : c;
-            last = c;
-        }
+    char *text = NULL;
+    size_t room = 0;
+    ssize_t length = getdelim(&text, &room, '\0', file);
     fclose(file);
-    if (first && (first != '{' || last != '}'))
-        return FH_FAIL(ACL_ERROR_PARSE_FILE,
-                       "configPath \"%s\" must hold a JSON object, such as {}", path);
-    return 0;
+    int status = 0;
+    if (!is_object(text, length))
+        status = FH_FAIL(ACL_ERROR_PARSE_FILE,
+                         "configPath \"%s\" must hold a JSON object, such as {}", path);
+    else if (length > 0)
+        status = find_default_device(text, default_device);
+    free(text);
+    return status;
 }
 
 static int start(const char *config_path)
 {
-    FH_TRY(check_config_file(config_path));
+    int default_device = FH_NO_DEFAULT_DEVICE;
+    FH_TRY(read_config_file(config_path, &default_device));
     if (started_config)
         return 0;
     const struct fh_config *config;
     fh_forget_config();
     FH_TRY(fh_get_config(&config));
+    if (default_device != FH_NO_DEFAULT_DEVICE)
+        FH_TRY(fh_set_default_device(config, default_device));
     fh_refuse_forked_children();
     started_config = config;
     return 0;

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
+#include "runtime/callback.h"
 #include "runtime/trace.h"
 
 /* The runtime's own code stays in the message and in aclrtGetLastError. */
@@ -116,10 +117,12 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
 }
 
 static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_work *work,
-                                          char *workspace, uint64_t needed)
+                                          char *workspace, uint64_t needed, int64_t *count)
 {
     struct memory memory = {workspace, NULL};
     int status = 0;
+    if (work->counted)
+        FH_TRY(fh_check_outside_callback());
     if (needed > 0)
         status = workspace
                      ? use_memory(workspace, needed, "workspace", stream, FH_WORKSPACE_TOO_SMALL)
@@ -135,6 +138,11 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
         status = submit_pass(stream, work, memory, true, &scratch);
     if (status == 0)
         status = submit_pass(stream, work, memory, false, &scratch);
+    /* This wait is not the program's, so it covers nothing for the checker. */
+    if (status == 0 && work->counted)
+        status = stream->backend->queue_wait(stream->queue, FH_NEVER);
+    if (status == 0 && work->counted)
+        memcpy(count, memory.constants, sizeof *count);
     if (memory.workspace != workspace)
         fh_free(memory.workspace, FH_MEMORY_DEVICE, "the scratch memory");
     if (memory.constants)
@@ -143,32 +151,32 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
 }
 
 static int submit(struct fh_stream *stream, const struct fh_work *work, void *workspace,
-                  uint64_t needed)
+                  uint64_t needed, int64_t *count)
 {
     if (needed > 0 || work->constants)
-        return submit_with_memory(stream, work, workspace, needed);
+        return submit_with_memory(stream, work, workspace, needed, count);
     for (int i = 0; i < work->step_count; i++)
         FH_TRY(fh_submit_plan(stream, &work->steps[i]));
     return 0;
 }
 
 FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
-                          aclrtStream stream, bool *is_queued)
+                          aclrtStream stream, struct fh_launched *launched)
 {
     struct fh_stream *found;
-    *is_queued = false;
+    launched->is_queued = false;
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
     int status = use_arguments(work, found);
     if (status == 0) {
         struct fh_slice *slice = found->context->config->is_tracing ? fh_begin_slice(found) : NULL;
-        status = submit(found, work, workspace, workspace_bytes);
+        status = submit(found, work, workspace, workspace_bytes, &launched->count);
         for (int i = 0; slice && i < work->argument_count; i++)
             if (work->arguments[i].handle)
                 fh_describe_tensor(slice, &work->arguments[i].operand);
         if (slice)
             fh_end_slice(slice, found);
     }
-    *is_queued = status == 0;
+    launched->is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block)
         status = fh_synchronize_stream(found, FH_NEVER);
     fh_release(found);

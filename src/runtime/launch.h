@@ -7,7 +7,12 @@
  * cannot do it. */
 FH_SHARED int fh_measure_workspace(struct fh_work *work, uint64_t *bytes);
 
+struct fh_launched {
+    bool is_queued; /* which tells a refusal from a fault that a blocking launch met */
+    int64_t count;  /* for work with a counted output, which the launch waits for */
+};
+
 /* Returns an aclnnStatus. `workspace_bytes` is from fh_measure_workspace; with a NULL `workspace`
- * the runtime provides them. *is_queued tells a refusal from a fault that a blocking launch met. */
+ * the runtime provides them. */
 FH_SHARED int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
-                        aclrtStream stream, bool *is_queued);
+                        aclrtStream stream, struct fh_launched *launched);
