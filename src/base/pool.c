@@ -37,18 +37,79 @@ static struct fh_slot *add_slot(struct fh_pool *pool)
     return slot;
 }
 
+/* Each thread keeps some free slots, and trades them with the pool a batch at a time. PyTorch
+ * creates descriptors on one thread and destroys them on another, and both would wait for a lock
+ * on every call. */
+enum { BATCH_SLOTS = 32 };
+
+static _Thread_local struct stash {
+    bool is_watched;
+    struct batches {
+        struct fh_slot *partial, *full;
+    } kinds[FH_KIND_END];
+} stash;
+
+static pthread_key_t stash_key;
+static bool has_stash_key;
+
+static FH_OFF_PATH void give_batch(struct fh_slot *batch)
+{
+    if (!batch)
+        return;
+    struct fh_pool *pool = batch->pool;
+    pthread_mutex_lock(&pool->lock);
+    batch->next_batch = pool->free_batches;
+    pool->free_batches = batch;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void empty_stash(void *data)
+{
+    struct stash *own = data;
+    for (int kind = 0; kind < FH_KIND_END; kind++) {
+        give_batch(own->kinds[kind].partial);
+        give_batch(own->kinds[kind].full);
+    }
+    *own = (struct stash){0};
+}
+
+static __attribute__((constructor)) void make_stash_key(void)
+{
+    has_stash_key = pthread_key_create(&stash_key, empty_stash) == 0;
+}
+
+static struct batches *batches_of(const struct fh_pool *pool)
+{
+    struct stash *own = &stash;
+    if (!own->is_watched)
+        own->is_watched = has_stash_key && pthread_setspecific(stash_key, own) == 0;
+    return &own->kinds[pool->kind];
+}
+
+static FH_OFF_PATH struct fh_slot *take_batch(struct fh_pool *pool, struct batches *own)
+{
+    struct fh_slot *batch = own->full;
+    own->full = NULL;
+    if (batch)
+        return batch;
+    pthread_mutex_lock(&pool->lock);
+    batch = pool->free_batches;
+    if (batch)
+        pool->free_batches = batch->next_batch;
+    else
+        batch = add_slot(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return batch;
+}
+
 static struct fh_slot *take_slot(struct fh_pool *pool)
 {
-    struct fh_slot *slot = atomic_exchange(&pool->spare, NULL);
-    if (slot)
-        return slot;
-    pthread_mutex_lock(&pool->lock);
-    slot = pool->free_slots;
-    if (slot)
-        pool->free_slots = slot->next_free;
-    else
-        slot = add_slot(pool);
-    pthread_mutex_unlock(&pool->lock);
+    struct batches *own = batches_of(pool);
+    struct fh_slot *slot = own->partial ? own->partial : take_batch(pool, own);
+    if (slot) {
+        own->partial = slot->next_free;
+        __builtin_prefetch(own->partial, 1);
+    }
     return slot;
 }
 
@@ -57,13 +118,14 @@ static void recycle(struct fh_slot *slot)
     struct fh_pool *pool = slot->pool;
     if (pool->finish)
         pool->finish(slot->object);
-    slot = atomic_exchange(&pool->spare, slot);
-    if (!slot)
-        return;
-    pthread_mutex_lock(&pool->lock);
-    slot->next_free = pool->free_slots;
-    pool->free_slots = slot;
-    pthread_mutex_unlock(&pool->lock);
+    struct batches *own = batches_of(pool);
+    if (own->partial && own->partial->batch_size == BATCH_SLOTS) {
+        give_batch(own->full);
+        *own = (struct batches){NULL, own->partial};
+    }
+    slot->next_free = own->partial;
+    slot->batch_size = own->partial ? own->partial->batch_size + 1 : 1;
+    own->partial = slot;
 }
 
 void *fh_pool_create(struct fh_pool *pool)

@@ -38,8 +38,9 @@ enum { FH_POOL_CHUNKS = 20, FH_FIRST_CHUNK_SLOTS = 16 };
 struct fh_slot {
     _Atomic uint64_t state;
     struct fh_pool *pool;
-    struct fh_slot *next_free;
+    struct fh_slot *next_free, *next_batch;
     uint32_t index;
+    uint32_t batch_size; /* of the list that a free slot starts */
     alignas(max_align_t) char object[];
 };
 
@@ -49,11 +50,11 @@ struct fh_pool {
     size_t slot_bytes;
     void (*finish)(void *object); /* optional: runs when the last reference goes */
 
-    _Atomic(struct fh_slot *) spare; /* the slot freed last, which needs no lock */
-    pthread_mutex_t lock;
-    struct fh_slot *free_slots;
     _Atomic uint32_t slot_count;
     char *chunks[FH_POOL_CHUNKS];
+
+    pthread_mutex_t lock;
+    struct fh_slot *free_batches;
 };
 
 #define FH_POOL(pool_kind, pool_noun, type, finish_function)                                       \
