@@ -20,7 +20,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run pytorch gpt2 package test test-c test-conformance test-checked test-package test-sanitizers test-arm test-gpu bench lint python python-npu clean
+.PHONY: all run pytorch gpt2 package test test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu bench lint python python-npu clean
 .NOTPARALLEL:
 
 all:
@@ -44,7 +44,7 @@ package:
 	@$(call build,$(BUILD))
 	@cpack --config "$(BUILD)/CPackConfig.cmake"
 
-test: test-c test-conformance test-checked test-package test-sanitizers test-arm
+test: test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm
 
 test-package: python package
 	$(PYTHON) -m pytest tests/package
@@ -57,6 +57,10 @@ test-conformance: python
 	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
 	$(PYTHON) -m pytest $(value ARGS)
 	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(value ARGS)
+
+test-pytorch: python python-npu
+	@$(call build,$(BUILD))
+	$(PYTHON) -m pytest tests/pytorch $(value ARGS)
 
 # The tests of results, under the checker. Some have a bad index or value on purpose.
 test-checked: python
@@ -81,7 +85,7 @@ test-arm:
 	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake" \
 		-DFOOTHILL_TESTS=kernels -DFOOTHILL_SIMULATED_GPU=OFF)
 
-bench: python
+bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
 

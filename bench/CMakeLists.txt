@@ -5,6 +5,8 @@ target_compile_options(bench_driver PRIVATE -O3 -march=native)
 set_target_properties(bench_driver PROPERTIES
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_executable(bench_checked checked.c)
-target_link_libraries(bench_checked PRIVATE foothill_options opapi)
-set_target_properties(bench_checked PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+foreach(name checked wheel_calls)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE foothill_options opapi)
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endforeach()

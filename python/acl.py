@@ -204,6 +204,15 @@ class Tensor:
         if not self._as_parameter_:
             raise AclError(lib.aclrtGetLastError(0))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """As the descriptor has it now."""
+        sizes, rank = POINTER(c_int64)(), c_uint64()
+        check(lib.aclGetViewShape(self, byref(sizes), byref(rank)))
+        shape = tuple(sizes[: rank.value])
+        ctypes.CDLL("libstdc++.so.6")._ZdaPv(sizes)  # delete[]
+        return shape
+
     def __del__(self) -> None:
         check(lib.aclDestroyTensor(self))
 

@@ -97,7 +97,10 @@ static void print_function(struct printing *printing, const char *function)
         dlsym(RTLD_DEFAULT, "__cxa_demangle");
     char *plain =
         demangle && strncmp(function, "_Z", 2) == 0 ? demangle(function, NULL, NULL, NULL) : NULL;
-    fprintf(stderr, "    at %s", plain ? plain : function);
+    /* PyTorch's templates have names of thousands of characters. */
+    enum { LONGEST_NAME = 160 };
+    const char *name = plain ? plain : function;
+    fprintf(stderr, "    at %.*s%s", LONGEST_NAME, name, strlen(name) > LONGEST_NAME ? "..." : "");
     free(plain);
     printing->has_reached_main = strcmp(function, "main") == 0;
 }

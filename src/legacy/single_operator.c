@@ -6,7 +6,7 @@
 
 #define NOT_SUPPORTED "the single-operator API is not supported"
 
-/* A run of such refusals leaves one message, the last. */
+/* A run of refusals on the way to an operator leaves one message, the last. */
 static void begin_refusal(const char *call)
 {
     fh_enter(call);
@@ -23,7 +23,8 @@ static aclError refuse_operator(const char *call, const char *name)
 {
     begin_refusal(call);
     return FH_FAIL(ACL_ERROR_OP_NOT_FOUND,
-                   "Foothill has no operator %.100s: " NOT_SUPPORTED ", and PyTorch turns to it "
+                   "Foothill has no operator %.100s, nor any on the single-operator path"
+                   ", which PyTorch takes "
                    "when an aclnn operator is missing; `foothill ops` lists those that exist",
                    name ? name : "(NULL)");
 }

@@ -20,11 +20,16 @@ static struct device {
 
 static _Atomic(aclrtContext) fallback;
 
+/* Acquired, or NULL. */
+static struct fh_context *find_current(void)
+{
+    struct fh_context *context = fh_pool_acquire(&contexts, current);
+    return context ? context : fh_pool_acquire(&contexts, fallback);
+}
+
 static int acquire_current(struct fh_context **context)
 {
-    *context = fh_pool_acquire(&contexts, current);
-    if (!*context)
-        *context = fh_pool_acquire(&contexts, fallback);
+    *context = find_current();
     if (!*context)
         return FH_FAIL(ACL_ERROR_RT_CONTEXT_NULL,
                        "%s; call aclrtSetDevice or aclrtSetCurrentContext on this thread",
@@ -53,6 +58,31 @@ int fh_current_device(int *device)
     return fh_as_finding(FH_NO_DEVICE, current, ask_for_device(device));
 }
 
+static FH_OFF_PATH int refuse_halted(struct fh_context *context)
+{
+    context->is_refusing = true;
+    struct fh_fault cause = fh_first_fault(&context->halting);
+    return FH_FAIL(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+                   "the context has stopped, since %s failed on a stream in the mode "
+                   "ACL_STOP_ON_FAILURE: %s; reset the device or use a new context",
+                   cause.call, fh_fault_text(&cause).chars);
+}
+
+int fh_check_running(struct fh_context *context)
+{
+    return context->is_halted ? refuse_halted(context) : 0;
+}
+
+int fh_check_failure_was_seen(void)
+{
+    struct fh_context *context = *fh_latest_message() ? find_current() : NULL;
+    if (!context)
+        return 0;
+    int status = fh_check_running(context);
+    fh_release(context);
+    return status;
+}
+
 void fh_expect_device(void)
 {
     if (!fh_pool_find(&contexts, current) && !fallback)
@@ -76,7 +106,10 @@ static int create_context(const struct fh_config *config, int device, bool is_de
     struct fh_context *context = fh_pool_create(&contexts);
     if (!context)
         return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    *context = (struct fh_context){.config = config, .device = device, .is_default = is_default};
+    *context = (struct fh_context){.config = config,
+                                   .device = device,
+                                   .is_default = is_default,
+                                   .halting.lock = PTHREAD_MUTEX_INITIALIZER};
     int status = fh_create_stream(context, &context->default_stream);
     if (status == 0)
         *handle = fh_publish(context);

@@ -262,7 +262,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event)
     FH_TRY(acquire_record(event, "event", &flags, &record));
     int status = wait_for_record(record, FH_NEVER);
     if (status == 0 && record)
-        status = fh_report_faults(&record->stream->faults, record->launches);
+        status = fh_report_stream_faults(record->stream, record->launches);
     release_record(record);
     return status;
 }

@@ -31,6 +31,14 @@ int fh_report_faults(struct fh_faults *faults, uint64_t launch)
                    fh_fault_text(&fault).chars);
 }
 
+struct fh_fault fh_first_fault(struct fh_faults *faults)
+{
+    pthread_mutex_lock(&faults->lock);
+    struct fh_fault fault = faults->first;
+    pthread_mutex_unlock(&faults->lock);
+    return fault;
+}
+
 void fh_drop_faults(struct fh_faults *faults)
 {
     pthread_mutex_lock(&faults->lock);

@@ -19,4 +19,7 @@ void fh_add_fault(struct fh_faults *faults, const struct fh_fault *fault);
 /* Fails, once, if a launch up to `launch` had a fault. */
 int fh_report_faults(struct fh_faults *faults, uint64_t launch);
 
+/* For faults that have had one. */
+struct fh_fault fh_first_fault(struct fh_faults *faults);
+
 void fh_drop_faults(struct fh_faults *faults);

@@ -35,22 +35,15 @@ static void on_fault(void *owner, const struct fh_fault *fault)
     fh_add_fault(&stream->faults, fault);
     if (stream->checked)
         fh_check_fault(stream->checked, fault);
-    if (stops_on_fault(stream))
+    if (stops_on_fault(stream)) {
+        fh_add_fault(&stream->context->halting, fault);
         stream->context->is_halted = true;
+    }
 }
 
 static bool is_halted(void *owner)
 {
     return ((struct fh_stream *)owner)->context->is_halted;
-}
-
-static int check_running(const struct fh_stream *stream)
-{
-    if (!stream->context->is_halted)
-        return 0;
-    return FH_FAIL(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
-                   "the context has stopped after a failure on a stream in the mode "
-                   "ACL_STOP_ON_FAILURE; reset the device or use a new context");
 }
 
 int fh_create_stream(struct fh_context *context, aclrtStream *handle)
@@ -100,7 +93,7 @@ int fh_acquire_running_stream(aclrtStream handle, struct fh_stream **stream)
     FH_TRY(fh_acquire_stream(handle, stream));
     if ((*stream)->checked)
         fh_expect_device();
-    int status = check_running(*stream);
+    int status = (*stream)->context->is_refusing ? fh_check_running((*stream)->context) : 0;
     if (status != 0)
         fh_release(*stream);
     return status;
@@ -157,12 +150,20 @@ int fh_wait_for_stream(struct fh_stream *stream, fh_deadline deadline)
     return status;
 }
 
+int fh_report_stream_faults(struct fh_stream *stream, uint64_t launch)
+{
+    int status = fh_report_faults(&stream->faults, launch);
+    if (status != 0 && stream->context->is_halted)
+        stream->context->is_refusing = true;
+    return status;
+}
+
 int fh_synchronize_stream(struct fh_stream *stream, fh_deadline deadline)
 {
     uint64_t launches = stream->launches;
     FH_TRY(fh_wait_for_stream(stream, deadline));
-    FH_TRY(fh_report_faults(&stream->faults, launches));
-    return check_running(stream);
+    FH_TRY(fh_report_stream_faults(stream, launches));
+    return fh_check_running(stream->context);
 }
 
 int fh_synchronize_device(int device, fh_deadline deadline)
@@ -190,8 +191,10 @@ int fh_reset_streams(struct fh_context *context)
         }
     if (fh_is_checking)
         fh_check_device_reached(context->device);
-    if (status == 0)
-        context->is_halted = false;
+    if (status == 0) {
+        context->is_halted = context->is_refusing = false;
+        fh_drop_faults(&context->halting);
+    }
     return status;
 }
 
@@ -320,7 +323,7 @@ static int destroy_stream(const char *call, aclrtStream handle, bool waits)
     if (status == 0)
         status = close_stream(stream);
     if (status == 0 && waits)
-        status = fh_report_faults(&stream->faults, UINT64_MAX);
+        status = fh_report_stream_faults(stream, UINT64_MAX);
     fh_release(stream);
     return status;
 }

@@ -39,6 +39,9 @@ int fh_wait_for_stream(struct fh_stream *stream, fh_deadline deadline);
 int fh_synchronize_stream(struct fh_stream *stream, fh_deadline deadline);
 int fh_synchronize_device(int device, fh_deadline deadline);
 
+/* Fails, once, if a launch up to `launch` had a fault. */
+int fh_report_stream_faults(struct fh_stream *stream, uint64_t launch);
+
 /* Turns a public timeout into a deadline. */
 int fh_deadline_after(int32_t timeout, fh_deadline *deadline);
 

@@ -140,8 +140,10 @@ static int submit(struct transfer *transfer, struct fh_stream *stream)
     }
     FH_TRY(status);
     for (int i = 0; i < transfer->plan.operand_count; i++)
-        if (transfer->places[i].where == FH_IN_PAGEABLE)
-            return fh_wait_for_stream(stream, FH_NEVER);
+        if (transfer->places[i].where == FH_IN_PAGEABLE) {
+            FH_TRY(fh_wait_for_stream(stream, FH_NEVER));
+            return fh_check_running(stream->context);
+        }
     return 0;
 }
 
@@ -178,13 +180,15 @@ static int run_on_stream(struct transfer *transfer, aclrtStream handle, bool is_
 
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
 {
-
     const struct fh_config *config;
     struct transfer transfer;
     FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(check_fits(count, "count", destMax, "destMax"));
     if (count == 0)
         return 0;
+    /* PyTorch copies after a synchronise that failed, and raises with this call's message alone. */
+    if (kind == ACL_MEMCPY_DEVICE_TO_HOST)
+        FH_TRY(fh_check_failure_was_seen());
     FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1, kind));
     return run_now(&transfer, config);
 }

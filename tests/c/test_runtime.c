@@ -35,7 +35,7 @@ static void aclnn_init_starts_the_runtime_too(void **state)
     assert_int_equal(aclrtSynchronizeDevice(), 107002);
 }
 
-static int init_with_file(const char *text)
+static int start_with_file(const char *text)
 {
     char path[] = "/tmp/foothill-config-XXXXXX";
     int file = mkstemp(path);
@@ -43,7 +43,52 @@ static int init_with_file(const char *text)
     close(file);
     int status = aclInit(path);
     unlink(path);
+    return status;
+}
+
+static int init_with_file(const char *text)
+{
+    int status = start_with_file(text);
     return status ? status : aclFinalize();
+}
+
+static void *use_the_default_device(void *unused)
+{
+    int32_t device = -1;
+    OK(aclrtGetDevice(&device) || aclrtFree(new_memory(8)) || aclrtSynchronizeStream(NULL));
+    assert_int_equal(device, 1);
+    return NULL;
+}
+
+static void the_config_file_may_name_a_default_device(void **state)
+{
+    setenv("FOOTHILL_CPU_DEVICES", "2", 1);
+    OK(start_with_file("{\"defaultDevice\": {\r\n\t\"default_device\" : \"1\"}}"));
+    run_on_threads(2, use_the_default_device, NULL);
+    OK(aclFinalize());
+    REFUSED(init_with_file("{\"defaultDevice\":{\"default_device\":2}}"), 107001, "default_device");
+    OK(aclInit(NULL));
+    REFUSED(aclrtSynchronizeStream(NULL), 107002, "aclrtSetDevice");
+    OK(aclFinalize());
+}
+
+static void options_ask_for_what_is_done_anyway(void **state)
+{
+    int64_t value;
+    aclCANNPackageVersion version;
+    OK(aclsysGetCANNVersion(ACL_PKG_NAME_DRIVER, &version));
+    OK(strcmp(version.version, "9.1.0") || strcmp(version.minorVersion, "1"));
+    REFUSED(aclsysGetCANNVersion(8, &version), 100000, "name is 8");
+    OK(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
+    REFUSED(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 4), 100000, "value is 4");
+    OK(aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
+    assert_int_equal(value, 1);
+    REFUSED(aclrtGetSysParamOpt(3, &value), 100000, "opt is 3");
+    REFUSED(aclrtCtxSetSysParamOpt(ACL_OPT_ENABLE_DEBUG_KERNEL, 1), 207000, "foothill check");
+    REFUSED(aclrtSetDeviceSatMode(ACL_RT_OVERFLOW_MODE_SATURATION), 207000, "infinity");
+    REFUSED(aclrtSetStreamOverflowSwitch(NULL, 2), 100000, "flag is 2");
+    REFUSED(aclGetDeviceCapability(64, ACL_DEVICE_INFO_L2_SIZE, &value), 107001, "deviceId");
+    REFUSED(aclGetDeviceCapability(0, 3, &value), 100000, "deviceInfo is 3");
 }
 
 static void the_config_file_must_be_json(void **state)
@@ -208,6 +253,8 @@ int main(void)
         cmocka_unit_test(initialisation_counts_references),
         cmocka_unit_test(aclnn_init_starts_the_runtime_too),
         cmocka_unit_test(the_config_file_must_be_json),
+        cmocka_unit_test(the_config_file_may_name_a_default_device),
+        DEVICE_TEST(options_ask_for_what_is_done_anyway),
         cmocka_unit_test(visible_devices_stop_at_the_first_oddity),
         DEVICE_TEST(contexts_and_errors_are_per_thread),
         DEVICE_TEST(handles_outlive_a_reset),

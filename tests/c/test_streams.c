@@ -120,8 +120,15 @@ static void stop_on_failure_halts_the_context(void **state)
     OK(launch_bad_put(4, stream));
     OK(launch_fill(data, 1, 7, stream));
     let_go(stream);
+    while (!is_complete(stream))
+        ;
+    OK(launch_fill(data, 1, 6, stream));
     REFUSED(aclrtSynchronizeStream(stream), 507035, "is 4");
     REFUSED(launch_fill(data, 1, 8, NULL), 507035, "ACL_STOP_ON_FAILURE");
+    float seen = 5;
+    assert_int_equal(aclrtSynchronizeStream(stream), 507035);
+    assert_int_equal(aclrtMemcpy(&seen, 4, data, 4, ACL_MEMCPY_DEVICE_TO_HOST), 507035);
+    assert_true(message_has("index[0] is 4") && seen == 5);
     assert_true(read_float(data) == 0);
 
     OK(aclrtResetDevice(0));

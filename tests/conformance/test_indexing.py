@@ -67,6 +67,16 @@ def embedding(dice, dtype):
     return with_out([weight, index], moved(lambda bits: bits[index.long()], weight))
 
 
+def masked_select(dice, dtype):
+    shape = dice.shape(least_size=0)
+    x = dice.values(dice.part_of(shape), dtype)
+    chances = torch.rand(dice.part_of(shape), generator=dice.generator)
+    mask = chances < dice.choice([0, 0.001, 0.5, 0.999, 1])
+    room = Out((torch.broadcast_shapes(x.shape, mask.shape).numel(),), dtype)
+    given = dice.choice([mask, mask.byte() * 6])
+    return [x, given, room], moved(lambda bits: bits.masked_select(mask), x)
+
+
 def serial(x, positions, values, reduce):
     """x.flat[positions[i]] op= values[i], in order, rounding at each step."""
     dtype = x.dtype
@@ -189,6 +199,7 @@ CASES = {
     "IndexFill": functools.partial(scatter_slices, "fill"),
     "IndexFillTensor": functools.partial(scatter_slices, "fill from the host"),
     "IndexPutImpl": index_put,
+    "MaskedSelect": masked_select,
 }
 
 

@@ -1,5 +1,6 @@
 """The toolkit as programs meet it: headers, libraries, settings, exit and fork."""
 
+import ctypes
 import re
 import sys
 
@@ -10,7 +11,7 @@ from acl import TOOLKIT
 from programs import ROOT, output_of, run_program
 
 INCLUDE = (TOOLKIT / "include").resolve()
-LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop"}
+LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop", "hccl": "hccl"}
 
 
 @pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
@@ -33,6 +34,19 @@ def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
         line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()
     }
     assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} == declared
+
+
+def test_the_legacy_and_link_only_functions_refuse():
+    acl.lib.aclGetRecentErrMsg()
+    path = TOOLKIT / "lib64/libacl_op_compiler.so"
+    library = ctypes.CDLL(str(path))
+    names = set(re.findall(r" T (\w+)", output_of("nm", "-D", "--defined-only", path)))
+    assert len(names) > 40
+    for name in names - {"aclSetCompileopt"}:
+        getattr(library, name)(b"Pack")
+        message = acl.lib.aclGetRecentErrMsg().decode()
+        assert message.startswith(name + ": ")
+        assert ("no operator Pack" in message) == name.startswith("aclopCompileAndExecute")
 
 
 def test_libraries_opened_apart_share_one_runtime():
