@@ -23,11 +23,14 @@ int fh_plan_cast(struct fh_call *call)
 
 int fh_plan_copy(struct fh_call *call)
 {
-    const struct fh_operand *source = call->given[1].tensor, *out = call->out;
+    const struct fh_operand *out = call->out;
+    struct fh_operand source = *call->given[1].tensor;
     FH_TRY(fh_check_listed(call, out));
-    FH_TRY(fh_check_listed(call, source));
-    FH_TRY(fh_check_broadcasts_to(source, out->name, out->view.rank, out->view.dims));
-    fh_add_copy(call, out, source, out->view.dtype);
+    FH_TRY(fh_check_listed(call, &source));
+    if (source.view.count == 1) /* PyTorch copies the shape [1] to [] */
+        source.view.rank = 0;
+    FH_TRY(fh_check_broadcasts_to(&source, out->name, out->view.rank, out->view.dims));
+    fh_add_copy(call, out, &source, out->view.dtype);
     return 0;
 }
 

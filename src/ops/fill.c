@@ -60,10 +60,11 @@ int fh_plan_masked_fill(struct fh_call *call)
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_dtype(call, mask->name, mask->view.dtype, FH_BOOL, ""));
     FH_TRY(fh_check_dtype(call, value->name, given, FH_FULL, ""));
-    FH_TRY(fh_check_convertible(value->name, given, self->name, dtype));
     FH_TRY(fh_check_broadcasts_to(mask, self->name, self->view.rank, self->view.dims));
-    if (value->tensor)
+    if (value->tensor) {
+        FH_TRY(fh_check_convertible(value->name, given, self->name, dtype));
         FH_TRY(fh_check_broadcasts_to(value->tensor, self->name, self->view.rank, self->view.dims));
+    }
 
     struct fh_plan *step = fh_add_formula(call, self, FH_SELECT, dtype);
     fh_add_input(step, mask, FH_READ);

@@ -69,8 +69,11 @@ static int check_norm(const struct fh_call *call, const struct norm *norm)
 {
     const struct fh_view *input = &call->given[0].tensor->view;
     int64_t kept[FH_MAX_RANK];
-    for (int axis = 0; axis < input->rank; axis++)
+    bool has_no_rows = false;
+    for (int axis = 0; axis < input->rank; axis++) {
         kept[axis] = axis < input->rank - norm->rank ? input->dims[axis] : 1;
+        has_no_rows |= kept[axis] == 0;
+    }
     FH_TRY(fh_check_same_shape(call->out, call->given[0].tensor));
     FH_TRY(check_companion(call, norm->weight, norm->rank, norm->dims));
     FH_TRY(check_companion(call, norm->bias, norm->rank, norm->dims));
@@ -78,7 +81,10 @@ static int check_norm(const struct fh_call *call, const struct norm *norm)
         FH_TRY(fh_check_same_dtype(norm->bias, norm->weight));
     const struct fh_operand *statistics[] = {norm->mean, norm->rstd};
     for (int i = 0; i < 2; i++) {
-        FH_TRY(check_companion(call, statistics[i], input->rank, kept));
+        /* PyTorch gives the statistics of no rows the shape [0]. */
+        bool is_flat = has_no_rows && statistics[i] && statistics[i]->view.rank == 1;
+        FH_TRY(is_flat ? check_companion(call, statistics[i], 1, (int64_t[]){0})
+                       : check_companion(call, statistics[i], input->rank, kept));
         FH_TRY(statistics[i] ? fh_check_distinct_elements(statistics[i]) : 0);
         FH_TRY(check_apart(statistics[i], call->out));
     }

@@ -20,15 +20,30 @@ static __attribute__((noinline)) int64_t count_steps(const struct fh_given *give
                      step = fh_scalar_number(given[2].scalar);
     if (fh_is_integer(start) && fh_is_integer(end) && fh_is_integer(step)) {
         __extension__ __int128 distance = (__int128)end.integer - start.integer;
-        if (step.integer == 0 || distance == 0 || (distance < 0) != (step.integer < 0))
+        if (step.integer == 0 || (distance != 0 && (distance < 0) != (step.integer < 0)))
             return -1;
         distance = distance / step.integer + (distance % step.integer != 0);
         return distance > INT64_MAX ? INT64_MAX : (int64_t)distance;
     }
     double steps = (end.real - start.real) / step.real;
-    return isfinite(steps) && steps > 0
+    return isfinite(steps) && steps >= 0
                ? fh_to_integer(fh_double_number(ceil(steps), 0), 0, INT64_MAX)
                : -1;
+}
+
+/* Clients round the length in their own ways. For INT64, PyTorch's truncates the scalars first. */
+static bool is_a_length(const struct fh_call *call, int64_t length, int64_t exact)
+{
+    if (length - exact >= -1 && length - exact <= 1)
+        return true;
+    struct fh_scalar scalars[3];
+    struct fh_given truncated[3];
+    for (int i = 0; i < 3; i++) {
+        scalars[i] =
+            (struct fh_scalar){ACL_INT64, fh_convert_scalar(call->given[i].scalar, ACL_INT64)};
+        truncated[i].scalar = &scalars[i];
+    }
+    return call->out->view.dtype == ACL_INT64 && length == count_steps(truncated);
 }
 
 int fh_plan_arange(struct fh_call *call)
@@ -40,11 +55,12 @@ int fh_plan_arange(struct fh_call *call)
     fh_float_state_leave(saved);
     if (count < 0)
         return FH_REFUSE("start is %s, end %s and step %s; the step must lead from the start "
-                         "towards another, finite end",
+                         "towards a finite end",
                          fh_number_text(fh_scalar_number(given[0].scalar)).chars,
                          fh_number_text(fh_scalar_number(given[1].scalar)).chars,
                          fh_number_text(fh_scalar_number(given[2].scalar)).chars);
-    FH_TRY(fh_check_shape(call->out, 1, &count));
+    if (call->out->view.rank != 1 || !is_a_length(call, call->out->view.dims[0], count))
+        FH_TRY(fh_check_shape(call->out, 1, &count));
 
     struct fh_plan *step =
         fh_add_formula(call, call->out, FH_ADD_SCALED,

@@ -290,3 +290,34 @@ def test_known_answers():
     points = call(dice, "Linspace", Scalar(0.1), Scalar(7.3), 1000, Out((1000,), torch.float64))
     assert_same(points, torch.linspace(0.1, 7.3, 1000, dtype=torch.float64), 1e-14)
     assert (points[0], points[-1]) == (0.1, 7.3)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "step", "dtype", "expected"),
+    [
+        (0, 0, 1, torch.int64, []),
+        (1, 1, -1, torch.int32, []),
+        (0.5, 0.5, 2.0, torch.float32, []),
+        (0.0, -8.000001, -4.0, torch.int64, [0, -4]),
+        (0.0, -8.000001, -4.0, torch.int64, [0, -4, -8]),
+        (0, 1, 0.5, torch.float32, [0, 0.5, 1]),
+        (0, 10, 1.5, torch.int64, list(range(10))),
+    ],
+)
+def test_arange_fills_the_length_that_the_client_chose(start, end, step, dtype, expected):
+    scalars = Scalar(start), Scalar(end), Scalar(step)
+    assert call(Dice(), "Arange", *scalars, Out((len(expected),), dtype)).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "expected"),
+    [(torch.bool, 10, True), (torch.bool, 0, False), (torch.int32, -2.5, -2)],
+)
+def test_a_masked_fill_converts_its_scalar(dtype, value, expected):
+    x, mask = torch.tensor([0, 1, 1]).to(dtype), torch.tensor([True, True, False])
+    actual = call(Dice(), "InplaceMaskedFillScalar", x, mask, Scalar(value))
+    assert actual.tolist() == [expected, expected, 1]
+
+
+def test_one_element_is_copied_to_a_lower_rank():
+    assert call(Dice(), "InplaceCopy", torch.tensor(0.0), torch.tensor([3.0])).tolist() == 3

@@ -222,6 +222,12 @@ def test_empty_axes():
         assert_same(ours, theirs)
 
 
+def test_the_statistics_of_no_rows_may_be_flat():
+    x, statistics = torch.ones(2, 0, 3), [Out((0,), torch.float32)] * 2
+    actual = call(Dice(), "LayerNorm", x, [3], None, None, 1e-5, Out.like(x), *statistics)
+    assert [tensor.shape for tensor in actual] == [x.shape, (0,), (0,)]
+
+
 def check_norms(dice, x, rank):
     tail, axes = x.shape[-rank:], list(range(-rank, 0))
     companion = dice.choice([x.dtype, torch.float32])
