@@ -20,7 +20,7 @@ build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMA
 	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
 
-.PHONY: all run pytorch gpt2 package test test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu bench lint python python-npu clean
+.PHONY: all run pytorch gpt2 package test test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge bench lint python python-npu clean
 .NOTPARALLEL:
 
 all:
@@ -34,6 +34,9 @@ run: $(if $(findstring .py|,$(value SRC)|),python-npu)
 
 pytorch:
 	@$(MAKE) run SRC=examples/on_npu.py
+
+judge:
+	@$(MAKE) run SRC=tests/pytorch/judge/main.py
 
 gpt2: python
 	@$(call build,$(BUILD)) >&2

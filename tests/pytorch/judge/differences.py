@@ -1,0 +1,103 @@
+"""Where the wheel on a card is not expected to do what PyTorch does on the CPU."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+
+
+class Formula(NamedTuple):
+    """The vendor documents another formula, and the result must be that one's."""
+
+    opinfo: str
+    operator: str
+    formula: Callable
+    reason: str
+
+
+class Difference(NamedTuple):
+    case: str  # a pattern for the start of the case's description
+    detail: str  # and one for the failure
+    reason: str
+    until: str = ""  # an operator for whose lack the wheel takes another way
+
+
+FORMULAS = [
+    Formula(
+        "clamp",
+        "aclnnClampTensor",
+        lambda x, low, high: torch.maximum(torch.minimum(x, high), low),
+        "A clamp's lower bound wins over a smaller upper one, by the page's formula.",
+    ),
+    Formula(
+        "nn.functional.gelu",
+        "aclnnGelu",
+        lambda x, approximate="none": torch.nn.functional.gelu(x, approximate="tanh"),
+        "The wheel calls aclnnGelu for both forms, and its page gives the tanh form.",
+    ),
+]
+
+DIFFERENCES = [
+    Difference(
+        "",
+        "an empty input may not have a complex result",
+        "The pages of the sum, mean and product forbid a complex result of an empty input.",
+    ),
+    Difference(
+        r"put bfloat16 .*True",
+        "selfRef has dtype ACL_BF16",
+        "The page of put has no BF16 when it accumulates.",
+    ),
+    Difference(
+        r"gather .* uint8\[(\d+, )?0\]",
+        "index has dtype ACL_UINT8",
+        "The pages allow INT32 and INT64 indices; PyTorch ignores the dtype of an empty one.",
+    ),
+    Difference(
+        "",
+        r"(Exp|Erf)Get\w+: out has dtype ACL_U?INT|Expm1\w+: the result has dtype ACL_COMPLEX",
+        "The wheel's out cannot hold the exp or erf of narrow integers, or a complex expm1.",
+    ),
+    Difference(
+        "",
+        r"^the dtypes are \[torch.float32\], not \[torch.float64\]",
+        "The wheel turns a conversion to DOUBLE into one to FLOAT.",
+    ),
+    Difference(
+        "native_layer_norm",
+        r"^the dtypes are \[\S+16, torch.float32, torch.float32\]|, \[0\], \[0\]\], not",
+        "The wheel keeps a layer norm's statistics in FLOAT, and shapes those of no rows as [0].",
+    ),
+    Difference(
+        "native_dropout_backward (u?int|bool)",
+        "^the dtypes are",
+        "The wheel keeps the integer dtype of a gradient that is dropped whole.",
+    ),
+    Difference(
+        r"addr .*beta: 0.0",
+        r"is \(?nan",
+        "Without aclnnAddr the wheel multiplies self by a beta of 0, which keeps a NaN.",
+        until="aclnnAddr",
+    ),
+    Difference(
+        r"addbmm u?int.*alpha: 0\.",
+        "the result has dtype ACL_FLOAT",
+        "Without aclnnAddbmm the wheel scales integers by a fraction, which PyTorch truncates.",
+        until="aclnnAddbmm",
+    ),
+]
+
+
+def find_formula(case, launched):
+    return next((f for f in FORMULAS if f.opinfo == case.name and f.operator in launched), None)
+
+
+def find_difference(case, verdict, operators):
+    for difference in DIFFERENCES:
+        matches = re.match(difference.case, str(case)) and re.search(
+            difference.detail, verdict.detail
+        )
+        if matches and difference.until not in operators:
+            return difference
+    return None
