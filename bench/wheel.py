@@ -28,9 +28,15 @@ def measure(rounds: int) -> str:
     large = [["Line, with a synchronise", "npu", "cpu", "Speed"]]
     for name, (npu, cpu) in times["large"].items():
         large.append([name, *microseconds(npu, cpu), f"{cpu / npu:.2f}x"])
-    mean = statistics.geometric_mean(cpu / npu for npu, cpu in times["large"].values())
-    verdict = f"{mean:.2f}x (target {TARGET}x, {'met' if mean >= TARGET else 'missed'})"
-    large.append(["Geometric mean", "", "", verdict])
+    # The wheel keeps freed memory, where the CPU takes page faults on each large new tensor.
+    for title, word in (
+        ("Geometric mean", ""),
+        ("The same, of the lines that work in place", "_("),
+    ):
+        speeds = [cpu / npu for name, (npu, cpu) in times["large"].items() if word in name]
+        mean = statistics.geometric_mean(speeds)
+        verdict = f"{mean:.2f}x (target {TARGET}x, {'met' if mean >= TARGET else 'missed'})"
+        large.append([title, "", "", verdict])
 
     runs = [output_of(acl.TOOLKIT.parent / "bench_wheel_calls").split() for _ in range(rounds)]
     own_parts = [statistics.median(map(float, each)) for each in zip(*runs, strict=True)]
