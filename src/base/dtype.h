@@ -25,12 +25,13 @@ typedef uint64_t fh_dtype_set;
 
 #define FH_FLT (FH_F16 | FH_BF16 | FH_F32)
 #define FH_INT (FH_I8 | FH_U8 | FH_I16 | FH_I32 | FH_I64)
-#define FH_UINT (FH_U16 | FH_DTYPE(ACL_UINT32) | FH_DTYPE(ACL_UINT64))
+#define FH_WIDE_UINT (FH_U16 | FH_DTYPE(ACL_UINT32) | FH_DTYPE(ACL_UINT64))
 #define FH_CPLX (FH_C64 | FH_DTYPE(ACL_COMPLEX128))
 #define FH_INEXACT (FH_FLT | FH_F64 | FH_CPLX)
-#define FH_REAL (FH_FLT | FH_F64 | FH_INT | FH_BOOL)
-#define FH_FULL (FH_REAL | FH_CPLX)
-#define FH_ALL (FH_FULL | FH_UINT)
+#define FH_REAL_OR_BOOL (FH_FLT | FH_F64 | FH_INT | FH_BOOL)
+/* The twelve that PyTorch computes in. */
+#define FH_COMMON (FH_REAL_OR_BOOL | FH_CPLX)
+#define FH_ALL (FH_COMMON | FH_WIDE_UINT)
 
 static inline bool fh_dtype_in(aclDataType dtype, fh_dtype_set set)
 {

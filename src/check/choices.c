@@ -6,8 +6,7 @@
 
 static int mask_of(const struct fh_plan *plan)
 {
-    return plan->kernel == FH_KERNEL_COMPACT ? FH_COMPACT_MASK
-                                             : plan->elementwise.inputs[0].operand;
+    return plan->kind == FH_STEP_COMPACT ? FH_COMPACT_MASK : plan->elementwise.inputs[0].operand;
 }
 
 bool fh_makes_choices(const struct fh_plan *plan, int operand)
@@ -35,7 +34,7 @@ static void visit_chosen(const struct fh_plan *plan, int operand, bool wanted,
 
 static bool is_chosen_by_true(const struct fh_plan *plan, int operand)
 {
-    return plan->kernel == FH_KERNEL_COMPACT || plan->elementwise.inputs[1].operand == operand;
+    return plan->kind == FH_STEP_COMPACT || plan->elementwise.inputs[1].operand == operand;
 }
 
 static struct fh_region region_of_run(struct fh_range *run)

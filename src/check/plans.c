@@ -30,7 +30,7 @@ struct checking {
 
 static bool is_transfer(const struct fh_plan *plan)
 {
-    return plan->kernel == FH_KERNEL_TRANSFER || plan->kernel == FH_KERNEL_MEMSET;
+    return plan->kind == FH_STEP_TRANSFER || plan->kind == FH_STEP_MEMSET;
 }
 
 static void add_use(struct checking *checking, int operand, const char *name, unsigned kind,
@@ -64,7 +64,7 @@ static void list_uses(struct checking *checking)
     int count = plan->operand_count;
     unsigned output_kind = plan->operands[0].access;
     /* A scatter that is given one view as input and output works in place. */
-    if (plan->kernel == FH_KERNEL_SCATTER && !fh_is_index(plan, count - 1) &&
+    if (plan->kind == FH_STEP_SCATTER && !fh_is_index(plan, count - 1) &&
         fh_same_elements(fh_plan_output(plan), fh_plan_input(plan)))
         output_kind |= FH_INDEXED | (plan->operands[--count].access & FH_PARTLY_USED ? 0 : FH_READ);
     for (int i = 0; i < count; i++)
@@ -83,7 +83,7 @@ static char *fetch(const struct fh_checked_stream *stream, struct fh_view *view)
     struct fh_view to = fh_view_of_bytes(copy, view->span_bytes),
                    from = fh_view_of_bytes(fh_view_data(view), view->span_bytes);
     struct fh_plan plan;
-    fh_plan_begin(&plan, fh_current_call(), FH_KERNEL_TRANSFER);
+    fh_plan_begin(&plan, fh_current_call(), FH_STEP_TRANSFER);
     fh_plan_add(&plan, "dst", FH_WRITE, &to);
     fh_plan_add(&plan, "src", FH_READ, &from);
     fh_plan_arrange(&plan);
@@ -114,7 +114,7 @@ static void narrow_indexed(struct checking *checking)
 /* Whether it takes the plan's mask or indices to tell if the use reads unwritten memory. */
 static bool is_in_doubt(const struct checking *checking, const struct use *use)
 {
-    return (use->kind & FH_PARTLY_USED) && checking->plan->kernel != FH_KERNEL_COPY &&
+    return (use->kind & FH_PARTLY_USED) && checking->plan->kind != FH_STEP_COPY &&
            fh_find_unwritten(&use->access.block->written, &use->access.region);
 }
 
@@ -221,7 +221,7 @@ static int submit(struct checking *checking, uint64_t launch)
         struct fh_queued_access *access = &checking->uses[i].access;
         access->tick = tick;
         fh_keep_access(access, checking->is_caught_up && is_pinned(access) &&
-                                   checking->plan->kernel == FH_KERNEL_TRANSFER);
+                                   checking->plan->kind == FH_STEP_TRANSFER);
     }
     for_pinned(checking, fh_lay_poison);
     return status;

@@ -8,11 +8,11 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/settings.h"
-#include "cpu/blas.h"
-#include "cpu/machine.h"
+#include "cpu/elementwise/sleef.h"
+#include "cpu/machine/machine.h"
+#include "cpu/product/blas.h"
 #include "cpu/queue.h"
-#include "cpu/run.h"
-#include "cpu/sleef.h"
+#include "cpu/steps.h"
 
 enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
 
@@ -23,7 +23,7 @@ static int open_cpu(int *device_count)
 {
     *device_count = 1;
     FH_TRY(fh_setting_integer("FOOTHILL_CPU_DEVICES", 1, FH_MAX_DEVICES, device_count));
-    FH_TRY(fh_survey_machine());
+    FH_TRY(fh_measure_machine());
     /* An executor from before aclFinalize may meet another instruction set. */
     return fh_math_functions[0].address_f32 ? fh_open_sleef() : 0;
 }

@@ -12,8 +12,8 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "cpu/parallel.h"
-#include "cpu/run.h"
+#include "cpu/machine/parallel.h"
+#include "cpu/steps.h"
 
 /* A few microseconds of work: no more than waking the worker would take. */
 static const int64_t SMALL_COST = 256 * FH_KIB;

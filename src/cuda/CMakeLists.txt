@@ -3,7 +3,7 @@ set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 foothill_library(foothill_cuda ${sources})
 target_link_libraries(foothill_cuda PRIVATE ascendcl CUDA::cudart_static ${CMAKE_DL_LIBS})
 target_link_options(foothill_cuda PRIVATE LINKER:--exclude-libs,ALL)

@@ -149,20 +149,20 @@ int transfer(int device, const fh_plan *plan)
 int prepare(const fh_plan *plan, int64_t *bytes)
 {
     *bytes = 0;
-    switch (plan->kernel) {
-    case FH_KERNEL_PUT:
+    switch (plan->kind) {
+    case FH_STEP_PUT:
         return put_scratch_bytes(*plan, bytes);
-    case FH_KERNEL_SCATTER:
+    case FH_STEP_SCATTER:
         return scatter_scratch_bytes(*plan, bytes);
-    case FH_KERNEL_COMPACT:
+    case FH_STEP_COMPACT:
         *bytes = compact_scratch_bytes(*plan);
         return 0;
-    case FH_KERNEL_REDUCE:
-    case FH_KERNEL_SCAN:
+    case FH_STEP_REDUCE:
+    case FH_STEP_SCAN:
         *bytes = partials_bytes(*plan);
         return 0;
     default:
-        return plan->kernel == FH_KERNEL_PRODUCT ? open_cublas() : 0;
+        return plan->kind == FH_STEP_PRODUCT ? open_cublas() : 0;
     }
 }
 

@@ -65,24 +65,24 @@ struct typed_memory {
     {
     }
 
-    FH_DEVICE fh_value read_value(int64_t offset) const
+    FH_DEVICE fh_element read_value(int64_t offset) const
     {
         const char *from = data + offset;
         switch (width) {
         case 1:
-            return bits_as<fh_value>(load<1>(from));
+            return bits_as<fh_element>(load<1>(from));
         case 2:
-            return bits_as<fh_value>(load<2>(from, aligned));
+            return bits_as<fh_element>(load<2>(from, aligned));
         case 4:
-            return bits_as<fh_value>(load<4>(from, aligned));
+            return bits_as<fh_element>(load<4>(from, aligned));
         case 8:
-            return bits_as<fh_value>(load<8>(from, aligned));
+            return bits_as<fh_element>(load<8>(from, aligned));
         default:
-            return bits_as<fh_value>(load<16>(from, aligned));
+            return bits_as<fh_element>(load<16>(from, aligned));
         }
     }
 
-    FH_DEVICE void write_value(int64_t offset, fh_value value) const
+    FH_DEVICE void write_value(int64_t offset, fh_element value) const
     {
         char *to = data + offset;
         switch (width) {
@@ -107,12 +107,12 @@ struct typed_memory {
 
     FH_DEVICE void write(int64_t offset, fh_number number, aclDataType through) const
     {
-        write_value(offset, fh_value_of(dtype, rounded(number, dtype, through)));
+        write_value(offset, fh_element_of(dtype, rounded(number, dtype, through)));
     }
 
     static FH_DEVICE fh_number rounded(fh_number number, aclDataType own, aclDataType through)
     {
-        return own == through ? number : fh_number_of(through, fh_value_of(through, number));
+        return own == through ? number : fh_number_of(through, fh_element_of(through, number));
     }
 };
 

@@ -233,34 +233,34 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
     lane.launch = launch;
     lane.blas = &queue->blas;
     lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
-    switch (plan->kernel) {
-    case FH_KERNEL_FILL:
+    switch (plan->kind) {
+    case FH_STEP_FILL:
         return run_fill(lane, *plan);
-    case FH_KERNEL_FORMULA:
+    case FH_STEP_FORMULA:
         return run_formula(lane, *plan);
-    case FH_KERNEL_FRAC:
-    case FH_KERNEL_COPY:
+    case FH_STEP_FRAC:
+    case FH_STEP_COPY:
         return run_map(lane, *plan);
-    case FH_KERNEL_PUT:
+    case FH_STEP_PUT:
         return run_put(lane, *plan);
-    case FH_KERNEL_GATHER:
+    case FH_STEP_GATHER:
         return run_gather(lane, *plan);
-    case FH_KERNEL_SCATTER:
+    case FH_STEP_SCATTER:
         return run_scatter(lane, *plan);
-    case FH_KERNEL_LIST:
+    case FH_STEP_LIST:
         return run_list(lane, *plan);
-    case FH_KERNEL_COMPACT:
+    case FH_STEP_COMPACT:
         return run_compact(lane, *plan);
-    case FH_KERNEL_REDUCE:
+    case FH_STEP_REDUCE:
         return run_reduce(lane, *plan);
-    case FH_KERNEL_SCAN:
+    case FH_STEP_SCAN:
         return run_scan(lane, *plan);
-    case FH_KERNEL_NORMALISE:
+    case FH_STEP_NORMALISE:
         return run_normalise(lane, *plan);
-    case FH_KERNEL_PRODUCT:
+    case FH_STEP_PRODUCT:
         return run_product(lane, *plan);
-    case FH_KERNEL_TRANSFER:
-    case FH_KERNEL_MEMSET:
+    case FH_STEP_TRANSFER:
+    case FH_STEP_MEMSET:
         break;
     }
     return run_transfer(lane.stream, *plan);

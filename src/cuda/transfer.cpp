@@ -37,13 +37,13 @@ int copy_through_buffer(cudaStream_t stream, char *to, const char *from, int64_t
 int run_transfer(cudaStream_t stream, const fh_plan &plan)
 {
     const fh_view &to = *fh_plan_output(&plan), &from = *fh_plan_input(&plan);
-    if (plan.kernel == FH_KERNEL_MEMSET && plan.is_pageable) {
+    if (plan.kind == FH_STEP_MEMSET && plan.is_pageable) {
         /* The caller waits for such a memset in any case. */
         CUDA_TRY(cudaStreamSynchronize(stream));
         memset(to.storage, plan.value.x8, to.count);
         return 0;
     }
-    if (plan.kernel == FH_KERNEL_MEMSET) {
+    if (plan.kind == FH_STEP_MEMSET) {
         CUDA_TRY(cudaMemsetAsync(to.storage, plan.value.x8, to.count, stream));
         return 0;
     }

@@ -3,7 +3,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/pool.h"
-#include "plan/element.h"
+#include "plan/update.h"
 #include "plan/view.h"
 
 struct fh_tensor {
@@ -18,7 +18,7 @@ struct fh_tensor {
 
 struct fh_scalar {
     aclDataType dtype;
-    union fh_value value;
+    union fh_element value;
 };
 
 struct fh_array {

@@ -6,16 +6,16 @@
 
 /* Not inlined, so that no conversion is moved out of the default floating-point state. */
 static __attribute__((noinline)) void convert(const struct fh_scalar *scalar, aclDataType dtype,
-                                              union fh_value *value)
+                                              union fh_element *value)
 {
     *value = fh_convert(dtype, scalar->dtype, scalar->value);
 }
 
-union fh_value fh_convert_scalar(const struct fh_scalar *scalar, aclDataType dtype)
+union fh_element fh_convert_scalar(const struct fh_scalar *scalar, aclDataType dtype)
 {
     if (scalar->dtype == dtype && dtype != ACL_BOOL)
         return scalar->value;
-    union fh_value value = {.x64 = {0, 0}};
+    union fh_element value = {.x64 = {0, 0}};
     fh_float_state saved = fh_float_state_enter();
     convert(scalar, dtype, &value);
     fh_float_state_leave(saved);
@@ -56,7 +56,7 @@ struct fh_text fh_number_text(struct fh_number number)
 }
 
 static FH_OFF_PATH void check_holds(const char *name, const struct fh_scalar *scalar,
-                                    aclDataType dtype, union fh_value value)
+                                    aclDataType dtype, union fh_element value)
 {
     struct fh_number given = fh_scalar_number(scalar), stored = fh_number_of(dtype, value);
     bool holds = fh_is_integer(given) && fh_is_integer(stored)
@@ -72,10 +72,10 @@ static FH_OFF_PATH void check_holds(const char *name, const struct fh_scalar *sc
     }
 }
 
-union fh_value fh_convert_fill_value(const char *name, const struct fh_scalar *scalar,
-                                     aclDataType dtype)
+union fh_element fh_convert_fill_value(const char *name, const struct fh_scalar *scalar,
+                                       aclDataType dtype)
 {
-    union fh_value value = fh_convert_scalar(scalar, dtype);
+    union fh_element value = fh_convert_scalar(scalar, dtype);
     if (fh_is_checking)
         check_holds(name, scalar, dtype, value);
     return value;

@@ -82,7 +82,7 @@ static int check_real_scalars(const struct fh_call *call)
     for (int i = 1; i < call->op->parameter_count; i++)
         if (call->given[i].scalar)
             FH_TRY(fh_check_dtype(call, call->given[i].name, call->given[i].scalar->dtype,
-                                  FH_REAL | FH_UINT, ""));
+                                  FH_REAL_OR_BOOL | FH_WIDE_UINT, ""));
     return 0;
 }
 

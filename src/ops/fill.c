@@ -7,8 +7,8 @@ FH_HOT_PATH int fh_plan_fill(struct fh_call *call)
 {
     const struct fh_given *value = &call->given[1];
     FH_TRY(fh_check_listed(call, call->out));
-    FH_TRY(fh_check_dtype(call, value->name, value->scalar->dtype, FH_FULL, ""));
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_FILL);
+    FH_TRY(fh_check_dtype(call, value->name, value->scalar->dtype, FH_COMMON, ""));
+    struct fh_plan *step = fh_add_step(call, FH_STEP_FILL);
     fh_add_operand(step, call->out, FH_WRITE);
     step->value = fh_convert_fill_value(value->name, value->scalar, call->out->view.dtype);
     call->may_overlap_itself = true;
@@ -59,7 +59,7 @@ int fh_plan_masked_fill(struct fh_call *call)
                 given = value->tensor ? value->tensor->view.dtype : value->scalar->dtype;
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_dtype(call, mask->name, mask->view.dtype, FH_BOOL, ""));
-    FH_TRY(fh_check_dtype(call, value->name, given, FH_FULL, ""));
+    FH_TRY(fh_check_dtype(call, value->name, given, FH_COMMON, ""));
     FH_TRY(fh_check_broadcasts_to(mask, self->name, self->view.rank, self->view.dims));
     if (value->tensor) {
         FH_TRY(fh_check_convertible(value->name, given, self->name, dtype));
@@ -101,7 +101,7 @@ int fh_plan_fill_diagonal(struct fh_call *call)
     const struct fh_view *self = &call->out->view;
     const struct fh_given *given = &call->given[1];
     FH_TRY(fh_check_listed(call, call->out));
-    FH_TRY(fh_check_dtype(call, given->name, given->scalar->dtype, FH_REAL, ""));
+    FH_TRY(fh_check_dtype(call, given->name, given->scalar->dtype, FH_REAL_OR_BOOL, ""));
     FH_TRY(fh_check_rank(call->out, 2, FH_MAX_RANK));
     for (int axis = 1; self->rank > 2 && axis < self->rank; axis++)
         if (self->dims[axis] != self->dims[0])

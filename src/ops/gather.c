@@ -5,7 +5,7 @@ static void add_gather(struct fh_call *call, const struct fh_selection *selectio
                        const struct fh_operand *out, const struct fh_operand *source,
                        const struct fh_operand *index)
 {
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_GATHER);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_GATHER);
     step->selection = *selection;
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, source, FH_READ | FH_INDEXED);

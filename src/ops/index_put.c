@@ -89,7 +89,7 @@ static int list_masks(struct fh_call *call, struct index_put *put, const struct 
     struct fh_operand all;
     FH_TRY(fh_add_temporary(call, ACL_INT64, 2, (int64_t[]){lists, *length}, &all));
     FH_TRY(fh_reserve_steps(call->work, 2));
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_LIST);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_LIST);
     step->listing.is_full = is_full;
     fh_add_operand(step, &all, FH_WRITE);
     all.view.dims[0] = all.view.dims[1];

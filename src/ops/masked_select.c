@@ -20,7 +20,7 @@ int fh_plan_masked_select(struct fh_call *call)
     FH_TRY(fh_broadcast_with(self, &rank, dims));
     FH_TRY(fh_broadcast_with(mask, &rank, dims));
 
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_COMPACT);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_COMPACT);
     fh_add_operand(step, call->out, FH_WRITE);
     FH_TRY(add_broadcast(step, self, FH_READ | FH_PARTLY_USED, rank, dims));
     FH_TRY(add_broadcast(step, mask, FH_READ, rank, dims));

@@ -5,7 +5,7 @@
 
 static struct fh_plan *add_normalisation(struct fh_call *call, unsigned axes, double epsilon)
 {
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_NORMALISE);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_NORMALISE);
     step->normalisation =
         (struct fh_normalisation){(enum fh_normaliser)call->op->variant, .epsilon = epsilon};
     step->axes = axes;

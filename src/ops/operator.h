@@ -77,10 +77,10 @@ int fh_first_phase(const char *name, const struct fh_operator *op,
                    aclOpExecutor **executor);
 
 /* More than one step needs fh_reserve_steps first. */
-static inline struct fh_plan *fh_add_step(struct fh_call *call, enum fh_kernel kernel)
+static inline struct fh_plan *fh_add_step(struct fh_call *call, enum fh_step_kind kind)
 {
     struct fh_plan *step = &call->work->steps[call->work->step_count++];
-    fh_plan_begin(step, call->op->name, kernel);
+    fh_plan_begin(step, call->op->name, kind);
     return step;
 }
 

@@ -65,7 +65,7 @@ static int multiply(struct fh_call *call, int least_rank, int most_rank, int lea
         fh_add_fill(call, call->out, fh_integer_scalar(0));
         return 0;
     }
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_PRODUCT);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_PRODUCT);
     step->reduction = (struct fh_reduction){FH_SUM, dtype};
     step->axes = 3U << (out.view.rank - 2);
     fh_add_operand(step, &out, FH_WRITE);

@@ -28,7 +28,7 @@ int fh_promote_with(const struct fh_operand *tensor, aclDataType *dtype)
         *dtype = own;
         return 0;
     }
-    if (fh_dtype_in(own, FH_UINT) || fh_dtype_in(*dtype, FH_UINT))
+    if (fh_dtype_in(own, FH_WIDE_UINT) || fh_dtype_in(*dtype, FH_WIDE_UINT))
         return FH_REFUSE(
             "%s has dtype %s, which does not combine with %s; ACL_UINT16, ACL_UINT32 and "
             "ACL_UINT64 combine only with themselves",

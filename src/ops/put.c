@@ -20,7 +20,7 @@ FH_HOT_PATH int fh_plan_put(struct fh_call *call)
         return FH_REFUSE("index has %" PRId64 " elements; it must be empty, since selfRef is",
                          index->view.count);
 
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_PUT);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_PUT);
     fh_add_operand(step, target, FH_INDEXED | FH_WRITE | (accumulate ? FH_READ : 0));
     fh_add_operand(step, index, FH_READ);
     fh_add_operand(step, source, FH_READ);

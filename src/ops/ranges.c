@@ -49,7 +49,7 @@ static bool is_a_length(const struct fh_call *call, int64_t length, int64_t exac
 int fh_plan_arange(struct fh_call *call)
 {
     const struct fh_given *given = call->given;
-    FH_TRY(check_scalars(call, 3, FH_REAL));
+    FH_TRY(check_scalars(call, 3, FH_REAL_OR_BOOL));
     fh_float_state saved = fh_float_state_enter();
     int64_t count = count_steps(given);
     fh_float_state_leave(saved);
@@ -76,7 +76,7 @@ int fh_plan_linspace(struct fh_call *call)
     aclDataType dtype = call->out->view.dtype;
     bool is_complex = fh_dtype_in(dtype, FH_CPLX);
     int64_t count = call->given[2].number.integer;
-    FH_TRY(check_scalars(call, 2, is_complex ? FH_FULL : FH_REAL));
+    FH_TRY(check_scalars(call, 2, is_complex ? FH_COMMON : FH_REAL_OR_BOOL));
     FH_TRY(fh_check_choice(&call->given[2], 0, INT64_MAX, "0 or more"));
     FH_TRY(fh_check_shape(call->out, 1, &count));
     if (count <= 1) {

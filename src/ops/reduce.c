@@ -56,7 +56,7 @@ static int reduce(struct fh_call *call, unsigned axes, bool keeps, aclDataType d
     for (int axis = 0; axis < self->view.rank; axis++)
         if (axes & 1U << axis && self->view.dims[axis] == 0)
             return reduce_nothing(call, reduction);
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_REDUCE);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_REDUCE);
     step->reduction = reduction;
     step->axes = axes;
     fh_add_operand(step, &out, FH_WRITE);
@@ -145,7 +145,7 @@ int fh_plan_cumsum(struct fh_call *call)
     FH_TRY(check_named_result(call));
     FH_TRY(fh_find_axis("dim", call->given[1].number.integer, self->view.rank, &axis));
     FH_TRY(fh_check_same_shape(call->out, self));
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_SCAN);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_SCAN);
     step->reduction = (struct fh_reduction){FH_SUM, call->out->view.dtype};
     step->axes = 1U << axis;
     fh_add_operand(step, call->out, FH_WRITE);

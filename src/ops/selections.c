@@ -14,7 +14,7 @@ enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination c
     int width_rank = __builtin_ctz((unsigned)target->width);
     if (combination == FH_REPLACES)
         return FH_STORE_X8 + width_rank;
-    enum fh_update sum = fh_dtype_in(target->dtype, FH_INT | FH_UINT)
+    enum fh_update sum = fh_dtype_in(target->dtype, FH_INT | FH_WIDE_UINT)
                              ? (enum fh_update)(FH_ADD_X8 + width_rank)
                              : sums[target->dtype];
     return combination == FH_ADDS ? sum : sum - FH_ADD_BOOL + FH_MUL_BOOL;
@@ -95,7 +95,7 @@ void fh_add_scatter(struct fh_call *call, const struct fh_selection *selection,
             fh_add_copy(call, &out, &self, out.view.dtype);
         return;
     }
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_SCATTER);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_SCATTER);
     step->selection = *selection;
     step->selection.update = fh_update_for(&out.view, combination);
     fh_add_operand(step, &out,

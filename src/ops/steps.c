@@ -3,7 +3,7 @@
 struct fh_plan *fh_add_fill(struct fh_call *call, const struct fh_operand *out,
                             struct fh_scalar value)
 {
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_FILL);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_FILL);
     fh_add_operand(step, out, FH_WRITE);
     step->value = fh_convert_scalar(&value, out->view.dtype);
     return step;
@@ -15,14 +15,14 @@ struct fh_plan *fh_add_copy(struct fh_call *call, const struct fh_operand *out,
     struct fh_plan *step = fh_add_formula(call, out, FH_IDENTITY, dtype);
     fh_add_input(step, from, FH_READ);
     if (from->view.dtype == dtype && out->view.dtype == dtype)
-        step->kernel = FH_KERNEL_COPY;
+        step->kind = FH_STEP_COPY;
     return step;
 }
 
 struct fh_plan *fh_add_formula(struct fh_call *call, const struct fh_operand *out,
                                enum fh_formula formula, aclDataType dtype)
 {
-    struct fh_plan *step = fh_add_step(call, FH_KERNEL_FORMULA);
+    struct fh_plan *step = fh_add_step(call, FH_STEP_FORMULA);
     fh_add_operand(step, out, FH_WRITE);
     step->elementwise.formula = formula;
     step->elementwise.dtype = dtype;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/dtype.h"
-#include "plan/element.h"
+#include "plan/update.h"
 
 enum fh_formula {
     /* These two only move elements, so they work on the step's dtype as it is. */
@@ -34,7 +34,7 @@ enum { FH_MAX_INPUTS = 4 };
 struct fh_formula_input {
     int operand; /* 0 for a constant */
     aclDataType dtype;
-    union fh_value constant;
+    union fh_element constant;
 };
 
 /* Tensors are converted to `dtype`, and a result that is no bool is rounded to it on its way to the

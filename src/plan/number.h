@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/dtype.h"
-#include "plan/element.h"
+#include "plan/update.h"
 
 enum fh_number_kind { FH_IS_INTEGER, FH_IS_SINGLE, FH_IS_DOUBLE };
 
@@ -100,7 +100,7 @@ FH_ELEMENT struct fh_number fh_load_number(aclDataType dtype, const void *from)
     }
 }
 
-FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_value value)
+FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_element value)
 {
     return fh_load_number(dtype, &value);
 }
@@ -194,15 +194,15 @@ FH_ELEMENT void fh_store_number(aclDataType dtype, void *to, struct fh_number nu
     }
 }
 
-FH_ELEMENT union fh_value fh_value_of(aclDataType dtype, struct fh_number number)
+FH_ELEMENT union fh_element fh_element_of(aclDataType dtype, struct fh_number number)
 {
-    union fh_value value;
+    union fh_element value;
     value.x64[0] = value.x64[1] = 0;
     fh_store_number(dtype, &value, number);
     return value;
 }
 
-FH_ELEMENT union fh_value fh_convert(aclDataType to, aclDataType from, union fh_value value)
+FH_ELEMENT union fh_element fh_convert(aclDataType to, aclDataType from, union fh_element value)
 {
-    return fh_value_of(to, fh_number_of(from, value));
+    return fh_element_of(to, fh_number_of(from, value));
 }

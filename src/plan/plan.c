@@ -43,11 +43,11 @@ static void arrange_part(const struct fh_plan *plan, struct fh_layout *layout,
 
 static FH_OFF_PATH void arrange_along_axes(struct fh_plan *plan)
 {
-    int lead = plan->kernel == FH_KERNEL_PRODUCT ? 0 : 1;
+    int lead = plan->kind == FH_STEP_PRODUCT ? 0 : 1;
     const struct fh_view *model = &plan->operands[lead].view;
-    bool is_free = plan->kernel == FH_KERNEL_REDUCE && !fh_order_shows(&plan->reduction);
+    bool is_free = plan->kind == FH_STEP_REDUCE && !fh_order_shows(&plan->reduction);
     arrange_part(plan, &plan->layouts[FH_OUTER], model, ~plan->axes, lead, FH_ORDER_MEMORY);
-    if (plan->kernel != FH_KERNEL_PRODUCT)
+    if (plan->kind != FH_STEP_PRODUCT)
         arrange_part(plan, &plan->layouts[FH_ALONG], model, plan->axes, lead,
                      is_free ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
@@ -62,35 +62,35 @@ static FH_OFF_PATH void arrange_compaction(struct fh_plan *plan)
 void fh_plan_arrange(struct fh_plan *plan)
 {
     const struct fh_view *views[] = {fh_plan_output(plan), fh_plan_input(plan)};
-    switch (plan->kernel) {
-    case FH_KERNEL_FILL:
-    case FH_KERNEL_MEMSET:
+    switch (plan->kind) {
+    case FH_STEP_FILL:
+    case FH_STEP_MEMSET:
         fh_plan_layout(plan->layouts, views, 1, FH_ORDER_ADDRESSES);
         break;
-    case FH_KERNEL_FORMULA:
-    case FH_KERNEL_COPY:
+    case FH_STEP_FORMULA:
+    case FH_STEP_COPY:
         arrange_broadcast(plan);
         break;
-    case FH_KERNEL_FRAC:
-    case FH_KERNEL_TRANSFER:
+    case FH_STEP_FRAC:
+    case FH_STEP_TRANSFER:
         fh_plan_layout(plan->layouts, views, 2, FH_ORDER_MEMORY);
         break;
-    case FH_KERNEL_GATHER:
-    case FH_KERNEL_SCATTER:
+    case FH_STEP_GATHER:
+    case FH_STEP_SCATTER:
         fh_arrange_selection(plan);
         break;
-    case FH_KERNEL_LIST:
+    case FH_STEP_LIST:
         break;
-    case FH_KERNEL_COMPACT:
+    case FH_STEP_COMPACT:
         arrange_compaction(plan);
         break;
-    case FH_KERNEL_REDUCE:
-    case FH_KERNEL_SCAN:
-    case FH_KERNEL_NORMALISE:
-    case FH_KERNEL_PRODUCT:
+    case FH_STEP_REDUCE:
+    case FH_STEP_SCAN:
+    case FH_STEP_NORMALISE:
+    case FH_STEP_PRODUCT:
         arrange_along_axes(plan);
         break;
-    case FH_KERNEL_PUT:
+    case FH_STEP_PUT:
         for (int i = 0; i < plan->operand_count; i++) {
             const struct fh_view *view = &plan->operands[i].view;
             fh_plan_layout(&plan->layouts[i], &view, 1, FH_ORDER_LOGICAL);

@@ -3,24 +3,24 @@
 
 #include "plan/formula.h"
 #include "plan/layout.h"
-#include "plan/steps.h"
+#include "plan/parameters.h"
 
-enum fh_kernel {
-    FH_KERNEL_FILL,      /* output = value */
-    FH_KERNEL_FRAC,      /* output = frac(input) */
-    FH_KERNEL_FORMULA,   /* output = formula(inputs), which broadcast */
-    FH_KERNEL_COPY,      /* output = input, of one dtype; the input broadcasts */
-    FH_KERNEL_PUT,       /* operands: target, index, source */
-    FH_KERNEL_GATHER,    /* see fh_selection */
-    FH_KERNEL_SCATTER,   /* the same, the other way */
-    FH_KERNEL_LIST,      /* see fh_listing */
-    FH_KERNEL_COMPACT,   /* output = the values that a mask selects, in logical order */
-    FH_KERNEL_REDUCE,    /* see fh_reduction */
-    FH_KERNEL_SCAN,      /* every partial sum */
-    FH_KERNEL_NORMALISE, /* see fh_normalisation */
-    FH_KERNEL_PRODUCT,   /* of the matrices in the last two axes of two inputs */
-    FH_KERNEL_TRANSFER,  /* a copy of rows of bytes, which may be in host memory */
-    FH_KERNEL_MEMSET,    /* a fill of one row of bytes, which may be in host memory */
+enum fh_step_kind {
+    FH_STEP_FILL,      /* output = value */
+    FH_STEP_FRAC,      /* output = frac(input) */
+    FH_STEP_FORMULA,   /* output = formula(inputs), which broadcast */
+    FH_STEP_COPY,      /* output = input, of one dtype; the input broadcasts */
+    FH_STEP_PUT,       /* operands: target, index, source */
+    FH_STEP_GATHER,    /* see fh_selection */
+    FH_STEP_SCATTER,   /* the same, the other way */
+    FH_STEP_LIST,      /* see fh_listing */
+    FH_STEP_COMPACT,   /* output = the values that a mask selects, in logical order */
+    FH_STEP_REDUCE,    /* see fh_reduction */
+    FH_STEP_SCAN,      /* every partial sum */
+    FH_STEP_NORMALISE, /* see fh_normalisation */
+    FH_STEP_PRODUCT,   /* of the matrices in the last two axes of two inputs */
+    FH_STEP_TRANSFER,  /* a copy of rows of bytes, which may be in host memory */
+    FH_STEP_MEMSET,    /* a fill of one row of bytes, which may be in host memory */
 };
 
 enum fh_access {
@@ -45,9 +45,9 @@ struct fh_operand {
 
 struct fh_plan {
     const char *call;
-    enum fh_kernel kernel;
+    enum fh_step_kind kind;
     union {
-        union fh_value value;
+        union fh_element value;
         struct fh_formula_step elementwise;
         enum fh_update update;
         struct fh_selection selection;
@@ -98,10 +98,10 @@ struct fh_fault {
 struct fh_text fh_fault_text(const struct fh_fault *fault);
 
 /* Plans are large and launches are short, so these write only the fields in use. */
-static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh_kernel kernel)
+static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh_step_kind kind)
 {
     plan->call = call;
-    plan->kernel = kernel;
+    plan->kind = kind;
     plan->scratch_bytes = 0;
     plan->operand_count = 0;
 }
@@ -132,14 +132,14 @@ static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
 
 static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
 {
-    return plan->kernel >= FH_KERNEL_PUT && plan->kernel <= FH_KERNEL_SCATTER;
+    return plan->kind >= FH_STEP_PUT && plan->kind <= FH_STEP_SCATTER;
 }
 
 /* The number of elements written, or of updates made. Back ends see no plan without any. */
 static inline int64_t fh_plan_count(const struct fh_plan *plan)
 {
     return plan
-        ->operands[plan->kernel == FH_KERNEL_PUT || plan->kernel == FH_KERNEL_SCATTER ||
-                   plan->kernel == FH_KERNEL_COMPACT]
+        ->operands[plan->kind == FH_STEP_PUT || plan->kind == FH_STEP_SCATTER ||
+                   plan->kind == FH_STEP_COMPACT]
         .view.count;
 }

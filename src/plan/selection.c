@@ -24,7 +24,7 @@ FH_OFF_PATH void fh_arrange_selection(struct fh_plan *plan)
         views[i] = &parts[i];
     }
     fh_plan_layout(plan->layouts, views, count,
-                   plan->kernel == FH_KERNEL_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
+                   plan->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
 
 static void add_index(struct fh_selector *selector, const struct fh_plan *plan, int operand,
@@ -51,20 +51,20 @@ void fh_prepare_selector(struct fh_selector *selector, const struct fh_plan *pla
 {
     selector->count = 0;
     selector->is_flat = false;
-    if (plan->kernel == FH_KERNEL_PUT)
+    if (plan->kind == FH_STEP_PUT)
         add_index(selector, plan, FH_PUT_INDEX, -1, true);
-    for (int i = 0; plan->kernel != FH_KERNEL_PUT && i < plan->selection.index_count; i++)
+    for (int i = 0; plan->kind != FH_STEP_PUT && i < plan->selection.index_count; i++)
         add_index(selector, plan, FH_FIRST_INDEX + i, plan->selection.indexed_axes[i],
                   plan->selection.allows_negative);
 }
 
 bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy)
 {
-    if (scatter->kernel != FH_KERNEL_SCATTER ||
+    if (scatter->kind != FH_STEP_SCATTER ||
         scatter->operand_count == FH_FIRST_INDEX + scatter->selection.index_count ||
         fh_same_elements(fh_plan_output(scatter), fh_plan_input(scatter)))
         return false;
-    fh_plan_begin(copy, scatter->call, FH_KERNEL_COPY);
+    fh_plan_begin(copy, scatter->call, FH_STEP_COPY);
     fh_plan_add(copy, "out", FH_WRITE, fh_plan_output(scatter));
     fh_plan_add(copy, "self", FH_READ, fh_plan_input(scatter));
     fh_plan_arrange(copy);
@@ -76,7 +76,7 @@ bool fh_visit_selected(const struct fh_plan *plan,
 {
     struct fh_selector selector;
     fh_prepare_selector(&selector, plan);
-    bool is_put = plan->kernel == FH_KERNEL_PUT;
+    bool is_put = plan->kind == FH_STEP_PUT;
     int indexed = fh_indexed_operand(plan), width = plan->operands[indexed].view.width;
     const struct fh_layout *layout = &plan->layouts[is_put ? FH_PUT_INDEX : 0];
     int64_t run = !is_put && fh_selects_rows(plan) && layout->stride_bytes[indexed][0] == width

@@ -9,12 +9,12 @@ void fh_arrange_selection(struct fh_plan *plan);
 /* The operand that the indices count in. */
 static inline int fh_indexed_operand(const struct fh_plan *plan)
 {
-    return plan->kernel == FH_KERNEL_GATHER;
+    return plan->kind == FH_STEP_GATHER;
 }
 
 static inline bool fh_is_index(const struct fh_plan *plan, int operand)
 {
-    if (plan->kernel == FH_KERNEL_PUT)
+    if (plan->kind == FH_STEP_PUT)
         return operand == FH_PUT_INDEX;
     return operand >= FH_FIRST_INDEX && operand < FH_FIRST_INDEX + plan->selection.index_count;
 }

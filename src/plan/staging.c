@@ -29,7 +29,7 @@ int64_t fh_staging_bytes(const struct fh_work *work, const struct fh_plan *step,
 {
     const struct fh_operand *reader = &step->operands[operand];
     const struct fh_view *input = &reader->view;
-    if (step->kernel == FH_KERNEL_FILL || reader->source < 0 || (reader->access & FH_WRITE) ||
+    if (step->kind == FH_STEP_FILL || reader->source < 0 || (reader->access & FH_WRITE) ||
         !input->storage || !is_overwritten(work, &work->arguments[reader->source].operand.view) ||
         ((reader->access & FH_MAY_BE_OUTPUT) && fh_same_elements(fh_plan_output(step), input)))
         return 0;
@@ -53,7 +53,7 @@ void fh_stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh
     }
     fh_plan_arrange(plan);
 
-    fh_plan_begin(copy, plan->call, FH_KERNEL_COPY);
+    fh_plan_begin(copy, plan->call, FH_STEP_COPY);
     fh_plan_add(copy, "workspace", FH_WRITE, &to);
     bool is_partly_used = plan->operands[operand].access & (FH_INDEXED | FH_PARTLY_USED);
     fh_plan_add(copy, plan->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),

@@ -60,7 +60,7 @@ static int plan_copy(struct transfer *transfer, const char *call, void *dst, siz
                      aclrtMemcpyKind kind)
 {
     transfer->kind = kind;
-    fh_plan_begin(&transfer->plan, call, FH_KERNEL_TRANSFER);
+    fh_plan_begin(&transfer->plan, call, FH_STEP_TRANSFER);
     FH_TRY(add_rows(transfer, "dst", FH_WRITE, dst, dst_pitch, width, height));
     return add_rows(transfer, "src", FH_READ, src, src_pitch, width, height);
 }
@@ -68,9 +68,9 @@ static int plan_copy(struct transfer *transfer, const char *call, void *dst, siz
 static int plan_memset(struct transfer *transfer, const char *call, void *address, int32_t value,
                        size_t count)
 {
-    fh_plan_begin(&transfer->plan, call, FH_KERNEL_MEMSET);
+    fh_plan_begin(&transfer->plan, call, FH_STEP_MEMSET);
     transfer->kind = ACL_MEMCPY_DEFAULT;
-    transfer->plan.value = (union fh_value){.x64 = {(uint8_t)value}};
+    transfer->plan.value = (union fh_element){.x64 = {(uint8_t)value}};
     return add_rows(transfer, "devPtr", FH_WRITE, address, count, count, 1);
 }
 

@@ -1,7 +1,7 @@
 # A second toolkit, whose CUDA module is the real one's sources on a simulated GPU.
 set(toolkit "${PROJECT_BINARY_DIR}/simulated/toolkit")
-file(GLOB kernels CONFIGURE_DEPENDS ../../src/cuda/*.cu)
-file(GLOB host_sources CONFIGURE_DEPENDS ../../src/cuda/*.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ../../src/cuda/*.cu)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS ../../src/cuda/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -xc++)
 
 foothill_library(simulated_cuda runtime.cpp cublas.cpp ${kernels} ${host_sources})

@@ -1,10 +1,10 @@
-/* Kernels on indices: survey them, and turn them into offsets in a target. */
+/* Kernels on indices: check them, and turn them into offsets in a target. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
 
 /* Each finding is the sign of a sum, since only AVX-512 compares unsigned 64-bit lanes. */
-FH_TEMPLATE unsigned survey(const char *index, int width, int64_t count, int64_t bound)
+FH_TEMPLATE unsigned check(const char *index, int width, int64_t count, int64_t bound)
 {
     uint64_t outside = 0, negative = 0, descending = 0;
 #pragma GCC unroll 2
@@ -136,9 +136,9 @@ DEFINE_PICK(pick_x64, 8)
 DEFINE_PICK(pick_x128, 16)
 
 #define DEFINE_INDEX_KERNELS(suffix, width)                                                        \
-    static unsigned survey_##suffix(const char *index, int64_t count, int64_t bound)               \
+    static unsigned check_##suffix(const char *index, int64_t count, int64_t bound)                \
     {                                                                                              \
-        return survey(index, width, count, bound);                                                 \
+        return check(index, width, count, bound);                                                  \
     }                                                                                              \
     static int64_t locate_##suffix(uint64_t *updates, const char *index, int64_t count,            \
                                    const struct fh_indexing *indexing, struct fh_range owned)      \

@@ -8,8 +8,8 @@
 #include "base/integers.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/lines.h"
-#include "plan/element.h"
 #include "plan/indexing.h"
+#include "plan/update.h"
 
 enum {
     FH_CACHE_LINE = 64,
@@ -38,7 +38,7 @@ static inline void fh_finish_streaming(void)
 }
 
 struct fh_fill {
-    union fh_value value;
+    union fh_element value;
     int width;
     bool streaming;
 };
@@ -95,7 +95,7 @@ struct fh_spacing {
     uint8_t picks[16]; /* for instruction sets that shuffle bytes but have no masks */
 };
 
-/* What a survey of indices finds. */
+/* What a check of indices finds. */
 enum { FH_SOME_INVALID = 1, FH_SOME_NEGATIVE = 2, FH_SOME_DESCENDING = 4 };
 
 /* A located update is a byte offset in the target, above a position in a block of the source. */
@@ -145,7 +145,7 @@ struct fh_kernels {
 
     /* For 32-bit indices, then for 64-bit ones. */
     struct fh_index_kernels {
-        unsigned (*survey)(const char *index, int64_t count, int64_t bound);
+        unsigned (*check)(const char *index, int64_t count, int64_t bound);
         /* Lists, in order, the updates whose offsets are `owned`, and returns how many. */
         int64_t (*locate)(uint64_t *updates, const char *index, int64_t count,
                           const struct fh_indexing *indexing, struct fh_range owned);

@@ -1,7 +1,7 @@
 /* The kernels of reductions, scans and normalisations, on contiguous elements of one type. */
 #pragma once
 
-#include "plan/steps.h"
+#include "plan/parameters.h"
 
 /* The order of a fold, which is the same on every instruction set. Up to FH_FEW elements go from
  * left to right. Otherwise element i goes to lane i % FH_LANES, and the upper half of the lanes is

@@ -7,16 +7,16 @@
  * group's operands are loaded ahead of its stores. */
 enum { GROUP = 4 };
 
-FH_TEMPLATE union fh_value load_value(const char *from, int width)
+FH_TEMPLATE union fh_element load_value(const char *from, int width)
 {
-    union fh_value value = {.x64 = {0, 0}};
+    union fh_element value = {.x64 = {0, 0}};
     memcpy(&value, from, width);
     return value;
 }
 
 FH_TEMPLATE void update_element(enum fh_update update, int width, char *target, const void *operand)
 {
-    union fh_value old = load_value(target, width), given = load_value(operand, width);
+    union fh_element old = load_value(target, width), given = load_value(operand, width);
     fh_apply_update(update, &old, &given);
     memcpy(target, &old, width);
 }
@@ -81,9 +81,9 @@ FH_TEMPLATE void update_located(enum fh_update update, int width, char *target,
 FH_TEMPLATE void update_one(enum fh_update update, int width, char *target, const char *source,
                             int64_t count)
 {
-    union fh_value value = load_value(target, width);
+    union fh_element value = load_value(target, width);
     for (int64_t i = fh_update_is_store(update) ? count - 1 : 0; i < count; i++) {
-        union fh_value operand = load_value(source + i * width, width);
+        union fh_element operand = load_value(source + i * width, width);
         fh_apply_update(update, &value, &operand);
     }
     memcpy(target, &value, width);

@@ -30,6 +30,6 @@ const struct fh_kernels OF_ISA(kernels) = {
     .scatter_listed = scatter_listed,
     .pick = {pick_x8, pick_x16, pick_x32, pick_x64, pick_x128},
     .transpose = {transpose_x8, transpose_x16, transpose_x32, transpose_x64, transpose_x128},
-    .index = {{survey_i32, locate_i32, offsets_i32}, {survey_i64, locate_i64, offsets_i64}},
+    .index = {{check_i32, locate_i32, offsets_i32}, {check_i64, locate_i64, offsets_i64}},
     .update = {FH_UPDATES(UPDATE_KERNELS)},
 };

@@ -1,0 +1,32 @@
+/* A formula with the conversions around it, on one contiguous row. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "cpu/strided/conversion.h"
+
+struct fh_pipeline {
+    enum fh_formula formula;
+    fh_formula_kernel kernel; /* NULL for the identity, and for complex numbers */
+    int input_count;
+    struct fh_conversion inputs[FH_MAX_INPUTS], output;
+    bool is_uniform[FH_MAX_INPUTS];
+    bool is_in_place, streams, converts;
+    int64_t block; /* in elements */
+};
+
+/* A uniform input, as the kernel takes it. */
+struct fh_uniform {
+    alignas(FH_CACHE_LINE) char group[FH_GROUP * FH_MAX_WIDTH];
+};
+
+/* The caller has set `is_uniform`, `is_in_place` and `streams`. */
+void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
+                         aclDataType output);
+
+void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
+                       struct fh_uniform *uniform);
+
+/* `from` has the groups of the uniform inputs, and the rows of the others. */
+void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                     int64_t count);

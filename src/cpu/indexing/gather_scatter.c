@@ -1,0 +1,348 @@
+/* Gathers and scatters. The indices become a list of offsets, a block at a time, and each offset is
+ * that of an element or of a whole row. As in put, one thread makes all the updates of an element.
+ */
+#include "cpu/elementwise/pipeline.h"
+#include "cpu/indexing/index_check.h"
+#include "cpu/machine/machine.h"
+#include "cpu/machine/parallel.h"
+#include "cpu/steps.h"
+#include "cpu/strided/tiles.h"
+#include "plan/selection.h"
+
+enum {
+    BLOCK = 512,
+    AHEAD = 32,
+    /* Every owner reads every index, so more of them would only multiply that work. */
+    MOST_OWNERS = 8,
+};
+
+struct select_job {
+    struct fh_uniform value;
+    const struct fh_plan *plan;
+    struct fh_selector selector;
+    const struct fh_layout *layout;
+    int indexed, dense; /* operands */
+    int listed;         /* the axis that offsets are listed along: 1 for rows */
+    bool joins_lists;   /* short ones, along axis 1, where the dense operand runs on evenly */
+    bool has_negative, prefetches, has_long_rows, uses_indices;
+    struct fh_listed_rows rows;
+    const struct fh_update_kernels *update;
+    struct fh_pipeline pipeline; /* for long rows */
+
+    int split_axis, owners;
+};
+
+/* A thread's part of a job. */
+struct share {
+    const struct select_job *job;
+    int64_t starts[FH_MAX_OPERANDS];
+    struct fh_range owned;
+};
+
+static int64_t stride_of(const struct select_job *job, int operand, int axis)
+{
+    return axis < job->layout->rank ? job->layout->stride_bytes[operand][axis] : 0;
+}
+
+static void list_offsets(const struct select_job *job, int64_t *offsets, const int64_t *places,
+                         int64_t count)
+{
+    const struct fh_selector *selector = &job->selector;
+    struct fh_offset_terms terms = {places[job->indexed], stride_of(job, job->indexed, job->listed),
+                                    0, 0, 0};
+    int64_t more[BLOCK];
+    for (int64_t i = 0; selector->count == 0 && i < count; i++)
+        offsets[i] = terms.first + i * terms.own_step;
+    for (int which = 0; which < selector->count; which++, terms.first = terms.own_step = 0) {
+        int operand = FH_FIRST_INDEX + which;
+        const struct fh_view *view = &job->plan->operands[operand].view;
+        const char *index = fh_view_data(view) + places[operand];
+        int64_t *own = which == 0 ? offsets : more;
+        terms.index_step = stride_of(job, operand, job->listed);
+        terms.stride = selector->indices[which].stride_bytes;
+        terms.wrap = selector->indices[which].rule.bound;
+        if (!selector->is_flat && !selector->indices[which].rule.is_list)
+            fh_machine.kernels->index[view->width == sizeof(int64_t)].offsets(own, index, count,
+                                                                              &terms);
+        else
+            for (int64_t i = 0; i < count; i++)
+                own[i] =
+                    terms.first + i * terms.own_step +
+                    fh_selected_offset(selector, which,
+                                       fh_load_index(index + i * terms.index_step, view->width, 0));
+        for (int64_t i = 0; which > 0 && i < count; i++)
+            offsets[i] += more[i];
+    }
+}
+
+/* Where an index counts through a contiguous line, it serves as it is. */
+static void move_by_indices(const struct select_job *job, const int64_t *places, int64_t count)
+{
+    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_view *index = &operands[FH_FIRST_INDEX].view;
+    (job->rows.lists_source ? fh_machine.kernels->pick[fh_width_rank(operands->view.width)]
+                            : job->update->indexed)(
+        fh_view_data(&operands[0].view) + places[0], fh_view_data(index) + places[FH_FIRST_INDEX],
+        index->width, count, fh_view_data(&operands[1].view) + places[1]);
+}
+
+/* The analyser cannot follow list_offsets, and clearing the list would cost time in every tile. */
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)
+static void move_long_rows(const struct select_job *job, char *indexed, char *dense,
+                           const struct fh_listed_rows *rows)
+{
+    int64_t bytes = rows->length * fh_plan_output(job->plan)->width;
+    for (int64_t row = 0; row < rows->count; row++) {
+        if (rows->offsets[row] < 0)
+            continue;
+        char *listed = indexed + rows->offsets[row], *spaced = dense + row * rows->pitch;
+        for (int64_t byte = 0; row + 2 < rows->count && byte < fh_min(bytes, 8 * FH_CACHE_LINE);
+             byte += FH_CACHE_LINE)
+            __builtin_prefetch(indexed + fh_max(rows->offsets[row + 2], 0) + byte);
+        if (job->pipeline.input_count == 0) {
+            fh_machine.kernels->copy(
+                rows->lists_source ? spaced : listed, rows->lists_source ? listed : spaced,
+                &(struct fh_rows){.bytes = bytes, .count = 1, .streaming = job->pipeline.streams});
+            continue;
+        }
+        const char *inputs[] = {job->pipeline.is_uniform[0] ? job->value.group : spaced, listed};
+        fh_run_pipeline(&job->pipeline, listed, inputs, rows->length);
+    }
+}
+
+static void move(const struct share *share, int64_t *offsets, int64_t count, int64_t dense_place,
+                 int64_t length)
+{
+    const struct select_job *job = share->job;
+    const struct fh_operand *operands = job->plan->operands;
+    char *indexed = fh_view_data(&operands[job->indexed].view);
+    char *dense = operands[job->dense].access
+                      ? fh_view_data(&operands[job->dense].view) + dense_place
+                      : (char *)&job->plan->selection.value;
+    for (int64_t i = 0; job->owners > 1 && i < count; i++)
+        offsets[i] =
+            offsets[i] >= share->owned.begin && offsets[i] < share->owned.end ? offsets[i] : -1;
+
+    struct fh_listed_rows rows = job->rows;
+    rows.length = length;
+    for (int64_t done = 0; done < count; done += rows.count) {
+        rows.offsets = offsets + done;
+        rows.count = job->prefetches && !job->has_long_rows ? fh_min(AHEAD, count - done) : count;
+        for (int64_t i = done + rows.count; i < fh_min(count, done + 2 * rows.count); i++)
+            __builtin_prefetch(indexed + fh_max(offsets[i], 0), 0, 2);
+        char *spaced = dense + done * rows.pitch;
+        int64_t bytes = rows.length * operands->view.width;
+        if (job->has_long_rows)
+            move_long_rows(job, indexed, spaced, &rows);
+        else if (rows.lists_source && rows.length > 1 && rows.pitch == bytes &&
+                 rows.from_step == rows.to_step && rows.to_step == operands->view.width)
+            fh_machine.kernels->gather_listed(spaced, indexed, rows.offsets, rows.count, bytes);
+        else
+            job->update->rows(rows.lists_source ? spaced : indexed,
+                              rows.lists_source ? indexed : spaced, &rows);
+    }
+}
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)
+
+static void visit_tile(const void *data, const struct fh_tile *tile)
+{
+    const struct share *share = data;
+    const struct select_job *job = share->job;
+    const int operands = FH_FIRST_INDEX + job->selector.count, listed = job->listed;
+    int64_t corners[FH_MAX_OPERANDS], places[FH_MAX_OPERANDS] = {0}, offsets[BLOCK], waiting = 0,
+                                      dense_place = 0;
+    for (int i = 0; i < operands; i++) {
+        corners[i] = share->starts[i];
+        for (int axis = 0; axis < job->layout->rank; axis++)
+            corners[i] += tile->position[axis] * job->layout->stride_bytes[i][axis];
+    }
+    for (int64_t line = 0; line < tile->extents[listed + 1]; line++)
+        for (int64_t done = 0; done < tile->extents[listed]; done += BLOCK) {
+            int64_t count = fh_min(BLOCK, tile->extents[listed] - done);
+            for (int i = 0; i < operands; i++)
+                places[i] = corners[i] + line * stride_of(job, i, listed + 1) +
+                            done * stride_of(job, i, listed);
+            if (job->uses_indices) {
+                move_by_indices(job, places, count);
+                continue;
+            }
+            dense_place = waiting == 0 ? places[job->dense] : dense_place;
+            list_offsets(job, offsets + waiting, places, count);
+            waiting += count;
+            if (!job->joins_lists || count < job->layout->dims[listed] || waiting + count > BLOCK ||
+                line + 1 == tile->extents[listed + 1]) {
+                move(share, offsets, waiting, dense_place, listed ? tile->extents[0] : 1);
+                waiting = 0;
+            }
+        }
+}
+
+static void visit_layout(const struct share *share, const struct fh_layout *layout, int threads)
+{
+    struct fh_tiling tiling = {.layout = layout,
+                               .to = fh_view_data(fh_plan_output(share->job->plan)),
+                               .visit = visit_tile,
+                               .job = share};
+    fh_choose_tiles(&tiling, share->job->listed + 2, threads);
+    fh_visit_tiles(&tiling, threads);
+}
+
+static void scatter_part(void *data, int64_t begin, int64_t end)
+{
+    const struct select_job *job = data;
+    struct share share = {job, {0}, {0, INT64_MAX}};
+    struct fh_layout layout = *job->layout;
+    if (job->split_axis >= 0) {
+        layout.dims[job->split_axis] = end - begin;
+        for (int i = 0; i < FH_FIRST_INDEX + job->selector.count; i++)
+            share.starts[i] = begin * layout.stride_bytes[i][job->split_axis];
+    } else {
+        int64_t bytes = fh_divide_up(fh_plan_output(job->plan)->span_bytes, job->owners);
+        share.owned = (struct fh_range){begin * bytes, end * bytes};
+    }
+    visit_layout(&share, &layout, 1);
+}
+
+/* Threads split an axis that the target has too, or else each owns a part of the target. Only long
+ * rows are worth that: for less, picking one's own out takes longer than making them all. */
+static void scatter(struct select_job *job, int threads)
+{
+    const struct fh_layout *layout = job->layout;
+    for (int axis = job->listed; axis < layout->rank; axis++)
+        if (layout->stride_bytes[0][axis] != 0 &&
+            layout->dims[axis] >= (axis == 0 ? FH_CACHE_LINE : 2) * threads)
+            job->split_axis = axis;
+    if (job->split_axis >= 0) {
+        fh_parallel_for(layout->dims[job->split_axis], threads, scatter_part, job);
+        return;
+    }
+    job->owners = job->has_long_rows ? (int)fh_min(threads, MOST_OWNERS) : 1;
+    fh_parallel_for(job->owners, job->owners, scatter_part, job);
+}
+
+/* Contiguous rows are copied as blocks, or combined by the elementwise kernels. */
+static void prepare_long_rows(struct select_job *job)
+{
+    const struct fh_plan *plan = job->plan;
+    const struct fh_view *out = fh_plan_output(plan);
+    const struct fh_listed_rows *rows = &job->rows;
+    bool is_store = rows->lists_source || fh_update_is_store(plan->selection.update),
+         is_value = !plan->operands[job->dense].access;
+    bool copies = is_store && !is_value;
+    int shortest_copy =
+        FH_CACHE_LINE * (rows->lists_source && rows->pitch == rows->length * out->width ? 8 : 1);
+    job->has_long_rows = rows->to_step == out->width &&
+                         (rows->from_step == out->width || is_value) &&
+                         rows->length >= (copies ? shortest_copy / out->width : FH_GROUP);
+    struct fh_pipeline *pipeline = &job->pipeline;
+    pipeline->input_count = 0;
+    pipeline->streams = rows->lists_source && fh_exceeds_cache(2 * out->count * out->width);
+    if (!job->has_long_rows || copies)
+        return;
+    struct fh_formula_step step = {is_store                               ? FH_IDENTITY
+                                   : plan->selection.update < FH_MUL_BOOL ? FH_ADD
+                                                                          : FH_MUL,
+                                   out->dtype,
+                                   is_store ? 1 : 2,
+                                   {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
+    pipeline->is_in_place = true;
+    pipeline->is_uniform[0] = is_value;
+    pipeline->is_uniform[1] = false;
+    fh_prepare_pipeline(pipeline, &step, out->dtype);
+    if (is_value)
+        fh_spread_uniform(pipeline, 0, &plan->selection.value, &job->value);
+}
+
+static void prepare(struct select_job *job)
+{
+    const struct fh_plan *plan = job->plan;
+    const struct fh_layout *layout = job->layout = plan->layouts;
+    bool gathers = plan->kind == FH_STEP_GATHER;
+    job->indexed = fh_indexed_operand(plan);
+    job->dense = !job->indexed;
+    job->listed = fh_selects_rows(plan);
+    job->rows = (struct fh_listed_rows){
+        .pitch = plan->operands[job->dense].access ? stride_of(job, job->dense, job->listed) : 0,
+        .lists_source = gathers,
+        .length = job->listed ? layout->dims[0] : 1,
+        .to_step = layout->stride_bytes[0][0],
+        .from_step = layout->stride_bytes[1][0]};
+    job->joins_lists =
+        job->listed + 1 < layout->rank &&
+        stride_of(job, job->dense, job->listed + 1) == layout->dims[job->listed] * job->rows.pitch;
+    int64_t reach = 0;
+    for (int i = 0; i < job->selector.count; i++)
+        reach += job->selector.indices[i].rule.bound * job->selector.indices[i].stride_bytes;
+    job->prefetches = reach > 2 * fh_machine.core_cache_bytes;
+    job->update = &fh_machine.kernels
+                       ->update[gathers ? FH_STORE_X8 + fh_width_rank(fh_plan_output(plan)->width)
+                                        : (int)plan->selection.update];
+    int64_t width = fh_plan_output(plan)->width;
+    job->uses_indices =
+        job->selector.count == 1 && !job->has_negative && !job->selector.is_flat &&
+        !job->prefetches && job->listed == 0 && layout->dims[0] >= AHEAD &&
+        job->rows.pitch == width && layout->stride_bytes[job->indexed][0] == 0 &&
+        job->selector.indices[0].stride_bytes == width &&
+        layout->stride_bytes[FH_FIRST_INDEX][0] == plan->operands[FH_FIRST_INDEX].view.width;
+    job->split_axis = -1;
+    job->owners = 1;
+    prepare_long_rows(job);
+}
+
+static bool check_indices(struct select_job *job, struct fh_fault *fault)
+{
+    job->has_negative = false;
+    for (int i = 0; i < job->selector.count; i++) {
+        const struct fh_view *view = &job->plan->operands[FH_FIRST_INDEX + i].view;
+        struct fh_layout layout;
+        struct fh_index_list list;
+        fh_plan_layout(&layout, &view, 1, FH_ORDER_LOGICAL);
+        fh_open_index_list(&list, view, &layout);
+        unsigned findings = fh_check_indices(&list, &job->selector.indices[i].rule, fault);
+        if (findings & FH_SOME_INVALID)
+            return false;
+        job->has_negative = job->has_negative || (findings & FH_SOME_NEGATIVE);
+    }
+    return true;
+}
+
+/* A scatter into a vector is a put, whose ways with sorted and with far indices it then has. */
+static bool plan_as_put(const struct select_job *job, struct fh_plan *put)
+{
+    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_selector_index *index = &job->selector.indices[0];
+    if (job->plan->kind != FH_STEP_SCATTER || job->selector.count != 1 || index->rule.is_list ||
+        !operands[1].access || operands[0].view.count != index->rule.bound ||
+        operands[1].view.count != operands[FH_FIRST_INDEX].view.count)
+        return false;
+    fh_plan_begin(put, job->plan->call, FH_STEP_PUT);
+    put->update = job->plan->selection.update;
+    fh_plan_add(put, operands[0].name, operands[0].access, &operands[0].view);
+    fh_plan_add(put, index->rule.name, FH_READ, &operands[FH_FIRST_INDEX].view);
+    fh_plan_add(put, operands[1].name, FH_READ, &operands[1].view);
+    fh_plan_arrange(put);
+    return true;
+}
+
+bool fh_cpu_gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault)
+{
+    struct select_job job; /* not cleared: it is large */
+    struct fh_plan copy, put;
+    job.plan = plan;
+    fh_prepare_selector(&job.selector, plan);
+    bool copies = fh_plan_initial_copy(plan, &copy), is_put = plan_as_put(&job, &put);
+    if ((copies || !is_put) && !check_indices(&job, fault))
+        return false;
+    if (copies)
+        fh_cpu_copy(&copy);
+    if (is_put)
+        return fh_cpu_put(&put, plan->selection.allows_negative, fault);
+
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    prepare(&job);
+    if (plan->kind == FH_STEP_SCATTER)
+        scatter(&job, threads);
+    else
+        visit_layout(&(struct share){&job, {0}, {0, INT64_MAX}}, job.layout, threads);
+    return true;
+}

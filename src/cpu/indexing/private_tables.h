@@ -1,0 +1,11 @@
+/* Put with many more updates than elements, such as a histogram.
+ *
+ * Each thread condenses a stretch of the updates into a table of its own: the sum for each element,
+ * or the position of its last store. That changes nothing yet, so the same pass checks the indices.
+ * Floating sums cannot go this way, since their order shows. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* False, with nothing done, if the put is of another kind or has a bad index. */
+bool fh_put_by_private_tables(const struct fh_plan *plan, bool allows_negative, int threads);

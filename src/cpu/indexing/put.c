@@ -1,0 +1,188 @@
+/* Put, in two passes: one checks the indices, so that a bad one changes nothing, and one
+ * updates. In the second, all the updates of an element are made by one thread, in order, so
+ * the result is the serial loop's. */
+#include <stdalign.h>
+
+#include "base/integers.h"
+#include "cpu/indexing/index_check.h"
+#include "cpu/indexing/private_tables.h"
+#include "cpu/machine/machine.h"
+#include "cpu/machine/parallel.h"
+#include "cpu/steps.h"
+
+enum {
+    BLOCK = 2048,
+    /* Located updates should stay in the level 1 cache, unless the target is far away: then
+     * the pause in prefetching between blocks costs more. */
+    SHORT_BLOCK = 512,
+    LONG_BLOCK = 4 * BLOCK,
+    /* Every owner reads every index, so more of them would only multiply that work. */
+    MOST_OWNERS = 8,
+    /* Below this, sorting out updates costs more than sharing them saves, if they hit a core's
+       cache. */
+    LEAST_OWNERS_IN_CACHE = 4,
+};
+
+struct put_job {
+    struct fh_index_list index;
+    struct fh_reader source;
+    const char *source_data;
+    char *target;
+    int64_t span_bytes;
+    struct fh_indexing indexing;
+    const struct fh_index_kernels *on_indices;
+    const struct fh_update_kernels *update;
+
+    unsigned findings;
+    bool is_sorted;
+    bool uses_indices; /* as they are, without locating them */
+    bool prefetches;
+    int owners;
+};
+
+static const struct fh_range EVERY_OFFSET = {0, INT64_MAX};
+
+static void update_block(const struct put_job *job, const char *index, const char *source,
+                         int64_t count, struct fh_range owned, uint64_t *updates)
+{
+    int width = job->index.reader.width;
+    int64_t lowest = fh_load_index(index, width, 0);
+    if (job->is_sorted && lowest == fh_load_index(index, width, count - 1))
+        job->update->one(job->target + fh_offset_of(&job->indexing, lowest), count, source);
+    else if (job->uses_indices)
+        job->update->indexed(job->target, index, width, count, source);
+    else
+        job->update->located(job->target, updates,
+                             job->on_indices->locate(updates, index, count, &job->indexing, owned),
+                             source, job->prefetches);
+}
+
+static void update_range(const struct put_job *job, struct fh_range positions,
+                         struct fh_range owned)
+{
+    /* A long block needs no copies, so its updates take their room. */
+    alignas(FH_CACHE_LINE) union {
+        uint64_t updates[LONG_BLOCK + FH_BUFFER_SLACK];
+        struct {
+            uint64_t updates[BLOCK + FH_BUFFER_SLACK];
+            char index[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
+            char source[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
+        } parts;
+    } room;
+    int64_t block = job->prefetches || job->uses_indices ? BLOCK : SHORT_BLOCK;
+    if (job->prefetches && job->index.reader.is_dense && job->source.is_dense)
+        block = LONG_BLOCK;
+    for (int64_t done = positions.begin; done < positions.end; done += block) {
+        int64_t count = fh_min(block, positions.end - done);
+        update_block(job,
+                     fh_read(&job->index.reader, job->index.data, done, count, room.parts.index),
+                     fh_read(&job->source, job->source_data, done, count, room.parts.source), count,
+                     owned, room.updates);
+    }
+}
+
+/* Unsorted indices: each thread owns a part of the target, and picks out its updates. */
+static void update_owned(void *data, int64_t first_owner, int64_t end_owner)
+{
+    const struct put_job *job = data;
+    int64_t share = fh_round_up(fh_divide_up(job->span_bytes, job->owners), FH_CACHE_LINE);
+    update_range(job, (struct fh_range){0, job->index.count},
+                 (struct fh_range){first_owner * share,
+                                   end_owner == job->owners ? INT64_MAX : end_owner * share});
+}
+
+/* The first position from `low` on that does not repeat the index before it. */
+static int64_t next_run(const struct put_job *job, int64_t low)
+{
+    if (low == 0)
+        return 0;
+    int64_t repeated = fh_index_at(&job->index, low - 1);
+    for (int64_t high = job->index.count; low < high;) {
+        int64_t middle = low + (high - low) / 2;
+        if (fh_index_at(&job->index, middle) == repeated)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Sorted indices: each thread takes a stretch of them, cut where the index changes. */
+static void update_sorted(void *data, int64_t begin, int64_t end)
+{
+    const struct put_job *job = data;
+    update_range(job, (struct fh_range){next_run(job, begin), next_run(job, end)}, EVERY_OFFSET);
+}
+
+static bool is_contiguous(const struct fh_plan *plan, int operand)
+{
+    const struct fh_layout *layout = &plan->layouts[operand];
+    return layout->rank == 1 && layout->stride_bytes[0][0] == plan->operands[operand].view.width;
+}
+
+static void update(struct put_job *job, bool has_contiguous_target, int threads)
+{
+    /* Index -1 and index count - 1 are one element, so negative indices count as unsorted. */
+    job->is_sorted = !(job->findings & (FH_SOME_NEGATIVE | FH_SOME_DESCENDING));
+    job->prefetches = job->span_bytes > 2 * fh_machine.core_cache_bytes;
+    bool owners_pay = job->span_bytes >= fh_machine.core_cache_bytes / 2 ||
+                      !has_contiguous_target || threads >= LEAST_OWNERS_IN_CACHE;
+    job->owners = owners_pay && !job->is_sorted ? (int)fh_min(threads, MOST_OWNERS) : 1;
+    job->uses_indices = has_contiguous_target && !(job->findings & FH_SOME_NEGATIVE) &&
+                        !job->prefetches && job->owners == 1;
+    if (job->is_sorted)
+        fh_parallel_for(job->index.count, threads, update_sorted, job);
+    else
+        fh_parallel_for(job->owners, job->owners, update_owned, job);
+}
+
+static __attribute__((noinline)) bool
+put_in_blocks(const struct fh_plan *plan, bool allows_negative, int threads, struct fh_fault *fault)
+{
+    struct put_job job;
+    const struct fh_operand *index = &plan->operands[FH_PUT_INDEX],
+                            *source = &plan->operands[FH_PUT_SOURCE];
+    const struct fh_layout *source_layout = &plan->layouts[FH_PUT_SOURCE];
+    fh_open_index_list(&job.index, &index->view, &plan->layouts[FH_PUT_INDEX]);
+    fh_open_reader(&job.source, source_layout, source_layout->rank, 0, source->view.width);
+    job.source_data = fh_view_data(&source->view);
+    job.target = fh_view_data(fh_plan_output(plan));
+    job.span_bytes = fh_plan_output(plan)->span_bytes;
+    fh_prepare_indexing(&job.indexing, &plan->layouts[FH_PUT_TARGET], 0);
+    job.on_indices = &fh_machine.kernels->index[job.index.reader.width == sizeof(int64_t)];
+    job.update = &fh_machine.kernels->update[plan->update];
+
+    job.findings = fh_check_indices(
+        &job.index,
+        &(struct fh_index_rule){index->name, job.indexing.count, allows_negative, false}, fault);
+    if (job.findings & FH_SOME_INVALID)
+        return false;
+    update(&job, is_contiguous(plan, FH_PUT_TARGET), threads);
+    return true;
+}
+
+/* The commonest small put needs no job. False if this is another kind, with nothing done. */
+static bool put_at_once(const struct fh_plan *plan)
+{
+    const struct fh_view *target = fh_plan_output(plan);
+    const struct fh_view *index = &plan->operands[FH_PUT_INDEX].view;
+    if (index->count > BLOCK || !is_contiguous(plan, FH_PUT_TARGET) ||
+        !is_contiguous(plan, FH_PUT_INDEX) || !is_contiguous(plan, FH_PUT_SOURCE) ||
+        fh_machine.kernels->index[index->width == sizeof(int64_t)].check(
+            fh_view_data(index), index->count, target->count) &
+            (FH_SOME_INVALID | FH_SOME_NEGATIVE))
+        return false;
+    fh_machine.kernels->update[plan->update].indexed(
+        fh_view_data(target), fh_view_data(index), index->width, index->count,
+        fh_view_data(&plan->operands[FH_PUT_SOURCE].view));
+    return true;
+}
+
+bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_fault *fault)
+{
+    if (put_at_once(plan))
+        return true;
+    int threads = fh_threads_for(fh_cpu_cost(plan));
+    return fh_put_by_private_tables(plan, allows_negative, threads) ||
+           put_in_blocks(plan, allows_negative, threads, fault);
+}

@@ -1,0 +1,310 @@
+/* Every way here keeps the one order, so neither the layout nor the threads change a bit. */
+#include "cpu/reduction/folding.h"
+
+#include <stdalign.h>
+
+#include "cpu/machine/parallel.h"
+
+enum {
+    LANES_BYTES = 16 * FH_KIB,
+    PARTS_BYTES = 64 * FH_KIB,
+    LONG_CHUNK = 16 * FH_CHUNK,
+    LEAST_ROW = FH_CHUNK / 8,
+    /* A thread takes whole rows, so a line with long ones needs many. */
+    LEAST_LONG_ROWS = 64,
+};
+
+struct panel {
+    const struct fh_folding *job;
+    const char *from;
+    int64_t lines;
+};
+
+static void join(const struct fh_folding *job, char *to, const char *first, const char *second,
+                 int64_t columns)
+{
+    job->kernels->across(to, (const char *[]){first, second}, 2, columns);
+}
+
+static FH_OFF_PATH void fold_each_line(const struct panel *packing, int64_t first, int64_t count,
+                                       char *results)
+{
+    const struct fh_folding *job = packing->job;
+    const struct fh_line *along = &job->along;
+    alignas(FH_CACHE_LINE) char buffer[FH_CHUNK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
+    bool lines_touch = along->reader.is_dense && job->pitch == count * along->reader.width;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): fold_chunks skips empty chunks
+    int64_t batch = lines_touch ? FH_CHUNK / count : 1;
+    for (int64_t line = 0; line < packing->lines; line += batch) {
+        int64_t lines = fh_min(batch, packing->lines - line);
+        job->kernels->along(
+            results + line * job->width,
+            fh_read_line(along, packing->from + line * job->pitch, first, lines * count, buffer),
+            count, lines, count * job->width);
+    }
+}
+
+/* Some rows across the packing, each of `columns` elements: those at first, first + step, ... */
+struct rows {
+    int64_t first, step, count, columns;
+};
+
+/* Returns the result, which is in `to` unless it is one row as it lies. */
+static FH_OFF_PATH const char *fold_rows(const struct panel *packing, struct rows rows, char *to)
+{
+    const struct fh_folding *job = packing->job;
+    alignas(FH_CACHE_LINE) char buffers[FH_MOST_ROWS][LANES_BYTES + FH_BUFFER_SLACK];
+    const char *taken[FH_MOST_ROWS];
+    int count = 0;
+    for (int64_t row = 0; row < rows.count; row++) {
+        const char *start =
+            packing->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
+        taken[count] = fh_read_line(&job->beside, start, 0, rows.columns, buffers[count]);
+        if (rows.count == 1 && taken[0] != buffers[0])
+            return taken[0];
+        if (++count == FH_MOST_ROWS || row + 1 == rows.count) {
+            job->kernels->across(to, taken, count, rows.columns);
+            taken[0] = to;
+            count = 1;
+        }
+    }
+    return to;
+}
+
+/* The lanes lane, lane + step, ... of a chunk, joined. */
+static const char *fold_lanes(const struct panel *packing, struct fh_range chunk, int lane,
+                              int step, char *to)
+{
+    int64_t count = chunk.end - chunk.begin;
+    if (step == FH_LANES)
+        return fold_rows(packing,
+                         (struct rows){chunk.begin + lane, FH_LANES,
+                                       fh_divide_up(count - lane, FH_LANES), packing->lines},
+                         to);
+    const char *lower = fold_lanes(packing, chunk, lane, 2 * step, to);
+    if (lane + step >= count)
+        return lower;
+    alignas(FH_CACHE_LINE) char upper[FH_RESULTS_BYTES];
+    join(packing->job, to, lower, fold_lanes(packing, chunk, lane + step, 2 * step, upper),
+         packing->lines);
+    return to;
+}
+
+/* Where a narrow panel is one contiguous run, all its lanes are one long row. */
+static FH_OFF_PATH void fold_packed_lanes(const struct panel *packing, struct fh_range chunk,
+                                          char *results)
+{
+    const struct fh_folding *job = packing->job;
+    alignas(FH_CACHE_LINE) char lanes[LANES_BYTES], rest[LANES_BYTES];
+    int64_t whole = (chunk.end - chunk.begin) / FH_LANES,
+            left = (chunk.end - chunk.begin) % FH_LANES, lines = packing->lines;
+    const char *folded =
+        fold_rows(packing, (struct rows){chunk.begin, FH_LANES, whole, FH_LANES * lines}, lanes);
+    if (folded != lanes)
+        memcpy(lanes, folded, (size_t)(FH_LANES * lines * job->width));
+    if (left > 0)
+        join(job, lanes, lanes,
+             fold_rows(packing, (struct rows){chunk.end - left, 0, 1, left * lines}, rest),
+             left * lines);
+    for (int64_t half = FH_LANES / 2; half > 0; half /= 2)
+        join(job, half > 1 ? lanes : results, lanes, lanes + half * lines * job->width,
+             half * lines);
+}
+
+/* Empty for the numbers that a row has no use for. */
+static struct fh_range chunk_of(const struct fh_folding *job, int64_t number)
+{
+    int64_t row = number >> job->row_bits, end = (row + 1) * job->row;
+    int64_t begin = row * job->row + (number - (row << job->row_bits)) * job->chunk;
+    return (struct fh_range){fh_min(begin, end), fh_min(begin + job->chunk, end)};
+}
+
+static void fold_chunk(const struct panel *packing, struct fh_range chunk, char *results)
+{
+    const struct fh_folding *job = packing->job;
+    const struct fh_layout *along = job->line;
+    int64_t count = chunk.end - chunk.begin, bytes = packing->lines * job->width;
+    const char *folded = results;
+    if (!job->goes_across && job->direct)
+        job->direct(results, packing->from + chunk.begin * job->along.reader.width, count,
+                    packing->lines, job->pitch);
+    else if (!job->goes_across)
+        fold_each_line(packing, chunk.begin, count, results);
+    else if (count >= FH_LANES && FH_LANES * bytes <= LANES_BYTES && job->beside.reader.is_dense &&
+             along->rank == 1 && along->stride_bytes[1][0] == packing->lines * job->pitch)
+        fold_packed_lanes(packing, chunk, results);
+    else if (count <= FH_FEW || !job->has_order)
+        folded = fold_rows(packing, (struct rows){chunk.begin, 1, count, packing->lines}, results);
+    else
+        folded = fold_lanes(packing, chunk, 0, 1, results);
+    if (folded != results)
+        memcpy(results, folded, (size_t)bytes);
+}
+
+static int64_t power_below(int64_t count)
+{
+    return INT64_C(1) << (63 - __builtin_clzll((uint64_t)count - 1));
+}
+
+static void fold_chunks(const struct panel *packing, int64_t first, int64_t count, char *results);
+
+static FH_OFF_PATH void fold_rows_as_lines(const struct panel *packing, int64_t first,
+                                           int64_t count, char *result)
+{
+    const struct fh_folding *job = packing->job;
+    alignas(FH_CACHE_LINE) char results[FH_RESULTS_BYTES];
+    for (int64_t done = 0, rows; done < count; done += rows) {
+        rows = fh_min(count - done, job->even_rows - (first + done) % job->even_rows);
+        fh_fold_lines(job->of_rows,
+                      packing->from + fh_offset_at(job->line, 1, (first + done) * job->row), rows,
+                      1, results + done * job->width);
+    }
+    for (; count > 1; count = fh_divide_up(count, 2)) {
+        job->kernels->along(results, results, 2, count / 2, 2 * job->width);
+        if (count % 2)
+            memcpy(results + count / 2 * job->width, results + (count - 1) * job->width,
+                   (size_t)job->width);
+    }
+    memcpy(result, results, (size_t)job->width);
+}
+
+/* `first` is a multiple of the least power of two that is `count` or more. */
+static void fold_chunks(const struct panel *packing, int64_t first, int64_t count, char *results)
+{
+    const struct fh_folding *job = packing->job;
+    int64_t rows = ((count - 1) >> job->row_bits) + 1;
+    if (count == 1) {
+        fold_chunk(packing, chunk_of(job, first), results);
+        return;
+    }
+    if (job->of_rows && packing->lines == 1 && rows > 1 && rows * job->width <= FH_RESULTS_BYTES) {
+        fold_rows_as_lines(packing, first >> job->row_bits, rows, results);
+        return;
+    }
+    alignas(FH_CACHE_LINE) char later[FH_RESULTS_BYTES];
+    int64_t half = power_below(count);
+    struct fh_range next = chunk_of(job, first + half);
+    fold_chunks(packing, first, half, results);
+    if (next.begin == next.end)
+        return;
+    fold_chunks(packing, first + half, count - half, later);
+    join(job, results, results, later, packing->lines);
+}
+
+/* Each part is a subtree, of a power of two of chunks. */
+struct parts {
+    const struct panel *packing;
+    int64_t chunks, span, bytes;
+    alignas(FH_CACHE_LINE) char results[PARTS_BYTES];
+};
+
+static void fold_parts(void *data, int64_t begin, int64_t end)
+{
+    struct parts *parts = data;
+    for (int64_t part = begin; part < end; part++)
+        fold_chunks(parts->packing, part * parts->span,
+                    fh_min(parts->span, parts->chunks - part * parts->span),
+                    parts->results + part * parts->bytes);
+}
+
+static FH_OFF_PATH void fold_on_threads(const struct panel *packing, int threads, char *results)
+{
+    const struct fh_folding *job = packing->job;
+    int64_t chunks = job->chunk_numbers;
+    struct parts parts;
+    parts.panel = packing;
+    parts.chunks = chunks;
+    parts.bytes = fh_round_up(packing->lines * job->width, FH_CACHE_LINE);
+    /* Rows that are folded side by side are read best in wide parts. */
+    int64_t each = job->of_rows && job->of_rows->goes_across ? 2 : 16;
+    int64_t most = fh_min(PARTS_BYTES / parts.bytes, each * threads);
+    parts.span = job->row < job->length ? INT64_C(1) << job->row_bits : 1;
+    while (fh_divide_up(chunks, parts.span) > most)
+        parts.span *= 2;
+    int64_t count = fh_divide_up(chunks, parts.span);
+    fh_parallel_for(count, threads, fold_parts, &parts);
+    for (int64_t gap = 1; gap < count; gap *= 2)
+        for (int64_t part = 0; part + gap < count; part += 2 * gap) {
+            char *earlier = parts.results + part * parts.bytes;
+            join(job, earlier, earlier, earlier + gap * parts.bytes, packing->lines);
+        }
+    memcpy(results, parts.results, (size_t)(packing->lines * job->width));
+}
+
+void fh_fold_lines(const struct fh_folding *folding, const char *from, int64_t lines, int threads,
+                   char *results)
+{
+    struct panel panel = {folding, from, lines};
+    if (threads > 1)
+        fold_on_threads(&packing, threads, results);
+    else
+        fold_chunks(&packing, 0, folding->chunk_numbers, results);
+}
+
+/* The fewest last axes that make a fair length. They lie in one piece in most layouts. */
+static int64_t find_row(const struct fh_folding *job, const struct fh_plan *plan)
+{
+    const struct fh_view *input = fh_plan_input(plan);
+    int64_t row = job->has_order ? 1 : job->line->dims[0];
+    for (int axis = input->rank - 1; job->has_order && axis >= 0 && row < LEAST_ROW &&
+                                     (plan->axes & 1U << axis || input->dims[axis] == 1);
+         axis--)
+        row *= input->dims[axis];
+    return row >= LEAST_ROW && (row <= FH_CHUNK || job->length / row >= LEAST_LONG_ROWS)
+               ? row
+               : job->length;
+}
+
+static void cut_line(struct fh_folding *job, int64_t row, fh_fold_along on_dense)
+{
+    job->direct = job->along.reader.is_dense ? on_dense : NULL;
+    job->row = row;
+    job->chunk = !job->has_order && !job->goes_across && job->direct ? LONG_CHUNK : FH_CHUNK;
+    int64_t chunks = fh_divide_up(row, job->chunk);
+    job->row_bits = chunks > 1 ? 1 + __builtin_ctzll((uint64_t)power_below(chunks)) : 0;
+    job->chunk_numbers = ((job->length / row - 1) << job->row_bits) + chunks;
+    job->of_rows = NULL;
+}
+
+static void prepare_rows(struct fh_folding *job, struct fh_folding *rows, fh_fold_along on_dense)
+{
+    const struct fh_layout *line = job->line;
+    const int64_t *strides = line->stride_bytes[1];
+    bool is_an_axis = line->dims[0] == job->row;
+    *rows = *job;
+    rows->length = job->row;
+    rows->pitch = is_an_axis ? strides[1] : job->row * strides[0];
+    rows->goes_across = rows->pitch < strides[0];
+    fh_open_reader(&rows->along.reader, line, 1, 1, job->along.reader.width);
+    if (rows->goes_across)
+        fh_open_axis(&rows->beside.reader, line, 1, 1, job->along.reader.width);
+    cut_line(rows, job->row, on_dense);
+    job->of_rows = rows;
+    job->even_rows = is_an_axis ? line->dims[1] : line->dims[0] / job->row;
+}
+
+void fh_prepare_folding(struct fh_folding *folding, struct fh_folding *spare,
+                        const struct fh_plan *plan, struct fh_line_dtype computed,
+                        enum fh_reducer fold)
+{
+    const struct fh_line_kernels *kernels = fh_machine.kernels->lines;
+    const struct fh_layout *outer = &plan->layouts[FH_OUTER], *line = &plan->layouts[FH_ALONG];
+    aclDataType dtype = plan->reduction.dtype, given = fh_plan_input(plan)->dtype;
+    folding->line = line;
+    folding->kernels = &kernels->folds[computed.type][fold];
+    folding->width = fh_dtype_width(computed.dtype);
+    folding->length = fh_layout_count(line);
+    folding->pitch = outer->stride_bytes[1][0];
+    folding->goes_across = fh_goes_across(plan);
+    folding->has_order = fh_order_shows(&plan->reduction);
+    fh_open_line(&folding->along, plan, 1, line, line->rank, dtype, computed.dtype);
+    fh_open_line(&folding->beside, plan, 1, outer, 1, dtype, computed.dtype);
+
+    fh_fold_along on_dense = folding->along.conversion.hops == 0 ? folding->kernels->along : NULL;
+    if (fold == FH_SUM && folding->along.conversion.hops == 1 &&
+        fh_dtype_in(given, FH_FLT & ~FH_F32) && computed.type == FH_LINE_F32)
+        on_dense = kernels->sum_halves[given == ACL_BF16];
+    cut_line(folding, find_row(folding, plan), on_dense);
+    if (folding->row < folding->length && line->dims[0] % folding->row == 0)
+        prepare_rows(folding, spare, on_dense);
+}

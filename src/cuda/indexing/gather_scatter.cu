@@ -1,0 +1,214 @@
+/* Gathers, scatters, and the lists that masks become. */
+#include "cuda/indexing/updates.cuh"
+
+namespace foothill
+{
+namespace
+{
+
+/* Pairs the positions of the dense operand with offsets in the indexed one. */
+struct selection {
+    fh_selector selector;
+    walker<FH_MAX_OPERANDS> walk;
+    int indexed;
+    struct memory {
+        char *data;
+        int width;
+        bool aligned;
+    } operands[FH_MAX_OPERANDS] = {};
+
+    explicit selection(const fh_plan &plan)
+        : selector(), walk(plan.layouts[0], FH_FIRST_INDEX + plan.selection.index_count),
+          indexed(fh_indexed_operand(&plan))
+    {
+        fh_prepare_selector(&selector, &plan);
+        for (int i = 0; i < plan.operand_count; i++)
+            if (const fh_view &view = plan.operands[i].view; plan.operands[i].access)
+                operands[i] = {fh_view_data(&view), view.width, is_aligned(view)};
+    }
+
+    FH_DEVICE int64_t selected_offset(int64_t position) const
+    {
+        int64_t offset = walk.offset_of(indexed, position);
+#pragma unroll 1
+        for (int i = 0; i < selector.count; i++) {
+            const memory &index = operands[FH_FIRST_INDEX + i];
+            const char *from = index.data + walk.offset_of(FH_FIRST_INDEX + i, position);
+            offset += fh_selected_offset(&selector, i,
+                                         index.width == 4
+                                             ? bits_as<int32_t>(load<4>(from, index.aligned))
+                                             : bits_as<int64_t>(load<8>(from, index.aligned)));
+        }
+        return offset;
+    }
+};
+
+template <int WIDTH> struct gather_kernel {
+    selection pairs;
+
+    FH_DEVICE void run(place here) const
+    {
+        const selection::memory &to = pairs.operands[0], &from = pairs.operands[1];
+        if (here.item() < pairs.walk.count)
+            store(to.data + pairs.walk.offset_of(0, here.item()),
+                  load<WIDTH>(from.data + pairs.selected_offset(here.item()), from.aligned),
+                  to.aligned);
+    }
+};
+
+/* The target is seen as all the elements of its span. */
+struct scatter_updates {
+    int64_t count;
+    flat_view target;
+    selection pairs;
+    fh_element constant;
+    int width_rank;
+
+    FH_DEVICE int64_t destination(int64_t i) const
+    {
+        int64_t offset = pairs.selected_offset(i);
+        return offset < 0 ? target.walk.count : offset >> width_rank;
+    }
+
+    template <int WIDTH> FH_DEVICE piece<WIDTH> value(int64_t i) const
+    {
+        const selection::memory &values = pairs.operands[1];
+        return values.data ? load<WIDTH>(values.data + pairs.walk.offset_of(1, i), values.aligned)
+                           : bits_as<piece<WIDTH>>(constant);
+    }
+};
+
+/* One block: each thread counts a stretch of each mask, and then lists it. */
+struct list_kernel {
+    static constexpr int PHASES = 3;
+    struct shared {
+        int64_t counts[FH_MAX_RANK][THREADS];
+    };
+
+    struct mask {
+        const char *data;
+        walker<1> walk; /* with every axis, the last first */
+    } masks[FH_MAX_RANK];
+    int mask_count;
+    char *lists;
+    int64_t length;
+    bool is_full, aligned;
+
+    FH_DEVICE void write(int list, int64_t place, int64_t index) const
+    {
+        store(lists + (list * length + place) * sizeof index, bits_as<piece<8>>(index), aligned);
+    }
+
+    static FH_DEVICE int64_t count_before(const shared &memory, int which, int thread)
+    {
+        int64_t count = 0;
+        for (int i = 0; i < thread; i++)
+            count += memory.counts[which][i];
+        return count;
+    }
+
+    /* Goes through a thread's stretch, and lists from `place` on unless that is the length. */
+    FH_DEVICE int64_t find_true(const mask &own, int thread, int first_list, int64_t place) const
+    {
+        int64_t stretch = fh_divide_up(own.walk.count, THREADS), found = 0;
+        for (int64_t i = thread * stretch; i < fh_min((thread + 1) * stretch, own.walk.count);
+             i++) {
+            if (!own.data[own.walk.offset_of(0, i)])
+                continue;
+            int64_t rest = i;
+            for (int axis = 0; place + found < length && axis < own.walk.rank; axis++)
+                write(first_list + own.walk.rank - 1 - axis, place + found,
+                      own.walk.step(axis, rest));
+            found++;
+        }
+        return found;
+    }
+
+    FH_DEVICE void finish_lists(const mask &own, int thread, int first_list, int64_t count,
+                                int64_t common) const
+    {
+        for (int axis = 0; axis < own.walk.rank; axis++) {
+            int list = first_list + own.walk.rank - 1 - axis;
+            int64_t kept = fh_listed_count(count, common);
+            int64_t first =
+                kept == 1 ? bits_as<int64_t>(load<8>(lists + list * length * sizeof kept, aligned))
+                          : 0;
+            for (int64_t place = kept + thread; place < length; place += THREADS)
+                write(list, place,
+                      fh_list_filler(place, count, common, first, own.walk.dims[axis]));
+        }
+    }
+
+    FH_DEVICE void run(place here, int phase, shared &memory) const
+    {
+        int64_t common = is_full ? length : 1;
+        for (int i = 0; phase == 2 && i < mask_count; i++)
+            common = fh_common_count(common, count_before(memory, i, THREADS));
+        for (int i = 0, first_list = 0; i < mask_count; first_list += masks[i++].walk.rank)
+            if (phase == 0)
+                memory.counts[i][here.thread] =
+                    find_true(masks[i], here.thread, first_list, length);
+            else if (phase == 1)
+                find_true(masks[i], here.thread, first_list, count_before(memory, i, here.thread));
+            else
+                finish_lists(masks[i], here.thread, first_list, count_before(memory, i, THREADS),
+                             common);
+    }
+};
+
+} // namespace
+
+int run_gather(const lane &lane, const fh_plan &plan)
+{
+    selection pairs(plan);
+    return with_checked_indices(lane, plan, pairs.selector, [&](const foothill::lane &guarded) {
+        return with_width(fh_plan_output(&plan)->width, [&](auto width) {
+            return launch(guarded, blocks_for(pairs.walk.count), gather_kernel<width>{pairs});
+        });
+    });
+}
+
+int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes)
+{
+    const fh_view &target = *fh_plan_output(&plan);
+    if (!needs_sorting(plan.selection.update, target))
+        return 0;
+    return sorter_for(fh_plan_count(&plan), target.span_bytes / target.width, target.width)
+        .measure(bytes);
+}
+
+int run_scatter(const lane &lane, const fh_plan &plan)
+{
+    const fh_view &target = *fh_plan_output(&plan);
+    fh_layout span = {1, {target.span_bytes / target.width}, {{target.width}}};
+    scatter_updates updates = {fh_plan_count(&plan), flat_view(target, span), selection(plan),
+                               plan.selection.value, __builtin_ctz(target.width)};
+    return with_checked_indices(
+        lane, plan, updates.pairs.selector, [&](const foothill::lane &guarded) {
+            fh_plan copy;
+            if (fh_plan_initial_copy(&plan, &copy))
+                FH_TRY(run_map(guarded, copy));
+            return apply_updates(guarded, plan, plan.selection.update, updates);
+        });
+}
+
+int run_list(const lane &lane, const fh_plan &plan)
+{
+    const fh_view &lists = *fh_plan_output(&plan);
+    list_kernel kernel = {{},
+                          plan.operand_count - 1,
+                          fh_view_data(&lists),
+                          lists.dims[1],
+                          plan.listing.is_full,
+                          is_aligned(lists)};
+    for (int i = 0; i < kernel.mask_count; i++) {
+        const fh_view &mask = plan.operands[i + 1].view;
+        fh_layout axes = {mask.rank, {}, {}};
+        std::reverse_copy(mask.dims, mask.dims + mask.rank, axes.dims);
+        std::reverse_copy(mask.strides, mask.strides + mask.rank, axes.stride_bytes[0]);
+        kernel.masks[i] = {fh_view_data(&mask), walker<1>(axes)};
+    }
+    return launch(lane, 1, kernel);
+}
+
+} // namespace foothill

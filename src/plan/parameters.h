@@ -1,0 +1,96 @@
+/* What the steps that are neither elementwise nor put need to say, beside their operands. */
+#pragma once
+
+#include "plan/update.h"
+#include "plan/view.h"
+
+/* A gather or a scatter goes through the elements of its dense operand, which is the gather's
+ * output or the scatter's values, and pairs each with an element of its indexed operand.
+ *
+ * Operands: the output; the gather's source or the scatter's values; the indices; and last, for a
+ * scatter that is not in place, what the output starts as. */
+enum { FH_FIRST_INDEX = 2 };
+
+struct fh_selection {
+    enum fh_update update;
+    union fh_element value; /* for values that are not in memory */
+    int index_count;
+    int index_end; /* the indices broadcast to the dense axes before this one */
+    bool allows_negative;
+    /* For each dense axis, the indexed operand's axis that moves with it, or -1. */
+    int own_axes[FH_MAX_RANK];
+    /* For each index, the axis that it counts along, or -1 for all of them, as put's does. */
+    int indexed_axes[FH_MAX_RANK];
+};
+
+/* A mask becomes a list of indices for each of its axes, in the workspace. Its operands are those
+ * lists, as rows, and then the masks. A list ends with FH_NO_INDEX where the masks select fewer
+ * elements than it holds. One whose mask does not broadcast holds its bound plus the count. */
+enum { FH_NO_INDEX = -1 };
+
+struct fh_listing {
+    bool is_full; /* the count is known, and is the length of a list */
+};
+
+/* How many elements masks with these counts select together. */
+FH_ELEMENT int64_t fh_common_count(int64_t so_far, int64_t count)
+{
+    return so_far == 1 ? count : so_far;
+}
+
+/* How many of the `count` indices that a mask gave stay in its list. */
+FH_ELEMENT int64_t fh_listed_count(int64_t count, int64_t common)
+{
+    return count == common || (count == 1 && common > 0) ? count : 0;
+}
+
+/* What each place after those holds, in a list that starts with `first`. */
+FH_ELEMENT int64_t fh_list_filler(int64_t place, int64_t count, int64_t common, int64_t first,
+                                  int64_t bound)
+{
+    if (count != common && count != 1)
+        return bound + count;
+    return place < common ? first : (int64_t)FH_NO_INDEX;
+}
+
+/* The following work along some axes of their input, the second operand. The other operands have
+ * its rank, and broadcast to it. */
+
+enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_ARGMAX, FH_ARGMIN };
+
+/* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum, and a
+ * matrix product sums in the type that `dtype` computes in. */
+struct fh_reduction {
+    enum fh_reducer reducer;
+    aclDataType dtype;
+};
+
+static inline bool fh_order_shows(const struct fh_reduction *reduction)
+{
+    return reduction->reducer >= FH_ARGMAX ||
+           (reduction->reducer != FH_MAX && reduction->reducer != FH_MIN &&
+            fh_dtype_in(reduction->dtype, FH_INEXACT));
+}
+
+enum fh_normaliser { FH_SOFTMAX, FH_LOG_SOFTMAX, FH_LAYER_NORM, FH_RMS_NORM };
+
+struct fh_normalisation {
+    enum fh_normaliser normaliser;
+    double epsilon;
+    int weight, bias, mean, rstd; /* positions among the operands, or 0 */
+};
+
+/* The mean and the variance of a line, from the sums of its distances from a guess at the mean. */
+struct fh_spread {
+    double correction, rstd;
+};
+
+FH_ELEMENT struct fh_spread fh_spread_of(const struct fh_normalisation *norm, double sum,
+                                         double squares, int64_t count, double epsilon)
+{
+    struct fh_spread spread;
+    spread.correction = norm->normaliser == FH_LAYER_NORM ? sum / (double)count : 0;
+    double variance = squares / (double)count - spread.correction * spread.correction;
+    spread.rstd = 1 / sqrt((variance < 0 ? 0 : variance) + epsilon);
+    return spread;
+}
