@@ -44,7 +44,7 @@ target_compile_options(foothill_options INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:$
 target_link_libraries(foothill_options INTERFACE Threads::Threads m)
 if(FOOTHILL_SANITIZE)
   list(JOIN FOOTHILL_SANITIZE "," sanitizers)
-  set(sanitize -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  set(sanitize -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -UNDEBUG)
   target_compile_options(foothill_options INTERFACE ${sanitize})
   target_link_options(foothill_options INTERFACE ${sanitize})
 endif()

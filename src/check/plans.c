@@ -30,7 +30,7 @@ struct checking {
 
 static bool is_transfer(const struct fh_plan *plan)
 {
-    return plan->kind == FH_STEP_TRANSFER || plan->kind == FH_STEP_MEMSET;
+    return fh_step_kinds[plan->kind].moves_bytes;
 }
 
 static void add_use(struct checking *checking, int operand, const char *name, unsigned kind,

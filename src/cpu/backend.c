@@ -12,7 +12,7 @@
 #include "cpu/machine/machine.h"
 #include "cpu/product/blas.h"
 #include "cpu/queue.h"
-#include "cpu/steps.h"
+#include "cpu/run.h"
 
 enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
 

@@ -13,7 +13,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/run.h"
 
 /* A few microseconds of work: no more than waking the worker would take. */
 static const int64_t SMALL_COST = 256 * FH_KIB;

@@ -149,21 +149,7 @@ int transfer(int device, const fh_plan *plan)
 int prepare(const fh_plan *plan, int64_t *bytes)
 {
     *bytes = 0;
-    switch (plan->kind) {
-    case FH_STEP_PUT:
-        return put_scratch_bytes(*plan, bytes);
-    case FH_STEP_SCATTER:
-        return scatter_scratch_bytes(*plan, bytes);
-    case FH_STEP_COMPACT:
-        *bytes = compact_scratch_bytes(*plan);
-        return 0;
-    case FH_STEP_REDUCE:
-    case FH_STEP_SCAN:
-        *bytes = partials_bytes(*plan);
-        return 0;
-    default:
-        return plan->kind == FH_STEP_PRODUCT ? open_cublas() : 0;
-    }
+    return step_of(*plan).prepare ? step_of(*plan).prepare(*plan, bytes) : 0;
 }
 
 constexpr fh_backend make_table()

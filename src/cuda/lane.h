@@ -32,26 +32,27 @@ struct lane {
     void **blas;     /* the stream's cuBLAS handle, once it has needed one */
 };
 
-/* Each queues a plan of some kernels. */
-int run_fill(const lane &lane, const fh_plan &plan);
-int run_map(const lane &lane, const fh_plan &plan);
-int run_formula(const lane &lane, const fh_plan &plan);
-int run_put(const lane &lane, const fh_plan &plan);
-int run_gather(const lane &lane, const fh_plan &plan);
-int run_scatter(const lane &lane, const fh_plan &plan);
-int run_list(const lane &lane, const fh_plan &plan);
-int run_compact(const lane &lane, const fh_plan &plan);
-int run_reduce(const lane &lane, const fh_plan &plan);
-int run_scan(const lane &lane, const fh_plan &plan);
-int run_normalise(const lane &lane, const fh_plan &plan);
-int run_product(const lane &lane, const fh_plan &plan);
-int run_transfer(cudaStream_t stream, const fh_plan &plan);
+/* What the back end knows of a kind of step. Each stands beside the code that runs it. */
+struct step {
+    int (*run)(const lane &lane, const fh_plan &plan); /* queues some kernels */
+    /* Optional. Asks for scratch memory, or refuses a plan that needs a library which is missing.
+     */
+    int (*prepare)(const fh_plan &plan, int64_t *scratch_bytes) = nullptr;
+};
 
-int put_scratch_bytes(const fh_plan &plan, int64_t *bytes);
-int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes);
-int64_t compact_scratch_bytes(const fh_plan &plan);
-int64_t partials_bytes(const fh_plan &plan); /* of a reduction or a scan */
-int open_cublas();
+#define KIND(constant, name, ...) extern const step name##_step;
+#include "plan/kinds.def"
+
+inline const step &step_of(const fh_plan &plan)
+{
+    static const step *const steps[] = {
+#define KIND(constant, name, ...) &name##_step,
+#include "plan/kinds.def"
+    };
+    return *steps[plan.kind];
+}
+
+int run_transfer(cudaStream_t stream, const fh_plan &plan);
 
 /* The workspace may start at any address, so each that asks for scratch asks for this much more. */
 inline char *aligned_scratch(char *scratch)

@@ -233,37 +233,7 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
     lane.launch = launch;
     lane.blas = &queue->blas;
     lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
-    switch (plan->kind) {
-    case FH_STEP_FILL:
-        return run_fill(lane, *plan);
-    case FH_STEP_FORMULA:
-        return run_formula(lane, *plan);
-    case FH_STEP_FRAC:
-    case FH_STEP_COPY:
-        return run_map(lane, *plan);
-    case FH_STEP_PUT:
-        return run_put(lane, *plan);
-    case FH_STEP_GATHER:
-        return run_gather(lane, *plan);
-    case FH_STEP_SCATTER:
-        return run_scatter(lane, *plan);
-    case FH_STEP_LIST:
-        return run_list(lane, *plan);
-    case FH_STEP_COMPACT:
-        return run_compact(lane, *plan);
-    case FH_STEP_REDUCE:
-        return run_reduce(lane, *plan);
-    case FH_STEP_SCAN:
-        return run_scan(lane, *plan);
-    case FH_STEP_NORMALISE:
-        return run_normalise(lane, *plan);
-    case FH_STEP_PRODUCT:
-        return run_product(lane, *plan);
-    case FH_STEP_TRANSFER:
-    case FH_STEP_MEMSET:
-        break;
-    }
-    return run_transfer(lane.stream, *plan);
+    return step_of(*plan).run(lane, *plan);
 }
 
 int submit_wait(fh_queue *queue, fh_marker *marker)

@@ -55,4 +55,12 @@ int run_transfer(cudaStream_t stream, const fh_plan &plan)
     return copy_rows(stream, to.storage, 0, from.storage, 0, to.count, 1);
 }
 
+static int run_on_lane(const lane &lane, const fh_plan &plan)
+{
+    return run_transfer(lane.stream, plan);
+}
+
+const step transfer_step = {run_on_lane};
+const step memset_step = {run_on_lane};
+
 } // namespace foothill

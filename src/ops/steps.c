@@ -26,7 +26,7 @@ struct fh_plan *fh_add_formula(struct fh_call *call, const struct fh_operand *ou
     fh_add_operand(step, out, FH_WRITE);
     step->elementwise.formula = formula;
     step->elementwise.dtype = dtype;
-    step->elementwise.input_count = 0;
+    step->elementwise.input_count = step->elementwise.second_output = 0;
     return step;
 }
 
@@ -46,7 +46,8 @@ void fh_add_constant(struct fh_plan *step, struct fh_scalar value, bool is_round
     aclDataType dtype = step->elementwise.dtype;
     if (!is_rounded && fh_dtype_in(dtype, FH_FLT))
         dtype = ACL_FLOAT;
-    *next_input(step) = (struct fh_formula_input){0, dtype, fh_convert_scalar(&value, dtype)};
+    *next_input(step) =
+        (struct fh_formula_input){0, dtype, .constant = fh_convert_scalar(&value, dtype)};
 }
 
 void fh_add_given(struct fh_plan *step, const struct fh_given *given, bool is_rounded)

@@ -35,6 +35,9 @@ struct fh_formula_input {
     int operand; /* 0 for a constant */
     aclDataType dtype;
     union fh_element constant;
+    /* A counter whose elements are uniform in [0, 1), as FLOAT or DOUBLE. Each depends on its own
+     * offset and on the seed and the sequence in constant.x64, and on nothing else. */
+    bool is_random;
 };
 
 /* Tensors are converted to `dtype`, and a result that is no bool is rounded to it on its way to the
@@ -43,6 +46,7 @@ struct fh_formula_step {
     enum fh_formula formula;
     aclDataType dtype;
     int input_count;
+    int second_output; /* the operand for a formula's second result, or 0 */
     struct fh_formula_input inputs[FH_MAX_INPUTS];
 };
 

@@ -4,10 +4,10 @@
 
 #include "plan/selection.h"
 
-static FH_OFF_PATH void arrange_broadcast(struct fh_plan *plan)
+static void arrange_broadcast(struct fh_plan *plan)
 {
-    struct fh_view widened[FH_MAX_INPUTS + 1];
-    const struct fh_view *views[FH_MAX_INPUTS + 1] = {fh_plan_output(plan)};
+    struct fh_view widened[FH_MAX_OPERANDS];
+    const struct fh_view *views[FH_MAX_OPERANDS] = {fh_plan_output(plan)};
     for (int i = 1; i < plan->operand_count; i++) {
         views[i] = &plan->operands[i].view;
         if (!fh_same_shape(views[i], views[0])) {
@@ -41,62 +41,57 @@ static void arrange_part(const struct fh_plan *plan, struct fh_layout *layout,
     }
 }
 
-static FH_OFF_PATH void arrange_along_axes(struct fh_plan *plan)
+static void arrange_along_axes(struct fh_plan *plan)
 {
-    int lead = plan->kind == FH_STEP_PRODUCT ? 0 : 1;
-    const struct fh_view *model = &plan->operands[lead].view;
+    const struct fh_view *model = &plan->operands[1].view;
     bool is_free = plan->kind == FH_STEP_REDUCE && !fh_order_shows(&plan->reduction);
-    arrange_part(plan, &plan->layouts[FH_OUTER], model, ~plan->axes, lead, FH_ORDER_MEMORY);
-    if (plan->kind != FH_STEP_PRODUCT)
-        arrange_part(plan, &plan->layouts[FH_ALONG], model, plan->axes, lead,
-                     is_free ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
+    arrange_part(plan, &plan->layouts[FH_OUTER], model, ~plan->axes, 1, FH_ORDER_MEMORY);
+    arrange_part(plan, &plan->layouts[FH_ALONG], model, plan->axes, 1,
+                 is_free ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
 
-static FH_OFF_PATH void arrange_compaction(struct fh_plan *plan)
+static void arrange_batch(struct fh_plan *plan)
+{
+    arrange_part(plan, &plan->layouts[FH_OUTER], fh_plan_output(plan), ~plan->axes, 0,
+                 FH_ORDER_MEMORY);
+}
+
+static void arrange_compaction(struct fh_plan *plan)
 {
     const struct fh_view *values = &plan->operands[FH_COMPACT_VALUES].view;
     const struct fh_view *views[] = {values, values, &plan->operands[FH_COMPACT_MASK].view};
     fh_plan_layout(plan->layouts, views, FH_COUNT_OF(views), FH_ORDER_LOGICAL);
 }
 
-void fh_plan_arrange(struct fh_plan *plan)
+static FH_HOT_PATH void arrange_addresses(struct fh_plan *plan)
+{
+    const struct fh_view *view = fh_plan_output(plan);
+    fh_plan_layout(plan->layouts, &view, 1, FH_ORDER_ADDRESSES);
+}
+
+static FH_HOT_PATH void arrange_pair(struct fh_plan *plan)
 {
     const struct fh_view *views[] = {fh_plan_output(plan), fh_plan_input(plan)};
-    switch (plan->kind) {
-    case FH_STEP_FILL:
-    case FH_STEP_MEMSET:
-        fh_plan_layout(plan->layouts, views, 1, FH_ORDER_ADDRESSES);
-        break;
-    case FH_STEP_FORMULA:
-    case FH_STEP_COPY:
-        arrange_broadcast(plan);
-        break;
-    case FH_STEP_FRAC:
-    case FH_STEP_TRANSFER:
-        fh_plan_layout(plan->layouts, views, 2, FH_ORDER_MEMORY);
-        break;
-    case FH_STEP_GATHER:
-    case FH_STEP_SCATTER:
-        fh_arrange_selection(plan);
-        break;
-    case FH_STEP_LIST:
-        break;
-    case FH_STEP_COMPACT:
-        arrange_compaction(plan);
-        break;
-    case FH_STEP_REDUCE:
-    case FH_STEP_SCAN:
-    case FH_STEP_NORMALISE:
-    case FH_STEP_PRODUCT:
-        arrange_along_axes(plan);
-        break;
-    case FH_STEP_PUT:
-        for (int i = 0; i < plan->operand_count; i++) {
-            const struct fh_view *view = &plan->operands[i].view;
-            fh_plan_layout(&plan->layouts[i], &view, 1, FH_ORDER_LOGICAL);
-        }
-        break;
+    fh_plan_layout(plan->layouts, views, 2, FH_ORDER_MEMORY);
+}
+
+static FH_HOT_PATH void arrange_each(struct fh_plan *plan)
+{
+    for (int i = 0; i < plan->operand_count; i++) {
+        const struct fh_view *view = &plan->operands[i].view;
+        fh_plan_layout(&plan->layouts[i], &view, 1, FH_ORDER_LOGICAL);
     }
+}
+
+const struct fh_step_facts fh_step_kinds[] = {
+#define KIND(constant, name, ...) [constant] = {#name, __VA_ARGS__},
+#include "plan/kinds.def"
+};
+
+void fh_plan_arrange(struct fh_plan *plan)
+{
+    if (fh_step_kinds[plan->kind].arrange)
+        fh_step_kinds[plan->kind].arrange(plan);
 }
 
 FH_OFF_PATH struct fh_text fh_fault_text(const struct fh_fault *fault)

@@ -1,27 +1,28 @@
 /* A plan: one step of validated work, as plain data that any back end can run. */
 #pragma once
 
+#include "base/invariant.h"
 #include "plan/formula.h"
 #include "plan/layout.h"
 #include "plan/parameters.h"
 
 enum fh_step_kind {
-    FH_STEP_FILL,      /* output = value */
-    FH_STEP_FRAC,      /* output = frac(input) */
-    FH_STEP_FORMULA,   /* output = formula(inputs), which broadcast */
-    FH_STEP_COPY,      /* output = input, of one dtype; the input broadcasts */
-    FH_STEP_PUT,       /* operands: target, index, source */
-    FH_STEP_GATHER,    /* see fh_selection */
-    FH_STEP_SCATTER,   /* the same, the other way */
-    FH_STEP_LIST,      /* see fh_listing */
-    FH_STEP_COMPACT,   /* output = the values that a mask selects, in logical order */
-    FH_STEP_REDUCE,    /* see fh_reduction */
-    FH_STEP_SCAN,      /* every partial sum */
-    FH_STEP_NORMALISE, /* see fh_normalisation */
-    FH_STEP_PRODUCT,   /* of the matrices in the last two axes of two inputs */
-    FH_STEP_TRANSFER,  /* a copy of rows of bytes, which may be in host memory */
-    FH_STEP_MEMSET,    /* a fill of one row of bytes, which may be in host memory */
+#define KIND(constant, name, ...) constant,
+#include "plan/kinds.def"
+    FH_STEP_KIND_COUNT
 };
+
+struct fh_plan;
+
+struct fh_step_facts {
+    const char *name;
+    void (*arrange)(struct fh_plan *plan); /* sets the layouts; NULL for a step that has none */
+    int counted_operand;                   /* whose elements are the step's amount of work */
+    bool has_indices;                      /* so it can fault */
+    bool moves_bytes;                      /* for a call of the runtime, not for an operator */
+};
+
+FH_SHARED extern const struct fh_step_facts fh_step_kinds[FH_STEP_KIND_COUNT];
 
 enum fh_access {
     FH_READ = 1 << 0,
@@ -109,6 +110,7 @@ static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh
 static inline void fh_plan_add(struct fh_plan *plan, const char *name, unsigned access,
                                const struct fh_view *view)
 {
+    FH_ASSERT(plan->operand_count < FH_MAX_OPERANDS);
     struct fh_operand *operand = &plan->operands[plan->operand_count++];
     operand->name = name;
     operand->access = access;
@@ -132,14 +134,11 @@ static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
 
 static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
 {
-    return plan->kind >= FH_STEP_PUT && plan->kind <= FH_STEP_SCATTER;
+    return fh_step_kinds[plan->kind].has_indices;
 }
 
 /* The number of elements written, or of updates made. Back ends see no plan without any. */
 static inline int64_t fh_plan_count(const struct fh_plan *plan)
 {
-    return plan
-        ->operands[plan->kind == FH_STEP_PUT || plan->kind == FH_STEP_SCATTER ||
-                   plan->kind == FH_STEP_COMPACT]
-        .view.count;
+    return plan->operands[fh_step_kinds[plan->kind].counted_operand].view.count;
 }

@@ -10,8 +10,14 @@
 #include "base/integers.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/tiles.h"
+#include "plan/overlap.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    return fh_cost_of_moving(plan, 2);
+}
 
 enum {
     BUFFER_BYTES = 16 * FH_KIB,
@@ -373,14 +379,14 @@ static void map_contiguous(void *data, int64_t begin, int64_t end)
         fh_finish_streaming();
 }
 
-void fh_cpu_copy(const struct fh_plan *plan)
+static void map_view(const struct fh_plan *plan)
 {
     const struct fh_layout *layout = plan->layouts;
     const struct fh_view *output = fh_plan_output(plan);
     char *to = fh_view_data(output);
     const char *from = fh_view_data(fh_plan_input(plan));
     int64_t bytes = output->count * output->width;
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     bool has_rows =
         layout->stride_bytes[0][0] == output->width && layout->stride_bytes[1][0] == output->width;
     /* In place, the load has fetched the line already, so a streaming store saves nothing. */
@@ -392,3 +398,19 @@ void fh_cpu_copy(const struct fh_plan *plan)
     else
         map_in_tiles(plan, has_rows, streaming, threads);
 }
+
+/* Operators have their overlapping inputs staged, but a transfer has no workspace for that. */
+static void transfer(const struct fh_plan *plan)
+{
+    const struct fh_view *to = fh_plan_output(plan);
+    const struct fh_view *from = fh_plan_input(plan);
+    if (plan->layouts->rank == 1 && to->span_bytes == to->count && from->span_bytes == to->count &&
+        fh_views_overlap(to, from) != FH_DISJOINT)
+        memmove(fh_view_data(to), fh_view_data(from), (size_t)to->count);
+    else
+        map_view(plan);
+}
+
+const struct fh_cpu_step fh_cpu_frac_step = {map_view, .cost = cost};
+const struct fh_cpu_step fh_cpu_copy_step = {map_view, .cost = cost, .only_moves_bytes = true};
+const struct fh_cpu_step fh_cpu_transfer_step = {transfer, .cost = cost, .only_moves_bytes = true};

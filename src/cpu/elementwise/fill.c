@@ -1,7 +1,12 @@
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/tiles.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    return fh_cost_of_moving(plan, 1);
+}
 
 struct fill_job {
     struct fh_fill fill;
@@ -36,7 +41,7 @@ static void fill_run(void *data, int64_t begin, int64_t end)
     fh_machine.kernels->fill_run(job->to + begin, end - begin, &job->fill);
 }
 
-void fh_cpu_fill(const struct fh_plan *plan)
+static void fill_view(const struct fh_plan *plan)
 {
     const struct fh_view *output = fh_plan_output(plan);
     const struct fh_layout *layout = plan->layouts;
@@ -48,10 +53,13 @@ void fh_cpu_fill(const struct fh_plan *plan)
                           &(struct run_job){fill, fh_view_data(output)});
         return;
     }
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     struct fill_job job = {fill, layout->stride_bytes[0], layout->rank, has_rows};
     struct fh_tiling tiling = {
         .layout = layout, .to = fh_view_data(output), .visit = fill_tile, .job = &job};
     fh_choose_tiles(&tiling, has_rows ? 3 : 2, threads);
     fh_visit_tiles(&tiling, threads);
 }
+
+const struct fh_cpu_step fh_cpu_fill_step = {fill_view, .cost = cost, .only_moves_bytes = true};
+const struct fh_cpu_step fh_cpu_memset_step = {fill_view, .cost = cost, .only_moves_bytes = true};

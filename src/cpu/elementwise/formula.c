@@ -4,11 +4,24 @@
  * buffer in the level 1 cache, and the pipeline then runs on each row. Short rows are joined into
  * one. */
 #include "cpu/elementwise/pipeline.h"
+#include "cpu/elementwise/sleef.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/packing.h"
 #include "cpu/strided/tiles.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    bool is_slow = fh_needs_library(plan->elementwise.formula) ||
+                   fh_dtype_in(plan->elementwise.dtype, FH_CPLX);
+    int64_t each = is_slow ? FH_LIBRARY_COST : 0;
+    for (int i = 0; i < plan->operand_count; i++) {
+        int64_t width = plan->operands[i].view.width, step = plan->layouts->stride_bytes[i][0];
+        each += step == width || step == 0 ? width : FH_STRIDED_COST;
+    }
+    return fh_cost_of(fh_plan_count(plan), each);
+}
 
 enum {
     PANEL_BYTES = 16 * FH_KIB,
@@ -316,13 +329,13 @@ static void type_counters(struct formula_job *job, struct fh_formula_step *step)
     }
 }
 
-void fh_cpu_formula(const struct fh_plan *plan)
+static void run_formula(const struct fh_plan *plan)
 {
     struct fh_formula_step typed = plan->elementwise, *step = &typed;
     struct formula_job job; /* not cleared: it is large */
     struct fh_tiling tiling = {
         .to = fh_view_data(fh_plan_output(plan)), .visit = run_tile, .job = &job};
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);
     type_counters(&job, step);
@@ -336,3 +349,13 @@ void fh_cpu_formula(const struct fh_plan *plan)
             fh_spread_uniform(&job.pipeline, i, &step->inputs[i].constant, &job.constants[i]);
     fh_visit_tiles(&tiling, threads);
 }
+
+static int open_library(const struct fh_plan *plan)
+{
+    const struct fh_formula_step *step = &plan->elementwise;
+    return fh_dtype_in(step->dtype, FH_FLT | FH_F64) && fh_needs_library(step->formula)
+               ? fh_open_sleef()
+               : 0;
+}
+
+const struct fh_cpu_step fh_cpu_formula_step = {run_formula, .cost = cost, .prepare = open_library};

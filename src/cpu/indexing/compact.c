@@ -3,7 +3,7 @@
 #include <stdalign.h>
 
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/reader.h"
 
 enum { BLOCK = 1024, MOST_PARTS = 64 };
@@ -103,11 +103,11 @@ static void compact_parts(void *data, int64_t part, int64_t end_part)
                   job->starts[part]);
 }
 
-void fh_cpu_compact(const struct fh_plan *plan)
+static void compact(const struct fh_plan *plan)
 {
     const struct fh_layout *layout = plan->layouts;
     const struct fh_view *out = fh_plan_output(plan);
-    int parts = (int)fh_min(fh_threads_for(fh_cpu_cost(plan)), MOST_PARTS);
+    int parts = (int)fh_min(fh_threads_for(fh_cost_of_passes(plan)), MOST_PARTS);
     struct compact_job job = {plan, .count = fh_layout_count(layout)};
     job.part_size = fh_divide_up(job.count, parts);
     fh_open_reader(&job.mask, layout, layout->rank, FH_COMPACT_MASK, 1);
@@ -125,3 +125,6 @@ void fh_cpu_compact(const struct fh_plan *plan)
     memcpy(fh_view_data(&plan->operands[FH_COMPACT_COUNT].view), &job.starts[parts],
            sizeof(int64_t));
 }
+
+const struct fh_cpu_step fh_cpu_compact_step = {compact, .cost = fh_cost_of_passes,
+                                                .only_moves_bytes = true};

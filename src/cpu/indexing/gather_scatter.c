@@ -3,11 +3,20 @@
  */
 #include "cpu/elementwise/pipeline.h"
 #include "cpu/indexing/index_check.h"
+#include "cpu/indexing/put.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/tiles.h"
 #include "plan/selection.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    int64_t each = fh_selects_rows(plan) ? 3 * fh_plan_output(plan)->width : FH_UPDATE_COST;
+    bool writes_all = !(plan->operands[0].access & FH_INDEXED);
+    return fh_cost_of(fh_plan_count(plan), each) +
+           fh_cost_of(fh_plan_output(plan)->span_bytes, writes_all);
+}
 
 enum {
     BLOCK = 512,
@@ -242,9 +251,8 @@ static void prepare_long_rows(struct select_job *job)
     struct fh_formula_step step = {is_store                               ? FH_IDENTITY
                                    : plan->selection.update < FH_MUL_BOOL ? FH_ADD
                                                                           : FH_MUL,
-                                   out->dtype,
-                                   is_store ? 1 : 2,
-                                   {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
+                                   out->dtype, is_store ? 1 : 2,
+                                   .inputs = {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
     pipeline->is_in_place = true;
     pipeline->is_uniform[0] = is_value;
     pipeline->is_uniform[1] = false;
@@ -324,7 +332,7 @@ static bool plan_as_put(const struct select_job *job, struct fh_plan *put)
     return true;
 }
 
-bool fh_cpu_gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault)
+static bool gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault)
 {
     struct select_job job; /* not cleared: it is large */
     struct fh_plan copy, put;
@@ -334,11 +342,11 @@ bool fh_cpu_gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault
     if ((copies || !is_put) && !check_indices(&job, fault))
         return false;
     if (copies)
-        fh_cpu_copy(&copy);
+        fh_cpu_copy_step.run(&copy);
     if (is_put)
         return fh_cpu_put(&put, plan->selection.allows_negative, fault);
 
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     prepare(&job);
     if (plan->kind == FH_STEP_SCATTER)
         scatter(&job, threads);
@@ -346,3 +354,7 @@ bool fh_cpu_gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault
         visit_layout(&(struct share){&job, {0}, {0, INT64_MAX}}, job.layout, threads);
     return true;
 }
+
+const struct fh_cpu_step fh_cpu_gather_step = {.run_with_indices = gather_or_scatter, .cost = cost};
+const struct fh_cpu_step fh_cpu_scatter_step = {.run_with_indices = gather_or_scatter,
+                                                .cost = cost};

@@ -1,5 +1,5 @@
 /* From masks to lists of indices; see fh_listing. */
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/reader.h"
 #include "plan/number.h"
 
@@ -32,7 +32,7 @@ static int64_t find_true(const struct fh_view *mask, char *lists, int64_t length
     return count;
 }
 
-void fh_cpu_list(const struct fh_plan *plan)
+static void list_masks(const struct fh_plan *plan)
 {
     char *lists = fh_view_data(fh_plan_output(plan));
     int64_t length = fh_plan_output(plan)->dims[1], common = plan->listing.is_full ? length : 1;
@@ -48,3 +48,5 @@ void fh_cpu_list(const struct fh_plan *plan)
                     mask->dims[axis]);
     }
 }
+
+const struct fh_cpu_step fh_cpu_list_step = {list_masks, .cost = fh_cost_of_passes};

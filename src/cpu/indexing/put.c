@@ -6,9 +6,15 @@
 #include "base/integers.h"
 #include "cpu/indexing/index_check.h"
 #include "cpu/indexing/private_tables.h"
+#include "cpu/indexing/put.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    return fh_cost_of(plan->operands[FH_PUT_INDEX].view.count, FH_UPDATE_COST);
+}
 
 enum {
     BLOCK = 2048,
@@ -182,7 +188,14 @@ bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_faul
 {
     if (put_at_once(plan))
         return true;
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     return fh_put_by_private_tables(plan, allows_negative, threads) ||
            put_in_blocks(plan, allows_negative, threads, fault);
 }
+
+static bool put(const struct fh_plan *plan, struct fh_fault *fault)
+{
+    return fh_cpu_put(plan, true, fault);
+}
+
+const struct fh_cpu_step fh_cpu_put_step = {.run_with_indices = put, .cost = cost};

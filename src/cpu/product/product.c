@@ -4,8 +4,15 @@
 #include "cpu/machine/scratch.h"
 #include "cpu/product/blas.h"
 #include "cpu/reduction/lines.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "plan/matrices.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    const struct fh_view *a = &plan->operands[1].view, *b = &plan->operands[2].view;
+    return fh_cost_of(fh_plan_count(plan), a->dims[a->rank - 1]) + fh_cost_of(a->count, a->width) +
+           fh_cost_of(b->count, b->width);
+}
 
 enum {
     BUFFER_BYTES = FH_SCRATCH_BYTES / 4,
@@ -150,7 +157,7 @@ static int64_t cut_tiles(struct product_job *job)
     return count * fh_divide_up(rows, job->rows) * fh_divide_up(columns, job->columns);
 }
 
-void fh_cpu_product(const struct fh_plan *plan)
+static void multiply(const struct fh_plan *plan)
 {
     struct fh_matrices matrices;
     fh_find_matrices(plan, &matrices);
@@ -160,5 +167,13 @@ void fh_cpu_product(const struct fh_plan *plan)
     prepare(&job, &job.c, matrices.c);
     prepare(&job, &job.a, matrices.a);
     prepare(&job, &job.b, matrices.b);
-    fh_parallel_for(cut_tiles(&job), fh_threads_for(fh_cpu_cost(plan)), multiply_tiles, &job);
+    fh_parallel_for(cut_tiles(&job), fh_threads_for(cost(plan)), multiply_tiles, &job);
 }
+
+static int open_library(const struct fh_plan *plan)
+{
+    (void)plan;
+    return fh_open_blas();
+}
+
+const struct fh_cpu_step fh_cpu_product_step = {multiply, .cost = cost, .prepare = open_library};

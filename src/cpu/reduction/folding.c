@@ -14,7 +14,7 @@ enum {
     LEAST_LONG_ROWS = 64,
 };
 
-struct panel {
+struct bundle {
     const struct fh_folding *job;
     const char *from;
     int64_t lines;
@@ -26,39 +26,38 @@ static void join(const struct fh_folding *job, char *to, const char *first, cons
     job->kernels->across(to, (const char *[]){first, second}, 2, columns);
 }
 
-static FH_OFF_PATH void fold_each_line(const struct panel *packing, int64_t first, int64_t count,
+static FH_OFF_PATH void fold_each_line(const struct bundle *bundle, int64_t first, int64_t count,
                                        char *results)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     const struct fh_line *along = &job->along;
     alignas(FH_CACHE_LINE) char buffer[FH_CHUNK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
     bool lines_touch = along->reader.is_dense && job->pitch == count * along->reader.width;
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): fold_chunks skips empty chunks
     int64_t batch = lines_touch ? FH_CHUNK / count : 1;
-    for (int64_t line = 0; line < packing->lines; line += batch) {
-        int64_t lines = fh_min(batch, packing->lines - line);
+    for (int64_t line = 0; line < bundle->lines; line += batch) {
+        int64_t lines = fh_min(batch, bundle->lines - line);
         job->kernels->along(
             results + line * job->width,
-            fh_read_line(along, packing->from + line * job->pitch, first, lines * count, buffer),
+            fh_read_line(along, bundle->from + line * job->pitch, first, lines * count, buffer),
             count, lines, count * job->width);
     }
 }
 
-/* Some rows across the packing, each of `columns` elements: those at first, first + step, ... */
+/* Some rows across the bundle, each of `columns` elements: those at first, first + step, ... */
 struct rows {
     int64_t first, step, count, columns;
 };
 
 /* Returns the result, which is in `to` unless it is one row as it lies. */
-static FH_OFF_PATH const char *fold_rows(const struct panel *packing, struct rows rows, char *to)
+static FH_OFF_PATH const char *fold_rows(const struct bundle *bundle, struct rows rows, char *to)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     alignas(FH_CACHE_LINE) char buffers[FH_MOST_ROWS][LANES_BYTES + FH_BUFFER_SLACK];
     const char *taken[FH_MOST_ROWS];
     int count = 0;
     for (int64_t row = 0; row < rows.count; row++) {
-        const char *start =
-            packing->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
+        const char *start = bundle->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
         taken[count] = fh_read_line(&job->beside, start, 0, rows.columns, buffers[count]);
         if (rows.count == 1 && taken[0] != buffers[0])
             return taken[0];
@@ -72,39 +71,39 @@ static FH_OFF_PATH const char *fold_rows(const struct panel *packing, struct row
 }
 
 /* The lanes lane, lane + step, ... of a chunk, joined. */
-static const char *fold_lanes(const struct panel *packing, struct fh_range chunk, int lane,
+static const char *fold_lanes(const struct bundle *bundle, struct fh_range chunk, int lane,
                               int step, char *to)
 {
     int64_t count = chunk.end - chunk.begin;
     if (step == FH_LANES)
-        return fold_rows(packing,
+        return fold_rows(bundle,
                          (struct rows){chunk.begin + lane, FH_LANES,
-                                       fh_divide_up(count - lane, FH_LANES), packing->lines},
+                                       fh_divide_up(count - lane, FH_LANES), bundle->lines},
                          to);
-    const char *lower = fold_lanes(packing, chunk, lane, 2 * step, to);
+    const char *lower = fold_lanes(bundle, chunk, lane, 2 * step, to);
     if (lane + step >= count)
         return lower;
     alignas(FH_CACHE_LINE) char upper[FH_RESULTS_BYTES];
-    join(packing->job, to, lower, fold_lanes(packing, chunk, lane + step, 2 * step, upper),
-         packing->lines);
+    join(bundle->job, to, lower, fold_lanes(bundle, chunk, lane + step, 2 * step, upper),
+         bundle->lines);
     return to;
 }
 
-/* Where a narrow panel is one contiguous run, all its lanes are one long row. */
-static FH_OFF_PATH void fold_packed_lanes(const struct panel *packing, struct fh_range chunk,
+/* Where a narrow bundle is one contiguous run, all its lanes are one long row. */
+static FH_OFF_PATH void fold_packed_lanes(const struct bundle *bundle, struct fh_range chunk,
                                           char *results)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     alignas(FH_CACHE_LINE) char lanes[LANES_BYTES], rest[LANES_BYTES];
     int64_t whole = (chunk.end - chunk.begin) / FH_LANES,
-            left = (chunk.end - chunk.begin) % FH_LANES, lines = packing->lines;
+            left = (chunk.end - chunk.begin) % FH_LANES, lines = bundle->lines;
     const char *folded =
-        fold_rows(packing, (struct rows){chunk.begin, FH_LANES, whole, FH_LANES * lines}, lanes);
+        fold_rows(bundle, (struct rows){chunk.begin, FH_LANES, whole, FH_LANES * lines}, lanes);
     if (folded != lanes)
         memcpy(lanes, folded, (size_t)(FH_LANES * lines * job->width));
     if (left > 0)
         join(job, lanes, lanes,
-             fold_rows(packing, (struct rows){chunk.end - left, 0, 1, left * lines}, rest),
+             fold_rows(bundle, (struct rows){chunk.end - left, 0, 1, left * lines}, rest),
              left * lines);
     for (int64_t half = FH_LANES / 2; half > 0; half /= 2)
         join(job, half > 1 ? lanes : results, lanes, lanes + half * lines * job->width,
@@ -119,24 +118,24 @@ static struct fh_range chunk_of(const struct fh_folding *job, int64_t number)
     return (struct fh_range){fh_min(begin, end), fh_min(begin + job->chunk, end)};
 }
 
-static void fold_chunk(const struct panel *packing, struct fh_range chunk, char *results)
+static void fold_chunk(const struct bundle *bundle, struct fh_range chunk, char *results)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     const struct fh_layout *along = job->line;
-    int64_t count = chunk.end - chunk.begin, bytes = packing->lines * job->width;
+    int64_t count = chunk.end - chunk.begin, bytes = bundle->lines * job->width;
     const char *folded = results;
     if (!job->goes_across && job->direct)
-        job->direct(results, packing->from + chunk.begin * job->along.reader.width, count,
-                    packing->lines, job->pitch);
+        job->direct(results, bundle->from + chunk.begin * job->along.reader.width, count,
+                    bundle->lines, job->pitch);
     else if (!job->goes_across)
-        fold_each_line(packing, chunk.begin, count, results);
+        fold_each_line(bundle, chunk.begin, count, results);
     else if (count >= FH_LANES && FH_LANES * bytes <= LANES_BYTES && job->beside.reader.is_dense &&
-             along->rank == 1 && along->stride_bytes[1][0] == packing->lines * job->pitch)
-        fold_packed_lanes(packing, chunk, results);
+             along->rank == 1 && along->stride_bytes[1][0] == bundle->lines * job->pitch)
+        fold_packed_lanes(bundle, chunk, results);
     else if (count <= FH_FEW || !job->has_order)
-        folded = fold_rows(packing, (struct rows){chunk.begin, 1, count, packing->lines}, results);
+        folded = fold_rows(bundle, (struct rows){chunk.begin, 1, count, bundle->lines}, results);
     else
-        folded = fold_lanes(packing, chunk, 0, 1, results);
+        folded = fold_lanes(bundle, chunk, 0, 1, results);
     if (folded != results)
         memcpy(results, folded, (size_t)bytes);
 }
@@ -146,18 +145,18 @@ static int64_t power_below(int64_t count)
     return INT64_C(1) << (63 - __builtin_clzll((uint64_t)count - 1));
 }
 
-static void fold_chunks(const struct panel *packing, int64_t first, int64_t count, char *results);
+static void fold_chunks(const struct bundle *bundle, int64_t first, int64_t count, char *results);
 
-static FH_OFF_PATH void fold_rows_as_lines(const struct panel *packing, int64_t first,
+static FH_OFF_PATH void fold_rows_as_lines(const struct bundle *bundle, int64_t first,
                                            int64_t count, char *result)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     alignas(FH_CACHE_LINE) char results[FH_RESULTS_BYTES];
     for (int64_t done = 0, rows; done < count; done += rows) {
         rows = fh_min(count - done, job->even_rows - (first + done) % job->even_rows);
         fh_fold_lines(job->of_rows,
-                      packing->from + fh_offset_at(job->line, 1, (first + done) * job->row), rows,
-                      1, results + done * job->width);
+                      bundle->from + fh_offset_at(job->line, 1, (first + done) * job->row), rows, 1,
+                      results + done * job->width);
     }
     for (; count > 1; count = fh_divide_up(count, 2)) {
         job->kernels->along(results, results, 2, count / 2, 2 * job->width);
@@ -169,31 +168,31 @@ static FH_OFF_PATH void fold_rows_as_lines(const struct panel *packing, int64_t 
 }
 
 /* `first` is a multiple of the least power of two that is `count` or more. */
-static void fold_chunks(const struct panel *packing, int64_t first, int64_t count, char *results)
+static void fold_chunks(const struct bundle *bundle, int64_t first, int64_t count, char *results)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     int64_t rows = ((count - 1) >> job->row_bits) + 1;
     if (count == 1) {
-        fold_chunk(packing, chunk_of(job, first), results);
+        fold_chunk(bundle, chunk_of(job, first), results);
         return;
     }
-    if (job->of_rows && packing->lines == 1 && rows > 1 && rows * job->width <= FH_RESULTS_BYTES) {
-        fold_rows_as_lines(packing, first >> job->row_bits, rows, results);
+    if (job->of_rows && bundle->lines == 1 && rows > 1 && rows * job->width <= FH_RESULTS_BYTES) {
+        fold_rows_as_lines(bundle, first >> job->row_bits, rows, results);
         return;
     }
     alignas(FH_CACHE_LINE) char later[FH_RESULTS_BYTES];
     int64_t half = power_below(count);
     struct fh_range next = chunk_of(job, first + half);
-    fold_chunks(packing, first, half, results);
+    fold_chunks(bundle, first, half, results);
     if (next.begin == next.end)
         return;
-    fold_chunks(packing, first + half, count - half, later);
-    join(job, results, results, later, packing->lines);
+    fold_chunks(bundle, first + half, count - half, later);
+    join(job, results, results, later, bundle->lines);
 }
 
 /* Each part is a subtree, of a power of two of chunks. */
 struct parts {
-    const struct panel *packing;
+    const struct bundle *bundle;
     int64_t chunks, span, bytes;
     alignas(FH_CACHE_LINE) char results[PARTS_BYTES];
 };
@@ -202,19 +201,19 @@ static void fold_parts(void *data, int64_t begin, int64_t end)
 {
     struct parts *parts = data;
     for (int64_t part = begin; part < end; part++)
-        fold_chunks(parts->packing, part * parts->span,
+        fold_chunks(parts->bundle, part * parts->span,
                     fh_min(parts->span, parts->chunks - part * parts->span),
                     parts->results + part * parts->bytes);
 }
 
-static FH_OFF_PATH void fold_on_threads(const struct panel *packing, int threads, char *results)
+static FH_OFF_PATH void fold_on_threads(const struct bundle *bundle, int threads, char *results)
 {
-    const struct fh_folding *job = packing->job;
+    const struct fh_folding *job = bundle->job;
     int64_t chunks = job->chunk_numbers;
     struct parts parts;
-    parts.panel = packing;
+    parts.bundle = bundle;
     parts.chunks = chunks;
-    parts.bytes = fh_round_up(packing->lines * job->width, FH_CACHE_LINE);
+    parts.bytes = fh_round_up(bundle->lines * job->width, FH_CACHE_LINE);
     /* Rows that are folded side by side are read best in wide parts. */
     int64_t each = job->of_rows && job->of_rows->goes_across ? 2 : 16;
     int64_t most = fh_min(PARTS_BYTES / parts.bytes, each * threads);
@@ -226,19 +225,19 @@ static FH_OFF_PATH void fold_on_threads(const struct panel *packing, int threads
     for (int64_t gap = 1; gap < count; gap *= 2)
         for (int64_t part = 0; part + gap < count; part += 2 * gap) {
             char *earlier = parts.results + part * parts.bytes;
-            join(job, earlier, earlier, earlier + gap * parts.bytes, packing->lines);
+            join(job, earlier, earlier, earlier + gap * parts.bytes, bundle->lines);
         }
-    memcpy(results, parts.results, (size_t)(packing->lines * job->width));
+    memcpy(results, parts.results, (size_t)(bundle->lines * job->width));
 }
 
 void fh_fold_lines(const struct fh_folding *folding, const char *from, int64_t lines, int threads,
                    char *results)
 {
-    struct panel panel = {folding, from, lines};
+    struct bundle bundle = {folding, from, lines};
     if (threads > 1)
-        fold_on_threads(&packing, threads, results);
+        fold_on_threads(&bundle, threads, results);
     else
-        fold_chunks(&packing, 0, folding->chunk_numbers, results);
+        fold_chunks(&bundle, 0, folding->chunk_numbers, results);
 }
 
 /* The fewest last axes that make a fair length. They lie in one piece in most layouts. */

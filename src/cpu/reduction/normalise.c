@@ -3,10 +3,11 @@
  * fits. */
 #include <stdalign.h>
 
+#include "cpu/elementwise/sleef.h"
 #include "cpu/machine/parallel.h"
 #include "cpu/machine/scratch.h"
 #include "cpu/reduction/lines.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/packing.h"
 #include "cpu/strided/tiles.h"
 #include "plan/number.h"
@@ -275,7 +276,7 @@ static void open_packing(const struct normalise_job *job, struct fh_packing *pac
     line->reader.is_dense = true;
 }
 
-void fh_cpu_normalise(const struct fh_plan *plan)
+static void normalise(const struct fh_plan *plan)
 {
     const struct fh_layout *outer = &plan->layouts[FH_OUTER], *along = &plan->layouts[FH_ALONG];
     struct fh_line_dtype computed = fh_summed_as(plan->operands[1].view.dtype);
@@ -296,7 +297,7 @@ void fh_cpu_normalise(const struct fh_plan *plan)
     if (job.norm->bias)
         open_line(&job, &job.bias, job.norm->bias);
 
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(fh_cost_of_passes(plan));
     int64_t room =
         PART_BYTES / (fh_min(job.length, PART_BYTES) * (int64_t)sizeof(double) + 2 * FH_CACHE_LINE);
     job.fits = job.length <= (PART_BYTES - FH_BUFFER_SLACK) / job.width;
@@ -317,3 +318,11 @@ void fh_cpu_normalise(const struct fh_plan *plan)
                        : 1;
     fh_visit_tiles(&tiling, threads);
 }
+
+static int open_library(const struct fh_plan *plan)
+{
+    return plan->normalisation.normaliser <= FH_LOG_SOFTMAX ? fh_open_sleef() : 0;
+}
+
+const struct fh_cpu_step fh_cpu_normalise_step = {normalise, .cost = fh_cost_of_passes,
+                                                  .prepare = open_library};

@@ -3,8 +3,13 @@
 
 #include "cpu/machine/parallel.h"
 #include "cpu/reduction/folding.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/tiles.h"
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    return fh_cost_of(fh_plan_input(plan)->count, fh_plan_input(plan)->width);
+}
 
 struct reduce_job {
     enum fh_reducer reducer;
@@ -99,7 +104,7 @@ static void prepare(struct reduce_job *job, const struct fh_plan *plan)
                  is_position ? ACL_INT64 : computed.dtype);
 }
 
-void fh_cpu_reduce(const struct fh_plan *plan)
+static void reduce(const struct fh_plan *plan)
 {
     struct reduce_job job;
     prepare(&job, plan);
@@ -108,7 +113,7 @@ void fh_cpu_reduce(const struct fh_plan *plan)
     struct fh_tiling tiling = {outer, fh_view_data(fh_plan_output(plan)),
                                fh_view_data(fh_plan_input(plan)), .visit = reduce_tile,
                                .job = &job};
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(cost(plan));
     int64_t most = FH_RESULTS_BYTES / fh_max(folding->width, job.out.conversion.from_width),
             lines = fh_layout_count(outer);
     bool may_split =
@@ -122,3 +127,5 @@ void fh_cpu_reduce(const struct fh_plan *plan)
     job.threads = may_split && lines / tiling.tile[0] < 4 * (int64_t)threads ? threads : 1;
     fh_visit_tiles(&tiling, job.threads > 1 ? 1 : threads);
 }
+
+const struct fh_cpu_step fh_cpu_reduce_step = {reduce, .cost = cost};

@@ -4,7 +4,7 @@
 
 #include "cpu/machine/parallel.h"
 #include "cpu/reduction/lines.h"
-#include "cpu/steps.h"
+#include "cpu/step.h"
 #include "cpu/strided/tiles.h"
 
 enum { PANEL_BYTES = 4 * FH_KIB };
@@ -57,7 +57,7 @@ static void scan_across(const void *data, const struct fh_tile *tile)
     }
 }
 
-void fh_cpu_scan(const struct fh_plan *plan)
+static void scan(const struct fh_plan *plan)
 {
     aclDataType dtype = plan->reduction.dtype;
     struct fh_line_dtype computed = fh_summed_as(fh_dtype_in(dtype, FH_FLT) ? ACL_DOUBLE : dtype);
@@ -68,7 +68,7 @@ void fh_cpu_scan(const struct fh_plan *plan)
     fh_open_line(&job.in, plan, 1, inner, 1, dtype, computed.dtype);
     fh_open_line(&job.out, plan, 0, inner, 1, dtype, computed.dtype);
 
-    int threads = fh_threads_for(fh_cpu_cost(plan));
+    int threads = fh_threads_for(fh_cost_of_passes(plan));
     struct fh_tiling tiling = {&plan->layouts[FH_OUTER], fh_view_data(fh_plan_output(plan)),
                                fh_view_data(fh_plan_input(plan)),
                                .visit = goes_across ? scan_across : scan_along, .job = &job};
@@ -79,3 +79,5 @@ void fh_cpu_scan(const struct fh_plan *plan)
         tiling.tile[0] = fh_divide_up(tiling.layout->dims[0], 8 * (int64_t)threads);
     fh_visit_tiles(&tiling, threads);
 }
+
+const struct fh_cpu_step fh_cpu_scan_step = {scan, .cost = fh_cost_of_passes};

@@ -223,8 +223,6 @@ int run_operation(const lane &lane, Operation operation, char *to, const char *f
         strided_kernel<Operation, WIDTH>{operation, to, from, aligned, walker<2>(layout)});
 }
 
-} // namespace
-
 int run_fill(const lane &lane, const fh_plan &plan)
 {
     const fh_view *output = fh_plan_output(&plan);
@@ -253,5 +251,11 @@ int run_map(const lane &lane, const fh_plan &plan)
     return output->dtype == ACL_FLOAT16 ? run(take_frac<ACL_FLOAT16>{})
                                         : run(take_frac<ACL_BF16>{});
 }
+
+} // namespace
+
+const step fill_step = {run_fill};
+const step frac_step = {run_map};
+const step copy_step = {run_map};
 
 } // namespace foothill

@@ -113,8 +113,6 @@ template <class T> struct formula_kernel {
     }
 };
 
-} // namespace
-
 int run_formula(const lane &lane, const fh_plan &plan)
 {
     auto run = [&](auto type) {
@@ -134,5 +132,9 @@ int run_formula(const lane &lane, const fh_plan &plan)
     return plan.elementwise.dtype == ACL_UINT64 ? run(uint64_t{})
                                                 : with_computing_type(plan.elementwise.dtype, run);
 }
+
+} // namespace
+
+const step formula_step = {run_formula};
 
 } // namespace foothill

@@ -82,12 +82,11 @@ struct sum_counts {
     }
 };
 
-} // namespace
-
-int64_t compact_scratch_bytes(const fh_plan &plan)
+int compact_scratch_bytes(const fh_plan &plan, int64_t *bytes)
 {
-    return blocks_for(fh_plan_count(&plan), PER_THREAD) * int64_t{sizeof(int64_t)} +
-           FH_WORKSPACE_ALIGNMENT;
+    *bytes = blocks_for(fh_plan_count(&plan), PER_THREAD) * int64_t{sizeof(int64_t)} +
+             FH_WORKSPACE_ALIGNMENT;
+    return 0;
 }
 
 int run_compact(const lane &lane, const fh_plan &plan)
@@ -111,5 +110,9 @@ int run_compact(const lane &lane, const fh_plan &plan)
         return launch(lane, blocks, kernel);
     });
 }
+
+} // namespace
+
+const step compact_step = {run_compact, compact_scratch_bytes};
 
 } // namespace foothill

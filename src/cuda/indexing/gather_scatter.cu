@@ -156,8 +156,6 @@ struct list_kernel {
     }
 };
 
-} // namespace
-
 int run_gather(const lane &lane, const fh_plan &plan)
 {
     selection pairs(plan);
@@ -187,7 +185,7 @@ int run_scatter(const lane &lane, const fh_plan &plan)
         lane, plan, updates.pairs.selector, [&](const foothill::lane &guarded) {
             fh_plan copy;
             if (fh_plan_initial_copy(&plan, &copy))
-                FH_TRY(run_map(guarded, copy));
+                FH_TRY(copy_step.run(guarded, copy));
             return apply_updates(guarded, plan, plan.selection.update, updates);
         });
 }
@@ -210,5 +208,11 @@ int run_list(const lane &lane, const fh_plan &plan)
     }
     return launch(lane, 1, kernel);
 }
+
+} // namespace
+
+const step gather_step = {run_gather};
+const step scatter_step = {run_scatter, scatter_scratch_bytes};
+const step list_step = {run_list};
 
 } // namespace foothill

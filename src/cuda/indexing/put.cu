@@ -59,8 +59,6 @@ template <int WIDTH> struct apply_few {
     }
 };
 
-} // namespace
-
 int put_scratch_bytes(const fh_plan &plan, int64_t *bytes)
 {
     const fh_view &target = *fh_plan_output(&plan);
@@ -88,5 +86,9 @@ int run_put(const lane &lane, const fh_plan &plan)
         return apply_updates(guarded, plan, plan.update, updates);
     });
 }
+
+} // namespace
+
+const step put_step = {run_put, put_scratch_bytes};
 
 } // namespace foothill

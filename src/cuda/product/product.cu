@@ -159,9 +159,7 @@ template <class T> struct product_kernel {
     }
 };
 
-} // namespace
-
-int open_cublas()
+int open_cublas(const fh_plan &, int64_t *)
 {
     if (blas().failure.chars[0])
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
@@ -185,5 +183,9 @@ int run_product(const lane &lane, const fh_plan &plan)
                                                      walker<3>(matrices.batch)});
     });
 }
+
+} // namespace
+
+const step product_step = {run_product, open_cublas};
 
 } // namespace foothill

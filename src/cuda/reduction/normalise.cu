@@ -118,12 +118,14 @@ template <class T> int run_as(const lane &lane, const fh_plan &plan)
     return launch(lane, kernel.outer.count, kernel);
 }
 
-} // namespace
-
 int run_normalise(const lane &lane, const fh_plan &plan)
 {
     return plan.operands[1].view.dtype == ACL_DOUBLE ? run_as<double>(lane, plan)
                                                      : run_as<float>(lane, plan);
 }
+
+} // namespace
+
+const step normalise_step = {run_normalise};
 
 } // namespace foothill

@@ -151,16 +151,15 @@ template <class T> int scan_level(const lane &lane, const fh_plan &plan, const l
     return launch(lane, lines.blocks(), scan_kernel<T>{lines, true});
 }
 
-} // namespace
-
-int64_t partials_bytes(const fh_plan &plan)
+int partials_bytes(const fh_plan &plan, int64_t *bytes)
 {
     int64_t partials = 0;
     for (int64_t count = fh_layout_count(&plan.layouts[FH_ALONG]); count > FAN;)
         partials += count = fh_divide_up(count, FAN);
-    return partials == 0 ? 0
-                         : FH_WORKSPACE_ALIGNMENT +
-                               partials * fh_layout_count(&plan.layouts[FH_OUTER]) * PARTIAL_BYTES;
+    if (partials > 0)
+        *bytes = FH_WORKSPACE_ALIGNMENT +
+                 partials * fh_layout_count(&plan.layouts[FH_OUTER]) * PARTIAL_BYTES;
+    return 0;
 }
 
 int run_reduce(const lane &lane, const fh_plan &plan)
@@ -184,5 +183,10 @@ int run_scan(const lane &lane, const fh_plan &plan)
                           level<T>(plan, nullptr, fh_layout_count(&plan.layouts[FH_ALONG])));
     });
 }
+
+} // namespace
+
+const step reduce_step = {run_reduce, partials_bytes};
+const step scan_step = {run_scan, partials_bytes};
 
 } // namespace foothill

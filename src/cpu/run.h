@@ -1,0 +1,10 @@
+/* Any plan, by way of its kind's fh_cpu_step. */
+#pragma once
+
+#include "plan/plan.h"
+
+int64_t fh_cpu_cost(const struct fh_plan *plan);
+int fh_cpu_prepare(const struct fh_plan *plan, int64_t *scratch_bytes);
+
+/* False after a fault, whose `call` and `launch` are left to the caller. */
+bool fh_cpu_run(const struct fh_plan *plan, struct fh_fault *fault);

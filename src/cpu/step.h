@@ -1,0 +1,49 @@
+/* What the CPU back end knows of a kind of step. Each stands beside the code that runs it. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct fh_cpu_step {
+    /* On the calling thread and, if the plan is large, on the team. A kind with indices has the
+     * second, which is false after a fault and leaves its `call` and `launch` to the caller. */
+    void (*run)(const struct fh_plan *plan);
+    bool (*run_with_indices)(const struct fh_plan *plan, struct fh_fault *fault);
+    /* In the units of fh_threads_for. */
+    int64_t (*cost)(const struct fh_plan *plan);
+    /* Optional. Refuses a plan that needs a library which is missing. */
+    int (*prepare)(const struct fh_plan *plan);
+    /* So it does not need the default floating-point state, which takes some cycles to read. */
+    bool only_moves_bytes;
+};
+
+#define KIND(constant, name, ...) extern const struct fh_cpu_step fh_cpu_##name##_step;
+#include "plan/kinds.def"
+
+/* An element that is handled alone takes about as long as this many bytes of a vector loop. */
+enum { FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
+
+/* It saturates, with room left to add a few. */
+static inline int64_t fh_cost_of(int64_t count, int64_t each)
+{
+    const int64_t most = INT64_MAX / 16;
+    int64_t cost;
+    return __builtin_mul_overflow(count, each, &cost) || cost > most ? most : cost;
+}
+
+/* Of a step that moves each element of the first `operands` of its layout once. */
+static inline int64_t fh_cost_of_moving(const struct fh_plan *plan, int operands)
+{
+    const struct fh_layout *layout = plan->layouts;
+    int width = fh_plan_output(plan)->width;
+    bool has_long_rows = layout->rank == 1 || layout->dims[0] * width >= 64;
+    int64_t each = 0;
+    for (int i = 0; i < operands; i++)
+        each += has_long_rows && layout->stride_bytes[i][0] == width ? width : FH_STRIDED_COST;
+    return fh_cost_of(fh_layout_count(layout), each);
+}
+
+/* Of a step that makes a few passes over its first input. */
+static inline int64_t fh_cost_of_passes(const struct fh_plan *plan)
+{
+    return fh_cost_of(plan->operands[1].view.count, FH_LIBRARY_COST);
+}
