@@ -45,8 +45,9 @@ def _read_prototypes() -> Iterator[tuple[str, dict[str, Any]]]:
         "float": ctypes.c_float,
         "double": ctypes.c_double,
     }
+    pattern = r"(\w+)GetWorkspaceSize\( ?(.*?), uint64_t \*workspaceSize"
     for header in sorted(TOOLKIT.glob("include/aclnnop/*.h")):
-        for name, listed in re.findall(r"(\w+)GetWorkspaceSize\(\s*(.*),", header.read_text()):
+        for name, listed in re.findall(pattern, " ".join(header.read_text().split())):
             pairs = re.findall(r"([\w *]+?) ?(\w+)(?:, |$)", listed)
             yield (
                 name,

@@ -4,6 +4,13 @@
 
 #include "acl_meta.h"
 
+/* Starts the prototypes in aclnnop/. Link with -lopapi; `foothill ops` lists the dtypes. */
+#ifdef __cplusplus
+#define FOOTHILL_API extern "C" ACL_FUNC_VISIBILITY
+#else
+#define FOOTHILL_API ACL_FUNC_VISIBILITY
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -1,10 +1,12 @@
 /* The operators, from the library's own table. */
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "command/command.h"
-#include "ops/operator.h"
+#include "ops/core/operator.h"
 
 /* The constants' names, or else those without ACL_ and in lower case. */
 static struct fh_text dtypes_text(fh_dtype_set set, bool is_json)
@@ -26,34 +28,47 @@ static struct fh_text dtypes_text(fh_dtype_set set, bool is_json)
 static struct fh_text parameters_text(const struct fh_operator *op, const char *quote)
 {
     struct fh_text text = {""};
-    for (int i = 0; i < op->parameter_count; i++)
-        fh_append(&text, "%s%s%s%s", i ? ", " : "", quote, op->parameters[i].name, quote);
+    for (int i = 0; op->parameters[i]; i++)
+        fh_append(&text, "%s%s%s%s", i ? ", " : "", quote, op->parameters[i], quote);
     return text;
 }
 
 static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
 {
     bool is_json = form == AS_JSON;
-    fh_dtype_set writable = op->is_in_place && op->result_dtypes ? op->result_dtypes : FH_ALL;
-    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->dtypes & writable), is_json);
+    fh_dtype_set writable = op->is_twin && op->facts->results ? op->facts->results : FH_ALL;
+    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->facts->dtypes & writable), is_json);
     struct fh_text results =
-        dtypes_text(op->is_in_place ? 0 : fh_dtypes_on(chip, op->result_dtypes), is_json);
+        dtypes_text(op->is_twin ? 0 : fh_dtypes_on(chip, op->facts->results), is_json);
     if (is_json) {
         printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [%s], \"dtypes\": "
                "[%s], "
                "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [\"cpu\"%s]}",
-               op->name, op->header, parameters_text(op, "\"").chars, dtypes.chars, results.chars,
-               op->is_unconfirmed ? "false" : "true", has_cuda_module() ? ", \"cuda\"" : "");
+               op->name, op->facts->header, parameters_text(op, "\"").chars, dtypes.chars,
+               results.chars, op->facts->follows_pytorch ? "false" : "true",
+               has_cuda_module() ? ", \"cuda\"" : "");
         return;
     }
     fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
-              op->is_unconfirmed ? " ?" : "");
+              op->facts->follows_pytorch ? " ?" : "");
     if (form == AS_MARKDOWN)
-        printf("| `%s` | `%s` | %s | %s |\n", op->name, op->header, parameters_text(op, "").chars,
-               dtypes.chars);
+        printf("| `%s` | `%s` | %s | %s |\n", op->name, op->facts->header,
+               parameters_text(op, "").chars, dtypes.chars);
     else
         printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
                op->name, has_cuda_module() ? "cpu,cuda" : "cpu", dtypes.chars);
+}
+
+/* By header, with each twin after its sibling. */
+static int compare_operators(const void *left, const void *right)
+{
+    const struct fh_operator *a = *(const struct fh_operator *const *)left,
+                             *b = *(const struct fh_operator *const *)right;
+    size_t own = strlen("aclnn"), twin = strlen("aclnnInplace");
+    int order = strcmp(a->facts->header, b->facts->header);
+    if (order == 0)
+        order = strcmp(a->name + (a->is_twin ? twin : own), b->name + (b->is_twin ? twin : own));
+    return order != 0 ? order : a->is_twin - b->is_twin;
 }
 
 int list_operators(const struct options *options)
@@ -61,6 +76,15 @@ int list_operators(const struct options *options)
     const struct fh_chip *chip;
     if (fh_choose_chip(&chip) != 0)
         return report_setting();
+    const struct fh_operator *const *operators;
+    size_t count = (size_t)fh_list_operators(&operators);
+    const struct fh_operator **sorted = malloc(count * sizeof(void *));
+    if (!sorted) {
+        perror("foothill");
+        return EXIT_FAILURE;
+    }
+    qsort(memcpy(sorted, operators, count * sizeof(void *)), count, sizeof(void *),
+          compare_operators);
     if (options->form == AS_JSON)
         puts("[");
     else if (options->form == AS_MARKDOWN)
@@ -70,13 +94,14 @@ int list_operators(const struct options *options)
         printf("%-34s %-9s dtypes on %s (-> of the output; ? unconfirmed)\n", "operator",
                "back ends", chip->name);
     const char *separator = "";
-    for (const struct fh_operator *const *op = fh_operators; *op; op++)
-        if (!((*op)->missing_families & chip->family)) {
+    for (const struct fh_operator **op = sorted; op < sorted + count; op++)
+        if (!((*op)->facts->missing_families & chip->family)) {
             fputs(separator, stdout);
             print_operator(*op, chip, options->form);
             separator = options->form == AS_JSON ? ",\n" : "";
         }
     if (options->form == AS_JSON)
         puts("\n]");
+    free(sorted);
     return 0;
 }

@@ -26,26 +26,16 @@ static void finish_array(void *object)
     free(array->items);
 }
 
-static struct fh_pool int_arrays =
+struct fh_pool fh_int_arrays =
     FH_POOL(FH_KIND_INT_ARRAY, "aclIntArray", struct fh_array, finish_array);
-static struct fh_pool float_arrays =
+struct fh_pool fh_float_arrays =
     FH_POOL(FH_KIND_FLOAT_ARRAY, "aclFloatArray", struct fh_array, finish_array);
-static struct fh_pool bool_arrays =
+struct fh_pool fh_bool_arrays =
     FH_POOL(FH_KIND_BOOL_ARRAY, "aclBoolArray", struct fh_array, finish_array);
 struct fh_pool fh_tensor_lists =
     FH_POOL(FH_KIND_TENSOR_LIST, "aclTensorList", struct fh_array, finish_array);
-static struct fh_pool scalar_lists =
+struct fh_pool fh_scalar_lists =
     FH_POOL(FH_KIND_SCALAR_LIST, "aclScalarList", struct fh_array, finish_array);
-
-int fh_find_int_array(const aclIntArray *handle, const char *name, struct fh_array **array)
-{
-    return fh_find_descriptor(&int_arrays, handle, name, (void **)array);
-}
-
-int fh_find_tensor_list(const aclTensorList *handle, const char *name, struct fh_array **list)
-{
-    return fh_find_descriptor(&fh_tensor_lists, handle, name, (void **)list);
-}
 
 static void *create(const char *call, struct fh_pool *pool, const void *items, uint64_t size,
                     size_t item_bytes, struct fh_pool *members)
@@ -84,47 +74,47 @@ static int get_size(const char *call, struct fh_pool *pool, const void *handle, 
 
 aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size)
 {
-    return create(__func__, &int_arrays, value, size, sizeof *value, NULL);
+    return create(__func__, &fh_int_arrays, value, size, sizeof *value, NULL);
 }
 
 aclnnStatus aclGetIntArraySize(const aclIntArray *array, uint64_t *size)
 {
-    return get_size(__func__, &int_arrays, array, "array", size);
+    return get_size(__func__, &fh_int_arrays, array, "array", size);
 }
 
 aclnnStatus aclDestroyIntArray(const aclIntArray *array)
 {
-    return fh_destroy_descriptor(__func__, &int_arrays, array, "array");
+    return fh_destroy_descriptor(__func__, &fh_int_arrays, array, "array");
 }
 
 aclFloatArray *aclCreateFloatArray(const float *value, uint64_t size)
 {
-    return create(__func__, &float_arrays, value, size, sizeof *value, NULL);
+    return create(__func__, &fh_float_arrays, value, size, sizeof *value, NULL);
 }
 
 aclnnStatus aclGetFloatArraySize(const aclFloatArray *array, uint64_t *size)
 {
-    return get_size(__func__, &float_arrays, array, "array", size);
+    return get_size(__func__, &fh_float_arrays, array, "array", size);
 }
 
 aclnnStatus aclDestroyFloatArray(const aclFloatArray *array)
 {
-    return fh_destroy_descriptor(__func__, &float_arrays, array, "array");
+    return fh_destroy_descriptor(__func__, &fh_float_arrays, array, "array");
 }
 
 aclBoolArray *aclCreateBoolArray(const bool *value, uint64_t size)
 {
-    return create(__func__, &bool_arrays, value, size, sizeof *value, NULL);
+    return create(__func__, &fh_bool_arrays, value, size, sizeof *value, NULL);
 }
 
 aclnnStatus aclGetBoolArraySize(const aclBoolArray *array, uint64_t *size)
 {
-    return get_size(__func__, &bool_arrays, array, "array", size);
+    return get_size(__func__, &fh_bool_arrays, array, "array", size);
 }
 
 aclnnStatus aclDestroyBoolArray(const aclBoolArray *array)
 {
-    return fh_destroy_descriptor(__func__, &bool_arrays, array, "array");
+    return fh_destroy_descriptor(__func__, &fh_bool_arrays, array, "array");
 }
 
 aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size)
@@ -144,15 +134,15 @@ aclnnStatus aclDestroyTensorList(const aclTensorList *array)
 
 aclScalarList *aclCreateScalarList(const aclScalar *const *value, uint64_t size)
 {
-    return create(__func__, &scalar_lists, value, size, sizeof(void *), &fh_scalars);
+    return create(__func__, &fh_scalar_lists, value, size, sizeof(void *), &fh_scalars);
 }
 
 aclnnStatus aclGetScalarListSize(const aclScalarList *scalarList, uint64_t *size)
 {
-    return get_size(__func__, &scalar_lists, scalarList, "scalarList", size);
+    return get_size(__func__, &fh_scalar_lists, scalarList, "scalarList", size);
 }
 
 aclnnStatus aclDestroyScalarList(const aclScalarList *array)
 {
-    return fh_destroy_descriptor(__func__, &scalar_lists, array, "array");
+    return fh_destroy_descriptor(__func__, &fh_scalar_lists, array, "array");
 }

@@ -27,7 +27,8 @@ struct fh_array {
     struct fh_pool *members; /* for a list: where its items are from */
 };
 
-FH_SHARED extern struct fh_pool fh_tensors, fh_scalars, fh_tensor_lists;
+FH_SHARED extern struct fh_pool fh_tensors, fh_scalars, fh_int_arrays, fh_float_arrays,
+    fh_bool_arrays, fh_tensor_lists, fh_scalar_lists;
 
 static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *handle,
                                        const char *name)
@@ -38,11 +39,8 @@ static inline int fh_refuse_descriptor(const struct fh_pool *pool, const void *h
 }
 
 /* These fail with 161001 for NULL, and with 161002 for a handle that is not live. */
-int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name, void **object);
-FH_SHARED int fh_find_int_array(const aclIntArray *handle, const char *name,
-                                struct fh_array **array);
-FH_SHARED int fh_find_tensor_list(const aclTensorList *handle, const char *name,
-                                  struct fh_array **list);
+FH_SHARED int fh_find_descriptor(struct fh_pool *pool, const void *handle, const char *name,
+                                 void **object);
 
 static inline int fh_find_tensor(const aclTensor *handle, const char *name,
                                  struct fh_tensor **tensor)

@@ -1,5 +1,6 @@
 #include "meta/executor.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -16,6 +17,8 @@ static void finish_executor(void *object)
         free(executor->work.steps);
     if (executor->work.constants)
         free(executor->work.constants);
+    if (executor->work.stagings)
+        free(executor->work.stagings);
 }
 
 static struct fh_pool executors =
@@ -25,51 +28,58 @@ struct fh_executor *fh_begin_executor(const char *call)
 {
     struct fh_executor *executor = fh_pool_create(&executors);
     if (executor) {
-        executor->is_repeatable = false;
+        executor->is_repeatable = executor->was_rebound = false;
+        executor->most_arguments = FH_COUNT_OF(executor->argument_room);
+        executor->most_steps = FH_COUNT_OF(executor->step_room);
         executor->work = (struct fh_work){call, .arguments = executor->argument_room,
-                                          .steps = executor->step_room};
+                                          .steps = executor->step_room, .counted_argument = -1};
     }
     return executor;
 }
 
-static int check_room(const void *room, int64_t count, const char *what)
+/* `items` are in `first_room` or on the heap, and stay where they are after a failure. */
+static void *doubled(void *items, const void *first_room, int *most, size_t item_bytes,
+                     const char *what)
 {
-    return room ? 0
-                : FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
-                          "there is no host memory for an executor with %" PRId64 " %s", count,
-                          what);
+    bool is_first = items == first_room;
+    void *more = *most <= INT_MAX / 2
+                     ? reallocarray(is_first ? NULL : items, 2 * (size_t)*most, item_bytes)
+                     : NULL;
+    if (!more) {
+        fh_report(ACLNN_ERR_INNER_CREATE_EXECUTOR,
+                  "there is no host memory for an executor with more than %d %s", *most, what);
+        return NULL;
+    }
+    if (is_first)
+        memcpy(more, items, (size_t)*most * item_bytes);
+    *most *= 2;
+    return more;
 }
 
-int fh_reserve_arguments(struct fh_work *work, int64_t count)
+int fh_grow_arguments(struct fh_executor *executor)
 {
-    const struct fh_argument *earlier = work->arguments;
-    work->arguments = reallocarray(NULL, (size_t)count, sizeof *work->arguments);
-    if (work->arguments)
-        memcpy(work->arguments, earlier, (size_t)work->argument_count * sizeof *earlier);
-    return check_room(work->arguments, count, "tensors");
+    struct fh_argument *more = doubled(executor->work.arguments, executor->argument_room,
+                                       &executor->most_arguments, sizeof *more, "tensors");
+    if (!more)
+        return ACLNN_ERR_INNER_CREATE_EXECUTOR;
+    executor->work.arguments = more;
+    return 0;
 }
 
-int fh_reserve_steps(struct fh_work *work, int64_t count)
+int fh_grow_steps(struct fh_executor *executor)
 {
-    if (count <= 1)
-        return 0;
-    work->steps = reallocarray(NULL, (size_t)count, sizeof *work->steps);
-    return check_room(work->steps, count, "steps");
+    struct fh_plan *more = doubled(executor->work.steps, executor->step_room, &executor->most_steps,
+                                   sizeof *more, "steps");
+    if (!more)
+        return ACLNN_ERR_INNER_CREATE_EXECUTOR;
+    executor->work.steps = more;
+    return 0;
 }
 
 int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
                         aclOpExecutor **handle)
 {
-    struct fh_work *work = &executor->work;
-    int kept = 0;
-    for (int i = 0; i < work->step_count; i++)
-        if (fh_plan_count(&work->steps[i]) > 0) {
-            if (kept < i)
-                work->steps[kept] = work->steps[i];
-            fh_plan_arrange(&work->steps[kept++]);
-        }
-    work->step_count = kept;
-    FH_TRY(fh_measure_workspace(work, &executor->needed_bytes));
+    FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
     *workspace_bytes = executor->workspace_bytes = executor->needed_bytes;
     *handle = fh_publish(executor);
     return 0;
@@ -113,6 +123,9 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
     int status = check_workspace(executor, workspace, workspace_bytes);
     if (status != 0)
         return fh_as_finding(FH_WORKSPACE_TOO_SMALL, fh_handle_of(executor), status);
+    if (executor->was_rebound)
+        FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
+    executor->was_rebound = false;
     return fh_launch(&executor->work,
                      executor->needed_bytes <= executor->workspace_bytes ? workspace : NULL,
                      executor->needed_bytes, stream, launched);
@@ -126,8 +139,9 @@ int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_byt
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
     struct fh_launched launched = {false, 0};
     int status = launch(executor, call, workspace, workspace_bytes, stream, &launched);
-    if (launched.is_queued && executor->work.counted)
-        fh_set_first_size(executor->work.counted->handle, launched.count);
+    int counted = executor->work.counted_argument;
+    if (launched.is_queued && counted >= 0)
+        fh_set_first_size(executor->work.arguments[counted].handle, launched.count);
     fh_end_claim(executor, launched.is_queued && !executor->is_repeatable);
     return status;
 }

@@ -9,7 +9,9 @@ struct fh_executor {
     bool is_repeatable;
     uint64_t workspace_bytes; /* as reported */
     uint64_t needed_bytes;    /* with the tensors where they are now */
+    bool was_rebound;         /* since that was measured */
     struct fh_work work;
+    int most_arguments, most_steps; /* that the work has room for */
 
     /* Enough for most operators. */
     struct fh_argument argument_room[6];
@@ -19,11 +21,11 @@ struct fh_executor {
 /* An executor with no steps and no handle yet, or NULL. fh_release discards it. */
 FH_SHARED struct fh_executor *fh_begin_executor(const char *call);
 
-/* Each may be called once, and the second only before the first step is added. */
-FH_SHARED int fh_reserve_arguments(struct fh_work *work, int64_t count);
-FH_SHARED int fh_reserve_steps(struct fh_work *work, int64_t count);
+/* Each doubles the room, and so may move what is in it. */
+FH_SHARED int fh_grow_arguments(struct fh_executor *executor);
+FH_SHARED int fh_grow_steps(struct fh_executor *executor);
 
-/* The end of phase one. Drops steps with nothing to do, and gives the others their layouts. */
+/* The end of phase one. */
 FH_SHARED int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
                                   aclOpExecutor **handle);
 

@@ -3,7 +3,6 @@
 #include "check/check.h"
 #include "meta/descriptors.h"
 #include "meta/executor.h"
-#include "runtime/launch.h"
 
 enum { INPUTS = FH_READ, OUTPUTS = FH_WRITE };
 
@@ -31,18 +30,22 @@ static int find_tensor(const struct fh_work *work, unsigned which, size_t index,
     return 0;
 }
 
+/* A position counts parameters in the same order. */
 static int find_member(const struct fh_work *work, unsigned which, size_t position, size_t member,
                        int *found)
 {
-    size_t size = 0;
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_argument *argument = &work->arguments[i];
-        if (argument->list_position >= 0 && (argument->operand.access & which) &&
-            (size_t)argument->list_position == position && size++ == member) {
-            *found = i;
-            return 0;
+    size_t size = 0, parameters = 0;
+    for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
+        for (int i = 0; i < work->argument_count; i++) {
+            const struct fh_argument *argument = &work->arguments[i];
+            if (!(argument->operand.access & role & which))
+                continue;
+            parameters += i == 0 || argument->parameter != argument[-1].parameter;
+            if (argument->is_member && parameters - 1 == position && size++ == member) {
+                *found = i;
+                return 0;
+            }
         }
-    }
     if (size == 0)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "irIndex is %zu, and %s has no tensor list there",
                        position, work->call);
@@ -50,7 +53,7 @@ static int find_member(const struct fh_work *work, unsigned which, size_t positi
                    size);
 }
 
-static int rebind(struct fh_executor *executor, int argument, void *address)
+static void rebind(struct fh_executor *executor, int argument, void *address)
 {
     struct fh_work *work = &executor->work;
     work->arguments[argument].operand.view.storage = address;
@@ -58,7 +61,7 @@ static int rebind(struct fh_executor *executor, int argument, void *address)
         for (int i = 0; i < step->operand_count; i++)
             if (step->operands[i].source == argument)
                 step->operands[i].view.storage = address;
-    return fh_measure_workspace(work, &executor->needed_bytes);
+    executor->was_rebound = true;
 }
 
 /* The handle is only compared here, but a card would read it. */
@@ -80,7 +83,7 @@ static int set_address(const char *call, aclOpExecutor *handle, unsigned which, 
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     int status = find_tensor(&executor->work, which, index, tensor, &argument);
     if (status == 0)
-        status = rebind(executor, argument, address);
+        rebind(executor, argument, address);
     fh_end_claim(executor, false);
     return status;
 }
@@ -114,7 +117,7 @@ static int set_member_address(const char *call, aclOpExecutor *handle, unsigned 
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
     int status = find_member(&executor->work, which, position, member, &argument);
     if (status == 0)
-        status = rebind(executor, argument, address);
+        rebind(executor, argument, address);
     fh_end_claim(executor, false);
     return status;
 }

@@ -17,6 +17,7 @@ struct fh_selection {
     int index_count;
     int index_end; /* the indices broadcast to the dense axes before this one */
     bool allows_negative;
+    unsigned lists; /* a bit for each index that a listing made from a mask */
     /* For each dense axis, the indexed operand's axis that moves with it, or -1. */
     int own_axes[FH_MAX_RANK];
     /* For each index, the axis that it counts along, or -1 for all of them, as put's does. */

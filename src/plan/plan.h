@@ -32,6 +32,8 @@ enum fh_access {
     FH_MAY_BE_OUTPUT = 1 << 3,
     /* An input of which only some elements reach the result. */
     FH_PARTLY_USED = 1 << 4,
+    /* An input that a card would read, and that no kernel here does. */
+    FH_ONLY_CHECKED = 1 << 5,
 };
 
 /* Where an operand's memory is from, if not from one of the call's tensors. */
@@ -41,6 +43,9 @@ struct fh_operand {
     const char *name; /* the parameter of the public call */
     unsigned access;  /* 0 for an operand that is not in memory */
     int source;       /* the position of a tensor in the work, or one of the above */
+    /* Of a tensor, how many steps had run when it held what is read: 0 for an input as the
+     * launch found it. Of the workspace, which temporary it is. */
+    int version;
     struct fh_view view;
 };
 

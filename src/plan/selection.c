@@ -35,7 +35,8 @@ static void add_index(struct fh_selector *selector, const struct fh_plan *plan, 
     index->operand = operand;
     index->rule = (struct fh_index_rule){
         plan->operands[operand].name, axis < 0 ? indexed->count : indexed->dims[axis],
-        allows_negative, plan->operands[operand].source == FH_FROM_WORKSPACE};
+        allows_negative,
+        plan->kind != FH_STEP_PUT && plan->selection.lists >> (operand - FH_FIRST_INDEX) & 1};
     if (axis >= 0) {
         index->stride_bytes = indexed->dims[axis] > 1 ? indexed->strides[axis] * indexed->width : 0;
         return;

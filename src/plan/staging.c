@@ -1,6 +1,7 @@
 #include "plan/staging.h"
 
-#include "base/integers.h"
+#include <stdlib.h>
+
 #include "plan/overlap.h"
 
 /* The view without its repetitions, which a copy need not hold. */
@@ -14,31 +15,140 @@ static struct fh_view without_broadcast(struct fh_view view)
     return view;
 }
 
-static bool is_overwritten(const struct fh_work *work, const struct fh_view *view)
+/* A tensor that a step writes. Sorted by address, these keep the search short for long lists. */
+struct write {
+    uintptr_t begin;
+    uintptr_t reach; /* the furthest end of this write and those before it */
+    int step, operand;
+};
+
+struct writes {
+    struct write *sorted;
+    int count;
+};
+
+static int compare_writes(const void *left, const void *right)
 {
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_operand *output = &work->arguments[i].operand;
-        if ((output->access & FH_WRITE) && output->view.storage &&
-            fh_views_overlap(&output->view, view) != FH_DISJOINT)
-            return true;
+    const struct write *a = left, *b = right;
+    return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
+static bool is_placed_tensor(const struct fh_operand *operand)
+{
+    return operand->source >= 0 && operand->view.storage && operand->view.count > 0;
+}
+
+static void list_writes(const struct fh_work *work, struct writes *writes)
+{
+    for (int step = 0; step < work->step_count; step++)
+        for (int i = 0; i < work->steps[step].operand_count; i++) {
+            const struct fh_operand *operand = &work->steps[step].operands[i];
+            if (!(operand->access & FH_WRITE) || !is_placed_tensor(operand))
+                continue;
+            uintptr_t begin = (uintptr_t)fh_view_data(&operand->view);
+            writes->sorted[writes->count++] =
+                (struct write){begin, begin + (uintptr_t)operand->view.span_bytes, step, i};
+        }
+    if (writes->count > 1)
+        qsort(writes->sorted, (size_t)writes->count, sizeof *writes->sorted, compare_writes);
+    for (struct write *write = writes->sorted + 1; write < writes->sorted + writes->count; write++)
+        write->reach = write->reach > write[-1].reach ? write->reach : write[-1].reach;
+}
+
+static int count_before(const struct writes *writes, uintptr_t address)
+{
+    int low = 0, high = writes->count;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (writes->sorted[middle].begin < address)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return false;
+    return low;
 }
 
-int64_t fh_staging_bytes(const struct fh_work *work, const struct fh_plan *step, int operand)
+/* The first step to write over what `reader` of `step` is to read, or else a later one than that.
+ */
+static int find_overwriter(const struct fh_work *work, const struct writes *writes, int step,
+                           const struct fh_operand *reader)
 {
-    const struct fh_operand *reader = &step->operands[operand];
-    const struct fh_view *input = &reader->view;
-    if (step->kind == FH_STEP_FILL || reader->source < 0 || (reader->access & FH_WRITE) ||
-        !input->storage || !is_overwritten(work, &work->arguments[reader->source].operand.view) ||
-        ((reader->access & FH_MAY_BE_OUTPUT) && fh_same_elements(fh_plan_output(step), input)))
-        return 0;
-    /* No machine has the memory for the cap, which only keeps sums of these from overflowing. */
-    int64_t bytes = fh_min(without_broadcast(*input).count * input->width, INT64_C(1) << 46);
-    return fh_round_up(bytes, FH_WORKSPACE_ALIGNMENT);
+    const struct fh_view *whole = &work->arguments[reader->source].operand.view;
+    uintptr_t begin = (uintptr_t)fh_view_data(whole);
+    int first = step + 1;
+    for (int i = count_before(writes, begin + (uintptr_t)whole->span_bytes) - 1;
+         i >= 0 && writes->sorted[i].reach > begin; i--) {
+        const struct write *write = &writes->sorted[i];
+        const struct fh_plan *writer = &work->steps[write->step];
+        const struct fh_view *written = &writer->operands[write->operand].view;
+        bool may_be_one = write->step == step && (reader->access & FH_MAY_BE_OUTPUT) &&
+                          (write->operand == 0 || writer->kind == FH_STEP_FORMULA);
+        if (write->step >= reader->version && write->step < first &&
+            !(may_be_one && fh_same_elements(written, &reader->view)) &&
+            fh_views_overlap(written, whole) != FH_DISJOINT)
+            first = write->step;
+    }
+    return first;
 }
 
-void fh_stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh_plan *copy)
+static FH_OFF_PATH bool add_staging(struct fh_work *work, int before_step, int step, int operand)
+{
+    int count = work->staging_count;
+    if ((count & (count - 1)) == 0) {
+        void *more = reallocarray(work->stagings, 2 * (size_t)count + 1, sizeof *work->stagings);
+        if (!more)
+            return false;
+        work->stagings = more;
+    }
+    const struct fh_view *view = &work->steps[step].operands[operand].view;
+    work->stagings[work->staging_count++] =
+        (struct fh_staging){before_step, step, operand, work->scratch_offset};
+    work->scratch_offset += fh_workspace_part(without_broadcast(*view).count * view->width);
+    return true;
+}
+
+static bool stage_reads(struct fh_work *work, const struct writes *writes)
+{
+    for (int step = 0; step < work->step_count; step++)
+        for (int i = 1; i < work->steps[step].operand_count; i++) {
+            const struct fh_operand *reader = &work->steps[step].operands[i];
+            if (reader->access & (FH_WRITE | FH_ONLY_CHECKED) || !is_placed_tensor(reader))
+                continue;
+            int first = find_overwriter(work, writes, step, reader);
+            if (first <= step && !add_staging(work, first, step, i))
+                return false;
+        }
+    return true;
+}
+
+static int compare_stagings(const void *left, const void *right)
+{
+    return ((const struct fh_staging *)left)->before_step -
+           ((const struct fh_staging *)right)->before_step;
+}
+
+bool fh_find_stagings(struct fh_work *work)
+{
+    struct write room[4 * FH_MAX_OPERANDS];
+    size_t most = (size_t)work->step_count * FH_MAX_OPERANDS;
+    struct writes writes = {
+        most <= FH_COUNT_OF(room) ? room : reallocarray(NULL, most, sizeof *room), 0};
+    work->staging_count = 0;
+    work->scratch_offset = work->temporary_bytes;
+    if (!writes.sorted)
+        return false;
+    list_writes(work, &writes);
+    bool succeeded = stage_reads(work, &writes);
+    if (writes.sorted != room)
+        free(writes.sorted);
+    if (work->staging_count > 1)
+        qsort(work->stagings, (size_t)work->staging_count, sizeof *work->stagings,
+              compare_stagings);
+    return succeeded;
+}
+
+/* Plans the copy of an operand to `buffer`, and makes `plan` read it from there. */
+static void stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh_plan *copy)
 {
     struct fh_view *input = &plan->operands[operand].view;
     struct fh_view from = without_broadcast(*input);
@@ -59,4 +169,38 @@ void fh_stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh
     fh_plan_add(copy, plan->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),
                 &from);
     fh_plan_arrange(copy);
+}
+
+/* Among the plans of a launch, a step comes after the stagings that are before it. */
+static int position_of(const struct fh_work *work, int step)
+{
+    int low = 0, high = work->staging_count;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (work->stagings[middle].before_step <= step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return step + low;
+}
+
+void fh_place_work(const struct fh_work *work, char *workspace, char *constants,
+                   struct fh_plan *plans)
+{
+    for (int step = 0; step < work->step_count; step++) {
+        struct fh_plan *plan = &plans[position_of(work, step)];
+        *plan = work->steps[step];
+        plan->scratch = plan->scratch_bytes > 0 ? workspace + work->scratch_offset : NULL;
+        for (struct fh_operand *operand = plan->operands;
+             operand < plan->operands + plan->operand_count; operand++)
+            if (operand->source == FH_FROM_WORKSPACE || operand->source == FH_FROM_CONSTANTS)
+                operand->view.storage =
+                    operand->source == FH_FROM_WORKSPACE ? workspace : constants;
+    }
+    for (int i = 0; i < work->staging_count; i++) {
+        const struct fh_staging *staging = &work->stagings[i];
+        stage_operand(&plans[position_of(work, staging->step)], staging->operand,
+                      workspace + staging->offset, &plans[staging->before_step + i]);
+    }
 }

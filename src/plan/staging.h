@@ -1,13 +1,22 @@
-/* Inputs that an output overlaps are copied aside first, so that kernels never meet overlap. */
+/* What a step reads is copied aside if it would be overwritten first, so kernels never meet
+ * overlap. */
 #pragma once
 
+#include "base/integers.h"
 #include "plan/work.h"
 
 /* Each part of a workspace starts at a multiple of this from its start. */
 enum { FH_WORKSPACE_ALIGNMENT = 256 };
 
-/* The bytes that a copy of a step's operand takes, or 0 if it needs none. */
-int64_t fh_staging_bytes(const struct fh_work *work, const struct fh_plan *step, int operand);
+/* The room that a part takes. No machine has the memory for the cap, which keeps sums in range. */
+static inline int64_t fh_workspace_part(int64_t bytes)
+{
+    return fh_round_up(fh_min(bytes, INT64_C(1) << 46), FH_WORKSPACE_ALIGNMENT);
+}
 
-/* Plans the copy of an operand to `buffer`, and makes `plan` read it from there. */
-void fh_stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh_plan *copy);
+/* Sets the work's stagings and its scratch_offset. False for lack of host memory. */
+bool fh_find_stagings(struct fh_work *work);
+
+/* Writes the plans of a launch, one for each step and each staging, with every address set. */
+void fh_place_work(const struct fh_work *work, char *workspace, char *constants,
+                   struct fh_plan *plans);

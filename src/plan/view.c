@@ -34,6 +34,23 @@ void fh_remeasure(struct fh_view *view)
                &view->span_bytes);
 }
 
+void fh_make_dense(struct fh_view *view)
+{
+    int64_t stride = view->count > 0;
+    for (int axis = view->rank - 1; axis >= 0; stride *= view->dims[axis--])
+        view->strides[axis] = stride;
+    fh_remeasure(view);
+}
+
+bool fh_broadcasts_to(const struct fh_view *view, int rank, const int64_t *dims)
+{
+    bool fits = view->rank <= rank;
+    for (int back = 1; fits && back <= view->rank; back++)
+        fits = view->dims[view->rank - back] == 1 ||
+               view->dims[view->rank - back] == dims[rank - back];
+    return fits;
+}
+
 void fh_broadcast_view(struct fh_view *to, const struct fh_view *from, int rank,
                        const int64_t *dims)
 {

@@ -45,6 +45,11 @@ FH_SHARED bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t r
 /* Sets the count and the span, after a planner has changed a view's shape or strides. */
 FH_SHARED void fh_remeasure(struct fh_view *view);
 
+/* Gives a view whose size fits the strides of row-major order. */
+FH_SHARED void fh_make_dense(struct fh_view *view);
+
+FH_SHARED bool fh_broadcasts_to(const struct fh_view *view, int rank, const int64_t *dims);
+
 /* `to` becomes `from` in a shape that it broadcasts to, but keeps its count. */
 FH_SHARED void fh_broadcast_view(struct fh_view *to, const struct fh_view *from, int rank,
                                  const int64_t *dims);

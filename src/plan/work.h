@@ -7,19 +7,30 @@ struct fh_argument {
     /* Its access says whether it is an input, an output or both. An absent one is empty. */
     struct fh_operand operand;
     const void *handle; /* only compared, since the descriptor may be gone; NULL if absent */
-    aclFormat format;
-    int list_position; /* of its list among the tensor parameters, or -1 */
+    int parameter;      /* which of the tensor parameters it is, or is a member of */
+    bool is_member;
 };
 
+/* An operand that a step reads from a copy, made before an earlier step or that one writes over it.
+ */
+struct fh_staging {
+    int before_step, step, operand;
+    int64_t offset; /* in the workspace */
+};
+
+/* A workspace holds the temporaries, then the staged operands, then the back end's scratch. */
 struct fh_work {
     const char *call; /* its address identifies the operator */
-    int argument_count, step_count;
+    int argument_count, step_count, staging_count;
     struct fh_argument *arguments;
     struct fh_plan *steps;
+    struct fh_staging *stagings; /* by `before_step`, for the tensors where they are now */
+    int64_t temporary_bytes, scratch_offset;
 
-    int64_t temporary_bytes; /* at the start of the workspace, for one step to pass to another */
-    void *constants;         /* host data that the steps read */
+    void *constants; /* host data that the steps read */
     int64_t constant_bytes;
-    /* An output whose first size the data decides, or NULL. A step leaves it in the constants. */
-    const struct fh_argument *counted;
+    /* An output whose first size the data decides, or -1, and where in the constants a step puts
+     * it. */
+    int counted_argument;
+    int64_t count_offset;
 };

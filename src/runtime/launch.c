@@ -1,5 +1,7 @@
 #include "runtime/launch.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/pool.h"
@@ -16,22 +18,24 @@ static int as_aclnn_status(int status)
     return passes ? status : ACLNN_ERR_RUNTIME_ERROR;
 }
 
-/* A workspace holds the temporaries, then the staged inputs, then the back end's scratch. */
+static int refuse_for_memory(void)
+{
+    return FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory for the call's steps");
+}
+
 FH_HOT_PATH int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
 {
     const struct fh_config *config;
     if (fh_get_config(&config) != 0)
         return ACLNN_ERR_RUNTIME_ERROR;
     int64_t scratch_bytes = 0;
-    *bytes = (uint64_t)work->temporary_bytes;
     for (struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++) {
-
         FH_TRY(as_aclnn_status(config->backend->prepare(step, &step->scratch_bytes)));
         scratch_bytes = fh_max(scratch_bytes, step->scratch_bytes);
-        for (int i = 1; i < step->operand_count; i++)
-            *bytes += (uint64_t)fh_staging_bytes(work, step, i);
     }
-    *bytes += (uint64_t)scratch_bytes;
+    if (!fh_find_stagings(work))
+        return refuse_for_memory();
+    *bytes = (uint64_t)(work->scratch_offset + scratch_bytes);
     return 0;
 }
 
@@ -79,31 +83,28 @@ struct memory {
     char *workspace, *constants;
 };
 
-/* Submits either the staging copies of every step, or the steps as they are after those. */
-static int submit_pass(struct fh_stream *stream, const struct fh_work *work, struct memory memory,
-                       bool copies, char **free_part)
+static int submit_plans(struct fh_stream *stream, const struct fh_work *work,
+                        const struct fh_plan *plans, int count)
 {
-    char *next = memory.workspace ? memory.workspace + work->temporary_bytes : NULL;
-    for (const struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++) {
-        struct fh_plan placed = *step;
-        for (int i = 0; i < step->operand_count; i++) {
-            int source = step->operands[i].source;
-            int64_t staging_bytes = fh_staging_bytes(work, step, i);
-            if (source == FH_FROM_WORKSPACE || source == FH_FROM_CONSTANTS) {
-                placed.operands[i].view.storage =
-                    source == FH_FROM_WORKSPACE ? memory.workspace : memory.constants;
-            } else if (staging_bytes > 0) {
-                struct fh_plan copy;
-                fh_stage_operand(&placed, i, next, &copy);
-                FH_TRY(copies ? fh_submit_plan(stream, &copy) : 0);
-                next += staging_bytes;
-            }
-        }
-        placed.scratch = *free_part;
-        FH_TRY(copies ? 0 : fh_submit_plan(stream, &placed));
-    }
-    *free_part = next;
+    (void)work;
+    for (int i = 0; i < count; i++)
+        FH_TRY(fh_submit_plan(stream, &plans[i]));
     return 0;
+}
+
+static int submit_placed(struct fh_stream *stream, const struct fh_work *work, struct memory memory)
+{
+    int count = work->step_count + work->staging_count;
+    struct fh_plan room[4];
+    struct fh_plan *plans =
+        count <= (int)FH_COUNT_OF(room) ? room : reallocarray(NULL, (size_t)count, sizeof *plans);
+    if (!plans)
+        return refuse_for_memory();
+    fh_place_work(work, memory.workspace, memory.constants, plans);
+    int status = submit_plans(stream, work, plans, count);
+    if (plans != room)
+        free(plans);
+    return status;
 }
 
 /* What is allocated here is freed at once, and so lasts until the stream has used it. */
@@ -121,7 +122,7 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
 {
     struct memory memory = {workspace, NULL};
     int status = 0;
-    if (work->counted)
+    if (work->counted_argument >= 0)
         FH_TRY(fh_check_outside_callback());
     if (needed > 0)
         status = workspace
@@ -133,16 +134,13 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
     if (status == 0 && work->constants)
         memcpy(memory.constants, work->constants, (size_t)work->constant_bytes);
 
-    char *scratch = NULL;
     if (status == 0)
-        status = submit_pass(stream, work, memory, true, &scratch);
-    if (status == 0)
-        status = submit_pass(stream, work, memory, false, &scratch);
+        status = submit_placed(stream, work, memory);
     /* This wait is not the program's, so it covers nothing for the checker. */
-    if (status == 0 && work->counted)
+    if (status == 0 && work->counted_argument >= 0)
         status = stream->backend->queue_wait(stream->queue, FH_NEVER);
-    if (status == 0 && work->counted)
-        memcpy(count, memory.constants, sizeof *count);
+    if (status == 0 && work->counted_argument >= 0)
+        memcpy(count, memory.constants + work->count_offset, sizeof *count);
     if (memory.workspace != workspace)
         fh_free(memory.workspace, FH_MEMORY_DEVICE, "the scratch memory");
     if (memory.constants)
@@ -155,9 +153,7 @@ static int submit(struct fh_stream *stream, const struct fh_work *work, void *wo
 {
     if (needed > 0 || work->constants)
         return submit_with_memory(stream, work, workspace, needed, count);
-    for (int i = 0; i < work->step_count; i++)
-        FH_TRY(fh_submit_plan(stream, &work->steps[i]));
-    return 0;
+    return submit_plans(stream, work, work->steps, work->step_count);
 }
 
 FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,

@@ -29,7 +29,9 @@ def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
     text = "".join(
         path.read_text() for path in (TOOLKIT / "include" / LIBRARIES[library]).glob("*.h")
     )
-    declared = set(re.findall(r"^ACL_FUNC_VISIBILITY [^(]*?(\w+)\(", text, re.MULTILINE))
+    declared = set(
+        re.findall(r"^(?:ACL_FUNC_VISIBILITY|FOOTHILL_API) [^(]*?(\w+)\(", text, re.MULTILINE)
+    )
     exported = {
         line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()
     }

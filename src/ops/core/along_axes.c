@@ -1,0 +1,125 @@
+/* The builders of steps that work along axes: reductions, scans, norms and products. */
+#include "ops/core/builders.h"
+#include "ops/core/checks.h"
+#include "ops/core/scalars.h"
+
+struct along {
+    struct fh_recipe recipe;
+    enum fh_step_kind kind;
+    struct fh_reduction reduction;
+    unsigned axes;
+    fh_value input, right; /* the second of a product */
+};
+
+static void add_along(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+{
+    const struct along *along = (const struct along *)recipe;
+    struct fh_plan *step = fh_begin_step(call, along->kind);
+    step->reduction = along->reduction;
+    step->axes = along->axes;
+    fh_add_operand(step, out, FH_WRITE);
+    fh_add_operand(step, along->input,
+                   FH_READ | (along->kind == FH_STEP_SCAN ? FH_MAY_BE_OUTPUT : 0));
+    if (along->right)
+        fh_add_operand(step, along->right, FH_READ);
+    fh_end_step(call, step);
+}
+
+static const struct fh_recipe ALONG = {add_along, .converts = true};
+
+static fh_value everywhere(struct fh_call *call, double number, aclDataType dtype,
+                           const struct fh_view *shape)
+{
+    return fh_broadcast(call, fh_scalar_as(call, fh_double(call, number), dtype), shape->rank,
+                        shape->dims);
+}
+
+static double of_nothing(enum fh_reducer reducer)
+{
+    return reducer == FH_MEAN ? NAN : reducer == FH_PRODUCT || reducer == FH_MIN ? 1.0 : 0.0;
+}
+
+fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dtype, fh_value input,
+                   unsigned axes)
+{
+    struct fh_view shape = input->view;
+    bool is_empty = false;
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (axes & 1U << axis) {
+            is_empty = is_empty || shape.dims[axis] == 0;
+            shape.dims[axis] = 1;
+        }
+    if (is_empty)
+        return everywhere(call, of_nothing(reducer), dtype, &shape);
+    struct along along = {ALONG, FH_STEP_REDUCE, {reducer, dtype}, axes, fh_in_memory(call, input),
+                          NULL};
+    return fh_defer(call, &along.recipe, sizeof along, reducer >= FH_ARGMAX ? ACL_INT64 : dtype,
+                    &shape);
+}
+
+fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value input, int axis)
+{
+    struct along along = {
+        ALONG, FH_STEP_SCAN, {FH_SUM, dtype}, 1U << axis, fh_in_memory(call, input), NULL};
+    return fh_defer(call, &along.recipe, sizeof along, dtype, &input->view);
+}
+
+fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
+{
+    struct fh_view shape;
+    if (call->status != 0 || !fh_succeeds(call, fh_find_product_shape(left, right, &shape)))
+        return &call->spare;
+    if (left->view.dims[left->view.rank - 1] == 0)
+        return everywhere(call, 0, fh_computing_dtype(dtype), &shape);
+    struct along along = {ALONG, FH_STEP_PRODUCT, {FH_SUM, dtype}, .axes = 3U << (shape.rank - 2)};
+    along.input = fh_in_memory(call, left);
+    along.right = fh_in_memory(call, right);
+    return fh_defer(call, &along.recipe, sizeof along, fh_computing_dtype(dtype), &shape);
+}
+
+struct normalising {
+    struct fh_recipe recipe;
+    struct fh_normalisation normalisation;
+    unsigned axes;
+    fh_value input;
+    struct fh_norm_operands operands;
+};
+
+static int add_optional(struct fh_plan *step, fh_value value, unsigned access)
+{
+    return value ? fh_add_operand(step, value, access) : 0;
+}
+
+static void add_normalising(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+{
+    const struct normalising *own = (const struct normalising *)recipe;
+    const struct fh_norm_operands *operands = &own->operands;
+    if (own->input->view.count == 0 && operands->mean)
+        fh_store(call, operands->mean, fh_double(call, 0));
+    if (own->input->view.count == 0 && operands->rstd)
+        fh_store(call, operands->rstd, fh_double(call, NAN));
+    struct fh_plan *step = fh_begin_step(call, FH_STEP_NORMALISE);
+    step->normalisation = own->normalisation;
+    step->axes = own->axes;
+    fh_add_operand(step, out, FH_WRITE);
+    fh_add_operand(step, own->input, FH_READ | FH_MAY_BE_OUTPUT);
+    step->normalisation.weight = add_optional(step, operands->weight, FH_READ);
+    step->normalisation.bias = add_optional(step, operands->bias, FH_READ);
+    step->normalisation.mean = add_optional(step, operands->mean, FH_WRITE);
+    step->normalisation.rstd = add_optional(step, operands->rstd, FH_WRITE);
+    fh_end_step(call, step);
+}
+
+fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_value input,
+                      unsigned axes, double epsilon, struct fh_norm_operands operands)
+{
+    operands.weight = operands.weight ? fh_in_memory(call, operands.weight) : NULL;
+    operands.bias = operands.bias ? fh_in_memory(call, operands.bias) : NULL;
+    struct normalising own = {{add_normalising, .converts = true},
+                              {normaliser, .epsilon = epsilon},
+                              axes,
+                              fh_in_memory(call, input),
+                              operands};
+    return fh_defer(call, &own.recipe, sizeof own, fh_computing_dtype(input->view.dtype),
+                    &input->view);
+}

@@ -1,0 +1,233 @@
+#include "ops/core/arguments.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "check/check.h"
+#include "ops/core/temporaries.h"
+#include "plan/overlap.h"
+
+enum { MOST_MEMBERS = 65536 };
+
+/* "tensors[3]", kept for good, since a queued plan may outlive its executor. */
+static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *names;
+    char *name;
+    if (asprintf(&name, "%s[%" PRId64 "]", list, member) < 0)
+        return list;
+    pthread_mutex_lock(&lock);
+    char **found = tsearch(name, &names, (int (*)(const void *, const void *))strcmp);
+    const char *kept = found ? *found : list;
+    pthread_mutex_unlock(&lock);
+    if (kept != name)
+        free(name);
+    return kept;
+}
+
+/* These only name the axes, so the strides say all there is to know. */
+static bool is_plain(aclFormat format)
+{
+    return format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC ||
+           format == ACL_FORMAT_HWCN || format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_NCDHW ||
+           format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL;
+}
+
+/* Gives the view the tensor's elements in their order, if few enough axes can. */
+static FH_OFF_PATH void merge_axes(const struct fh_tensor *tensor, struct fh_view *view)
+{
+    const int64_t *dims = tensor->numbers, *strides = dims + tensor->rank;
+    int rank = 0;
+    for (int64_t axis = 0; axis < tensor->rank && view->count > 0; axis++) {
+        if (dims[axis] == 1)
+            continue;
+        bool merges = rank > 0 && (uint64_t)view->strides[rank - 1] ==
+                                      (uint64_t)dims[axis] * (uint64_t)strides[axis];
+        if (!merges && rank++ == FH_MAX_RANK)
+            return;
+        view->dims[rank - 1] = dims[axis] * (merges ? view->dims[rank - 1] : 1);
+        view->strides[rank - 1] = strides[axis];
+    }
+    view->rank = view->count > 0 ? rank : 1;
+}
+
+/* The checker has heard of a dead handle already. */
+static bool is_found(struct fh_call *call, int status)
+{
+    call->met_dead_handle = status == ACLNN_ERR_PARAM_INVALID;
+    return fh_succeeds(call, status);
+}
+
+/* Rebinding counts an absent tensor too, so it has an argument though it has no value. */
+static fh_value add_tensor(struct fh_call *call, const char *name, const void *handle, unsigned use,
+                           bool is_member)
+{
+    static const struct fh_tensor absent = {.format = ACL_FORMAT_ND};
+    struct fh_tensor *tensor = (struct fh_tensor *)&absent;
+    struct fh_work *work = call->work;
+    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    if (!term ||
+        ((handle || !(use & FH_OPTIONAL)) &&
+         !is_found(call, fh_find_tensor(handle, name, &tensor))) ||
+        (work->argument_count == call->executor->most_arguments &&
+         !fh_succeeds(call, fh_grow_arguments(call->executor))))
+        return &call->spare;
+    term->name = name;
+    term->view = tensor->view;
+    term->source = work->argument_count++;
+    term->version = 0;
+    term->format = tensor->format;
+    term->is_random = false;
+    if ((use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
+        merge_axes(tensor, &term->view);
+    if ((term->view.rank > FH_MAX_RANK || !is_plain(tensor->format)) && !call->misfit)
+        call->misfit = term;
+
+    struct fh_argument *argument = &work->arguments[term->source];
+    argument->operand.name = name;
+    argument->operand.access = use & (FH_READ | FH_WRITE);
+    argument->operand.source = term->source;
+    argument->operand.view = term->view;
+    argument->handle = handle;
+    argument->parameter = call->tensor_parameters;
+    argument->is_member = is_member;
+    return handle ? term : NULL;
+}
+
+FH_HOT_PATH fh_value fh_read_tensor(struct fh_call *call, const char *name, const aclTensor *handle,
+                                    unsigned use)
+{
+    call->tensor_parameters++;
+    return add_tensor(call, name, handle, use, false);
+}
+
+FH_HOT_PATH fh_value fh_read_scalar(struct fh_call *call, const char *name, const aclScalar *handle,
+                                    unsigned use)
+{
+    struct fh_scalar *scalar;
+    if (!handle && (use & FH_OPTIONAL))
+        return NULL;
+    if (call->status != 0 || !is_found(call, fh_find_scalar(handle, name, &scalar)))
+        return &call->spare;
+    struct fh_term *term = fh_new_term(call, name, FH_FROM_SCALAR, scalar->dtype);
+    term->element = scalar->value;
+    return term;
+}
+
+/* NULL if the call has failed. */
+static const struct fh_array *find_array(struct fh_call *call, const char *name, const void *handle,
+                                         struct fh_pool *pool)
+{
+    void *array;
+    return call->status == 0 && is_found(call, fh_find_descriptor(pool, handle, name, &array))
+               ? array
+               : NULL;
+}
+
+/* `use` is 0 for scalars. */
+static struct fh_list read_list(struct fh_call *call, const char *name, const void *handle,
+                                unsigned use)
+{
+    const struct fh_array *list =
+        find_array(call, name, handle, use ? &fh_tensor_lists : &fh_scalar_lists);
+    if (list && (list->size == 0 || list->size > MOST_MEMBERS))
+        fh_succeeds(call, FH_REFUSE("%s has %" PRIu64 " %s; it must have 1 to %d", name, list->size,
+                                    use ? "tensors" : "scalars", MOST_MEMBERS));
+    fh_value *items = list ? fh_call_memory(call, list->size * sizeof(fh_value)) : NULL;
+    int64_t size = 0;
+    for (; items && call->status == 0 && size < (int64_t)list->size; size++) {
+        const void *member = ((void **)list->items)[size];
+        items[size] = use ? add_tensor(call, member_name(name, size), member, use, true)
+                          : fh_read_scalar(call, member_name(name, size), member, 0);
+    }
+    return (struct fh_list){name, size, items};
+}
+
+struct fh_list fh_read_tensors(struct fh_call *call, const char *name, const aclTensorList *handle,
+                               unsigned use)
+{
+    call->tensor_parameters++;
+    return read_list(call, name, handle, use);
+}
+
+struct fh_list fh_read_scalars(struct fh_call *call, const char *name, const aclScalarList *handle)
+{
+    return read_list(call, name, handle, 0);
+}
+
+struct fh_items fh_read_items(struct fh_call *call, const char *name, const void *handle,
+                              struct fh_pool *pool, unsigned use)
+{
+    const struct fh_array *array =
+        handle || !(use & FH_OPTIONAL) ? find_array(call, name, handle, pool) : NULL;
+    return array ? (struct fh_items){name, (int64_t)array->size, {array->items}}
+                 : (struct fh_items){NULL, 0, {NULL}};
+}
+
+const char *fh_read_string(struct fh_call *call, const char *name, const char *text)
+{
+    if (call->status == 0)
+        fh_succeeds(call, fh_aclnn_require(text, name));
+    return text;
+}
+
+static FH_OFF_PATH int refuse_misfit(fh_value misfit)
+{
+    if (misfit->view.rank > FH_MAX_RANK)
+        return FH_REFUSE("%s has rank %d; the limit is %d", misfit->name, misfit->view.rank,
+                         FH_MAX_RANK);
+    return FH_REFUSE("%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
+                     "NDHWC, NCDHW, NC or NCL",
+                     misfit->name, (int)misfit->format);
+}
+
+int fh_end_arguments(struct fh_call *call)
+{
+    FH_TRY(call->status); /* so a NULL argument is reported before a misfit */
+    if (call->misfit)
+        return refuse_misfit(call->misfit);
+    if (call->facts->missing_families & call->chip->family)
+        return FH_REFUSE("%s does not have this operator; FOOTHILL_SOC selects another chip",
+                         call->chip->name);
+    return 0;
+}
+
+static FH_OFF_PATH int refuse_overlap(const struct fh_operand *output, enum fh_overlap overlap)
+{
+    return FH_REFUSE("%s (%s) %s; each element of an output needs an address of its own",
+                     output->name, fh_view_text(&output->view).chars,
+                     overlap == FH_OVERLAPPING
+                         ? "overlaps itself"
+                         : "is too tangled to show that it does not overlap itself");
+}
+
+static int check_distinct_elements(const struct fh_work *work)
+{
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_operand *operand = &work->arguments[i].operand;
+        enum fh_overlap overlap =
+            operand->access & FH_WRITE ? fh_view_overlaps_itself(&operand->view) : FH_DISJOINT;
+        if (overlap != FH_DISJOINT)
+            return refuse_overlap(operand, overlap);
+    }
+    return 0;
+}
+
+FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspace_bytes,
+                            aclOpExecutor **executor)
+{
+    if (fh_succeeds(call, status) && !call->facts->only_fills)
+        fh_succeeds(call, check_distinct_elements(call->work));
+    if (call->temporaries > 0)
+        fh_place_temporaries(call);
+    fh_free_call_memory(call);
+    status =
+        call->met_dead_handle ? call->status : fh_as_finding(FH_REFUSED_CALL, NULL, call->status);
+    if (status == 0)
+        status = fh_publish_executor(call->executor, workspace_bytes, executor);
+    if (status != 0)
+        fh_release(call->executor);
+    return status;
+}

@@ -1,0 +1,78 @@
+/* What operators are composed from. Builders take values and return one, and every back end has the
+ * steps that they add. The operator has checked the arguments: shapes that do not fit are its
+ * fault.
+ *
+ * A value that is used twice is computed once, unless its first use is a store. */
+#pragma once
+
+#include "ops/core/values.h"
+
+/* The 16-bit floats compute in FLOAT, so that is the dtype to keep between steps. */
+static inline aclDataType fh_computing_dtype(aclDataType dtype)
+{
+    return fh_dtype_in(dtype, FH_FLT) ? ACL_FLOAT : dtype;
+}
+
+/* Writes a value, which broadcasts and is converted, into an output, a part of one or a temporary.
+ * Returns what that then holds. */
+fh_value fh_store(struct fh_call *call, fh_value out, fh_value value);
+
+/* The same for an element of out's dtype. */
+void fh_store_element(struct fh_call *call, fh_value out, union fh_element element);
+
+/* The value as a tensor, even if it is a scalar or a counter. */
+fh_value fh_in_memory(struct fh_call *call, fh_value value);
+
+/* A formula of values that broadcast, computed as fh_formula_step says. Beside a 16-bit float a
+ * scalar keeps a float's precision, except in a comparison or a select. */
+#define fh_map(call, formula, dtype, ...) fh_map_list(call, formula, dtype, FH_VALUES(__VA_ARGS__))
+fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                     struct fh_list inputs);
+/* For a formula with two results. */
+void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                  struct fh_list inputs, fh_value *first, fh_value *second);
+fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype);
+
+/* Inputs of formulas that take no memory; see fh_formula_input. A counter starts with the strides
+ * 0, for the caller to set. */
+struct fh_term *fh_counter(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims);
+fh_value fh_random(struct fh_call *call, aclDataType dtype, const struct fh_view *shape,
+                   uint64_t seed, uint64_t sequence);
+
+/* These work along the axes that have a bit in `axes`. A reduced axis stays, with the size 1. An
+ * empty one must have a sum, a product, a mean, or a bool's extreme. */
+fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dtype, fh_value input,
+                   unsigned axes);
+fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value input, int axis);
+
+/* All four are optional. The last two are outputs, written when the value is made. */
+struct fh_norm_operands {
+    fh_value weight, bias, mean, rstd;
+};
+fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_value input,
+                      unsigned axes, double epsilon, struct fh_norm_operands operands);
+
+/* Of the matrices in the last two axes; the others broadcast. The inputs are converted to `dtype`,
+ * and the products of 16-bit floats are FLOAT. */
+fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right);
+
+/* `dense` is the shape that the selection pairs with elements of the indexed tensor. */
+fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,
+                   const struct fh_view *dense, fh_value source, const fh_value *indices);
+
+/* As the `reduce` parameter numbers them. */
+enum fh_combination { FH_REPLACES, FH_ADDS, FH_MULTIPLIES };
+enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination combination);
+
+/* `out` becomes `start` with the updates, or stays as it is after a bad index. They may be one
+ * value. `values` has the dense shape and out's dtype, and may be a scalar. */
+void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
+                        const struct fh_selection *selection, enum fh_combination combination,
+                        fh_value values, const fh_value *indices);
+
+/* Makes the data decide the first size of `out`, a parameter. Returns where a step must put it. */
+fh_value fh_decided_size(struct fh_call *call, fh_value out);
+/* The values that a mask of their shape selects go to the start of a vector, and their number to
+ * `count`. */
+void fh_store_selected(struct fh_call *call, fh_value vector, fh_value count, fh_value values,
+                       fh_value mask);

@@ -1,0 +1,94 @@
+#include "ops/core/call.h"
+
+#include <stdlib.h>
+
+#include "base/integers.h"
+#include "runtime/config.h"
+
+struct fh_chunk {
+    struct fh_chunk *earlier;
+    alignas(max_align_t) char bytes[];
+};
+
+FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
+                              const uint64_t *workspace_bytes, aclOpExecutor *const *executor)
+{
+    const struct fh_config *config;
+    FH_TRY(fh_enter(name));
+    FH_TRY(fh_aclnn_require(workspace_bytes, "workspaceSize"));
+    FH_TRY(fh_aclnn_require(executor, "executor"));
+    if (fh_get_config(&config) != 0)
+        return ACLNN_ERR_RUNTIME_ERROR;
+    call->executor = fh_begin_executor(op->name);
+    if (!call->executor)
+        return ACLNN_ERR_INNER_CREATE_EXECUTOR;
+    /* One by one, since clearing the rest would show in the time of a small call. */
+    call->facts = op->facts;
+    call->chip = config->chip;
+    call->name = op->name;
+    call->work = &call->executor->work;
+    call->status = call->tensor_parameters = call->temporaries = 0;
+    call->misfit = NULL;
+    call->met_dead_handle = false;
+    call->next = call->room;
+    call->end = call->room + sizeof call->room;
+    call->chunks = NULL;
+    return 0;
+}
+
+static FH_OFF_PATH void keep_failure(struct fh_call *call, int status)
+{
+    call->status = status;
+    call->spare = (struct fh_term){"", {.dtype = ACL_FLOAT, .width = 4}, .source = FH_FROM_SCALAR};
+}
+
+bool fh_succeeds(struct fh_call *call, int status)
+{
+    if (status != 0 && call->status == 0)
+        keep_failure(call, status);
+    return call->status == 0;
+}
+
+static FH_OFF_PATH int add_chunk(struct fh_call *call, size_t least_bytes)
+{
+    size_t bytes = (size_t)fh_max((int64_t)least_bytes, 32 * FH_KIB);
+    struct fh_chunk *chunk = malloc(sizeof *chunk + bytes);
+    if (!chunk)
+        return FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory to plan the call");
+    chunk->earlier = call->chunks;
+    call->chunks = chunk;
+    call->next = chunk->bytes;
+    call->end = chunk->bytes + bytes;
+    return 0;
+}
+
+void *fh_call_memory(struct fh_call *call, size_t bytes)
+{
+    bytes += -bytes % alignof(max_align_t);
+    if (call->status != 0 ||
+        (bytes > (size_t)(call->end - call->next) && !fh_succeeds(call, add_chunk(call, bytes))))
+        return NULL;
+    call->next += bytes;
+    return call->next - bytes;
+}
+
+void fh_free_call_memory(struct fh_call *call)
+{
+    for (struct fh_chunk *chunk; (chunk = call->chunks); free(chunk))
+        call->chunks = chunk->earlier;
+}
+
+struct fh_term *fh_new_term(struct fh_call *call, const char *name, int source, aclDataType dtype)
+{
+    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    if (!term)
+        return &call->spare;
+    int width = fh_dtype_width(dtype);
+    term->name = name;
+    term->view = (struct fh_view){NULL, dtype, width, .count = 1, .span_bytes = width};
+    term->source = source;
+    term->version = 0;
+    term->format = ACL_FORMAT_ND;
+    term->is_random = false;
+    return term;
+}

@@ -1,0 +1,75 @@
+/* One call of an operator's first phase: the work that it plans, and the memory for its values. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "base/error.h"
+#include "meta/executor.h"
+#include "ops/core/operator.h"
+
+#define FH_REFUSE(...) FH_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
+
+/* Where a value is from, besides the sources of an operand. */
+enum { FH_FROM_SCALAR = -4, FH_FROM_RECIPE = -5 };
+
+/* A value never changes: an input is what it held when the launch began, whatever is stored over
+ * it. Values last until the call ends. */
+typedef const struct fh_term *fh_value;
+
+struct fh_term {
+    const char *name;
+    struct fh_view view; /* of a scalar or a recipe, only the dtype, the shape and the count */
+    int source;
+    int version; /* as an operand's */
+    aclFormat format;
+    bool is_random;
+    union {
+        union fh_element element; /* a scalar's, or the seed and sequence of a random counter */
+        struct fh_recipe *recipe;
+    };
+};
+
+/* Tensors or scalars. One that is absent is NULL. */
+struct fh_list {
+    const char *name;
+    int64_t size;
+    const fh_value *items;
+};
+
+#define FH_VALUES(...)                                                                             \
+    ((struct fh_list){"", sizeof((fh_value[]){__VA_ARGS__}) / sizeof(fh_value),                    \
+                      (fh_value[]){__VA_ARGS__}})
+
+struct fh_call {
+    const struct fh_operator_facts *facts;
+    const struct fh_chip *chip;
+    const char *name;
+    struct fh_executor *executor;
+    struct fh_work *work;
+
+    /* The first failure of a reader or a builder. From then on they do nothing and return `spare`,
+     * so an operator need not look at each. */
+    int status;
+    struct fh_term spare;
+
+    int tensor_parameters, temporaries;
+    fh_value misfit; /* the first tensor whose rank or format is wrong */
+    bool met_dead_handle;
+
+    char *next, *end;
+    struct fh_chunk *chunks;
+    alignas(max_align_t) char room[4096];
+};
+
+int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
+                  const uint64_t *workspace_bytes, aclOpExecutor *const *executor);
+
+/* Keeps a failure, unless there was an earlier one. True if the call has not failed. */
+bool fh_succeeds(struct fh_call *call, int status);
+
+/* NULL if the call has failed. */
+void *fh_call_memory(struct fh_call *call, size_t bytes);
+void fh_free_call_memory(struct fh_call *call);
+
+/* A value of rank 0, for the caller to fill in. */
+struct fh_term *fh_new_term(struct fh_call *call, const char *name, int source, aclDataType dtype);

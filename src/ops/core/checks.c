@@ -1,0 +1,193 @@
+#include "ops/core/checks.h"
+
+static FH_OFF_PATH int refuse_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
+                                    fh_dtype_set allowed, const char *condition)
+{
+    return FH_REFUSE("%s has dtype %s; on %s it must be one of %s%s", name,
+                     fh_dtype_text(dtype).chars, call->chip->name, fh_dtype_set_text(allowed).chars,
+                     condition);
+}
+
+int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
+                         fh_dtype_set allowed, const char *condition)
+{
+    allowed = fh_dtypes_on(call->chip, allowed);
+    return fh_dtype_in(dtype, allowed) ? 0 : refuse_dtype(call, name, dtype, allowed, condition);
+}
+
+int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed)
+{
+    return value ? fh_check_dtype_given(call, value->name, value->view.dtype, allowed, "") : 0;
+}
+
+int fh_check_listed(const struct fh_call *call, fh_value tensor)
+{
+    return fh_check_dtype(call, tensor, call->facts->dtypes);
+}
+
+int fh_check_kept_dtype(const struct fh_call *call, fh_value input, fh_value out)
+{
+    FH_TRY(fh_check_listed(call, input));
+    return fh_check_same_dtype(out, input);
+}
+
+int fh_check_index_dtype(const struct fh_call *call, fh_value index)
+{
+    return fh_check_dtype(call, index, FH_I32 | FH_I64);
+}
+
+int fh_check_same_dtype(fh_value value, fh_value model)
+{
+    if (value->view.dtype == model->view.dtype)
+        return 0;
+    return FH_REFUSE("%s has dtype %s; it must have that of %s, %s", value->name,
+                     fh_dtype_text(value->view.dtype).chars, model->name,
+                     fh_dtype_text(model->view.dtype).chars);
+}
+
+int fh_check_named_dtype(fh_value value, aclDataType dtype)
+{
+    if (value->view.dtype == dtype)
+        return 0;
+    return FH_REFUSE("%s has dtype %s; it must have the one that dtype gives, %s", value->name,
+                     fh_dtype_text(value->view.dtype).chars, fh_dtype_text(dtype).chars);
+}
+
+int fh_check_same_shape(fh_value value, fh_value model)
+{
+    if (!value || fh_same_shape(&value->view, &model->view))
+        return 0;
+    return FH_REFUSE("%s has shape %s; it must have that of %s, %s", value->name,
+                     fh_shape_text(value).chars, model->name, fh_shape_text(model).chars);
+}
+
+int fh_check_shape(fh_value value, int rank, const int64_t *dims)
+{
+    if (!value || (value->view.rank == rank &&
+                   memcmp(value->view.dims, dims, (size_t)rank * sizeof *dims) == 0))
+        return 0;
+    return FH_REFUSE("%s has shape %s; it must have %s", value->name, fh_shape_text(value).chars,
+                     fh_list_text(dims, rank).chars);
+}
+
+int fh_check_same_size(struct fh_list list, struct fh_list model)
+{
+    if (list.size == model.size)
+        return 0;
+    return FH_REFUSE("%s has %" PRId64 " members; it must have as many as %s, %" PRId64, list.name,
+                     list.size, model.name, model.size);
+}
+
+int fh_check_size(struct fh_view *view)
+{
+    if (fh_measure(view->dims, view->strides, view->rank, 0, view->width, &view->count,
+                   &view->span_bytes))
+        return 0;
+    return FH_REFUSE("the arguments make the shape %s, whose size in bytes does not fit 63 bits",
+                     fh_list_text(view->dims, view->rank).chars);
+}
+
+int fh_check_rank(fh_value value, int least, int most)
+{
+    int rank = value->view.rank;
+    if (rank >= least && rank <= most)
+        return 0;
+    if (least == most)
+        return FH_REFUSE("%s has rank %d; it must have %d", value->name, rank, least);
+    return FH_REFUSE("%s has rank %d; it must have %d to %d", value->name, rank, least, most);
+}
+
+int fh_broadcast_with(fh_value value, int *rank, int64_t *dims)
+{
+    const struct fh_view *view = &value->view;
+    int wider = view->rank > *rank ? view->rank : *rank;
+    int64_t result[FH_MAX_RANK];
+    for (int back = 1; back <= wider; back++) {
+        int64_t own = back <= view->rank ? view->dims[view->rank - back] : 1,
+                other = back <= *rank ? dims[*rank - back] : 1;
+        if (own != other && own != 1 && other != 1)
+            return FH_REFUSE("%s has shape %s, which does not broadcast with %s", value->name,
+                             fh_list_text(view->dims, view->rank).chars,
+                             fh_list_text(dims, *rank).chars);
+        result[wider - back] = own == 1 ? other : own;
+    }
+    *rank = wider;
+    for (int axis = 0; axis < wider; axis++)
+        dims[axis] = result[axis];
+    return 0;
+}
+
+int fh_check_broadcasts_to(fh_value value, const char *target, int rank, const int64_t *dims)
+{
+    if (fh_broadcasts_to(&value->view, rank, dims))
+        return 0;
+    return FH_REFUSE("%s has shape %s; it must broadcast to that of %s, %s", value->name,
+                     fh_shape_text(value).chars, target, fh_list_text(dims, rank).chars);
+}
+
+int fh_check_broadcast(struct fh_list inputs, fh_value out)
+{
+    int rank = 0;
+    int64_t dims[FH_MAX_RANK];
+    for (int i = 0; i < inputs.size; i++)
+        FH_TRY(fh_broadcast_with(inputs.items[i], &rank, dims));
+    return fh_check_shape(out, rank, dims);
+}
+
+int fh_check_inner_sizes(fh_value left, fh_value right)
+{
+    const struct fh_view *a = &left->view, *b = &right->view;
+    if (a->dims[a->rank - 1] == b->dims[b->rank > 1 ? b->rank - 2 : 0])
+        return 0;
+    return FH_REFUSE("%s has shape %s and %s %s; the sizes that are summed over must be equal",
+                     left->name, fh_shape_text(left).chars, right->name,
+                     fh_shape_text(right).chars);
+}
+
+int fh_find_product_shape(fh_value left, fh_value right, struct fh_view *shape)
+{
+    struct fh_text name = {""};
+    struct fh_term batch = {name.chars, .view = right->view};
+    FH_TRY(fh_check_inner_sizes(left, right));
+    *shape = left->view;
+    shape->rank -= 2;
+    batch.view.rank -= 2;
+    if (!fh_broadcasts_to(&batch.view, shape->rank, shape->dims))
+        fh_append(&name, "the batch of %s", right->name);
+    FH_TRY(fh_broadcast_with(&batch, &shape->rank, shape->dims));
+    shape->dims[shape->rank++] = left->view.dims[left->view.rank - 2];
+    shape->dims[shape->rank++] = right->view.dims[right->view.rank - 1];
+    return 0;
+}
+
+int fh_find_axis(const char *name, int64_t number, int rank, int *axis)
+{
+    rank = rank > 0 ? rank : 1;
+    if (number < -rank || number >= rank)
+        return FH_REFUSE("%s gives the axis %" PRId64 "; it must be in [%d, %d)", name, number,
+                         -rank, rank);
+    *axis = (int)(number < 0 ? number + rank : number);
+    return 0;
+}
+
+int fh_find_axes(struct fh_items array, int rank, unsigned *axes)
+{
+    *axes = 0;
+    for (int64_t i = 0; i < array.size; i++) {
+        int axis;
+        FH_TRY(fh_find_axis(array.name, array.integers[i], rank, &axis));
+        if (*axes & 1U << axis)
+            return FH_REFUSE("%s is %s; it must not give an axis twice", array.name,
+                             fh_list_text(array.integers, array.size).chars);
+        *axes |= 1U << axis;
+    }
+    return 0;
+}
+
+int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
+                    const char *meanings)
+{
+    return number >= least && number <= most
+               ? 0
+               : FH_REFUSE("%s is %" PRId64 "; it must be %s", name, number, meanings);
+}

@@ -1,0 +1,60 @@
+/* The rules that operators share. Each fails with 161002. */
+#pragma once
+
+#include "ops/core/call.h"
+
+/* An array of numbers, whose parameter says which of these it has. */
+struct fh_items {
+    const char *name;
+    int64_t size;
+    union {
+        const int64_t *integers;
+        const float *floats;
+        const bool *bools;
+    };
+};
+
+static inline struct fh_text fh_shape_text(fh_value value)
+{
+    return fh_list_text(value->view.dims, value->view.rank);
+}
+
+/* `allowed` is the list for Atlas A2. `condition` ends the message, and may be empty. */
+int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
+                         fh_dtype_set allowed, const char *condition);
+/* This and the next two pass a value that is absent. */
+int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed);
+int fh_check_shape(fh_value value, int rank, const int64_t *dims);
+int fh_check_same_shape(fh_value value, fh_value model);
+
+/* The tensor's dtype is in the operator's list. */
+int fh_check_listed(const struct fh_call *call, fh_value tensor);
+/* The input's dtype is, and the output has the same. */
+int fh_check_kept_dtype(const struct fh_call *call, fh_value input, fh_value out);
+int fh_check_index_dtype(const struct fh_call *call, fh_value index);
+int fh_check_same_dtype(fh_value value, fh_value model);
+/* The value has the dtype that the parameter `dtype` gives. */
+int fh_check_named_dtype(fh_value value, aclDataType dtype);
+
+/* Measures a view that an operator made up, whose size may not fit. */
+int fh_check_size(struct fh_view *view);
+int fh_check_rank(fh_value value, int least, int most);
+int fh_check_same_size(struct fh_list list, struct fh_list model);
+
+/* Widens a shape to what it and the value broadcast to. */
+int fh_broadcast_with(fh_value value, int *rank, int64_t *dims);
+int fh_check_broadcasts_to(fh_value value, const char *target, int rank, const int64_t *dims);
+/* The inputs broadcast, and the output has that shape. */
+int fh_check_broadcast(struct fh_list inputs, fh_value out);
+/* For the factors of a product, which may be vectors. */
+int fh_check_inner_sizes(fh_value left, fh_value right);
+/* For values of rank 2 or more. Sets only the rank and the sizes. */
+int fh_find_product_shape(fh_value left, fh_value right, struct fh_view *shape);
+
+/* Turns a number in [-rank, rank) into an axis. Rank 0 counts as 1. */
+int fh_find_axis(const char *name, int64_t number, int rank, int *axis);
+/* The same for each item of an array, as bits. None may repeat. */
+int fh_find_axes(struct fh_items array, int rank, unsigned *axes);
+
+int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
+                    const char *meanings);

@@ -1,0 +1,174 @@
+/* The builders of elementwise steps. */
+#include "ops/core/builders.h"
+#include "ops/core/checks.h"
+#include "ops/core/scalars.h"
+
+struct map {
+    struct fh_recipe recipe;
+    enum fh_formula formula;
+    aclDataType dtype;
+    int input_count;
+    fh_value inputs[FH_MAX_INPUTS];
+};
+
+static bool is_in_memory(fh_value value)
+{
+    return value->source != FH_FROM_SCALAR && value->source != FH_FROM_NOWHERE;
+}
+
+static struct fh_formula_input add_input(struct fh_plan *step, const struct map *map, int position)
+{
+    fh_value input = map->inputs[position];
+    bool only_moves = map->formula == FH_IDENTITY || map->formula == FH_SELECT;
+    if (fh_is_scalar(input)) {
+        /* As in PyTorch, x == 0.1 is true of the float16 that is nearest. */
+        bool is_rounded = only_moves || fh_gives_bool(map->formula);
+        aclDataType dtype = map->formula == FH_SELECT && position == 0       ? ACL_BOOL
+                            : !is_rounded && fh_dtype_in(map->dtype, FH_FLT) ? ACL_FLOAT
+                                                                             : map->dtype;
+        return (struct fh_formula_input){0, dtype, .constant = fh_convert_scalar(input, dtype)};
+    }
+    unsigned access = FH_READ | FH_MAY_BE_OUTPUT |
+                      (map->formula == FH_SELECT && position > 0 ? FH_PARTLY_USED : 0);
+    struct fh_formula_input added = {fh_add_operand(step, input, is_in_memory(input) ? access : 0),
+                                     input->view.dtype, .is_random = input->is_random};
+    if (input->is_random)
+        added.constant = input->element;
+    return added;
+}
+
+static void add_formula(struct fh_call *call, const struct map *map, fh_value out, fh_value second)
+{
+    fh_value first = map->inputs[0];
+    /* One element for all is quickest as a formula's uniform input. */
+    bool is_copy = map->formula == FH_IDENTITY && is_in_memory(first) &&
+                   first->view.dtype == map->dtype && out->view.dtype == map->dtype &&
+                   (first->view.count > 1 || out->view.count == 1);
+    struct fh_plan *step = fh_begin_step(call, is_copy ? FH_STEP_COPY : FH_STEP_FORMULA);
+    struct fh_formula_step *formula = &step->elementwise;
+    fh_add_operand(step, out, FH_WRITE);
+    formula->formula = map->formula;
+    formula->dtype = map->dtype;
+    formula->input_count = map->input_count;
+    for (int i = 0; i < map->input_count; i++)
+        formula->inputs[i] = add_input(step, map, i);
+    formula->second_output = second ? fh_add_operand(step, second, FH_WRITE) : 0;
+    fh_end_step(call, step);
+}
+
+static void add_map(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+{
+    add_formula(call, (const struct map *)recipe, out, NULL);
+}
+
+/* False if the call has failed. */
+static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *shape,
+                         enum fh_formula formula, aclDataType dtype, struct fh_list inputs)
+{
+    FH_ASSERT(inputs.size > 0 && inputs.size <= FH_MAX_INPUTS);
+    *map = (struct map){{add_map, .broadcasts = true, .converts = true},
+                        formula,
+                        dtype,
+                        .input_count = (int)inputs.size};
+    shape->rank = 0;
+    for (int i = 0; i < inputs.size && call->status == 0; i++) {
+        map->inputs[i] = fh_made(call, inputs.items[i]);
+        fh_succeeds(call, fh_broadcast_with(map->inputs[i], &shape->rank, shape->dims));
+    }
+    return call->status == 0;
+}
+
+fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                     struct fh_list inputs)
+{
+    struct map map;
+    struct fh_view shape;
+    if (!describe_map(call, &map, &shape, formula, dtype, inputs))
+        return &call->spare;
+    return fh_defer(call, &map.recipe, sizeof map, fh_gives_bool(formula) ? ACL_BOOL : dtype,
+                    &shape);
+}
+
+void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                  struct fh_list inputs, fh_value *first, fh_value *second)
+{
+    struct map map;
+    struct fh_view shape;
+    *first = *second = &call->spare;
+    if (!describe_map(call, &map, &shape, formula, dtype, inputs))
+        return;
+    *first = fh_temporary(call, dtype, shape.rank, shape.dims);
+    *second = fh_temporary(call, dtype, shape.rank, shape.dims);
+    add_formula(call, &map, *first, *second);
+}
+
+fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype)
+{
+    return value->view.dtype == dtype ? value : fh_map(call, FH_IDENTITY, dtype, value);
+}
+
+struct fh_term *fh_counter(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims)
+{
+    struct fh_term *counter = fh_new_term(call, "a counter", FH_FROM_NOWHERE, dtype);
+    counter->view.width = 1; /* so that its offsets in bytes are its numbers */
+    counter->view.rank = rank;
+    memcpy(counter->view.dims, dims, (size_t)rank * sizeof *dims);
+    fh_remeasure(&counter->view);
+    return counter;
+}
+
+fh_value fh_random(struct fh_call *call, aclDataType dtype, const struct fh_view *shape,
+                   uint64_t seed, uint64_t sequence)
+{
+    struct fh_term *counter = fh_counter(call, dtype, shape->rank, shape->dims);
+    fh_make_dense(&counter->view);
+    counter->is_random = true;
+    counter->element = (union fh_element){.x64 = {seed, sequence}};
+    return counter;
+}
+
+FH_HOT_PATH void fh_store_element(struct fh_call *call, fh_value out, union fh_element element)
+{
+    struct fh_plan *step = fh_begin_step(call, FH_STEP_FILL);
+    fh_add_operand(step, out, FH_WRITE);
+    step->value = element;
+    fh_end_step(call, step);
+}
+
+static void add_store(struct fh_call *call, fh_value out, fh_value value)
+{
+    const struct fh_recipe *recipe = value->source == FH_FROM_RECIPE ? value->recipe : NULL;
+    if (recipe && !recipe->made &&
+        (recipe->broadcasts || fh_same_shape(&value->view, &out->view)) &&
+        (recipe->converts || value->view.dtype == out->view.dtype)) {
+        recipe->add_steps(call, recipe, out);
+    } else if (fh_is_scalar(value)) {
+        fh_store_element(call, out, fh_convert_scalar(value, out->view.dtype));
+    } else {
+        struct map copy = {.formula = FH_IDENTITY, out->view.dtype, 1, {fh_made(call, value)}};
+        add_formula(call, &copy, out, NULL);
+    }
+}
+
+fh_value fh_store(struct fh_call *call, fh_value out, fh_value value)
+{
+    if (call->status != 0)
+        return &call->spare;
+    FH_ASSERT(out->source == FH_FROM_WORKSPACE ||
+              (out->source >= 0 && call->work->arguments[out->source].operand.access & FH_WRITE));
+    FH_ASSERT(fh_broadcasts_to(&value->view, out->view.rank, out->view.dims));
+    add_store(call, out, value);
+    if (out->source == FH_FROM_WORKSPACE)
+        return out;
+    struct fh_term *stored = fh_derive(call, out);
+    stored->version = call->work->step_count;
+    return stored;
+}
+
+fh_value fh_in_memory(struct fh_call *call, fh_value value)
+{
+    const struct fh_view *view = &value->view;
+    if (is_in_memory(value))
+        return fh_made(call, value);
+    return fh_store(call, fh_temporary(call, view->dtype, view->rank, view->dims), value);
+}

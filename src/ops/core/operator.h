@@ -1,0 +1,26 @@
+/* What the library knows of an operator without calling it. */
+#pragma once
+
+#include "base/chip.h"
+
+/* An in-place twin shares these with its sibling. */
+struct fh_operator_facts {
+    const char *header;
+    fh_dtype_set dtypes;  /* of the main input, on Atlas A2 */
+    fh_dtype_set results; /* of the output, or 0 for no list */
+    /* No current page confirms the list. So it has what PyTorch accepts too, and as there a bool
+     * may stand beside an input that lifts it. */
+    bool follows_pytorch;
+    bool only_fills;           /* so its output may overlap itself */
+    unsigned missing_families; /* which do not have the operator at all */
+};
+
+struct fh_operator {
+    const char *name; /* of the second phase */
+    const struct fh_operator_facts *facts;
+    const char *const *parameters; /* ends with NULL */
+    bool is_twin;
+};
+
+/* Every operator, in no order. Returns how many there are. */
+FH_SHARED int fh_list_operators(const struct fh_operator *const **operators);

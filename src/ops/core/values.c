@@ -1,0 +1,181 @@
+#include "ops/core/values.h"
+
+#include <stdlib.h>
+
+#include "base/integers.h"
+#include "ops/core/checks.h"
+
+static void set_shape(struct fh_call *call, struct fh_view *view, int rank, const int64_t *dims)
+{
+    view->rank = rank;
+    memcpy(view->dims, dims, (size_t)rank * sizeof *dims);
+    if (call->status == 0)
+        fh_succeeds(call, fh_check_size(view));
+}
+
+fh_value fh_defer(struct fh_call *call, const struct fh_recipe *recipe, size_t bytes,
+                  aclDataType dtype, const struct fh_view *shape)
+{
+    struct fh_term *term = fh_new_term(call, "a result", FH_FROM_RECIPE, dtype);
+    struct fh_recipe *kept = fh_call_memory(call, bytes);
+    if (!kept)
+        return &call->spare;
+    term->recipe = memcpy(kept, recipe, bytes);
+    /* Its size is checked if it gets memory. An output may be narrower. */
+    term->view.rank = shape->rank;
+    memcpy(term->view.dims, shape->dims, sizeof shape->dims);
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (__builtin_mul_overflow(term->view.count, shape->dims[axis], &term->view.count))
+            term->view.count = INT64_MAX;
+    return term;
+}
+
+fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims)
+{
+    struct fh_term *term = fh_new_term(call, "workspace", FH_FROM_WORKSPACE, dtype);
+    struct fh_view *view = &term->view;
+    set_shape(call, view, rank, dims);
+    if (call->status != 0)
+        return &call->spare;
+    term->version = call->temporaries++;
+    fh_make_dense(view);
+    return term;
+}
+
+fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
+                        const void *elements)
+{
+    struct fh_work *work = call->work;
+    struct fh_term *term = fh_new_term(call, name, FH_FROM_CONSTANTS, dtype);
+    term->view.strides[0] = 1;
+    set_shape(call, &term->view, 1, &count);
+    if (call->status != 0 || count == 0)
+        return term;
+    int64_t start = fh_round_up(work->constant_bytes, FH_MAX_WIDTH), bytes = term->view.span_bytes;
+    char *constants = realloc(work->constants, (size_t)(start + bytes));
+    if (!constants) {
+        fh_succeeds(call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
+                                  "there is no host memory for a copy of %s", name));
+        return &call->spare;
+    }
+    memcpy(constants + start, elements, (size_t)bytes);
+    work->constants = constants;
+    work->constant_bytes = start + bytes;
+    term->view.offset = start / term->view.width;
+    return term;
+}
+
+fh_value fh_made(struct fh_call *call, fh_value value)
+{
+    if (value->source != FH_FROM_RECIPE)
+        return value;
+    struct fh_recipe *recipe = value->recipe;
+    if (!recipe->made) {
+        recipe->made = fh_temporary(call, value->view.dtype, value->view.rank, value->view.dims);
+        if (call->status == 0)
+            recipe->add_steps(call, recipe, recipe->made);
+    }
+    return recipe->made;
+}
+
+struct fh_term *fh_derive(struct fh_call *call, fh_value value)
+{
+    value = fh_made(call, value);
+    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    if (!term)
+        term = &call->spare;
+    *term = *value;
+    return term;
+}
+
+fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
+{
+    struct fh_term *term = fh_derive(call, value);
+    struct fh_view own = term->view;
+    fh_broadcast_view(&term->view, &own, rank, dims);
+    set_shape(call, &term->view, rank, dims);
+    return term;
+}
+
+fh_value fh_slice(struct fh_call *call, fh_value value, int axis, int64_t start, int64_t length)
+{
+    struct fh_term *term = fh_derive(call, value);
+    FH_ASSERT(call->status != 0 || (start >= 0 && start + length <= term->view.dims[axis]));
+    term->view.dims[axis] = length;
+    fh_remeasure(&term->view);
+    if (term->view.count > 0)
+        term->view.offset += start * term->view.strides[axis];
+    return term;
+}
+
+fh_value fh_as_one_element(struct fh_call *call, fh_value value)
+{
+    if (value->view.count != 1 || value->view.rank == 0)
+        return value;
+    struct fh_term *term = fh_derive(call, value);
+    term->view.rank = 0;
+    return term;
+}
+
+fh_value fh_with_an_axis(struct fh_call *call, fh_value value)
+{
+    return value->view.rank == 0 ? fh_with_axis_at(call, value, 0) : value;
+}
+
+fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis)
+{
+    struct fh_term *term = fh_derive(call, value);
+    struct fh_view *view = &term->view;
+    if (call->status != 0)
+        return term;
+    FH_ASSERT(view->rank < FH_MAX_RANK && axis <= view->rank);
+    for (int later = view->rank++; later > axis; later--) {
+        view->dims[later] = view->dims[later - 1];
+        view->strides[later] = view->strides[later - 1];
+    }
+    view->dims[axis] = 1;
+    view->strides[axis] = 0;
+    return term;
+}
+
+fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
+{
+    struct fh_term *term = fh_derive(call, value);
+    struct fh_view *view = &term->view;
+    if (call->status != 0)
+        return term;
+    FH_ASSERT(axis < view->rank && view->dims[axis] == 1);
+    for (view->rank--; axis < view->rank; axis++) {
+        view->dims[axis] = view->dims[axis + 1];
+        view->strides[axis] = view->strides[axis + 1];
+    }
+    return term;
+}
+
+struct fh_plan *fh_begin_step(struct fh_call *call, enum fh_step_kind kind)
+{
+    struct fh_work *work = call->work;
+    if (call->status == 0 && work->step_count == call->executor->most_steps)
+        fh_succeeds(call, fh_grow_steps(call->executor));
+    struct fh_plan *step = &work->steps[call->status == 0 ? work->step_count : 0];
+    fh_plan_begin(step, call->name, kind);
+    return step;
+}
+
+int fh_add_operand(struct fh_plan *step, fh_value value, unsigned access)
+{
+    FH_ASSERT(value->source != FH_FROM_RECIPE);
+    fh_plan_add(step, value->name, access, &value->view);
+    struct fh_operand *operand = &step->operands[step->operand_count - 1];
+    operand->source = access ? value->source : FH_FROM_NOWHERE;
+    operand->version = value->version;
+    return step->operand_count - 1;
+}
+
+void fh_end_step(struct fh_call *call, struct fh_plan *step)
+{
+    if (call->status == 0 && fh_plan_count(step) > 0) {
+        fh_plan_arrange(step);
+        call->work->step_count++;
+    }
+}

@@ -1,0 +1,47 @@
+/* Where values lie, and how they become the operands of steps. For builders, and for operators that
+ * take another view of a tensor. */
+#pragma once
+
+#include "ops/core/call.h"
+
+/* A value that no step has made yet. It is made where it is first needed: straight into an output
+ * if that is a store, and else into a temporary. Its inputs are in memory already. */
+struct fh_recipe {
+    void (*add_steps)(struct fh_call *call, const struct fh_recipe *recipe, fh_value out);
+    bool broadcasts, converts; /* whether `out` may have a wider shape, and another dtype */
+    fh_value made;
+};
+
+/* `recipe` starts `bytes` of a builder's own, which are copied. The value has the shape of `shape`.
+ */
+fh_value fh_defer(struct fh_call *call, const struct fh_recipe *recipe, size_t bytes,
+                  aclDataType dtype, const struct fh_view *shape);
+
+/* Dense and unwritten, in the workspace. */
+fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims);
+
+/* A vector whose elements are on the host now, and are kept with the work. */
+fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
+                        const void *elements);
+
+/* The value, once it is no recipe. */
+fh_value fh_made(struct fh_call *call, fh_value value);
+
+/* A copy whose view the caller may change. */
+struct fh_term *fh_derive(struct fh_call *call, fh_value value);
+
+/* Other views of a value. */
+fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int64_t *dims);
+fh_value fh_slice(struct fh_call *call, fh_value value, int axis, int64_t start, int64_t length);
+fh_value fh_as_one_element(struct fh_call *call, fh_value value); /* rank 0, if it has just one */
+fh_value fh_with_an_axis(struct fh_call *call, fh_value value);   /* of size 1, for rank 0 */
+fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis);
+fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis); /* which has size 1 */
+
+/* Adds a step: begin, add the operands (the output first), set its parameters, end. No builder may
+ * run in between. After a failure the plan is one that nothing reads. */
+struct fh_plan *fh_begin_step(struct fh_call *call, enum fh_step_kind kind);
+/* Returns its position. */
+int fh_add_operand(struct fh_plan *step, fh_value value, unsigned access);
+/* Drops the step if it has nothing to do. */
+void fh_end_step(struct fh_call *call, struct fh_plan *step);

@@ -1,0 +1,89 @@
+#include "ops/core/declare.h"
+#include "plan/overlap.h"
+
+/* Finds the axes that are normalised, from their sizes. */
+static int find_tail(fh_value input, struct fh_items shape, unsigned *axes)
+{
+    const struct fh_view *view = &input->view;
+    if (shape.size == 0 || shape.size > view->rank ||
+        memcmp(shape.integers, view->dims + view->rank - shape.size,
+               (size_t)shape.size * sizeof *view->dims) != 0)
+        return FH_REFUSE("%s is %s; it must be the last one or more sizes of %s, %s", shape.name,
+                         fh_list_text(shape.integers, shape.size).chars, input->name,
+                         fh_shape_text(input).chars);
+    *axes = ~0U << (view->rank - shape.size);
+    return 0;
+}
+
+/* A weight, a bias or a gradient of one. Like a statistic, it has the input's dtype or FLOAT. */
+static int check_parameter(const struct fh_call *call, fh_value parameter, fh_value input,
+                           struct fh_items shape)
+{
+    FH_TRY(fh_check_dtype(call, parameter, FH_DTYPE(input->view.dtype) | FH_F32));
+    return fh_check_shape(parameter, (int)shape.size, shape.integers);
+}
+
+static int check_statistic(const struct fh_call *call, fh_value statistic, fh_value input,
+                           unsigned axes)
+{
+    int64_t kept[FH_MAX_RANK];
+    bool has_no_rows = false;
+    for (int axis = 0; axis < input->view.rank; axis++) {
+        kept[axis] = axes & 1U << axis ? 1 : input->view.dims[axis];
+        has_no_rows |= kept[axis] == 0;
+    }
+    FH_TRY(fh_check_dtype(call, statistic, FH_DTYPE(input->view.dtype) | FH_F32));
+    /* PyTorch gives the statistics of no rows the shape [0]. */
+    if (has_no_rows && statistic && statistic->view.rank == 1)
+        return fh_check_shape(statistic, 1, (int64_t[]){0});
+    return fh_check_shape(statistic, input->view.rank, kept);
+}
+
+static int check_apart(fh_value output, fh_value other)
+{
+    if (!output || !other || !output->view.storage ||
+        fh_views_overlap(&output->view, &other->view) == FH_DISJOINT)
+        return 0;
+    return FH_REFUSE("%s overlaps %s; each output needs memory of its own", output->name,
+                     other->name);
+}
+
+static int normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_value input,
+                     struct fh_items shape, double epsilon, struct fh_norm_operands operands,
+                     fh_value out)
+{
+    unsigned axes;
+    FH_TRY(fh_check_kept_dtype(call, input, out));
+    FH_TRY(find_tail(input, shape, &axes));
+    FH_TRY(fh_check_same_shape(out, input));
+    FH_TRY(check_parameter(call, operands.weight, input, shape));
+    FH_TRY(check_parameter(call, operands.bias, input, shape));
+    if (operands.weight && operands.bias)
+        FH_TRY(fh_check_same_dtype(operands.bias, operands.weight));
+    FH_TRY(check_statistic(call, operands.mean, input, axes));
+    FH_TRY(check_statistic(call, operands.rstd, input, axes));
+    FH_TRY(check_apart(operands.mean, out));
+    FH_TRY(check_apart(operands.rstd, out));
+    FH_TRY(check_apart(operands.mean, operands.rstd));
+    fh_store(call, out, fh_normalise(call, normaliser, input, axes, epsilon, operands));
+    return 0;
+}
+
+FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT), FH_IN(input),
+            FH_INTEGERS(normalizedShape), FH_OPTIONAL_IN(weightOptional),
+            FH_OPTIONAL_IN(biasOptional), FH_PLAIN(double, eps), FH_OUT(out),
+            FH_OPTIONAL_OUT(meanOutOptional), FH_OPTIONAL_OUT(rstdOutOptional))
+{
+    struct fh_norm_operands operands = {weightOptional, biasOptional, meanOutOptional,
+                                        rstdOutOptional};
+    return normalise(call, FH_LAYER_NORM, input, normalizedShape, eps, operands, out);
+}
+
+FH_OPERATOR(aclnnRmsNorm, ("aclnn_rms_norm.h", FH_FLT), FH_IN(x), FH_IN(gamma),
+            FH_PLAIN(double, epsilon), FH_CONST_OUT(yOut), FH_CONST_OUT(rstdOut))
+{
+    struct fh_items shape = {"the shape of gamma", gamma->view.rank, {gamma->view.dims}};
+    FH_TRY(fh_check_dtype(call, rstdOut, FH_F32));
+    return normalise(call, FH_RMS_NORM, x, shape, epsilon,
+                     (struct fh_norm_operands){gamma, .rstd = rstdOut}, yOut);
+}
