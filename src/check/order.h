@@ -28,6 +28,7 @@ struct fh_checked_stream {
     TAILQ_HEAD(, fh_queued_access) accesses; /* that no wait has covered, oldest first */
     int64_t access_count, extra_bytes;
     _Atomic(const struct fh_site *) launches[FH_KEPT_LAUNCHES];
+    _Atomic uint64_t failed_launch; /* the latest */
 };
 
 /* Gives the stream's next work its time. */

@@ -21,7 +21,7 @@ struct checking {
     struct fh_checked_stream *stream;
     const struct fh_plan *plan;
     const struct fh_site *site;
-    bool is_caught_up;
+    bool may_wait, is_caught_up;
     /* The plan with its indices or mask in host memory, where those are needed and can be had. */
     const struct fh_plan *known;
     int count;
@@ -190,7 +190,7 @@ static void check_before_launch(struct checking *checking)
         needs_choices = needs_choices || is_in_doubt(checking, &checking->uses[i]);
         has_pinned = has_pinned || is_pinned(&checking->uses[i].access);
     }
-    checking->is_caught_up = (needs_choices || has_pinned) && !fh_is_held(stream) &&
+    checking->is_caught_up = (needs_choices || has_pinned) && checking->may_wait &&
                              stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
     for (int i = 0; i < checking->count; i++)
         if (is_pinned(&checking->uses[i].access))
@@ -205,18 +205,10 @@ static void check_before_launch(struct checking *checking)
     check_uses(checking);
 }
 
-static int submit(struct checking *checking, uint64_t launch)
+static void check_after_launch(struct checking *checking)
 {
-    struct fh_checked_stream *stream = checking->stream;
-    check_before_launch(checking);
-    if (launch)
-        stream->launches[launch % FH_KEPT_LAUNCHES] = checking->site;
-    int status = stream->backend->submit_plan(stream->queue, checking->plan, launch);
-    if (status == 0 && checking->is_caught_up)
-        status = stream->backend->queue_wait(stream->queue, FH_NEVER);
-
     for_pinned(checking, fh_accept_changes);
-    uint64_t tick = fh_tick(stream);
+    uint64_t tick = fh_tick(checking->stream);
     for (int i = 0; i < checking->count; i++) {
         struct fh_queued_access *access = &checking->uses[i].access;
         access->tick = tick;
@@ -224,16 +216,48 @@ static int submit(struct checking *checking, uint64_t launch)
                                    checking->plan->kind == FH_STEP_TRANSFER);
     }
     for_pinned(checking, fh_lay_poison);
+}
+
+/* Each step goes to the back end alone, so that the next is checked with what it wrote. The lock
+ * keeps other launches from coming between them. */
+static int submit_singly(struct fh_checked_stream *stream, const struct fh_site *site,
+                         const struct fh_plan *plans, int count, uint64_t launch)
+{
+    int status = 0;
+    for (int i = 0; i < count && status == 0 && !(launch && stream->failed_launch == launch); i++) {
+        struct checking checking = {stream, &plans[i], site, .may_wait = true};
+        list_uses(&checking);
+        check_before_launch(&checking);
+        status = stream->backend->submit_steps(stream->queue, &plans[i], 1, launch);
+        if (status == 0 && checking.is_caught_up)
+            status = stream->backend->queue_wait(stream->queue, FH_NEVER);
+        check_after_launch(&checking);
+    }
     return status;
 }
 
-FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct fh_plan *plan,
-                                uint64_t launch)
+/* Behind a callback no fault can be known yet, so every step is taken to run. */
+static int submit_together(struct fh_checked_stream *stream, const struct fh_site *site,
+                           const struct fh_plan *plans, int count, uint64_t launch)
 {
-    struct checking checking = {stream, plan, .site = fh_this_site()};
+    for (int i = 0; i < count; i++) {
+        struct checking checking = {stream, &plans[i], site, .may_wait = false};
+        list_uses(&checking);
+        check_before_launch(&checking);
+        check_after_launch(&checking);
+    }
+    return stream->backend->submit_steps(stream->queue, plans, count, launch);
+}
+
+FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct fh_plan *plans,
+                                int count, uint64_t launch)
+{
+    const struct fh_site *site = fh_this_site();
     pthread_mutex_lock(&fh_check_lock);
-    list_uses(&checking);
-    int status = submit(&checking, launch);
+    if (launch)
+        stream->launches[launch % FH_KEPT_LAUNCHES] = site;
+    int status = fh_is_held(stream) ? submit_together(stream, site, plans, count, launch)
+                                    : submit_singly(stream, site, plans, count, launch);
     pthread_mutex_unlock(&fh_check_lock);
     return status;
 }
@@ -250,6 +274,7 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
 
 void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault)
 {
+    stream->failed_launch = fault->launch;
     fh_find(FH_INDEX_OUT_OF_RANGE, NULL,
             (struct fh_witness[]){{"In", stream->launches[fault->launch % FH_KEPT_LAUNCHES]}, {0}},
             "%s changed nothing: %s.", fault->call, fh_fault_text(fault).chars);

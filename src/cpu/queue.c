@@ -32,11 +32,12 @@ struct task {
     void *data;
 };
 
-struct plan_task {
+struct steps_task {
     struct task task;
     struct fh_queue *queue;
     uint64_t launch;
-    struct fh_plan plan;
+    int count;
+    struct fh_plan plans[];
 };
 
 struct fh_queue {
@@ -245,39 +246,57 @@ int fh_cpu_queue_wait(struct fh_queue *queue, fh_deadline deadline)
     return wait_for_ticket(queue, queue->submitted, deadline);
 }
 
-static void run_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch)
+static void run_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
+                      uint64_t launch)
 {
-    struct fh_fault fault;
-    if (queue->owner.is_halted(queue->owner.owner) || fh_cpu_run(plan, &fault))
+    if (queue->owner.is_halted(queue->owner.owner))
         return;
-    fault.call = plan->call;
-    fault.launch = launch;
-    queue->owner.on_fault(queue->owner.owner, &fault);
+    for (const struct fh_plan *plan = plans; plan < plans + count; plan++) {
+        struct fh_fault fault;
+        if (fh_cpu_run(plan, &fault))
+            continue;
+        fault.call = plan->call;
+        fault.launch = launch;
+        queue->owner.on_fault(queue->owner.owner, &fault);
+        return;
+    }
 }
 
-static void run_plan_task(void *data)
+static void run_steps_task(void *data)
 {
-    struct plan_task *task = data;
-    run_plan(task->queue, &task->plan, task->launch);
+    struct steps_task *task = data;
+    run_steps(task->queue, task->plans, task->count, task->launch);
 }
 
-int fh_cpu_submit_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch)
+static bool are_small(const struct fh_plan *plans, int count)
 {
-    if (fh_cpu_cost(plan) < SMALL_COST) {
+    int64_t cost = 0;
+    for (int i = 0; i < count && cost < SMALL_COST; i++)
+        cost += fh_cpu_cost(&plans[i]);
+    return cost < SMALL_COST;
+}
+
+int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
+                        uint64_t launch)
+{
+    FH_ASSERT(count > 0);
+    if (are_small(plans, count)) {
         pthread_mutex_lock(&queue->lock);
         bool runs_now = is_idle(queue);
         if (runs_now)
-            run_plan(queue, plan, launch);
+            run_steps(queue, plans, count, launch);
         pthread_mutex_unlock(&queue->lock);
         if (runs_now)
             return 0;
     }
-    struct plan_task *task = malloc(sizeof *task);
+    size_t bytes = (size_t)count * sizeof *plans;
+    struct steps_task *task = malloc(sizeof *task + bytes);
     if (task) {
-        task->task = (struct task){.function = run_plan_task, .data = task};
+        task->task = (struct task){.function = run_steps_task, .data = task};
         task->queue = queue;
         task->launch = launch;
-        task->plan = *plan;
+        task->count = count;
+        memcpy(task->plans, plans, bytes);
     }
     return enqueue(queue, (struct task *)task, NULL);
 }

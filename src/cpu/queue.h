@@ -7,7 +7,8 @@ int fh_cpu_queue_create(int device, const struct fh_queue_owner *owner, struct f
 void fh_cpu_queue_destroy(struct fh_queue *queue);
 int fh_cpu_queue_wait(struct fh_queue *queue, fh_deadline deadline);
 
-int fh_cpu_submit_plan(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch);
+int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
+                        uint64_t launch);
 int fh_cpu_submit_wait(struct fh_queue *queue, struct fh_marker *marker);
 int fh_cpu_submit_call(struct fh_queue *queue, void (*function)(void *), void *data,
                        bool holds_queue);

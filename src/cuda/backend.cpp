@@ -168,7 +168,7 @@ constexpr fh_backend make_table()
     table.queue_create = queue_create;
     table.queue_destroy = queue_destroy;
     table.queue_wait = queue_wait;
-    table.submit_plan = submit_plan;
+    table.submit_steps = submit_steps;
     table.submit_wait = submit_wait;
     table.submit_call = submit_call;
     table.submit_marker = submit_marker;

@@ -193,19 +193,23 @@ struct flat_view {
     }
 };
 
-/* What makes a kernel do nothing: a stop after an earlier fault, or a bad index of its own plan. */
+/* What makes a kernel do nothing: a stop after an earlier fault, a fault in an earlier step of its
+ * launch, or a bad index of its own plan. Most kernels can meet none, and read no state. */
 struct gate {
     const lane_state *state;
-    bool if_stopped, if_bad;
+    uint64_t launch;
+    bool if_stopped, if_failed, if_bad;
 
     explicit gate(const lane &lane)
-        : state(lane.state), if_stopped(lane.stops_on_fault), if_bad(lane.is_guarded)
+        : state(lane.state), launch(lane.launch), if_stopped(lane.stops_on_fault),
+          if_failed(lane.follows_indices), if_bad(lane.is_guarded)
     {
     }
 
     FH_DEVICE bool is_closed() const
     {
-        return (if_stopped && state->is_stopped) || (if_bad && state->first_bad != NO_POSITION);
+        return (if_stopped && state->is_stopped) || (if_failed && state->failed_launch == launch) ||
+               (if_bad && state->first_bad != NO_POSITION);
     }
 };
 
@@ -219,6 +223,7 @@ FH_DEVICE void post_fault(const lane &lane, const fh_fault &fault)
         __threadfence_system();
         mail.written = written + 1;
     }
+    lane.state->failed_launch = lane.launch;
     if (lane.stops_on_fault)
         lane.state->is_stopped = 1;
 }

@@ -11,6 +11,7 @@ constexpr unsigned long long NO_POSITION = ~0ULL;
 /* In device memory, one for each stream. */
 struct lane_state {
     unsigned long long first_bad; /* of the plan that is running, or NO_POSITION */
+    uint64_t failed_launch;       /* the latest, or 0 */
     unsigned is_stopped;
 };
 
@@ -28,8 +29,9 @@ struct lane {
     mailbox *mail;
     uint64_t launch;
     bool stops_on_fault;
-    bool is_guarded; /* kernels do nothing while the state has a bad position */
-    void **blas;     /* the stream's cuBLAS handle, once it has needed one */
+    bool follows_indices; /* an earlier step of the launch can fault, which would drop this one */
+    bool is_guarded;      /* kernels do nothing while the state has a bad position */
+    void **blas;          /* the stream's cuBLAS handle, once it has needed one */
 };
 
 /* What the back end knows of a kind of step. Each stands beside the code that runs it. */

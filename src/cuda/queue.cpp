@@ -30,7 +30,7 @@ struct fh_queue {
     std::atomic<bool> is_taken;
     fh_queue_owner owner;
 
-    std::mutex submitting; /* keeps the kernels of one plan together */
+    std::mutex submitting; /* keeps the kernels of one launch together */
     std::mutex reading;    /* guards the mailbox */
     std::atomic<bool> was_stopped;
 
@@ -55,10 +55,9 @@ std::atomic<fh_queue *> newest_queue;
 
 int clear_state(const lane &lane)
 {
+    CUDA_TRY(cudaMemsetAsync(lane.state, 0, sizeof *lane.state, lane.stream));
     CUDA_TRY(
         cudaMemsetAsync(&lane.state->first_bad, 0xff, sizeof lane.state->first_bad, lane.stream));
-    CUDA_TRY(
-        cudaMemsetAsync(&lane.state->is_stopped, 0, sizeof lane.state->is_stopped, lane.stream));
     return 0;
 }
 
@@ -218,7 +217,7 @@ bool every_queue_is_idle()
     return true;
 }
 
-int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
+int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
 {
     device_scope scope;
     FH_TRY(scope.enter(queue->device));
@@ -233,7 +232,11 @@ int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch)
     lane.launch = launch;
     lane.blas = &queue->blas;
     lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
-    return step_of(*plan).run(lane, *plan);
+    for (int i = 0; i < count; i++) {
+        FH_TRY(step_of(plans[i]).run(lane, plans[i]));
+        lane.follows_indices = lane.follows_indices || fh_plan_is_indexed(&plans[i]);
+    }
+    return 0;
 }
 
 int submit_wait(fh_queue *queue, fh_marker *marker)

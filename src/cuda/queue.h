@@ -11,7 +11,7 @@ void queue_destroy(fh_queue *queue);
 int queue_wait(fh_queue *queue, fh_deadline deadline);
 bool every_queue_is_idle();
 
-int submit_plan(fh_queue *queue, const fh_plan *plan, uint64_t launch);
+int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch);
 int submit_wait(fh_queue *queue, fh_marker *marker);
 int submit_call(fh_queue *queue, void (*function)(void *), void *data, bool holds_queue);
 int submit_marker(fh_queue *queue, fh_marker **marker);

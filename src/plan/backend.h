@@ -10,7 +10,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a plan changes. */
-enum { FH_BACKEND_VERSION = 2 };
+enum { FH_BACKEND_VERSION = 3 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
@@ -26,7 +26,7 @@ struct fh_queue_owner {
     void *owner;
     /* Called in launch order, at the latest before a wait that covers the launch returns. */
     void (*on_fault)(void *owner, const struct fh_fault *fault);
-    /* While true, plans that have not started are dropped. */
+    /* While true, launches that have not started are dropped. */
     bool (*is_halted)(void *owner);
     /* Whether a fault of this queue halts it. */
     bool (*stops_on_fault)(void *owner);
@@ -64,7 +64,11 @@ struct fh_backend {
     int (*queue_wait)(struct fh_queue *queue, fh_deadline deadline);
 
     /* The submits copy what they need, and do not wait for earlier work. */
-    int (*submit_plan)(struct fh_queue *queue, const struct fh_plan *plan, uint64_t launch);
+
+    /* The steps of one launch, at least one, with no other work between them. A fault drops the
+     * later ones. `launch` is 0 if none can fault, and else no other launch in the queue has it. */
+    int (*submit_steps)(struct fh_queue *queue, const struct fh_plan *plans, int count,
+                        uint64_t launch);
     int (*submit_wait)(struct fh_queue *queue, struct fh_marker *marker);
     /* Calls `function` once earlier work is done. One that `holds_queue` may block, and later
      * work waits for it; any other may use the back end's slots, but must not wait. */

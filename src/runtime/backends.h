@@ -7,4 +7,4 @@
 int fh_choose_backend(const struct fh_backend **backend);
 
 /* The path of a file beside this library, for the caller to free, or NULL. */
-FH_SHARED FH_SHARED char *fh_path_beside_library(const char *name);
+FH_SHARED char *fh_path_beside_library(const char *name);

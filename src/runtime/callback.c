@@ -6,6 +6,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "runtime/submit.h"
 
 struct fh_subscription {
     LIST_ENTRY(fh_subscription) link;
@@ -171,14 +172,9 @@ static int submit_report(struct fh_stream *stream, struct report contents)
                        "no thread is subscribed to the stream; call aclrtSubscribeReport first");
     }
 
-    if (stream->checked) {
-        report->mark = fh_check_mark(stream->checked);
-        report->held = contents.holds_stream ? stream->checked : NULL;
-        if (report->held)
-            fh_check_hold(report->held);
-    }
-    int status =
-        stream->backend->submit_call(stream->queue, post_report, report, contents.holds_stream);
+    report->held = contents.holds_stream ? stream->checked : NULL;
+    struct fh_host_call call = {post_report, report, contents.holds_stream, &report->mark};
+    int status = fh_submit(stream, &(struct fh_task){FH_TASK_CALL, .call = call});
     if (status != 0) {
         pthread_mutex_lock(&lock);
         release_report(report);

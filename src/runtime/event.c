@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "runtime/callback.h"
-#include "runtime/stream.h"
+#include "runtime/submit.h"
 
 /* A card's limits for each device. */
 enum { MOST_EVENTS = 65535, MOST_EVENTS_ON_INFERENCE_CHIPS = 1023 };
@@ -18,10 +18,8 @@ enum { UNNAMED_WAITABLE_FLAG = 0x4 };
 struct record {
     atomic_int references;
     struct fh_stream *stream;
-    struct fh_marker *marker;
-    uint64_t launches; /* of the stream, up to the record */
+    struct fh_point point;
     atomic_bool is_awaited;
-    struct fh_mark *mark; /* the checker's */
 };
 
 struct event {
@@ -38,9 +36,9 @@ static void release_record(struct record *record)
 {
     if (!record || atomic_fetch_sub(&record->references, 1) > 1)
         return;
-    record->stream->backend->marker_destroy(record->marker);
+    record->stream->backend->marker_destroy(record->point.marker);
     fh_release(record->stream);
-    free(record->mark);
+    free(record->point.mark);
     free(record);
 }
 
@@ -93,9 +91,9 @@ static int wait_for_record(const struct record *record, fh_deadline deadline)
 {
     if (!record)
         return 0;
-    FH_TRY(record->stream->backend->marker_wait(record->marker, deadline));
-    if (record->mark)
-        fh_check_reached(record->mark);
+    FH_TRY(record->stream->backend->marker_wait(record->point.marker, deadline));
+    if (record->point.mark)
+        fh_check_reached(record->point.mark);
     return 0;
 }
 
@@ -168,11 +166,9 @@ static int record_event(struct event *event, struct fh_stream *stream)
     struct record *record = malloc(sizeof *record);
     if (!record)
         return fh_out_of_memory("an event's record");
-    *record = (struct record){.references = 1, .stream = stream, .launches = stream->launches};
-    record->mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
-    int status = stream->backend->submit_marker(stream->queue, &record->marker);
+    *record = (struct record){.references = 1, .stream = stream};
+    int status = fh_submit(stream, &(struct fh_task){FH_TASK_RECORD, .record = &record->point});
     if (status != 0) {
-        free(record->mark);
         free(record);
         return status;
     }
@@ -232,9 +228,7 @@ static int submit_wait(struct fh_stream *stream, uint32_t flags, struct record *
                        "must be the same",
                        fh_handle_of(record->stream->context), fh_handle_of(stream->context));
     record->is_awaited = true;
-    if (stream->checked)
-        fh_check_follow(stream->checked, record->mark);
-    return stream->backend->submit_wait(stream->queue, record->marker);
+    return fh_submit(stream, &(struct fh_task){FH_TASK_WAIT, .wait = &record->point});
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
@@ -262,7 +256,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event)
     FH_TRY(acquire_record(event, "event", &flags, &record));
     int status = wait_for_record(record, FH_NEVER);
     if (status == 0 && record)
-        status = fh_report_stream_faults(record->stream, record->launches);
+        status = fh_report_stream_faults(record->stream, record->point.launches);
     release_record(record);
     return status;
 }
@@ -328,7 +322,8 @@ static int acquire_timestamp(aclrtEvent event, const char *name, struct record *
 static int time_between(const struct record *start, const struct record *end, float *milliseconds)
 {
     float elapsed;
-    FH_TRY(start->stream->backend->marker_elapsed(start->marker, end->marker, &elapsed));
+    FH_TRY(
+        start->stream->backend->marker_elapsed(start->point.marker, end->point.marker, &elapsed));
     if (elapsed < 0)
         return FH_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL,
                        "endEvent was reached %g ms before startEvent", -elapsed);

@@ -1,12 +1,14 @@
 #include "runtime/launch.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/pool.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
 #include "runtime/callback.h"
-#include "runtime/trace.h"
+#include "runtime/submit.h"
 
 /* The runtime's own code stays in the message and in aclrtGetLastError. */
 static int as_aclnn_status(int status)
@@ -79,8 +81,15 @@ struct memory {
     char *workspace, *constants;
 };
 
-/* Submits either the staging copies of every step, or the steps as they are after those. */
-static int submit_pass(struct fh_stream *stream, const struct fh_work *work, struct memory memory,
+static int submit_plans(struct fh_stream *stream, const struct fh_work *work,
+                        const struct fh_plan *plans, int count)
+{
+    struct fh_steps steps = {plans, count, work->argument_count, work->arguments, 0};
+    return fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps});
+}
+
+/* Appends either the staging copies of every step, or the steps as they are after those. */
+static void place_pass(struct fh_plan **end, const struct fh_work *work, struct memory memory,
                        bool copies, char **free_part)
 {
     char *next = memory.workspace ? memory.workspace + work->temporary_bytes : NULL;
@@ -95,15 +104,31 @@ static int submit_pass(struct fh_stream *stream, const struct fh_work *work, str
             } else if (staging_bytes > 0) {
                 struct fh_plan copy;
                 fh_stage_operand(&placed, i, next, &copy);
-                FH_TRY(copies ? fh_submit_plan(stream, &copy) : 0);
+                if (copies)
+                    *(*end)++ = copy;
                 next += staging_bytes;
             }
         }
         placed.scratch = *free_part;
-        FH_TRY(copies ? 0 : fh_submit_plan(stream, &placed));
+        if (!copies)
+            *(*end)++ = placed;
     }
     *free_part = next;
-    return 0;
+}
+
+static int submit_placed(struct fh_stream *stream, const struct fh_work *work, struct memory memory)
+{
+    struct fh_plan *plans =
+        malloc(((size_t)work->step_count * FH_MAX_OPERANDS + 1) * sizeof *plans);
+    if (!plans)
+        return fh_out_of_memory("queued work");
+    struct fh_plan *end = plans;
+    char *scratch = NULL;
+    place_pass(&end, work, memory, true, &scratch);
+    place_pass(&end, work, memory, false, &scratch);
+    int status = submit_plans(stream, work, plans, (int)(end - plans));
+    free(plans);
+    return status;
 }
 
 /* What is allocated here is freed at once, and so lasts until the stream has used it. */
@@ -133,11 +158,8 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
     if (status == 0 && work->constants)
         memcpy(memory.constants, work->constants, (size_t)work->constant_bytes);
 
-    char *scratch = NULL;
     if (status == 0)
-        status = submit_pass(stream, work, memory, true, &scratch);
-    if (status == 0)
-        status = submit_pass(stream, work, memory, false, &scratch);
+        status = submit_placed(stream, work, memory);
     /* This wait is not the program's, so it covers nothing for the checker. */
     if (status == 0 && work->counted)
         status = stream->backend->queue_wait(stream->queue, FH_NEVER);
@@ -155,9 +177,7 @@ static int submit(struct fh_stream *stream, const struct fh_work *work, void *wo
 {
     if (needed > 0 || work->constants)
         return submit_with_memory(stream, work, workspace, needed, count);
-    for (int i = 0; i < work->step_count; i++)
-        FH_TRY(fh_submit_plan(stream, &work->steps[i]));
-    return 0;
+    return submit_plans(stream, work, work->steps, work->step_count);
 }
 
 FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
@@ -167,15 +187,8 @@ FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t 
     launched->is_queued = false;
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
     int status = use_arguments(work, found);
-    if (status == 0) {
-        struct fh_slice *slice = found->context->config->is_tracing ? fh_begin_slice(found) : NULL;
+    if (status == 0)
         status = submit(found, work, workspace, workspace_bytes, &launched->count);
-        for (int i = 0; slice && i < work->argument_count; i++)
-            if (work->arguments[i].handle)
-                fh_describe_tensor(slice, &work->arguments[i].operand);
-        if (slice)
-            fh_end_slice(slice, found);
-    }
     launched->is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block)
         status = fh_synchronize_stream(found, FH_NEVER);

@@ -104,15 +104,6 @@ struct fh_stream *fh_next_stream(uint32_t *cursor)
     return fh_pool_next(&streams, cursor);
 }
 
-int fh_submit_plan(struct fh_stream *stream, const struct fh_plan *plan)
-{
-    /* Only a launch that can fault needs a number. */
-    uint64_t launch = fh_plan_is_indexed(plan) ? ++stream->launches : 0;
-    if (stream->checked)
-        return fh_check_submit(stream->checked, plan, launch);
-    return stream->backend->submit_plan(stream->queue, plan, launch);
-}
-
 /* Waiting */
 
 int fh_deadline_after(int32_t timeout, fh_deadline *deadline)

@@ -27,12 +27,10 @@ int fh_create_stream(struct fh_context *context, aclrtStream *handle);
 int fh_acquire_stream(aclrtStream handle, struct fh_stream **stream);
 
 /* As fh_acquire_stream, for adding work: fails if the context has halted. */
-int fh_acquire_running_stream(aclrtStream handle, struct fh_stream **stream);
+FH_SHARED int fh_acquire_running_stream(aclrtStream handle, struct fh_stream **stream);
 
 /* As fh_pool_next. It includes destroyed streams whose work is still running. */
 struct fh_stream *fh_next_stream(uint32_t *cursor);
-
-int fh_submit_plan(struct fh_stream *stream, const struct fh_plan *plan);
 
 /* Waits for the work queued so far. Only `synchronize` reports its faults. */
 int fh_wait_for_stream(struct fh_stream *stream, fh_deadline deadline);

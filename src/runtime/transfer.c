@@ -5,7 +5,7 @@
 #include "runtime/allocations.h"
 #include "runtime/init.h"
 #include "runtime/peers.h"
-#include "runtime/trace.h"
+#include "runtime/submit.h"
 
 enum { MOST_ROWS = 5242880 };
 
@@ -132,13 +132,8 @@ static int run_now(struct transfer *transfer, const struct fh_config *config)
 static int submit(struct transfer *transfer, struct fh_stream *stream)
 {
     FH_TRY(locate(transfer, stream));
-    struct fh_slice *slice = stream->context->config->is_tracing ? fh_begin_slice(stream) : NULL;
-    int status = fh_submit_plan(stream, &transfer->plan);
-    if (slice) {
-        fh_describe_bytes(slice, fh_plan_count(&transfer->plan));
-        fh_end_slice(slice, stream);
-    }
-    FH_TRY(status);
+    struct fh_steps steps = {&transfer->plan, 1, .bytes = fh_plan_count(&transfer->plan)};
+    FH_TRY(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps}));
     for (int i = 0; i < transfer->plan.operand_count; i++)
         if (transfer->places[i].where == FH_IN_PAGEABLE) {
             FH_TRY(fh_wait_for_stream(stream, FH_NEVER));

@@ -173,7 +173,9 @@ int run_product(const lane &lane, const fh_plan &plan)
     fh_matrices matrices;
     fh_find_matrices(&plan, &matrices);
     blas_operand c(plan, matrices.c), a(plan, matrices.a), b(plan, matrices.b);
-    if (suits_blas(matrices, c, a, b))
+    /* No gate stops cuBLAS, so where the step may be dropped it can only spoil the workspace. */
+    bool may_be_ungated = !lane.follows_indices || plan.operands[0].source == FH_FROM_WORKSPACE;
+    if (may_be_ungated && suits_blas(matrices, c, a, b))
         return run_on_blas(lane, matrices, c, a, b);
     return with_computing_type(plan.reduction.dtype, [&](auto type) {
         return launch(lane, blocks_for(c.view.count),
