@@ -42,7 +42,7 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c ch
 list(REMOVE_ITEM runtime_sources ${kernel_sources})
 foothill_library(ascendcl ${runtime_sources})
 target_link_libraries(ascendcl PRIVATE ${kernels} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
-set_source_files_properties(runtime/queries.c PROPERTIES COMPILE_DEFINITIONS FH_CANN_VERSION="${FOOTHILL_CANN_VERSION}")
+set_source_files_properties(runtime/api/queries.c PROPERTIES COMPILE_DEFINITIONS FH_CANN_VERSION="${FOOTHILL_CANN_VERSION}")
 
 # libbacktrace comes with gcc, among headers that clang must not find before its own.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a

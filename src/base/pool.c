@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/invariant.h"
 
 static const uint64_t LIVE = FH_SLOT_LIVE, PUBLISHED = 1U << 26, CLAIMED = 1U << 25,
                       REFERENCES = (1U << 25) - 1;
@@ -26,6 +27,7 @@ static struct fh_slot *add_slot(struct fh_pool *pool)
     if (index == MOST_SLOTS)
         return NULL;
     int chunk = fh_chunk_of(index);
+    FH_ASSERT(chunk < FH_POOL_CHUNKS);
     if (!pool->chunks[chunk])
         pool->chunks[chunk] = calloc((size_t)FH_FIRST_CHUNK_SLOTS << chunk, pool->slot_bytes);
     if (!pool->chunks[chunk])
@@ -187,7 +189,7 @@ FH_OFF_PATH void fh_report_handle(const struct fh_pool *pool, const void *handle
     else
         fh_report(code, "%s (%p) is no %s that this library created", name, handle, pool->noun);
     if (handle && fh_pool_observer)
-        fh_pool_observer->missed(pool, handle);
+        fh_pool_observer->missed(handle);
 }
 
 void *fh_pool_next(struct fh_pool *pool, uint32_t *cursor)
@@ -204,13 +206,16 @@ void *fh_pool_next(struct fh_pool *pool, uint32_t *cursor)
 
 void fh_retain(void *object)
 {
-    atomic_fetch_add(&slot_of(object)->state, 1);
+    uint64_t references = atomic_fetch_add(&slot_of(object)->state, 1) & REFERENCES;
+    FH_ASSERT(references > 0 && references < REFERENCES);
 }
 
 void fh_release(void *object)
 {
     struct fh_slot *slot = slot_of(object);
-    if ((atomic_fetch_sub(&slot->state, 1) & REFERENCES) == 1)
+    uint64_t references = atomic_fetch_sub(&slot->state, 1) & REFERENCES;
+    FH_ASSERT(references > 0);
+    if (references == 1)
         recycle(slot);
 }
 
@@ -230,6 +235,7 @@ void *fh_pool_claim(struct fh_pool *pool, const void *handle)
 void fh_end_claim(void *object, bool retires)
 {
     struct fh_slot *slot = slot_of(object);
+    FH_ASSERT(slot->state & CLAIMED);
     if (retires && fh_pool_observer)
         fh_pool_observer->ended(slot->pool, fh_handle_of(object));
     uint64_t state = atomic_load_explicit(&slot->state, memory_order_relaxed) & ~CLAIMED;

@@ -97,7 +97,7 @@ static inline bool fh_answers_to(uint64_t state, const void *handle)
 struct fh_pool_observer {
     void (*began)(const struct fh_pool *pool, const void *handle);
     void (*ended)(const struct fh_pool *pool, const void *handle);
-    void (*missed)(const struct fh_pool *pool, const void *handle);
+    void (*missed)(const void *handle);
 };
 extern const struct fh_pool_observer *fh_pool_observer;
 

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/text.h"
 
 struct fh_setting fh_setting_text(const char *variable)
@@ -50,6 +52,7 @@ int fh_setting_choice(const char *variable, const char *const *choices, size_t c
 int fh_setting_choices(const char *variable, const char *const *choices, size_t count,
                        unsigned *set)
 {
+    FH_ASSERT(count <= 8 * sizeof *set);
     static const char separators[] = ", \t\r\n";
     struct fh_setting word = fh_setting_text(variable);
     for (; *(word.chars += strspn(word.chars, separators)); word.chars += word.length) {
@@ -84,4 +87,9 @@ int fh_setting_flag(const char *variable, bool *value)
     FH_TRY(fh_setting_choice(variable, off_and_on, FH_COUNT_OF(off_and_on), &choice));
     *value = choice % 2;
     return 0;
+}
+
+bool fh_shows_colour(int descriptor)
+{
+    return isatty(descriptor) && fh_setting_text("NO_COLOR").length == 0;
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/compiler.h"
+
 /* The value without its surrounding spaces, which is not NUL-terminated. */
 struct fh_setting {
     const char *chars;
@@ -21,3 +23,6 @@ int fh_setting_choices(const char *variable, const char *const *choices, size_t 
                        unsigned *set);
 int fh_setting_integer(const char *variable, int least, int most, int *value);
 int fh_setting_flag(const char *variable, bool *value);
+
+/* Whether to use colour there: on a terminal, unless NO_COLOR is set. */
+FH_SHARED bool fh_shows_colour(int descriptor);

@@ -4,9 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "base/settings.h"
 
 void fh_append(struct fh_text *text, const char *format, ...)
 {
@@ -30,9 +27,4 @@ struct fh_text fh_list_text(const int64_t *values, int64_t count)
         fh_append(&text, "%s%" PRId64, i ? ", " : "", values[i]);
     fh_append(&text, "%s]", count > MOST_SHOWN ? ", ..." : "");
     return text;
-}
-
-bool fh_shows_colour(int descriptor)
-{
-    return isatty(descriptor) && fh_setting_text("NO_COLOR").length == 0;
 }

@@ -19,6 +19,3 @@ FH_SHARED void fh_append_item(struct fh_text *text, const char *item);
 
 /* "[2, 3]" */
 FH_SHARED struct fh_text fh_list_text(const int64_t *values, int64_t count);
-
-/* Whether to use colour there: on a terminal, unless NO_COLOR is set. */
-FH_SHARED bool fh_shows_colour(int descriptor);

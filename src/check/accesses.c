@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/findings.h"
 #include "check/pinned.h"
 #include "check/sites.h"
 
@@ -35,6 +36,7 @@ static void forget(struct fh_queued_access *access)
     TAILQ_REMOVE(&stream->accesses, access, link);
     stream->access_count--;
     stream->extra_bytes -= bytes_of_runs(access);
+    FH_ASSERT(stream->access_count >= 0 && stream->extra_bytes >= 0);
     free(access->region.runs);
     free(access);
 }

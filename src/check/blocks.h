@@ -3,8 +3,9 @@
 
 #include <sys/queue.h>
 
-#include "check/check.h"
+#include "check/sites.h"
 #include "check/written.h"
+#include "plan/backend.h"
 
 /* Guards the blocks, the streams' clocks and the accesses. The functions that their headers
  * declare are called with it held. */
@@ -23,7 +24,14 @@ struct fh_block {
     void *held;
 };
 
+/* Adds a copy, unless memory is short. */
+void fh_add_block(const struct fh_block *given);
 struct fh_block *fh_block_at(const void *address);
+
+/* Keeps a freed block for a while, so that a later use of it is recognised. */
+void fh_keep_freed(struct fh_block *block);
+/* Releases all that are kept. False if there was none. */
+bool fh_release_freed(void);
 
 /* "bytes 0 to 15 of 64 at 0x1000" */
 struct fh_text fh_part_text(const struct fh_block *block, struct fh_range addresses);

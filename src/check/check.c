@@ -1,4 +1,3 @@
-/* The checker's start and end, and the findings that other layers make. */
 #include "check/check.h"
 
 #include <unistd.h>
@@ -10,10 +9,14 @@
 #include "check/sites.h"
 
 bool fh_is_checking;
-pthread_mutex_t fh_check_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The one that has used the runtime. Its forked children have nothing of their own to report. */
 static pid_t reporting_process;
+
+static void on_dead_handle(const void *handle)
+{
+    fh_check_refusal(FH_DESTROYED_HANDLE, handle);
+}
 
 static int read_settings(void)
 {
@@ -23,7 +26,7 @@ static int read_settings(void)
         return 0;
     FH_TRY(fh_read_suppressions());
     fh_begin_findings();
-    fh_watch_handles();
+    fh_watch_handles(on_dead_handle);
     fh_is_checking = true;
     return 0;
 }

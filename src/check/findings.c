@@ -67,6 +67,7 @@ static const struct {
 };
 
 static unsigned suppressed;
+_Static_assert(FH_FINDING_COUNT <= 8 * sizeof suppressed, "a bit for each finding");
 static struct fh_tally own_tally, *tally = &own_tally;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

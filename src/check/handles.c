@@ -1,10 +1,11 @@
 #include "check/handles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/pool.h"
-#include "check/check.h"
 #include "check/sites.h"
 
 enum { REMEMBERED = 16384 };
@@ -38,6 +39,7 @@ static struct record *find_live(const struct table *table, const void *handle)
 static void began(const struct fh_pool *pool, const void *handle)
 {
     struct record record = {handle, pool->noun, {fh_this_site(), NULL}};
+    FH_ASSERT(pool->kind < FH_KIND_END);
     struct table *table = &live[pool->kind];
     size_t slot = slot_of(handle);
     pthread_mutex_lock(&lock);
@@ -67,15 +69,10 @@ static void ended(const struct fh_pool *pool, const void *handle)
     pthread_mutex_unlock(&lock);
 }
 
-static void missed(const struct fh_pool *pool, const void *handle)
+void fh_watch_handles(void (*missed)(const void *handle))
 {
-    (void)pool;
-    fh_check_refusal(FH_DESTROYED_HANDLE, handle);
-}
-
-void fh_watch_handles(void)
-{
-    static const struct fh_pool_observer observer = {began, ended, missed};
+    static struct fh_pool_observer observer = {began, ended, NULL};
+    observer.missed = missed;
     fh_pool_observer = &observer;
 }
 

@@ -4,7 +4,11 @@
  * covers work for the whole program, and the checker then forgets that work. */
 #pragma once
 
-#include "check/blocks.h"
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "check/sites.h"
+#include "plan/backend.h"
 
 enum { FH_KEPT_LAUNCHES = 64 };
 
@@ -30,6 +34,17 @@ struct fh_checked_stream {
     _Atomic(const struct fh_site *) launches[FH_KEPT_LAUNCHES];
     _Atomic uint64_t failed_launch; /* the latest */
 };
+
+/* NULL if memory is short. */
+struct fh_checked_stream *fh_add_checked_stream(const struct fh_backend *backend,
+                                                struct fh_queue *queue, int device, int ordinal);
+/* NULL past the last. */
+struct fh_checked_stream *fh_stream_in_slot(int slot);
+
+/* A copy with room for every stream. `mark` may be NULL. */
+struct fh_mark *fh_copy_mark(const struct fh_mark *mark);
+/* The stream's later work comes after the mark. */
+void fh_follow_mark(struct fh_checked_stream *stream, const struct fh_mark *mark);
 
 /* Gives the stream's next work its time. */
 uint64_t fh_tick(struct fh_checked_stream *stream);

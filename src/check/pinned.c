@@ -1,7 +1,9 @@
 #include "check/pinned.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "check/findings.h"
 #include "check/sites.h"
 
 /* A NaN in every floating dtype. */

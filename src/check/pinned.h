@@ -2,7 +2,7 @@
  * is, and a target holds poison in place of its contents. */
 #pragma once
 
-#include "check/accesses.h"
+#include "check/queued_access.h"
 
 /* For a copy that is done. A target's poison is laid separately. */
 void fh_begin_watch(struct fh_queued_access *access);

@@ -2,10 +2,14 @@
  *
  * To see indices, masks or pinned memory as the plan will, the checker lets the stream catch up
  * first, and finish the plan after. Those waits are not the program's, and cover nothing. */
+#include "check/plans.h"
+
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/accesses.h"
 #include "check/choices.h"
+#include "check/findings.h"
 #include "check/pinned.h"
 #include "check/sites.h"
 #include "plan/overlap.h"
@@ -46,6 +50,7 @@ static void add_use(struct checking *checking, int operand, const char *name, un
                                       .block = block,
                                       .region = fh_region_of(view)};
     if (!block->is_freed) {
+        FH_ASSERT(checking->count < (int)FH_COUNT_OF(checking->uses));
         checking->uses[checking->count++] = (struct use){access, kind, operand};
     } else if (is_transfer(checking->plan)) { /* an operator's were seen by fh_check_place */
         fh_find(FH_USE_AFTER_FREE, name,

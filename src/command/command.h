@@ -1,8 +1,6 @@
 /* The parts of the `foothill` command. Each returns its exit status. */
 #pragma once
 
-#include <stdbool.h>
-
 enum { BAD_USAGE = 2 };
 
 struct options {
@@ -18,5 +16,3 @@ int trace_program(const struct options *options);
 
 /* Prints the library's message for a bad setting. */
 int report_setting(void);
-
-bool has_cuda_module(void);

@@ -1,20 +1,11 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/integers.h"
 #include "command/command.h"
 #include "runtime/backends.h"
 #include "runtime/config.h"
-
-bool has_cuda_module(void)
-{
-    char *path = fh_path_beside_library("libfoothill_cuda.so");
-    bool exists = path && access(path, R_OK) == 0;
-    free(path);
-    return exists;
-}
 
 static void show_path(const char *title, const char *name)
 {

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/settings.h"
+#include "command/backends.h"
 #include "command/command.h"
 #include "ops/operator.h"
 
@@ -41,9 +43,9 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
     if (is_json) {
         printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [%s], \"dtypes\": "
                "[%s], "
-               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [\"cpu\"%s]}",
+               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
                op->name, op->header, parameters_text(op, "\"").chars, dtypes.chars, results.chars,
-               op->is_unconfirmed ? "false" : "true", has_cuda_module() ? ", \"cuda\"" : "");
+               op->is_unconfirmed ? "false" : "true", backend_names(true));
         return;
     }
     fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
@@ -53,7 +55,7 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
                dtypes.chars);
     else
         printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
-               op->name, has_cuda_module() ? "cpu,cuda" : "cpu", dtypes.chars);
+               op->name, backend_names(false), dtypes.chars);
 }
 
 int list_operators(const struct options *options)
@@ -78,5 +80,7 @@ int list_operators(const struct options *options)
         }
     if (options->form == AS_JSON)
         puts("\n]");
+    if (options->form != AS_MARKDOWN)
+        print_backend_notes(options->form == AS_JSON ? stderr : stdout);
     return 0;
 }

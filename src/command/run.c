@@ -12,6 +12,7 @@
 #include "check/findings.h"
 #include "command/command.h"
 #include "runtime/backends.h"
+#include "runtime/config.h"
 #include "runtime/trace.h"
 
 /* As a shell has them. */

@@ -1,5 +1,5 @@
 /* The CPU back end's table, and its memory: device and pinned memory are both ordinary. */
-#include "plan/backend.h"
+#include "cpu/backend.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -26,6 +26,14 @@ static int open_cpu(int *device_count)
     FH_TRY(fh_measure_machine());
     /* An executor from before aclFinalize may meet another instruction set. */
     return fh_math_functions[0].address_f32 ? fh_open_sleef() : 0;
+}
+
+static int supports(enum fh_step_kind kind)
+{
+    /* Which of SLEEF's functions are needed depends on the instruction set. */
+    if (!fh_machine.kernels)
+        FH_TRY(fh_measure_machine());
+    return fh_cpu_open_library(kind);
 }
 
 static void describe(struct fh_text *text)
@@ -116,6 +124,7 @@ const struct fh_backend fh_cpu_backend = {
     .version = FH_BACKEND_VERSION,
     .name = "cpu",
     .reaches_any_memory = true,
+    .supports = supports,
     .open = open_cpu,
     .describe = describe,
     .processor_info = processor_info,

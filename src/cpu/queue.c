@@ -82,6 +82,7 @@ static bool has_unclaimed_task(const struct fh_queue *queue)
 
 static void run_next_task(struct fh_queue *queue)
 {
+    FH_ASSERT(has_unclaimed_task(queue) && queue->finished < queue->submitted);
     struct task *task = STAILQ_FIRST(&queue->tasks);
     STAILQ_REMOVE_HEAD(&queue->tasks, link);
     queue->is_running = true;

@@ -16,11 +16,20 @@ int64_t fh_cpu_cost(const struct fh_plan *plan)
 int fh_cpu_prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
 {
     *scratch_bytes = 0;
-    return steps[plan->kind]->prepare ? steps[plan->kind]->prepare(plan) : 0;
+    const struct fh_cpu_step *step = steps[plan->kind];
+    return step->open_library && (!step->needs_library || step->needs_library(plan))
+               ? step->open_library()
+               : 0;
+}
+
+int fh_cpu_open_library(enum fh_step_kind kind)
+{
+    return steps[kind]->open_library ? steps[kind]->open_library() : 0;
 }
 
 static bool run(const struct fh_cpu_step *step, const struct fh_plan *plan, struct fh_fault *fault)
 {
+    FH_ASSERT(!step->run == fh_plan_is_indexed(plan));
     if (!step->run)
         return step->run_with_indices(plan, fault);
     step->run(plan);

@@ -10,8 +10,10 @@ struct fh_cpu_step {
     bool (*run_with_indices)(const struct fh_plan *plan, struct fh_fault *fault);
     /* In the units of fh_threads_for. */
     int64_t (*cost)(const struct fh_plan *plan);
-    /* Optional. Refuses a plan that needs a library which is missing. */
-    int (*prepare)(const struct fh_plan *plan);
+    /* Optional. The first fails if the kind's library is missing. Without the second, every plan
+     * needs that library. */
+    int (*open_library)(void);
+    bool (*needs_library)(const struct fh_plan *plan);
     /* So it does not need the default floating-point state, which takes some cycles to read. */
     bool only_moves_bytes;
 };

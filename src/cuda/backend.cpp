@@ -146,10 +146,17 @@ int transfer(int device, const fh_plan *plan)
     return 0;
 }
 
+int supports(fh_step_kind kind)
+{
+    return step_of(kind).open_library ? step_of(kind).open_library() : 0;
+}
+
 int prepare(const fh_plan *plan, int64_t *bytes)
 {
     *bytes = 0;
-    return step_of(*plan).prepare ? step_of(*plan).prepare(*plan, bytes) : 0;
+    FH_TRY(supports(plan->kind));
+    const step &runner = step_of(plan->kind);
+    return runner.measure_scratch ? runner.measure_scratch(*plan, bytes) : 0;
 }
 
 constexpr fh_backend make_table()
@@ -157,6 +164,7 @@ constexpr fh_backend make_table()
     fh_backend table = {};
     table.version = FH_BACKEND_VERSION;
     table.name = "cuda";
+    table.supports = supports;
     table.open = open_cuda;
     table.describe = describe;
     table.processor_info = processor_info;

@@ -37,21 +37,21 @@ struct lane {
 /* What the back end knows of a kind of step. Each stands beside the code that runs it. */
 struct step {
     int (*run)(const lane &lane, const fh_plan &plan); /* queues some kernels */
-    /* Optional. Asks for scratch memory, or refuses a plan that needs a library which is missing.
-     */
-    int (*prepare)(const fh_plan &plan, int64_t *scratch_bytes) = nullptr;
+    /* Optional. One asks for scratch memory, and one fails if the kind's library is missing. */
+    int (*measure_scratch)(const fh_plan &plan, int64_t *bytes) = nullptr;
+    int (*open_library)() = nullptr;
 };
 
 #define KIND(constant, name, ...) extern const step name##_step;
 #include "plan/kinds.def"
 
-inline const step &step_of(const fh_plan &plan)
+inline const step &step_of(fh_step_kind kind)
 {
     static const step *const steps[] = {
 #define KIND(constant, name, ...) &name##_step,
 #include "plan/kinds.def"
     };
-    return *steps[plan.kind];
+    return *steps[kind];
 }
 
 int run_transfer(cudaStream_t stream, const fh_plan &plan);

@@ -233,7 +233,8 @@ int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t laun
     lane.blas = &queue->blas;
     lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
     for (int i = 0; i < count; i++) {
-        FH_TRY(step_of(plans[i]).run(lane, plans[i]));
+        FH_ASSERT(launch != 0 || !fh_plan_is_indexed(&plans[i]));
+        FH_TRY(step_of(plans[i].kind).run(lane, plans[i]));
         lane.follows_indices = lane.follows_indices || fh_plan_is_indexed(&plans[i]);
     }
     return 0;

@@ -1,4 +1,4 @@
-#include "runtime/init.h"
+#include "runtime/api/init.h"
 
 #include "aclnn/aclnn_base.h"
 #include "base/error.h"

@@ -41,6 +41,10 @@ struct fh_backend {
     const char *name;
     bool reaches_any_memory; /* or else only its own device's, and pinned memory */
 
+    /* Refuses a kind of step if a library that some of its plans need is missing here. It needs no
+     * device, and may come before `open`. */
+    int (*supports)(enum fh_step_kind kind);
+
     /* Reads the back end's settings. Called while no queue is in use, and maybe repeatedly. */
     int (*open)(int *device_count);
 
@@ -85,5 +89,3 @@ struct fh_backend {
 
 /* Starts a detached thread for a queue. */
 FH_SHARED int fh_start_thread(void *(*body)(void *), void *data);
-
-extern const struct fh_backend fh_cpu_backend;

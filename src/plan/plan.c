@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "plan/selection.h"
-
 static void arrange_broadcast(struct fh_plan *plan)
 {
     struct fh_view widened[FH_MAX_OPERANDS];
@@ -63,6 +61,32 @@ static void arrange_compaction(struct fh_plan *plan)
     fh_plan_layout(plan->layouts, views, FH_COUNT_OF(views), FH_ORDER_LOGICAL);
 }
 
+static FH_OFF_PATH void arrange_selection(struct fh_plan *plan)
+{
+    const struct fh_selection *selection = &plan->selection;
+    int indexed = fh_indexed_operand(plan), count = FH_FIRST_INDEX + selection->index_count;
+    FH_ASSERT(count <= plan->operand_count);
+    const struct fh_view *dense = &plan->operands[!indexed].view;
+    struct fh_view parts[FH_MAX_OPERANDS];
+    const struct fh_view *views[FH_MAX_OPERANDS] = {dense, dense};
+    for (int i = 0; i < count; i++) {
+        const struct fh_view *own = &plan->operands[i].view;
+        if (own == dense)
+            continue;
+        parts[i] = *dense;
+        parts[i].width = own->width;
+        for (int axis = 0; axis < dense->rank; axis++) {
+            int from =
+                i == indexed ? selection->own_axes[axis] : axis - selection->index_end + own->rank;
+            parts[i].strides[axis] =
+                from >= 0 && from < own->rank && own->dims[from] > 1 ? own->strides[from] : 0;
+        }
+        views[i] = &parts[i];
+    }
+    fh_plan_layout(plan->layouts, views, count,
+                   plan->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
+}
+
 static FH_HOT_PATH void arrange_addresses(struct fh_plan *plan)
 {
     const struct fh_view *view = fh_plan_output(plan);
@@ -77,6 +101,7 @@ static FH_HOT_PATH void arrange_pair(struct fh_plan *plan)
 
 static FH_HOT_PATH void arrange_each(struct fh_plan *plan)
 {
+    FH_ASSERT(plan->operand_count <= (int)FH_COUNT_OF(plan->layouts));
     for (int i = 0; i < plan->operand_count; i++) {
         const struct fh_view *view = &plan->operands[i].view;
         fh_plan_layout(&plan->layouts[i], &view, 1, FH_ORDER_LOGICAL);

@@ -137,6 +137,12 @@ static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
     return fh_step_kinds[plan->kind].has_indices;
 }
 
+/* The operand that the indices count in. */
+static inline int fh_indexed_operand(const struct fh_plan *plan)
+{
+    return plan->kind == FH_STEP_GATHER;
+}
+
 /* The number of elements written, or of updates made. Back ends see no plan without any. */
 static inline int64_t fh_plan_count(const struct fh_plan *plan)
 {

@@ -2,35 +2,11 @@
 
 #include "plan/overlap.h"
 
-FH_OFF_PATH void fh_arrange_selection(struct fh_plan *plan)
-{
-    const struct fh_selection *selection = &plan->selection;
-    int indexed = fh_indexed_operand(plan), count = FH_FIRST_INDEX + selection->index_count;
-    const struct fh_view *dense = &plan->operands[!indexed].view;
-    struct fh_view parts[FH_MAX_OPERANDS];
-    const struct fh_view *views[FH_MAX_OPERANDS] = {dense, dense};
-    for (int i = 0; i < count; i++) {
-        const struct fh_view *own = &plan->operands[i].view;
-        if (own == dense)
-            continue;
-        parts[i] = *dense;
-        parts[i].width = own->width;
-        for (int axis = 0; axis < dense->rank; axis++) {
-            int from =
-                i == indexed ? selection->own_axes[axis] : axis - selection->index_end + own->rank;
-            parts[i].strides[axis] =
-                from >= 0 && from < own->rank && own->dims[from] > 1 ? own->strides[from] : 0;
-        }
-        views[i] = &parts[i];
-    }
-    fh_plan_layout(plan->layouts, views, count,
-                   plan->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
-}
-
 static void add_index(struct fh_selector *selector, const struct fh_plan *plan, int operand,
                       int axis, bool allows_negative)
 {
     const struct fh_view *indexed = &plan->operands[fh_indexed_operand(plan)].view;
+    FH_ASSERT(selector->count < (int)FH_COUNT_OF(selector->indices));
     struct fh_selector_index *index = &selector->indices[selector->count++];
     index->operand = operand;
     index->rule = (struct fh_index_rule){

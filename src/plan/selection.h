@@ -4,14 +4,6 @@
 #include "plan/indexing.h"
 #include "plan/plan.h"
 
-void fh_arrange_selection(struct fh_plan *plan);
-
-/* The operand that the indices count in. */
-static inline int fh_indexed_operand(const struct fh_plan *plan)
-{
-    return plan->kind == FH_STEP_GATHER;
-}
-
 static inline bool fh_is_index(const struct fh_plan *plan, int operand)
 {
     if (plan->kind == FH_STEP_PUT)

@@ -1,6 +1,7 @@
 /* The registry of memory that the runtime has handed out. */
 #pragma once
 
+#include "check/memory.h"
 #include "runtime/stream.h"
 
 /* Where an address lies. */

@@ -4,9 +4,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "cpu/backend.h"
 
 static char directory[PATH_MAX];
 
@@ -24,32 +26,45 @@ char *fh_path_beside_library(const char *name)
     return asprintf(&path, "%s/%s", directory, name) < 0 ? NULL : path;
 }
 
-static int load_cuda(const struct fh_backend **backend)
+static void load_cuda(struct fh_found_backend *found)
 {
     char *path = fh_path_beside_library("libfoothill_cuda.so");
-    if (!path)
-        return fh_out_of_memory("a path");
+    if (!path) {
+        fh_append(&found->failure, "there is no host memory left for a path");
+        return;
+    }
+    found->is_installed = access(path, F_OK) == 0;
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     free(path);
-    *backend = module ? dlsym(module, "fh_cuda_backend") : NULL;
-    if (!*backend)
-        return FH_FAIL(ACL_ERROR_RT_NO_DEVICE,
-                       "FOOTHILL_BACKEND is cuda, but the CUDA module cannot be loaded (%s); "
-                       "it is built when nvcc is on the PATH",
-                       dlerror());
-    if ((*backend)->version != FH_BACKEND_VERSION)
-        return FH_FAIL(ACL_ERROR_RT_NO_DEVICE,
-                       "FOOTHILL_BACKEND is cuda, but the CUDA module in %s is from another "
-                       "release of Foothill",
-                       directory);
-    return 0;
+    const struct fh_backend *table = module ? dlsym(module, "fh_cuda_backend") : NULL;
+    if (!table)
+        fh_append(&found->failure,
+                  "the CUDA module cannot be loaded (%s); it is built when nvcc is on the PATH",
+                  dlerror());
+    else if (table->version != FH_BACKEND_VERSION)
+        fh_append(&found->failure, "the CUDA module in %s is from another release of Foothill",
+                  directory);
+    else
+        found->table = table;
+}
+
+struct fh_found_backend fh_find_backend(enum fh_backend_choice choice)
+{
+    if (choice == FH_ON_CPU)
+        return (struct fh_found_backend){&fh_cpu_backend, .is_installed = true};
+    struct fh_found_backend found = {0};
+    load_cuda(&found);
+    return found;
 }
 
 int fh_choose_backend(const struct fh_backend **backend)
 {
-    static const char *const names[] = {"cpu", "cuda"};
-    int choice = 0;
+    static const char *const names[FH_BACKEND_COUNT] = {[FH_ON_CPU] = "cpu", [FH_ON_CUDA] = "cuda"};
+    int choice = FH_ON_CPU;
     FH_TRY(fh_setting_choice("FOOTHILL_BACKEND", names, FH_COUNT_OF(names), &choice));
-    *backend = &fh_cpu_backend;
-    return choice == 0 ? 0 : load_cuda(backend);
+    struct fh_found_backend found = fh_find_backend(choice);
+    *backend = found.table;
+    return found.table ? 0
+                       : FH_FAIL(ACL_ERROR_RT_NO_DEVICE, "FOOTHILL_BACKEND is %s, but %s",
+                                 names[choice], found.failure.chars);
 }

@@ -3,6 +3,17 @@
 
 #include "plan/backend.h"
 
+enum fh_backend_choice { FH_ON_CPU, FH_ON_CUDA, FH_BACKEND_COUNT };
+
+struct fh_found_backend {
+    const struct fh_backend *table; /* of this release, or NULL */
+    bool is_installed;
+    struct fh_text failure; /* why there is no table */
+};
+
+/* Loads a back end without opening it, so it needs no device. */
+FH_SHARED struct fh_found_backend fh_find_backend(enum fh_backend_choice choice);
+
 /* Reads FOOTHILL_BACKEND. */
 int fh_choose_backend(const struct fh_backend **backend);
 

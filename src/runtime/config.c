@@ -18,7 +18,7 @@ struct kept_config {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kept_config *newest;
-static _Atomic(const struct fh_config *) current;
+static _Atomic(const struct fh_config *) current, started_config;
 
 /* The vendor's rule: the list ends, without an error, at the first thing that is out of place. */
 static void choose_visible_devices(struct fh_config *config, int present)
@@ -51,6 +51,7 @@ static FH_OFF_PATH int read_config(void)
     FH_TRY(fh_start_trace(&config.is_tracing));
     FH_TRY(fh_choose_backend(&config.backend));
     FH_TRY(config.backend->open(&present));
+    FH_ASSERT(present <= FH_MAX_DEVICES);
     choose_visible_devices(&config, present);
 
     struct kept_config *kept = malloc(sizeof *kept);
@@ -79,6 +80,26 @@ void fh_forget_config(void)
     pthread_mutex_lock(&lock);
     current = NULL;
     pthread_mutex_unlock(&lock);
+}
+
+void fh_set_started(const struct fh_config *config)
+{
+    started_config = config;
+}
+
+bool fh_is_started(void)
+{
+    return started_config != NULL;
+}
+
+int fh_enter_started(const char *call, const struct fh_config **config)
+{
+    FH_TRY(fh_enter(call));
+    *config = started_config;
+    if (!*config)
+        return FH_FAIL(ACL_ERROR_UNINITIALIZE,
+                       "the runtime is not initialised; call aclInit first");
+    return 0;
 }
 
 int fh_check_device(const struct fh_config *config, int32_t device, const char *name)

@@ -18,4 +18,11 @@ FH_SHARED int fh_get_config(const struct fh_config **config);
 /* Makes the next fh_get_config read the settings again. */
 void fh_forget_config(void);
 
+/* The runtime is started with this config, or with NULL stopped. */
+void fh_set_started(const struct fh_config *config);
+bool fh_is_started(void);
+
+/* fh_enter, for a call that needs the runtime started. */
+int fh_enter_started(const char *call, const struct fh_config **config);
+
 int fh_check_device(const struct fh_config *config, int32_t device, const char *name);

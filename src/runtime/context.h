@@ -24,15 +24,22 @@ static inline int fh_ordinal_of(const struct fh_context *context)
     return context->config->ordinals[context->device];
 }
 
-enum { FH_NO_DEFAULT_DEVICE = -1 };
+/* Unpublished and with no default stream yet, or NULL with a message. */
+struct fh_context *fh_new_context(const struct fh_config *config, int device, bool is_default);
 
-/* Until fh_close_contexts, a thread that has no context takes this device's. */
-int fh_set_default_device(const struct fh_config *config, int device);
-
-/* The caller releases the context. */
+/* The caller releases the context. The first gives NULL and no message for a dead handle. */
+struct fh_context *fh_find_context(aclrtContext handle);
+int fh_acquire_context(aclrtContext handle, struct fh_context **context);
 int fh_acquire_current_context(struct fh_context **context);
 
+/* A thread that has no context of its own takes the fallback. */
+void fh_set_current_context(aclrtContext handle);
+void fh_set_fallback_context(aclrtContext handle);
+aclrtContext fh_current_context(void);
+
+/* The second is for a program that asks whether there is one, whose failure is no mistake. */
 int fh_current_device(int *device);
+int fh_ask_for_device(int *device);
 
 /* Fails, with the cause, if the context has halted. */
 int fh_check_running(struct fh_context *context);
@@ -46,5 +53,4 @@ void fh_expect_device(void);
 /* Fails if the thread has a current context, and it is not this one. */
 int fh_check_is_current(const struct fh_context *context);
 
-/* Destroys every context and stream, after waiting for their work. */
-void fh_close_contexts(void);
+void fh_retire_contexts(void);

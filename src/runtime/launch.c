@@ -9,6 +9,7 @@
 #include "runtime/allocations.h"
 #include "runtime/callback.h"
 #include "runtime/submit.h"
+#include "runtime/waits.h"
 
 /* The runtime's own code stays in the message and in aclrtGetLastError. */
 static int as_aclnn_status(int status)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "check/plans.h"
 #include "runtime/trace.h"
 
 static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
@@ -22,7 +23,7 @@ static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
 
 static FH_OFF_PATH int queue_traced_steps(struct fh_stream *stream, const struct fh_steps *steps)
 {
-    struct fh_slice *slice = fh_begin_slice(stream);
+    struct fh_slice *slice = fh_begin_slice(stream->track);
     int status = queue_steps(stream, steps);
     if (!slice)
         return status;
@@ -31,7 +32,7 @@ static FH_OFF_PATH int queue_traced_steps(struct fh_stream *stream, const struct
             fh_describe_tensor(slice, &steps->arguments[i].operand);
     if (steps->bytes > 0)
         fh_describe_bytes(slice, steps->bytes);
-    fh_end_slice(slice, stream);
+    fh_end_slice(slice);
     return status;
 }
 
@@ -73,6 +74,6 @@ int fh_submit(struct fh_stream *stream, const struct fh_task *task)
     case FH_TASK_STEPS:
         break;
     }
-    return stream->context->config->is_tracing ? queue_traced_steps(stream, &task->steps)
-                                               : queue_steps(stream, &task->steps);
+    return stream->track ? queue_traced_steps(stream, &task->steps)
+                         : queue_steps(stream, &task->steps);
 }

@@ -10,10 +10,10 @@
 
 #include "base/error.h"
 #include "base/integers.h"
-#include "base/pool.h"
 
 struct fh_slice {
     STAILQ_ENTRY(fh_slice) link;
+    struct fh_track *track;
     const char *call;
     int64_t queued;
     struct fh_marker *start, *end;
@@ -21,13 +21,19 @@ struct fh_slice {
 };
 
 struct fh_track {
-    int number;
+    LIST_ENTRY(fh_track) link;
+    const struct fh_backend *backend;
+    struct fh_queue *queue;
+    int device;
+    bool is_default;
+    int number; /* 0 until its first slice, so that an unused stream does not show */
     STAILQ_HEAD(, fh_slice) slices;
     struct fh_marker *last_end;
     int64_t last_time;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, fh_track) tracks = LIST_HEAD_INITIALIZER(tracks);
 static int file = -1;
 static pid_t process;
 
@@ -42,13 +48,28 @@ int fh_start_trace(bool *is_tracing)
     return 0;
 }
 
-FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_stream *stream)
+int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int device,
+                   bool is_default, struct fh_track **track)
+{
+    *track = malloc(sizeof **track);
+    if (!*track)
+        return fh_out_of_memory("the trace's record of a stream");
+    **track = (struct fh_track){
+        .backend = backend, .queue = queue, .device = device, .is_default = is_default};
+    STAILQ_INIT(&(*track)->slices);
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&tracks, *track, link);
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_track *track)
 {
     struct fh_slice *slice = malloc(sizeof *slice);
     if (!slice)
         return NULL;
-    *slice = (struct fh_slice){.call = fh_current_call(), .queued = fh_now()};
-    if (stream->backend->submit_marker(stream->queue, &slice->start) == 0)
+    *slice = (struct fh_slice){.track = track, .call = fh_current_call(), .queued = fh_now()};
+    if (track->backend->submit_marker(track->queue, &slice->start) == 0)
         return slice;
     free(slice);
     return NULL;
@@ -78,40 +99,37 @@ void fh_describe_bytes(struct fh_slice *slice, int64_t bytes)
     add_detail(slice, &text);
 }
 
-static struct fh_track *track_of(struct fh_stream *stream)
+static void announce(struct fh_track *track)
 {
     static int numbers;
-    if (stream->track || !(stream->track = calloc(1, sizeof *stream->track)))
-        return stream->track;
-    stream->track->number = ++numbers;
-    STAILQ_INIT(&stream->track->slices);
+    track->number = ++numbers;
     dprintf(file,
             ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":"
             "\"device %d, %sstream\"}}",
-            process, numbers, stream->context->device,
-            fh_handle_of(stream) == stream->context->default_stream ? "default " : "");
-    return stream->track;
+            process, track->number, track->device, track->is_default ? "default " : "");
 }
 
-FH_OFF_PATH void fh_end_slice(struct fh_slice *slice, struct fh_stream *stream)
+FH_OFF_PATH void fh_end_slice(struct fh_slice *slice)
 {
+    struct fh_track *track = slice->track;
     pthread_mutex_lock(&lock);
-    struct fh_track *track = track_of(stream);
-    if (track && stream->backend->submit_marker(stream->queue, &slice->end) == 0) {
+    if (track->number == 0)
+        announce(track);
+    if (track->backend->submit_marker(track->queue, &slice->end) == 0) {
         STAILQ_INSERT_TAIL(&track->slices, slice, link);
     } else {
-        stream->backend->marker_destroy(slice->start);
+        track->backend->marker_destroy(slice->start);
         free(slice);
     }
     pthread_mutex_unlock(&lock);
-    fh_flush_track(stream);
+    fh_flush_track(track);
 }
 
 /* A back end gives only the time between two markers, so each slice is timed from the one before.
  * It starts no sooner than its call, which ties the streams to one clock. */
-static void write_slice(const struct fh_backend *backend, struct fh_track *track,
-                        const struct fh_slice *slice)
+static void write_slice(struct fh_track *track, const struct fh_slice *slice)
 {
+    const struct fh_backend *backend = track->backend;
     float gap = 0, length = 0;
     if (track->last_end) {
         backend->marker_elapsed(track->last_end, slice->start, &gap);
@@ -132,29 +150,33 @@ static void write_slice(const struct fh_backend *backend, struct fh_track *track
             duration / FH_MICROSECOND, duration % FH_MICROSECOND, slice->details);
 }
 
-static void flush(struct fh_stream *stream, fh_deadline deadline)
+/* With the lock held. */
+static void flush(struct fh_track *track, fh_deadline deadline)
 {
-    pthread_mutex_lock(&lock);
-    for (struct fh_slice *slice; stream->track && (slice = STAILQ_FIRST(&stream->track->slices)) &&
-                                 stream->backend->marker_wait(slice->end, deadline) == 0;) {
-        STAILQ_REMOVE_HEAD(&stream->track->slices, link);
-        write_slice(stream->backend, stream->track, slice);
+    for (struct fh_slice *slice; (slice = STAILQ_FIRST(&track->slices)) &&
+                                 track->backend->marker_wait(slice->end, deadline) == 0;) {
+        STAILQ_REMOVE_HEAD(&track->slices, link);
+        write_slice(track, slice);
         free(slice);
     }
+}
+
+FH_OFF_PATH void fh_flush_track(struct fh_track *track)
+{
+    pthread_mutex_lock(&lock);
+    flush(track, FH_AT_ONCE);
     pthread_mutex_unlock(&lock);
 }
 
-FH_OFF_PATH void fh_flush_track(struct fh_stream *stream)
+void fh_end_track(struct fh_track *track)
 {
-    flush(stream, FH_AT_ONCE);
-}
-
-void fh_end_track(struct fh_stream *stream)
-{
-    fh_flush_track(stream);
-    if (stream->track && stream->track->last_end)
-        stream->backend->marker_destroy(stream->track->last_end);
-    free(stream->track);
+    pthread_mutex_lock(&lock);
+    flush(track, FH_AT_ONCE);
+    LIST_REMOVE(track, link);
+    pthread_mutex_unlock(&lock);
+    if (track->last_end)
+        track->backend->marker_destroy(track->last_end);
+    free(track);
 }
 
 /* A stream may be held for good, so the wait has a limit. */
@@ -163,7 +185,9 @@ static __attribute__((destructor)) void flush_at_exit(void)
     if (file < 0 || process != getpid())
         return;
     fh_deadline deadline = fh_now() + FH_SECOND;
-    struct fh_stream *stream;
-    for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
-        flush(stream, deadline);
+    struct fh_track *track;
+    pthread_mutex_lock(&lock);
+    LIST_FOREACH (track, &tracks, link)
+        flush(track, deadline);
+    pthread_mutex_unlock(&lock);
 }

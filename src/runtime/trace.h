@@ -1,18 +1,23 @@
 /* The events of `foothill trace`, which writes the start and the end of the file. */
 #pragma once
 
-#include "runtime/stream.h"
+#include "plan/backend.h"
 
 #define FH_TRACE_VARIABLE "FOOTHILL_PRIVATE_TRACE"
 
 int fh_start_trace(bool *is_tracing);
 
+/* A track is one queue's row of the trace. It must end before the queue does. */
+struct fh_track;
+int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int device,
+                   bool is_default, struct fh_track **track);
+
 /* A slice is the work that the call under way queues between these. NULL if memory is short. */
-struct fh_slice *fh_begin_slice(struct fh_stream *stream);
+struct fh_slice *fh_begin_slice(struct fh_track *track);
 void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor);
 void fh_describe_bytes(struct fh_slice *slice, int64_t bytes);
-void fh_end_slice(struct fh_slice *slice, struct fh_stream *stream);
+void fh_end_slice(struct fh_slice *slice);
 
 /* Writes the slices that are done. */
-void fh_flush_track(struct fh_stream *stream);
-void fh_end_track(struct fh_stream *stream);
+void fh_flush_track(struct fh_track *track);
+void fh_end_track(struct fh_track *track);

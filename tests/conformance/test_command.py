@@ -72,6 +72,17 @@ def test_ops_lists_what_is_exported_and_follows_the_chip():
     assert "aclnnFrac" not in listed("--soc", "Ascend310P3")
 
 
+def test_ops_says_what_a_back_end_lacks():
+    note = "note: cpu may refuse an operator with a step of these kinds: product. .*/none/blas.so"
+    lacking = {"FOOTHILL_OPENBLAS": "/none/blas.so"}
+    assert re.search(note, foothill("ops", **lacking).stdout)
+    done = foothill("ops", "--json", **lacking)
+    assert re.search(note, done.stderr) and "cpu" in json.loads(done.stdout)[0]["backends"]
+    done = foothill("ops", "--markdown", **lacking)
+    assert "note:" not in done.stdout + done.stderr
+    assert "note: cpu" not in foothill("ops").stdout
+
+
 def test_the_reference_in_the_manual_is_current():
     assert (ROOT / "docs/reference.md").read_text().endswith(foothill("ops", "--markdown").stdout)
 

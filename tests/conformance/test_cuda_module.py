@@ -1,8 +1,10 @@
 """The CUDA module without a GPU: how it is built, and how it fails."""
 
+import json
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -35,6 +37,31 @@ def test_no_module(tmp_path):
         "aclInit: FOOTHILL_BACKEND is cuda, but the CUDA module cannot be loaded"
     )
     assert "error 207004" in message
+
+
+def test_ops_lists_the_module_only_if_it_answers(tmp_path):
+    toolkit = shutil.copytree(SIMULATED, tmp_path / "toolkit", symlinks=True)
+    module = toolkit / "lib64" / MODULE.name
+
+    def asked():
+        command = [toolkit / "bin/foothill", "ops", "--json"]
+        settings = os.environ | {"SIMULATED_GPU": "no-card"}
+        done = subprocess.run(command, capture_output=True, text=True, env=settings, check=True)
+        return json.loads(done.stdout)[0]["backends"], done.stderr
+
+    assert asked() == (["cpu", "cuda"], "")
+    (toolkit / "lib64/libcublas.so.0").unlink()
+    names, notes = asked()
+    assert names == ["cpu", "cuda"] and re.match("note: cuda .*product.*cuBLAS", notes)
+    source = b"const int fh_cuda_backend = -1;"
+    subprocess.run(["cc", "-shared", "-xc", "-", "-o", module], input=source, check=True)
+    names, notes = asked()
+    assert names == ["cpu"] and "another release" in notes
+    module.write_text("no library")
+    names, notes = asked()
+    assert names == ["cpu"] and "cannot be loaded" in notes
+    module.unlink()
+    assert asked() == (["cpu"], "")
 
 
 @needs_module

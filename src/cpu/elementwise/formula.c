@@ -350,12 +350,11 @@ static void run_formula(const struct fh_plan *plan)
     fh_visit_tiles(&tiling, threads);
 }
 
-static int open_library(const struct fh_plan *plan)
+static bool needs_library(const struct fh_plan *plan)
 {
     const struct fh_formula_step *step = &plan->elementwise;
-    return fh_dtype_in(step->dtype, FH_FLT | FH_F64) && fh_needs_library(step->formula)
-               ? fh_open_sleef()
-               : 0;
+    return fh_dtype_in(step->dtype, FH_FLT | FH_F64) && fh_needs_library(step->formula);
 }
 
-const struct fh_cpu_step fh_cpu_formula_step = {run_formula, .cost = cost, .prepare = open_library};
+const struct fh_cpu_step fh_cpu_formula_step = {
+    run_formula, .cost = cost, .open_library = fh_open_sleef, .needs_library = needs_library};

@@ -170,10 +170,5 @@ static void multiply(const struct fh_plan *plan)
     fh_parallel_for(cut_tiles(&job), fh_threads_for(cost(plan)), multiply_tiles, &job);
 }
 
-static int open_library(const struct fh_plan *plan)
-{
-    (void)plan;
-    return fh_open_blas();
-}
-
-const struct fh_cpu_step fh_cpu_product_step = {multiply, .cost = cost, .prepare = open_library};
+const struct fh_cpu_step fh_cpu_product_step = {multiply, .cost = cost,
+                                                .open_library = fh_open_blas};

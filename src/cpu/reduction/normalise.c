@@ -319,10 +319,11 @@ static void normalise(const struct fh_plan *plan)
     fh_visit_tiles(&tiling, threads);
 }
 
-static int open_library(const struct fh_plan *plan)
+static bool needs_library(const struct fh_plan *plan)
 {
-    return plan->normalisation.normaliser <= FH_LOG_SOFTMAX ? fh_open_sleef() : 0;
+    return plan->normalisation.normaliser <= FH_LOG_SOFTMAX;
 }
 
 const struct fh_cpu_step fh_cpu_normalise_step = {normalise, .cost = fh_cost_of_passes,
-                                                  .prepare = open_library};
+                                                  .open_library = fh_open_sleef,
+                                                  .needs_library = needs_library};

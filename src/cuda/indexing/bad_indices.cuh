@@ -27,6 +27,7 @@ FH_DEVICE void post_bad_index(const lane &lane, const char *call, const index_li
 
 /* A bad position has the number of its index above it, so that the first index wins. */
 constexpr int POSITION_BITS = 61;
+static_assert(FH_MAX_RANK <= 1 << (64 - POSITION_BITS), "room for the number of every index");
 
 struct find_bad_index {
     index_list index;

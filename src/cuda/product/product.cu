@@ -159,7 +159,7 @@ template <class T> struct product_kernel {
     }
 };
 
-int open_cublas(const fh_plan &, int64_t *)
+int open_cublas()
 {
     if (blas().failure.chars[0])
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
@@ -188,6 +188,6 @@ int run_product(const lane &lane, const fh_plan &plan)
 
 } // namespace
 
-const step product_step = {run_product, open_cublas};
+const step product_step = {run_product, nullptr, open_cublas};
 
 } // namespace foothill

@@ -1,12 +1,12 @@
-#include "runtime/peers.h"
+#include "runtime/api/peers.h"
 
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "runtime/context.h"
-#include "runtime/init.h"
 
 /* For each device, a bit for each peer that it may access. */
 static _Atomic uint64_t enabled[FH_MAX_DEVICES];
+_Static_assert(FH_MAX_DEVICES <= 64, "a bit for each peer");
 
 int fh_check_peers(int from_device, int to_device)
 {

@@ -2,10 +2,11 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "check/plans.h"
 #include "runtime/allocations.h"
-#include "runtime/init.h"
-#include "runtime/peers.h"
+#include "runtime/api/peers.h"
 #include "runtime/submit.h"
+#include "runtime/waits.h"
 
 enum { MOST_ROWS = 5242880 };
 
@@ -102,6 +103,7 @@ static void compare_kind(const struct transfer *transfer)
 static int locate(struct transfer *transfer, const struct fh_stream *stream)
 {
     const struct fh_place *places = transfer->places;
+    FH_ASSERT(transfer->plan.operand_count <= (int)FH_COUNT_OF(transfer->places));
     for (int i = 0; i < transfer->plan.operand_count; i++) {
         const struct fh_operand *operand = &transfer->plan.operands[i];
         FH_TRY(fh_as_finding(FH_OUT_OF_BOUNDS, operand->view.storage,

@@ -2,7 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "runtime/allocations.h"
-#include "runtime/init.h"
+#include "runtime/waits.h"
 
 /* A card rounds sizes up to this, and aclrtMalloc adds as much again. */
 enum { GRANULE = 32 };

@@ -1,4 +1,4 @@
-#include "runtime/init.h"
+#include "runtime/api/init.h"
 
 #include <ctype.h>
 #include <regex.h>
@@ -8,24 +8,13 @@
 
 #include "acl/acl_rt.h"
 #include "base/error.h"
+#include "runtime/api/context.h"
+#include "runtime/api/event.h"
 #include "runtime/callback.h"
-#include "runtime/context.h"
-#include "runtime/event.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t acl_references;
 static bool aclnn_is_started;
-static _Atomic(const struct fh_config *) started_config;
-
-int fh_enter_started(const char *call, const struct fh_config **config)
-{
-    FH_TRY(fh_enter(call));
-    *config = started_config;
-    if (!*config)
-        return FH_FAIL(ACL_ERROR_UNINITIALIZE,
-                       "the runtime is not initialised; call aclInit first");
-    return 0;
-}
 
 /* Of all that the file may hold, only the default device applies here, so it is not parsed. */
 static int find_default_device(const char *text, int *device)
@@ -83,7 +72,7 @@ static int start(const char *config_path)
 {
     int default_device = FH_NO_DEFAULT_DEVICE;
     FH_TRY(read_config_file(config_path, &default_device));
-    if (started_config)
+    if (fh_is_started())
         return 0;
     const struct fh_config *config;
     fh_forget_config();
@@ -91,16 +80,16 @@ static int start(const char *config_path)
     if (default_device != FH_NO_DEFAULT_DEVICE)
         FH_TRY(fh_set_default_device(config, default_device));
     fh_refuse_forked_children();
-    started_config = config;
+    fh_set_started(config);
     return 0;
 }
 
 /* Memory stays valid, since destructors often free it after aclFinalize. */
 static void stop_if_unused(void)
 {
-    if (acl_references > 0 || aclnn_is_started || !started_config)
+    if (acl_references > 0 || aclnn_is_started || !fh_is_started())
         return;
-    started_config = NULL;
+    fh_set_started(NULL);
     fh_close_contexts();
     fh_close_events();
     fh_drop_reports();

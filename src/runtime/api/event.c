@@ -1,5 +1,5 @@
 /* Events. A new record replaces the old, and a wait binds to the record of its own moment. */
-#include "runtime/event.h"
+#include "runtime/api/event.h"
 
 #include <stdlib.h>
 
@@ -8,6 +8,7 @@
 #include "base/pool.h"
 #include "runtime/callback.h"
 #include "runtime/submit.h"
+#include "runtime/waits.h"
 
 /* A card's limits for each device. */
 enum { MOST_EVENTS = 65535, MOST_EVENTS_ON_INFERENCE_CHIPS = 1023 };

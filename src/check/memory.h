@@ -1,0 +1,14 @@
+/* What the runtime tells the checker of allocations. */
+#pragma once
+
+#include "plan/backend.h"
+
+void fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device);
+/* The checker keeps the address from being used again, until it calls `release`. */
+void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), void *held);
+void fh_check_failed_free(const void *address);
+/* Releases all freed memory. False if there was none. */
+bool fh_check_release_freed(void);
+bool fh_check_is_on_device(const void *address);
+/* A tensor or a workspace, as it is launched on a device. */
+void fh_check_place(const char *name, const void *address, int device);

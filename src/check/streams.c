@@ -1,0 +1,70 @@
+#include "check/streams.h"
+
+#include "check/accesses.h"
+
+struct fh_checked_stream *fh_check_new_stream(const struct fh_backend *backend,
+                                              struct fh_queue *queue, int device, int ordinal)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    struct fh_checked_stream *stream = fh_add_checked_stream(backend, queue, device, ordinal);
+    pthread_mutex_unlock(&fh_check_lock);
+    return stream;
+}
+
+void fh_check_stream_ended(struct fh_checked_stream *stream)
+{
+    stream->has_ended = true;
+}
+
+FH_OFF_PATH struct fh_mark *fh_check_mark(struct fh_checked_stream *stream)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    struct fh_mark *mark = fh_copy_mark(stream->clock);
+    pthread_mutex_unlock(&fh_check_lock);
+    return mark;
+}
+
+static void reach(const struct fh_mark *mark)
+{
+    for (int slot = 0; mark && slot < mark->size; slot++)
+        fh_cover_accesses(fh_stream_in_slot(slot), mark->ticks[slot]);
+}
+
+FH_OFF_PATH void fh_check_reached(const struct fh_mark *mark)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    reach(mark);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_device_reached(int device)
+{
+    const struct fh_checked_stream *stream;
+    pthread_mutex_lock(&fh_check_lock);
+    for (int slot = 0; (stream = fh_stream_in_slot(slot)); slot++)
+        if (stream->has_ended && stream->device == device)
+            reach(stream->clock);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_follow(struct fh_checked_stream *stream, const struct fh_mark *mark)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    fh_follow_mark(stream, mark);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_hold(struct fh_checked_stream *stream)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    uint64_t tick = fh_tick(stream);
+    if (stream->holds++ == 0)
+        stream->first_hold = tick;
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_let_go(struct fh_checked_stream *stream)
+{
+    FH_ASSERT(stream->holds > 0);
+    stream->holds--;
+}
