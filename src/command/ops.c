@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/settings.h"
+#include "command/backends.h"
 #include "command/command.h"
 #include "ops/core/operator.h"
 
@@ -43,10 +45,9 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
     if (is_json) {
         printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [%s], \"dtypes\": "
                "[%s], "
-               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [\"cpu\"%s]}",
+               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
                op->name, op->facts->header, parameters_text(op, "\"").chars, dtypes.chars,
-               results.chars, op->facts->follows_pytorch ? "false" : "true",
-               has_cuda_module() ? ", \"cuda\"" : "");
+               results.chars, op->facts->follows_pytorch ? "false" : "true", backend_names(true));
         return;
     }
     fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
@@ -56,7 +57,7 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
                parameters_text(op, "").chars, dtypes.chars);
     else
         printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
-               op->name, has_cuda_module() ? "cpu,cuda" : "cpu", dtypes.chars);
+               op->name, backend_names(false), dtypes.chars);
 }
 
 /* By header, with each twin after its sibling. */
@@ -103,5 +104,7 @@ int list_operators(const struct options *options)
     if (options->form == AS_JSON)
         puts("\n]");
     free(sorted);
+    if (options->form != AS_MARKDOWN)
+        print_backend_notes(options->form == AS_JSON ? stderr : stdout);
     return 0;
 }

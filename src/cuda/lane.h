@@ -11,6 +11,7 @@ constexpr unsigned long long NO_POSITION = ~0ULL;
 /* In device memory, one for each stream. */
 struct lane_state {
     unsigned long long first_bad; /* of the plan that is running, or NO_POSITION */
+    uint64_t failed_launch;       /* the latest, or 0 */
     unsigned is_stopped;
 };
 
@@ -28,28 +29,29 @@ struct lane {
     mailbox *mail;
     uint64_t launch;
     bool stops_on_fault;
-    bool is_guarded; /* kernels do nothing while the state has a bad position */
-    void **blas;     /* the stream's cuBLAS handle, once it has needed one */
+    bool follows_indices; /* an earlier step of the launch can fault, which would drop this one */
+    bool is_guarded;      /* kernels do nothing while the state has a bad position */
+    void **blas;          /* the stream's cuBLAS handle, once it has needed one */
 };
 
 /* What the back end knows of a kind of step. Each stands beside the code that runs it. */
 struct step {
     int (*run)(const lane &lane, const fh_plan &plan); /* queues some kernels */
-    /* Optional. Asks for scratch memory, or refuses a plan that needs a library which is missing.
-     */
-    int (*prepare)(const fh_plan &plan, int64_t *scratch_bytes) = nullptr;
+    /* Optional. One asks for scratch memory, and one fails if the kind's library is missing. */
+    int (*measure_scratch)(const fh_plan &plan, int64_t *bytes) = nullptr;
+    int (*open_library)() = nullptr;
 };
 
 #define KIND(constant, name, ...) extern const step name##_step;
 #include "plan/kinds.def"
 
-inline const step &step_of(const fh_plan &plan)
+inline const step &step_of(fh_step_kind kind)
 {
     static const step *const steps[] = {
 #define KIND(constant, name, ...) &name##_step,
 #include "plan/kinds.def"
     };
-    return *steps[plan.kind];
+    return *steps[kind];
 }
 
 int run_transfer(cudaStream_t stream, const fh_plan &plan);

@@ -8,7 +8,8 @@
 #include "plan/staging.h"
 #include "runtime/allocations.h"
 #include "runtime/callback.h"
-#include "runtime/trace.h"
+#include "runtime/submit.h"
+#include "runtime/waits.h"
 
 /* The runtime's own code stays in the message and in aclrtGetLastError. */
 static int as_aclnn_status(int status)
@@ -86,10 +87,8 @@ struct memory {
 static int submit_plans(struct fh_stream *stream, const struct fh_work *work,
                         const struct fh_plan *plans, int count)
 {
-    (void)work;
-    for (int i = 0; i < count; i++)
-        FH_TRY(fh_submit_plan(stream, &plans[i]));
-    return 0;
+    struct fh_steps steps = {plans, count, work->argument_count, work->arguments, 0};
+    return fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps});
 }
 
 static int submit_placed(struct fh_stream *stream, const struct fh_work *work, struct memory memory)
@@ -163,15 +162,8 @@ FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t 
     launched->is_queued = false;
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
     int status = use_arguments(work, found);
-    if (status == 0) {
-        struct fh_slice *slice = found->context->config->is_tracing ? fh_begin_slice(found) : NULL;
+    if (status == 0)
         status = submit(found, work, workspace, workspace_bytes, &launched->count);
-        for (int i = 0; slice && i < work->argument_count; i++)
-            if (work->arguments[i].handle)
-                fh_describe_tensor(slice, &work->arguments[i].operand);
-        if (slice)
-            fh_end_slice(slice, found);
-    }
     launched->is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block)
         status = fh_synchronize_stream(found, FH_NEVER);
