@@ -12,7 +12,7 @@ using fh_complex = cuda::std::complex<double>;
 #define FH_COMPLEX(real, imaginary) fh_complex(real, imaginary)
 #define FH_RE(z) (z).real()
 #define FH_IM(z) (z).imag()
-#include "plan/complex.h"
+#include "plan/formulas/complex.h"
 
 namespace foothill
 {

@@ -103,15 +103,16 @@ int fh_plan_gelu(struct fh_call *call)
 
 int fh_plan_nan_to_num(struct fh_call *call)
 {
-    struct fh_scalar scalars[FH_MAX_INPUTS];
-    struct fh_given inputs[FH_MAX_INPUTS] = {call->given[0]};
+    enum { INPUTS = 4 };
+    struct fh_scalar scalars[INPUTS];
+    struct fh_given inputs[INPUTS] = {call->given[0]};
     FH_TRY(fh_check_kept_dtype(call));
-    for (int i = 1; i < FH_MAX_INPUTS; i++) {
+    for (int i = 1; i < INPUTS; i++) {
         scalars[i] = fh_double_scalar(call->given[i].number.real);
         inputs[i].scalar = &scalars[i];
     }
     return finish(call, is_floating(call) ? FH_NAN_TO_NUM : FH_IDENTITY, call->out->view.dtype,
-                  inputs, FH_MAX_INPUTS);
+                  inputs, INPUTS);
 }
 
 static __attribute__((noinline)) struct fh_scalar power_of_ten(double exponent, bool is_integer)

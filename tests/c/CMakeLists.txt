@@ -1,6 +1,6 @@
 add_library(test_support OBJECT support.c)
 target_link_libraries(test_support PUBLIC foothill_options opapi stdc++)
-set(back_end_tests test_events test_executors test_memory test_streams test_threads)
+set(back_end_tests test_events test_executors test_formulas test_memory test_streams test_threads)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
   set(tests test_kernels.c)

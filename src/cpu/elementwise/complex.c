@@ -2,26 +2,56 @@
 
 #include <tgmath.h>
 
+#include "plan/number.h"
+
 typedef double _Complex fh_complex;
 #define FH_COMPLEX(real, imaginary) __builtin_complex((double)(real), (double)(imaginary))
 #define FH_RE creal
 #define FH_IM cimag
-#include "plan/complex.h"
+#include "plan/formulas/complex.h"
 
-void fh_run_complex(enum fh_formula formula, char *to, const struct fh_group_inputs *inputs,
-                    int64_t groups)
+#define IS_COMPLEX
+#define T fh_complex
+#define TYPED(name) name##_c128
+#include "plan/formulas/functions.h"
+
+/* By parts, since a whole number that is stored and then loaded as parts has to wait. */
+FH_TEMPLATE T load(const char *from, int64_t i)
 {
-    bool gives_bool = fh_gives_bool(formula);
+    return FH_COMPLEX(((const fh_f64 *)from)[2 * i], ((const fh_f64 *)from)[2 * i + 1]);
+}
+
+FH_TEMPLATE void store(char *to, int64_t i, T value)
+{
+    ((fh_f64 *)to)[2 * i] = FH_RE(value);
+    ((fh_f64 *)to)[2 * i + 1] = FH_IM(value);
+}
+
+FH_TEMPLATE void run(T (*formula)(LIBRARY *, const T *, T *), int input_count, enum fh_form form,
+                     char *to, struct fh_group_inputs inputs, int64_t groups)
+{
     for (int64_t i = 0; i < groups * FH_GROUP; i++) {
-        fh_complex x[FH_MAX_INPUTS];
-        for (int k = 0; k < FH_MAX_INPUTS; k++)
-            memcpy(&x[k], inputs->data[k] + (inputs->is_uniform[k] ? 0 : i * sizeof x[k]),
-                   sizeof x[k]);
-        if (gives_bool) {
-            to[i] = (char)fh_complex_test(formula, x[0], x[1]);
-        } else {
-            fh_complex result = fh_complex_value(formula, x[0], x[1], x[2], x[3]);
-            memcpy(to + i * sizeof result, &result, sizeof result);
-        }
+        T x[FH_MAX_INPUTS], second;
+        for (int k = 0; k < input_count; k++)
+            x[k] = load(inputs.data[k], inputs.is_uniform[k] ? 0 : i);
+        T result = formula(NULL, x, &second);
+        if (form & FH_FORM_TEST)
+            to[i] = (char)(result != 0);
+        else
+            store(to, i, result);
+        if (form & FH_FORM_PAIR)
+            store(inputs.second, i, second);
     }
 }
+
+#define ROW(name, function, count, form)                                                           \
+    static void run_##name(char *to, const struct fh_group_inputs *inputs, int64_t groups)         \
+    {                                                                                              \
+        run(apply_##name##_c128, count, FH_FORM_##form, to, *inputs, groups);                      \
+    }
+#include "plan/formulas/rows.h"
+
+const fh_formula_kernel fh_complex_kernels[FH_FORMULA_COUNT] = {
+#define ROW(name, function, count, form) [FH_##name] = run_##name,
+#include "plan/formulas/rows.h"
+};

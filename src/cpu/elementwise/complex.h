@@ -2,6 +2,5 @@
 
 #include "cpu/kernels/groups.h"
 
-/* As a kernel for COMPLEX128 would, one element at a time. */
-void fh_run_complex(enum fh_formula formula, char *to, const struct fh_group_inputs *inputs,
-                    int64_t groups);
+/* For COMPLEX128, on any instruction set. They never stream. */
+extern const fh_formula_kernel fh_complex_kernels[FH_FORMULA_COUNT];

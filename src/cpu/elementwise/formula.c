@@ -30,7 +30,9 @@ enum {
     BUFFER_BYTES = PANEL_BYTES + (2 * MOST_TRANSPOSED_ROWS + 1) * FH_CACHE_LINE,
     LEAST_TRANSPOSED_SIDE = 16,
     LONGEST_JOINED_ROW = 128,
-    MOST_OPERANDS = FH_MAX_INPUTS,
+    MOST_OPERANDS = FH_MAX_INPUTS + FH_MAX_OUTPUTS,
+    /* More operands than this share their room, in smaller panels. */
+    FULL_BUFFERS = 4,
 };
 
 struct formula_job {
@@ -47,7 +49,7 @@ struct formula_job {
     struct operand {
         enum { IN_PLACE, UNIFORM, PACKED, LISTED, COUNTED } way;
         int width;
-        bool counts_in_double;
+        const struct fh_formula_input *counter;
         int64_t step, pitch;
         struct fh_packing packing;
         int64_t offsets[LONGEST_JOINED_ROW]; /* of a listed row's elements */
@@ -59,7 +61,11 @@ static void count_out(const struct operand *counter, char *buffer, int64_t pitch
 {
     for (int64_t row = 0; row < rows; row++, first += counter->pitch, buffer += pitch) {
         int64_t *numbers = (int64_t *)buffer, step = counter->step;
-        if (counter->counts_in_double) {
+        if (counter->counter->is_random) {
+            fh_machine.kernels->floats->draw(buffer, first, step, (int)columns, counter->counter);
+            continue;
+        }
+        if (counter->counter->dtype == ACL_DOUBLE) {
             fh_machine.kernels->floats->count((double *)buffer, first, step, (int)columns);
             continue;
         }
@@ -78,7 +84,7 @@ static void count_out(const struct operand *counter, char *buffer, int64_t pitch
 
 /* A thread's buffers, and where each operand's rows are for the panel at hand. */
 struct desk {
-    alignas(FH_CACHE_LINE) char buffers[MOST_OPERANDS][BUFFER_BYTES];
+    alignas(FH_CACHE_LINE) char buffers[FULL_BUFFERS * BUFFER_BYTES];
     struct fh_uniform uniforms[FH_MAX_INPUTS];
     char *rows[MOST_OPERANDS];
     int64_t pitches[MOST_OPERANDS];
@@ -100,10 +106,14 @@ static void lay_out(const struct formula_job *job, struct desk *desk, int index,
     /* An odd number of lines spreads the rows over the cache's sets. */
     int64_t bytes = columns * operand->width;
     int64_t pitch = job->joins_rows ? bytes : fh_round_up(bytes, FH_CACHE_LINE) | FH_CACHE_LINE;
-    char *buffer = desk->rows[index] = desk->buffers[index];
+    char *buffer = desk->rows[index] =
+        desk->buffers + index * (job->plan->operand_count > FULL_BUFFERS
+                                     ? BUFFER_BYTES / 2 / FH_CACHE_LINE * FH_CACHE_LINE
+                                     : BUFFER_BYTES);
     desk->pitches[index] = pitch;
     struct fh_range contents = {offset, rows * BUFFER_BYTES + columns};
-    if (index == 0 || memcmp(&contents, &desk->packed[index], sizeof contents) == 0)
+    if (index == 0 || index == job->plan->elementwise.second_output ||
+        memcmp(&contents, &desk->packed[index], sizeof contents) == 0)
         return;
     desk->packed[index] = contents;
     if (operand->way == COUNTED)
@@ -140,10 +150,28 @@ static void run_rows(const struct formula_job *job, struct desk *desk, int64_t r
             desk->spread[i] = from[i];
             from[i] = desk->uniforms[i].group;
         }
-        if (part.begin < part.end)
+        if (step->second_output)
+            fh_run_pair(&job->pipeline, to,
+                        desk->rows[step->second_output] + row * desk->pitches[step->second_output],
+                        from, columns);
+        else if (part.begin < part.end)
             fh_run_pipeline(&job->pipeline, to + part.begin * job->operands[0].width, from,
                             part.end - part.begin);
     }
+}
+
+static void put_back(const struct formula_job *job, const struct desk *desk, int index,
+                     int64_t corner, int64_t row, int64_t column, int64_t rows, int64_t columns)
+{
+    const struct operand *out = &job->operands[index];
+    char *to = fh_view_data(&job->plan->operands[index].view) + corner + row * out->pitch +
+               column * out->step;
+    if (out->way == PACKED)
+        fh_unpack(&out->packing, to, desk->rows[index], desk->pitches[index], rows, columns);
+    for (int64_t i = 0; out->way == LISTED && i < rows; i++)
+        fh_machine.kernels->scatter_listed(to + i * out->pitch,
+                                           desk->rows[index] + i * desk->pitches[index],
+                                           out->offsets, columns, out->width);
 }
 
 static void run_tile(const void *data, const struct fh_tile *tile)
@@ -173,14 +201,10 @@ static void run_tile(const void *data, const struct fh_tile *tile)
                         rows, columns);
             run_rows(job, &desk, job->joins_rows ? 1 : rows, first,
                      job->joins_rows ? rows * columns : columns);
-            const struct operand *out = &job->operands[0];
-            if (out->way == PACKED)
-                fh_unpack(&out->packing, tile->to + row * out->pitch + column * out->step,
-                          desk.buffers[0], desk.pitches[0], rows, columns);
-            for (int64_t i = 0; out->way == LISTED && i < rows; i++)
-                fh_machine.kernels->scatter_listed(tile->to + (row + i) * out->pitch,
-                                                   desk.buffers[0] + i * desk.pitches[0],
-                                                   out->offsets, columns, out->width);
+            put_back(job, &desk, 0, corners[0], row, column, rows, columns);
+            int second = plan->elementwise.second_output;
+            if (second)
+                put_back(job, &desk, second, corners[second], row, column, rows, columns);
         }
 }
 
@@ -246,7 +270,8 @@ static int choose_ways(struct formula_job *job)
             operand->way = COUNTED;
         else if (operand->way == PACKED && is_even && operand->step == operand->width)
             operand->way = IN_PLACE;
-        else if (operand->way == PACKED && is_even && operand->step == 0 && i > 0)
+        else if (operand->way == PACKED && is_even && operand->step == 0 && i > 0 &&
+                 i != plan->elementwise.second_output)
             operand->way = UNIFORM;
         if (operand->way == PACKED)
             fh_prepare_packing(&operand->packing, operand->width, operand->step, operand->pitch,
@@ -271,14 +296,14 @@ static void judge_memory(struct formula_job *job)
         bytes += fh_min(view->count * view->width, INT64_MAX / 8);
     }
     /* In place, the load has fetched the line already, so a streaming store saves nothing. */
-    job->pipeline.streams =
-        !job->pipeline.is_in_place && job->operands[0].way == IN_PLACE && fh_exceeds_cache(bytes);
+    job->pipeline.streams = !job->pipeline.is_in_place && !plan->elementwise.second_output &&
+                            job->operands[0].way == IN_PLACE && fh_exceeds_cache(bytes);
 }
 
 static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int threads)
 {
     int width = 1, transposed_axis = find_transposed_axis(job->plan, &width);
-    for (int i = 0; i < MOST_OPERANDS; i++)
+    for (int i = 0; i < job->plan->operand_count; i++)
         job->operands[i].way = PACKED;
     job->layout = job->plan->layouts;
     if (transposed_axis == 0)
@@ -287,7 +312,9 @@ static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int thr
     job->across = transposed_axis > 0 ? transposed_axis : 1;
     job->joins_rows = layout->rank > 1 && layout->dims[0] <= LONGEST_JOINED_ROW;
     int widest = choose_ways(job);
-    int64_t room = widest > 0 ? PANEL_BYTES / widest : INT64_MAX;
+    int64_t room = widest > 0
+                       ? PANEL_BYTES / (job->plan->operand_count > FULL_BUFFERS ? 4 : 1) / widest
+                       : INT64_MAX;
 
     fh_choose_tiles(tiling, transposed_axis > 0 ? 0 : 2, threads);
     if (job->joins_rows) {
@@ -316,34 +343,24 @@ static void cut_tiles(struct formula_job *job, struct fh_tiling *tiling, int thr
     }
 }
 
-/* A counter that would be converted to double is made as one. */
-static void type_counters(struct formula_job *job, struct fh_formula_step *step)
-{
-    for (int i = 0; i < step->input_count; i++) {
-        int index = step->inputs[i].operand;
-        struct operand *operand = &job->operands[index];
-        operand->counts_in_double = operand->way == COUNTED && step->dtype == ACL_DOUBLE &&
-                                    step->inputs[i].dtype == ACL_INT64;
-        if (operand->counts_in_double)
-            step->inputs[i].dtype = ACL_DOUBLE;
-    }
-}
-
 static void run_formula(const struct fh_plan *plan)
 {
-    struct fh_formula_step typed = plan->elementwise, *step = &typed;
+    const struct fh_formula_step *step = &plan->elementwise;
+    FH_ASSERT(plan->operand_count <= MOST_OPERANDS);
     struct formula_job job; /* not cleared: it is large */
     struct fh_tiling tiling = {
         .to = fh_view_data(fh_plan_output(plan)), .visit = run_tile, .job = &job};
     int threads = fh_threads_for(cost(plan));
     job.plan = plan;
     cut_tiles(&job, &tiling, threads);
-    type_counters(&job, step);
+    for (int i = 0; i < step->input_count; i++)
+        job.operands[step->inputs[i].operand].counter = &step->inputs[i];
 
     for (int i = 0; i < step->input_count; i++)
         job.pipeline.is_uniform[i] =
             step->inputs[i].operand == 0 || job.operands[step->inputs[i].operand].way == UNIFORM;
-    fh_prepare_pipeline(&job.pipeline, step, fh_plan_output(plan)->dtype);
+    fh_prepare_pipeline(&job.pipeline, step, fh_plan_output(plan)->dtype,
+                        plan->operands[step->second_output].view.dtype);
     for (int i = 0; i < step->input_count; i++)
         if (step->inputs[i].operand == 0)
             fh_spread_uniform(&job.pipeline, i, &step->inputs[i].constant, &job.constants[i]);

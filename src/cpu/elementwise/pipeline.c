@@ -1,11 +1,24 @@
 #include "cpu/elementwise/pipeline.h"
 
+#include "base/invariant.h"
 #include "cpu/elementwise/complex.h"
 #include "cpu/machine/machine.h"
 
-/* Sets *dtype to the one that the kernel works on. */
-static fh_formula_kernel choose_kernel(enum fh_formula formula, aclDataType *dtype)
+/* Short blocks keep the loads of one and the stores of the last in flight together. */
+enum { BLOCK_BYTES = FH_BLOCK_BYTES / 2 };
+
+static bool has_random_input(const struct fh_formula_step *step)
 {
+    for (int i = 0; i < step->input_count; i++)
+        if (step->inputs[i].is_random)
+            return true;
+    return false;
+}
+
+/* Sets *dtype to the one that the kernel works on. */
+static fh_formula_kernel choose_kernel(const struct fh_formula_step *step, aclDataType *dtype)
+{
+    enum fh_formula formula = step->formula;
     const struct fh_float_kernels *floats = fh_machine.kernels->floats;
     const struct fh_integer_kernels *integers = fh_machine.kernels->integers;
     if (formula == FH_IDENTITY || formula == FH_SELECT)
@@ -15,8 +28,10 @@ static fh_formula_kernel choose_kernel(enum fh_formula formula, aclDataType *dty
     switch (*dtype) {
     case ACL_FLOAT16:
     case ACL_BF16:
-        *dtype = halves[formula] ? *dtype : ACL_FLOAT;
-        return halves[formula] ? halves[formula] : floats->f32[formula];
+        if (halves[formula] && !has_random_input(step))
+            return halves[formula];
+        *dtype = ACL_FLOAT;
+        return floats->f32[formula];
     case ACL_FLOAT:
         return floats->f32[formula];
     case ACL_DOUBLE:
@@ -36,7 +51,7 @@ static fh_formula_kernel choose_kernel(enum fh_formula formula, aclDataType *dty
     case ACL_COMPLEX64:
     case ACL_COMPLEX128:
         *dtype = ACL_COMPLEX128;
-        return NULL;
+        return fh_complex_kernels[formula];
     default:
         *dtype = ACL_INT64;
         return integers->i64[formula];
@@ -50,7 +65,7 @@ static void prepare_input(struct fh_pipeline *pipeline, const struct fh_formula_
     fh_begin_conversion(conversion, step->inputs[i].dtype);
     if (step->formula == FH_SELECT && i == 0)
         return;
-    if (step->inputs[i].operand > 0)
+    if (step->inputs[i].operand > 0 && !step->inputs[i].is_random)
         fh_extend_conversion(conversion, step->dtype);
     if (pipeline->is_uniform[i] && step->formula > FH_SELECT && fh_dtype_in(computed, FH_FLT))
         computed = ACL_FLOAT;
@@ -59,21 +74,31 @@ static void prepare_input(struct fh_pipeline *pipeline, const struct fh_formula_
         fh_extend_conversion(conversion, computed);
 }
 
-void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
-                         aclDataType output)
+static void prepare_output(struct fh_conversion *conversion, const struct fh_formula_step *step,
+                           aclDataType computed, aclDataType output)
 {
+    bool gives_bool = fh_gives_bool(step->formula);
+    fh_begin_conversion(conversion, gives_bool ? ACL_BOOL : computed);
+    if (!gives_bool)
+        fh_extend_conversion(conversion, step->dtype);
+    fh_extend_conversion(conversion, output);
+}
+
+void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
+                         aclDataType output, aclDataType second_output)
+{
+    FH_ASSERT(fh_fits_its_formula(step));
     aclDataType computed = step->dtype;
     pipeline->formula = step->formula;
-    pipeline->kernel = choose_kernel(step->formula, &computed);
+    pipeline->kernel = choose_kernel(step, &computed);
     pipeline->input_count = step->input_count;
-
-    bool gives_bool = fh_gives_bool(step->formula);
-    fh_begin_conversion(&pipeline->output, gives_bool ? ACL_BOOL : computed);
-    if (!gives_bool)
-        fh_extend_conversion(&pipeline->output, step->dtype);
-    fh_extend_conversion(&pipeline->output, output);
+    prepare_output(&pipeline->output, step, computed, output);
 
     int widest = pipeline->output.widest;
+    if (step->second_output) {
+        prepare_output(&pipeline->second_output, step, computed, second_output);
+        widest = (int)fh_max(widest, pipeline->second_output.widest);
+    }
     pipeline->converts = pipeline->output.hops > 0;
     for (int i = 0; i < step->input_count; i++) {
         prepare_input(pipeline, step, i, computed);
@@ -81,8 +106,7 @@ void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_s
         pipeline->converts =
             pipeline->converts || (pipeline->inputs[i].hops > 0 && !pipeline->is_uniform[i]);
     }
-    /* Short blocks keep the loads of one and the stores of the last in flight together. */
-    pipeline->block = FH_BLOCK_BYTES / widest / 2;
+    pipeline->block = BLOCK_BYTES / widest;
 }
 
 void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
@@ -105,31 +129,29 @@ static void compute(const struct fh_pipeline *pipeline, char *to,
     int64_t group_bytes = FH_GROUP * pipeline->output.from_width;
     if (pipeline->kernel)
         pipeline->kernel(to, inputs, groups);
-    else if (pipeline->formula == FH_IDENTITY)
+    else
         fh_machine.kernels->copy(to, inputs->data[0],
                                  &(struct fh_rows){group_bytes, groups, group_bytes,
                                                    inputs->is_uniform[0] ? 0 : group_bytes, false});
-    else
-        fh_run_complex(pipeline->formula, to, inputs, groups);
 }
 
-/* Up to a block. */
-static void run_groups(const struct fh_pipeline *pipeline, char *to, const char *const *from,
-                       int64_t first, int64_t groups, bool streams)
+/* Up to a block. `second` is NULL for a formula with one result. */
+static void run_groups(const struct fh_pipeline *pipeline, char *to, char *second,
+                       const char *const *from, int64_t first, int64_t groups, bool streams)
 {
-    alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][FH_BLOCK_BYTES], result[FH_BLOCK_BYTES];
+    alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][BLOCK_BYTES],
+        results[FH_MAX_OUTPUTS][BLOCK_BYTES];
     const struct fh_conversion *output = &pipeline->output;
-    char *computed = output->hops > 0 ? result : to;
+    char *computed = output->hops > 0 ? results[0] : to;
     struct fh_group_inputs inputs;
     inputs.streams = streams;
-    for (int i = 0; i < FH_MAX_INPUTS; i++) {
-        int given = i < pipeline->input_count ? i : 0;
-        const struct fh_conversion *conversion = &pipeline->inputs[given];
-        inputs.is_uniform[i] = pipeline->is_uniform[given];
-        inputs.data[i] =
-            i != given ? inputs.data[0]
-                       : from[i] + (inputs.is_uniform[i] ? 0 : first * conversion->from_width);
-        if (i != given || inputs.is_uniform[i] || conversion->hops == 0)
+    inputs.second = second && pipeline->second_output.hops > 0 ? results[1] : second;
+    inputs.data[0] = NULL;
+    for (int i = 0; i < pipeline->input_count; i++) {
+        const struct fh_conversion *conversion = &pipeline->inputs[i];
+        inputs.is_uniform[i] = pipeline->is_uniform[i];
+        inputs.data[i] = from[i] + (inputs.is_uniform[i] ? 0 : first * conversion->from_width);
+        if (inputs.is_uniform[i] || conversion->hops == 0)
             continue;
         char *buffer = pipeline->formula == FH_IDENTITY ? computed : converted[i];
         fh_convert_groups(conversion, buffer, inputs.data[i], groups);
@@ -138,24 +160,28 @@ static void run_groups(const struct fh_pipeline *pipeline, char *to, const char 
     if (pipeline->formula != FH_IDENTITY || inputs.data[0] != computed)
         compute(pipeline, computed, &inputs, groups);
     if (output->hops > 0)
-        fh_convert_groups(output, to, result, groups);
+        fh_convert_groups(output, to, results[0], groups);
+    if (inputs.second != second)
+        fh_convert_groups(&pipeline->second_output, second, results[1], groups);
 }
 
-static void run_short_row(const struct fh_pipeline *pipeline, char *to, const char *const *from,
-                          int64_t count)
+static void run_short_row(const struct fh_pipeline *pipeline, char *to, char *second,
+                          const char *const *from, int64_t first, int64_t count)
 {
-    struct fh_uniform padded[FH_MAX_INPUTS], result;
+    struct fh_uniform padded[FH_MAX_INPUTS], results[FH_MAX_OUTPUTS];
     const char *inputs[FH_MAX_INPUTS] = {NULL};
     for (int i = 0; i < pipeline->input_count; i++) {
         size_t width = (size_t)pipeline->inputs[i].from_width;
         inputs[i] = pipeline->is_uniform[i] ? from[i] : padded[i].group;
         if (!pipeline->is_uniform[i]) {
             memset(padded[i].group, 0, FH_GROUP * width);
-            memcpy(padded[i].group, from[i], (size_t)count * width);
+            memcpy(padded[i].group, from[i] + first * width, (size_t)count * width);
         }
     }
-    run_groups(pipeline, result.group, inputs, 0, 1, false);
-    memcpy(to, result.group, (size_t)(count * pipeline->output.to_width));
+    run_groups(pipeline, results[0].group, second ? results[1].group : NULL, inputs, 0, 1, false);
+    memcpy(to, results[0].group, (size_t)(count * pipeline->output.to_width));
+    if (second)
+        memcpy(second, results[1].group, (size_t)(count * pipeline->second_output.to_width));
 }
 
 /* Short rows need the commonest case to be quick. */
@@ -164,11 +190,10 @@ static void run_directly(const struct fh_pipeline *pipeline, char *to, const cha
 {
     struct fh_group_inputs inputs;
     inputs.streams = streams;
-    for (int i = 0; i < FH_MAX_INPUTS; i++) {
-        int given = i < pipeline->input_count ? i : 0;
-        inputs.is_uniform[i] = pipeline->is_uniform[given];
+    for (int i = 0; i < pipeline->input_count; i++) {
+        inputs.is_uniform[i] = pipeline->is_uniform[i];
         inputs.data[i] =
-            from[given] + (inputs.is_uniform[i] ? 0 : first * pipeline->inputs[given].from_width);
+            from[i] + (inputs.is_uniform[i] ? 0 : first * pipeline->inputs[i].from_width);
     }
     pipeline->kernel(to, &inputs, groups);
 }
@@ -187,7 +212,7 @@ static void read_ahead(const struct fh_pipeline *pipeline, const char *const *fr
 static void run_blocks(const struct fh_pipeline *pipeline, char *to, const char *const *from,
                        int64_t first, int64_t groups, bool streams)
 {
-    alignas(FH_CACHE_LINE) char aside[FH_BLOCK_BYTES];
+    alignas(FH_CACHE_LINE) char aside[BLOCK_BYTES];
     const struct fh_conversion *input = &pipeline->inputs[0];
     if (pipeline->formula == FH_IDENTITY && input->hops == 1 && pipeline->output.hops == 0 &&
         !pipeline->is_uniform[0] && !streams) {
@@ -199,7 +224,7 @@ static void run_blocks(const struct fh_pipeline *pipeline, char *to, const char 
         int64_t size = fh_min(pipeline->block, count - done), width = pipeline->output.to_width;
         if (streams)
             read_ahead(pipeline, from, first + done + 2 * pipeline->block, size);
-        run_groups(pipeline, goes_aside ? aside : to + done * width, from, first + done,
+        run_groups(pipeline, goes_aside ? aside : to + done * width, NULL, from, first + done,
                    size / FH_GROUP, streams && !goes_aside);
         if (goes_aside)
             fh_machine.kernels->copy(
@@ -219,7 +244,7 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
                      int64_t count)
 {
     if (count < FH_GROUP) {
-        run_short_row(pipeline, to, from, count);
+        run_short_row(pipeline, to, NULL, from, 0, count);
         return;
     }
     /* The ends are groups that overlap the body. They go aside where a plain store would change an
@@ -244,4 +269,20 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
                (size_t)(rest * width));
     else if (rest > 0)
         run(pipeline, to + (count - FH_GROUP) * width, from, count - FH_GROUP, 1, false);
+}
+
+void fh_run_pair(const struct fh_pipeline *pipeline, char *to, char *second,
+                 const char *const *from, int64_t count)
+{
+    for (int64_t done = 0, size; done < count; done += size) {
+        size = fh_min(pipeline->block, count - done);
+        if (size < FH_GROUP) {
+            run_short_row(pipeline, to, second, from, done, size);
+        } else {
+            size -= size % FH_GROUP;
+            run_groups(pipeline, to, second, from, done, size / FH_GROUP, false);
+        }
+        to += size * pipeline->output.to_width;
+        second += size * pipeline->second_output.to_width;
+    }
 }

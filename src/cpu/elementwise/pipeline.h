@@ -7,9 +7,9 @@
 
 struct fh_pipeline {
     enum fh_formula formula;
-    fh_formula_kernel kernel; /* NULL for the identity, and for complex numbers */
+    fh_formula_kernel kernel; /* NULL for the identity */
     int input_count;
-    struct fh_conversion inputs[FH_MAX_INPUTS], output;
+    struct fh_conversion inputs[FH_MAX_INPUTS], output, second_output;
     bool is_uniform[FH_MAX_INPUTS];
     bool is_in_place, streams, converts;
     int64_t block; /* in elements */
@@ -22,7 +22,7 @@ struct fh_uniform {
 
 /* The caller has set `is_uniform`, `is_in_place` and `streams`. */
 void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
-                         aclDataType output);
+                         aclDataType output, aclDataType second_output);
 
 void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
                        struct fh_uniform *uniform);
@@ -30,3 +30,6 @@ void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void
 /* `from` has the groups of the uniform inputs, and the rows of the others. */
 void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,
                      int64_t count);
+/* The same for a formula with two results. */
+void fh_run_pair(const struct fh_pipeline *pipeline, char *to, char *second,
+                 const char *const *from, int64_t count);

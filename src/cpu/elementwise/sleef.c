@@ -38,16 +38,20 @@ static const struct {
 
 struct fh_math_function fh_math_functions[FH_MATH_COUNT];
 
-#define MATH_NAME(name, call) #name,
+#define MATH_NAME(name) #name,
 static const char *const names[] = {FH_MATH_FUNCTIONS(MATH_NAME)};
 
 double fh_plain_math(enum fh_math function, double x, double z)
 {
     switch (function) {
-#define MATH_CASE(name, call)                                                                      \
+#define CASE_OF_ONE(name)                                                                          \
     case FH_MATH_##name:                                                                           \
-        return call;
-        FH_MATH_FUNCTIONS(MATH_CASE)
+        return name(x);
+#define CASE_OF_TWO(name)                                                                          \
+    case FH_MATH_##name:                                                                           \
+        return name(x, z);
+        FH_MATH_OF_ONE(CASE_OF_ONE)
+        FH_MATH_OF_TWO(CASE_OF_TWO)
     default:
         return NAN;
     }

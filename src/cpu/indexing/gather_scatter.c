@@ -256,7 +256,7 @@ static void prepare_long_rows(struct select_job *job)
     pipeline->is_in_place = true;
     pipeline->is_uniform[0] = is_value;
     pipeline->is_uniform[1] = false;
-    fh_prepare_pipeline(pipeline, &step, out->dtype);
+    fh_prepare_pipeline(pipeline, &step, out->dtype, ACL_DT_UNDEFINED);
     if (is_value)
         fh_spread_uniform(pipeline, 0, &plan->selection.value, &job->value);
 }

@@ -3,17 +3,13 @@
 
 #include <stdalign.h>
 
+#include "base/invariant.h"
 #include "cpu/kernels/vector.h"
 
-enum {
-#define DECLARE(name, gives_bool) GIVES_BOOL_##name = (gives_bool),
-#include "plan/formulas.def"
-};
-
-FH_TEMPLATE void next_group(struct fh_group_inputs *inputs, int width)
+FH_TEMPLATE void next_group(struct fh_group_inputs *inputs, int count, int width)
 {
-#pragma GCC unroll 4
-    for (int i = 0; i < FH_MAX_INPUTS; i++)
+#pragma GCC unroll 6
+    for (int i = 0; i < count; i++)
         inputs->data[i] += inputs->is_uniform[i] ? 0 : FH_GROUP * width;
 }
 

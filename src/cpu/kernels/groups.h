@@ -11,17 +11,20 @@ struct fh_group_inputs {
     const char *data[FH_MAX_INPUTS];
     bool is_uniform[FH_MAX_INPUTS];
     bool streams; /* the output, which then starts at a cache line */
+    char *second; /* for a second result, which is never streamed */
 };
 
-/* `to` is either an input or apart from them all. */
+/* Each output is either an input or apart from them all. */
 typedef void (*fh_formula_kernel)(char *to, const struct fh_group_inputs *inputs, int64_t groups);
 typedef void (*fh_conversion_kernel)(char *to, const char *from, int64_t groups);
 
 /* NULL where there is none. A formula with no 16-bit kernel goes through the one for float. A
  * 16-bit kernel takes its uniform inputs as floats. */
 struct fh_float_kernels {
-    fh_formula_kernel f32[FH_FORMULA_COUNT], f64[FH_FORMULA_COUNT], f16[FH_FORMULA_COUNT],
-        bf16[FH_FORMULA_COUNT];
+    const fh_formula_kernel *f32, *f64;
+    fh_formula_kernel f16[FH_FORMULA_COUNT], bf16[FH_FORMULA_COUNT];
+    void (*draw)(char *to, int64_t first, int64_t step, int count,
+                 const struct fh_formula_input *random);
     void (*count)(double *to, int64_t first, int64_t step, int count);
     /* The name that SLEEF gives this instruction set, and the bytes in its vectors; 0 for scalars.
      */
@@ -30,8 +33,7 @@ struct fh_float_kernels {
 };
 
 struct fh_integer_kernels {
-    fh_formula_kernel i8[FH_FORMULA_COUNT], u8[FH_FORMULA_COUNT], i16[FH_FORMULA_COUNT],
-        i32[FH_FORMULA_COUNT], i64[FH_FORMULA_COUNT], u64[FH_FORMULA_COUNT];
+    const fh_formula_kernel *i8, *u8, *i16, *i32, *i64, *u64;
     fh_formula_kernel select[5]; /* by fh_width_rank */
     void (*count)(int64_t *to, int64_t first, int64_t step, int64_t count);
 };

@@ -48,7 +48,7 @@
                 ((loose_##type *)made)[i] = a[i / (parts)] ? chosen : other;                       \
             }                                                                                      \
             to = end_group(to, made, sizeof *b * (parts), inputs.streams);                         \
-            next_group(&inputs, sizeof *b *(parts));                                               \
+            next_group(&inputs, 3, sizeof *b *(parts));                                            \
             inputs.data[0] = a + (inputs.is_uniform[0] ? 0 : FH_GROUP);                            \
         }                                                                                          \
     }
@@ -65,11 +65,12 @@ static void count_from(int64_t *to, int64_t first, int64_t step, int64_t count)
 }
 
 const struct fh_integer_kernels OF_ISA(integers) = {
-#define ON_INTEGERS(name, result)                                                                  \
-    .i8[FH_##name] = run_##name##_i8, .u8[FH_##name] = run_##name##_u8,                            \
-    .i16[FH_##name] = run_##name##_i16, .i32[FH_##name] = run_##name##_i32,                        \
-    .i64[FH_##name] = run_##name##_i64, .u64[FH_##name] = run_##name##_u64,
-#include "plan/formulas.def"
+    .i8 = kernels_i8,
+    .u8 = kernels_u8,
+    .i16 = kernels_i16,
+    .i32 = kernels_i32,
+    .i64 = kernels_i64,
+    .u64 = kernels_u64,
     .select = {select_x8, select_x16, select_x32, select_x64, select_x128},
     .count = count_from,
 };

@@ -1,55 +1,46 @@
-/* The kernels of one type's formulas. The including file defines T, TYPED(name), which adds the
- * type's suffix, and IS_INTEGER if it is one. */
+/* The kernels of one type's formulas, as the table TYPED(kernels). The including file defines what
+ * plan/formulas/functions.h asks for. */
 
 typedef T TYPED(loose) __attribute__((aligned(1), may_alias));
-typedef T (*TYPED(formula))(T a, T b, T c, T d, T y);
 
-#define DEFINE_FORMULA(name, result)                                                               \
-    FH_TEMPLATE T TYPED(name)(T a, T b, T c, T d, T y)                                             \
-    {                                                                                              \
-        (void)a, (void)b, (void)c, (void)d, (void)y;                                               \
-        return (T)(result);                                                                        \
-    }
+/* One element's way through a formula. The results of its first `known` calls are there already,
+ * and the next call is noted. Once inlined, nothing is left of this but the arguments and the
+ * results. */
+struct TYPED(library) {
+    int known;
+    const T *results; /* a group apart */
+    int made;
+    enum fh_math function;
+    T x, z;
+};
 
-#define DEFINE_KERNEL(name, result)                                                                \
-    DEFINE_FORMULA(formula_##name, result)                                                         \
-    static void TYPED(run_##name)(char *to, const struct fh_group_inputs *inputs, int64_t groups)  \
-    {                                                                                              \
-        TYPED(run)(TYPED(formula_##name), GIVES_BOOL_##name, to, *inputs, groups);                 \
-    }
-
-FH_TEMPLATE void TYPED(run)(TYPED(formula) formula, bool gives_bool, char *to,
-                            struct fh_group_inputs inputs, int64_t groups)
+FH_TEMPLATE T TYPED(call)(struct TYPED(library) * library, enum fh_math function, T x, T z)
 {
-    alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
-    for (; groups > 0; groups--) {
-        char *made = inputs.streams ? aside : to;
-        const TYPED(loose) *a = (const void *)inputs.data[0], *b = (const void *)inputs.data[1],
-                           *c = (const void *)inputs.data[2], *d = (const void *)inputs.data[3];
-        INDEPENDENT
-        for (int i = 0; i < FH_GROUP; i++)
-            if (gives_bool)
-                made[i] = (char)(formula(a[i], b[i], c[i], d[i], 0) != 0);
-            else
-                ((TYPED(loose) *)made)[i] = formula(a[i], b[i], c[i], d[i], 0);
-        to = end_group(to, made, gives_bool ? 1 : sizeof(T), inputs.streams);
-        next_group(&inputs, sizeof(T));
+    int call = library->made++;
+    if (call == library->known) {
+        library->function = function;
+        library->x = x;
+        library->z = z;
     }
+    return call < library->known ? library->results[call * FH_GROUP] : 0;
 }
 
-#ifdef IS_INTEGER
-#define ON_INTEGERS DEFINE_KERNEL
-#else
-#define ON_FLOATS DEFINE_KERNEL
-#define THROUGH_LIBRARY(name, function, argument, result)                                          \
-    DEFINE_FORMULA(argument_##name, argument)                                                      \
-    DEFINE_FORMULA(formula_##name, result)                                                         \
-    static void TYPED(run_##name)(char *to, const struct fh_group_inputs *inputs, int64_t groups)  \
-    {                                                                                              \
-        TYPED(run_library)                                                                         \
-        (TYPED(argument_##name), FH_MATH_##function, TYPED(formula_##name), to, *inputs, groups);  \
-    }
+#include "plan/formulas/functions.h"
 
+struct TYPED(formula) {
+    T (*apply)(LIBRARY *library, const T *x, T *second);
+    int input_count;
+    enum fh_form form;
+};
+
+FH_TEMPLATE void TYPED(load_inputs)(T *x, int count, const struct fh_group_inputs *inputs, int i)
+{
+#pragma GCC unroll 6
+    for (int k = 0; k < count; k++)
+        x[k] = ((const TYPED(loose) *)inputs->data[k])[i];
+}
+
+#ifdef IS_FLOAT
 FH_TEMPLATE int TYPED(is_extreme)(T limit, T y, T x, T scale)
 {
     int is_past_limit = fabs(x) > limit * fabs(scale), overflows = fabs(y) == (T)INFINITY;
@@ -57,7 +48,7 @@ FH_TEMPLATE int TYPED(is_extreme)(T limit, T y, T x, T scale)
 }
 
 static __attribute__((noinline)) void TYPED(mend_extremes)(enum fh_math function, T limit, T *y,
-                                                           const T *x, const TYPED(loose) * z)
+                                                           const T *x, const T *z)
 {
     int extremes = 0;
     for (int i = 0; i < FH_GROUP; i++)
@@ -67,34 +58,85 @@ static __attribute__((noinline)) void TYPED(mend_extremes)(enum fh_math function
             y[i] = (T)fh_plain_math(function, x[i], z[i]);
 }
 
-FH_TEMPLATE void TYPED(run_library)(TYPED(formula) argument, enum fh_math function,
-                                    TYPED(formula) formula, char *to, struct fh_group_inputs inputs,
-                                    int64_t groups)
+/* Makes a formula's next call for a whole group, if it has one. Returns how many are then known. */
+FH_TEMPLATE int TYPED(make_call)(struct TYPED(formula) formula, int known, T *results,
+                                 const struct fh_group_inputs *inputs)
 {
-    alignas(FH_CACHE_LINE) T x[FH_GROUP], y[FH_GROUP];
-    const T limit = fh_math_functions[function].TYPED(limit);
-    alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
-    for (; groups > 0; groups--) {
-        char *made = inputs.streams ? aside : to;
-        const TYPED(loose) *a = (const void *)inputs.data[0], *b = (const void *)inputs.data[1],
-                           *c = (const void *)inputs.data[2], *d = (const void *)inputs.data[3];
-        INDEPENDENT
-        for (int i = 0; i < FH_GROUP; i++)
-            x[i] = argument(a[i], b[i], c[i], d[i], 0);
-        TYPED(call_library)(function, y, x, function >= FH_FIRST_OF_TWO ? (const char *)b : NULL);
-        if (limit > 0)
-            TYPED(mend_extremes)(function, limit, y, x, b);
-        INDEPENDENT
-        for (int i = 0; i < FH_GROUP; i++)
-            ((TYPED(loose) *)made)[i] = formula(a[i], b[i], c[i], d[i], y[i]);
-        to = end_group(to, made, sizeof(T), inputs.streams);
-        next_group(&inputs, sizeof(T));
+    alignas(FH_CACHE_LINE) T x[FH_GROUP], z[FH_GROUP];
+    T given[FH_MAX_INPUTS], second;
+    LIBRARY first = {.known = known, .results = results};
+    TYPED(load_inputs)(given, formula.input_count, inputs, 0);
+    formula.apply(&first, given, &second);
+    if (first.made == known)
+        return known;
+    bool has_two = first.function >= FH_FIRST_OF_TWO;
+    INDEPENDENT
+    for (int i = 0; i < FH_GROUP; i++) {
+        LIBRARY library = {.known = known, .results = results + i};
+        TYPED(load_inputs)(given, formula.input_count, inputs, i);
+        formula.apply(&library, given, &second);
+        FH_ASSERT(library.function == first.function);
+        x[i] = library.x;
+        if (has_two)
+            z[i] = library.z;
     }
+    T *y = results + known * FH_GROUP, limit = fh_math_functions[first.function].TYPED(limit);
+    TYPED(call_library)(first.function, y, x, has_two ? (const char *)z : NULL);
+    if (limit > 0)
+        TYPED(mend_extremes)(first.function, limit, y, x, has_two ? z : x);
+    return known + 1;
 }
 #endif
-#include "plan/formulas.def"
+
+FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_group_inputs inputs,
+                            int64_t groups)
+{
+    enum { MOST_CALLS = 3 };
+    alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
+    alignas(FH_CACHE_LINE) T results[MOST_CALLS * FH_GROUP];
+    for (; groups > 0; groups--) {
+        char *made = inputs.streams ? aside : to;
+        int known = 0;
+#ifdef IS_FLOAT
+        if (formula.form & FH_FORM_CALLS) {
+            known = TYPED(make_call)(formula, 0, results, &inputs);
+            known = known == 1 ? TYPED(make_call)(formula, 1, results, &inputs) : known;
+            known = known == 2 ? TYPED(make_call)(formula, 2, results, &inputs) : known;
+        }
+#endif
+        INDEPENDENT
+        for (int i = 0; i < FH_GROUP; i++) {
+            T x[FH_MAX_INPUTS], second;
+            LIBRARY library = {.known = known, .results = results + i};
+            TYPED(load_inputs)(x, formula.input_count, &inputs, i);
+            T result = formula.apply(&library, x, &second);
+            FH_ASSERT(library.made == known);
+            if (formula.form & FH_FORM_TEST)
+                made[i] = (char)(result != 0);
+            else
+                ((TYPED(loose) *)made)[i] = result;
+            if (formula.form & FH_FORM_PAIR)
+                ((TYPED(loose) *)inputs.second)[i] = second;
+        }
+        to = end_group(to, made, formula.form & FH_FORM_TEST ? 1 : sizeof(T), inputs.streams);
+        next_group(&inputs, formula.input_count, sizeof(T));
+        if (formula.form & FH_FORM_PAIR)
+            inputs.second += FH_GROUP * sizeof(T);
+    }
+}
+
+#define ROW(name, function, count, form)                                                           \
+    static void TYPED(run_##name)(char *to, const struct fh_group_inputs *inputs, int64_t groups)  \
+    {                                                                                              \
+        struct TYPED(formula) formula = {TYPED(apply_##name), count, FH_FORM_##form};              \
+        TYPED(run)(formula, to, *inputs, groups);                                                  \
+    }
+#include "plan/formulas/rows.h"
+
+static const fh_formula_kernel TYPED(kernels)[FH_FORMULA_COUNT] = {
+#define ROW(name, function, count, form) [FH_##name] = TYPED(run_##name),
+#include "plan/formulas/rows.h"
+};
 
 #undef T
 #undef TYPED
-#undef DEFINE_FORMULA
-#undef DEFINE_KERNEL

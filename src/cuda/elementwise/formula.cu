@@ -2,8 +2,10 @@
  * same branch of each switch, and a kernel for each formula and dtype would take many minutes to
  * build. */
 #include "cuda/numbers.cuh"
+#include "plan/random.h"
 
-/* One formula serves signed and unsigned types. */
+/* One formula serves signed, unsigned and floating types. */
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #ifdef __CUDACC__
 #pragma nv_diag_suppress unsigned_compare_with_zero, unsigned_compare_with_negative
@@ -19,109 +21,109 @@ using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::
     std::floor, std::fma, std::fmod, std::log, std::log10, std::log1p, std::log2, std::pow,
     std::rint, std::sin, std::sinh, std::sqrt, std::tan, std::tanh, std::trunc;
 
-template <fh_math FUNCTION, class T> FH_DEVICE T math(T x, [[maybe_unused]] T z)
-{
-#define MATH_CASE(name, call)                                                                      \
-    if constexpr (FUNCTION == FH_MATH_##name)                                                      \
-        x = call;
-    FH_MATH_FUNCTIONS(MATH_CASE)
-    return x;
-}
+#define CASE_OF_ONE(name)                                                                          \
+    case FH_MATH_##name:                                                                           \
+        return name(x);
+#define CASE_OF_TWO(name)                                                                          \
+    case FH_MATH_##name:                                                                           \
+        return name(x, z);
 
-#define RETURN_FOR(name, result)                                                                   \
-    case FH_##name:                                                                                \
-        return static_cast<T>(result);
+struct library_f32;
+struct library_f64;
 
-template <class T> FH_DEVICE T on_floats(fh_formula formula, T a, T b, T c, T d)
-{
-    T y;
-    switch (formula) {
-#define ON_FLOATS RETURN_FOR
-#define THROUGH_LIBRARY(name, function, argument, result)                                          \
-    case FH_##name:                                                                                \
-        y = math<FH_MATH_##function, T>(argument, b);                                              \
-        return result;
-#include "plan/formulas.def"
-    default:
-        return a;
-    }
-}
+#define IS_FLOAT
+#define T float
+#define TYPED(name) name##_f32
+#include "cuda/elementwise/typed_formulas.cuh"
+#define T double
+#define TYPED(name) name##_f64
+#include "cuda/elementwise/typed_formulas.cuh"
+#undef IS_FLOAT
 
 /* Narrower integers give the same results in 64 bits, once those are wrapped. */
-template <class T> FH_DEVICE T on_integers(fh_formula formula, T a, T b, T c)
-{
-    T y;
-    switch (formula) {
-#define ON_INTEGERS RETURN_FOR
-#include "plan/formulas.def"
-    default:
-        return a;
-    }
-}
+#define IS_INTEGER
+#define T int64_t
+#define TYPED(name) name##_i64
+#include "cuda/elementwise/typed_formulas.cuh"
+#define T uint64_t
+#define TYPED(name) name##_u64
+#include "cuda/elementwise/typed_formulas.cuh"
+#undef IS_INTEGER
+
+#define IS_COMPLEX
+#define T fh_complex
+#define TYPED(name) name##_c128
+#include "cuda/elementwise/typed_formulas.cuh"
+#undef IS_COMPLEX
+
+constexpr int MOST_OPERANDS = FH_MAX_INPUTS + FH_MAX_OUTPUTS;
 
 template <class T> struct formula_kernel {
     fh_formula_step step;
     bool gives_bool;
-    typed_memory operands[FH_MAX_INPUTS];
-    int64_t first_count[FH_MAX_INPUTS]; /* of a counter */
-    walker<FH_MAX_INPUTS> walk;
+    typed_memory operands[MOST_OPERANDS];
+    int64_t first_count[MOST_OPERANDS]; /* of a counter */
+    walker<MOST_OPERANDS> walk;
 
-    FH_DEVICE T input(int i, const int64_t (&offsets)[FH_MAX_INPUTS]) const
+    /* An index that is no constant would move the offsets out of registers. */
+    static FH_DEVICE int64_t pick(const int64_t (&offsets)[MOST_OPERANDS], int operand)
+    {
+        int64_t offset = offsets[1];
+#pragma unroll
+        for (int i = 2; i < MOST_OPERANDS; i++)
+            offset = operand == i ? offsets[i] : offset;
+        return offset;
+    }
+
+    FH_DEVICE fh_number input(int i, const int64_t (&offsets)[MOST_OPERANDS]) const
     {
         const fh_formula_input &given = step.inputs[i];
         if (given.operand == 0)
-            return as<T>(fh_number_of(given.dtype, given.constant));
-        int64_t offset = offsets[1];
-        offset = given.operand == 2 ? offsets[2] : given.operand == 3 ? offsets[3] : offset;
+            return fh_number_of(given.dtype, given.constant);
+        int64_t offset = pick(offsets, given.operand);
         const typed_memory &memory = operands[given.operand];
         if (memory.data)
-            return as<T>(
-                memory.read(offset, step.formula == FH_SELECT && i == 0 ? ACL_BOOL : step.dtype));
+            return memory.read(offset, step.formula == FH_SELECT && i == 0 ? ACL_BOOL : step.dtype);
         offset += first_count[given.operand];
-        return as<T>(fh_signed_number(given.dtype == ACL_BOOL ? offset >= 0 : offset));
-    }
-
-    FH_DEVICE T apply(T a, T b, T c, T d) const
-    {
-        if (step.formula <= FH_SELECT)
-            return step.formula == FH_IDENTITY ? a : a != T{} ? b : c;
-        if constexpr (std::is_same_v<T, fh_complex>)
-            return gives_bool ? T(fh_complex_test(step.formula, a, b))
-                              : fh_complex_value(step.formula, a, b, c, d);
-        else if constexpr (std::is_integral_v<T>)
-            return on_integers(step.formula, a, b, c);
-        else
-            return on_floats(step.formula, a, b, c, d);
+        if (!given.is_random)
+            return fh_signed_number(given.dtype == ACL_BOOL ? offset >= 0 : offset);
+        fh_random_bits bits = fh_philox(given.constant.x64[0], given.constant.x64[1], offset);
+        return fh_double_number(
+            given.dtype == ACL_FLOAT ? fh_random_float(bits) : fh_random_double(bits), 0);
     }
 
     FH_DEVICE void run(place here) const
     {
         if (here.item() >= walk.count)
             return;
-        int64_t offsets[FH_MAX_INPUTS];
+        int64_t offsets[MOST_OPERANDS];
         walk.locate(here.item(), offsets);
-        T a{}, b{}, c{}, d{};
+        T x[FH_MAX_INPUTS] = {}, second{};
 #pragma unroll 1
         for (int i = step.input_count - 1; i >= 0; i--) {
-            d = c;
-            c = b;
-            b = a;
-            a = input(i, offsets);
+#pragma unroll
+            for (int k = FH_MAX_INPUTS - 1; k > 0; k--)
+                x[k] = x[k - 1];
+            x[0] = as<T>(input(i, offsets));
         }
-        operands[0].write(offsets[0], number_from(apply(a, b, c, d)),
+        operands[0].write(offsets[0], number_from(apply(step.formula, x, &second)),
                           gives_bool ? ACL_BOOL : step.dtype);
+        if (step.second_output)
+            operands[step.second_output].write(pick(offsets, step.second_output),
+                                               number_from(second), step.dtype);
     }
 };
 
 int run_formula(const lane &lane, const fh_plan &plan)
 {
+    FH_ASSERT(fh_fits_its_formula(&plan.elementwise) && plan.operand_count <= MOST_OPERANDS);
     auto run = [&](auto type) {
         formula_kernel<decltype(type)> kernel{
             plan.elementwise,
             fh_gives_bool(plan.elementwise.formula),
             {},
             {},
-            walker<FH_MAX_INPUTS>(plan.layouts[0], plan.operand_count)};
+            walker<MOST_OPERANDS>(plan.layouts[0], plan.operand_count)};
         for (int i = 0; i < plan.operand_count; i++)
             if (plan.operands[i].access)
                 kernel.operands[i] = typed_memory(plan.operands[i].view);

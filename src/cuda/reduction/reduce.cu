@@ -21,7 +21,7 @@ constexpr int64_t PARTIAL_BYTES = sizeof(partial<fh_complex>);
 template <class T> FH_DEVICE partial<T> combine(fh_reducer reducer, partial<T> a, partial<T> b)
 {
     if constexpr (std::is_same_v<T, fh_complex>) {
-        a.value = reducer == FH_PRODUCT ? fh_complex_product(a.value, b.value) : a.value + b.value;
+        a.value = reducer == FH_PRODUCT ? fh_plain_product(a.value, b.value) : a.value + b.value;
     } else if (reducer == FH_SUM || reducer == FH_MEAN || reducer == FH_PRODUCT) {
         a.value = reducer == FH_PRODUCT ? a.value * b.value : a.value + b.value;
     } else {

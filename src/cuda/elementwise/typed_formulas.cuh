@@ -1,0 +1,33 @@
+/* One type's formulas, as an overload of `apply`. The including file defines what
+ * plan/formulas/functions.h asks for. */
+
+#ifdef IS_FLOAT
+FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
+{
+    switch (function) {
+        FH_MATH_OF_ONE(CASE_OF_ONE)
+        FH_MATH_OF_TWO(CASE_OF_TWO)
+    default:
+        return x;
+    }
+}
+#endif
+
+#include "plan/formulas/functions.h"
+
+FH_DEVICE T apply(fh_formula formula, const T *x, T *second)
+{
+    switch (formula) {
+#define ROW(name, function, count, form)                                                           \
+    case FH_##name:                                                                                \
+        return TYPED(apply_##name)(nullptr, x, second);
+#include "plan/formulas/rows.h"
+    case FH_SELECT:
+        return x[0] != T{} ? x[1] : x[2];
+    default:
+        return x[0];
+    }
+}
+
+#undef T
+#undef TYPED
