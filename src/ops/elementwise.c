@@ -1,4 +1,6 @@
 /* Unary and binary operators: from the arguments to a formula and the dtype that it computes in. */
+#include <float.h>
+
 #include "base/float_state.h"
 #include "ops/planners.h"
 #include "ops/promotion.h"
@@ -15,6 +17,67 @@ static int count_inputs(const struct fh_call *call)
     return count;
 }
 
+/* Whether converting to a floating dtype only rounds a number, and leaves it in range. A comparison
+ * rounds it to the dtype itself, and anything else to FLOAT. */
+static bool is_in_range(double number, aclDataType dtype, bool compares)
+{
+    double size = fabs(number);
+    if (size == 0 || !isfinite(size) || dtype == ACL_DOUBLE || dtype == ACL_COMPLEX128)
+        return true;
+    if (!compares)
+        return size >= FLT_MIN && size <= FLT_MAX;
+    size = fabs(fh_number_of(dtype, fh_element_of(dtype, fh_double_number(size, 0))).real);
+    return size != 0 && isfinite(size);
+}
+
+static FH_OFF_PATH bool holds(aclDataType dtype, const struct fh_scalar *scalar,
+                              enum fh_formula formula)
+{
+    struct fh_number given = fh_scalar_number(scalar);
+    if (!fh_dtype_in(dtype, FH_INEXACT))
+        return fh_number_of(dtype, fh_element_of(dtype, given)).real == given.real;
+    /* A rounded exponent could change from odd to even. */
+    if (formula == FH_POW && fh_dtype_in(dtype, FH_FLT) && fabs(given.real) > 0x1p24)
+        return false;
+    return is_in_range(given.real, dtype, fh_gives_bool(formula)) &&
+           is_in_range(given.imaginary, dtype, fh_gives_bool(formula));
+}
+
+/* Sums, products and bits wrap alike whether or not their scalars do, and bounds saturate. */
+static bool needs_whole_integers(enum fh_formula formula)
+{
+    return fh_gives_bool(formula) || formula == FH_DIV_TRUNC || formula == FH_DIV_FLOOR ||
+           formula == FH_FMOD || formula == FH_REMAINDER || formula == FH_POW;
+}
+
+/* A scalar beyond *dtype widens it, so that the scalar keeps its value. */
+static int make_room(struct fh_given *input, enum fh_formula formula, aclDataType *dtype)
+{
+    static const struct fh_scalar above = {ACL_DOUBLE, {.f64 = {INFINITY}}},
+                                  below = {ACL_DOUBLE, {.f64 = {-INFINITY}}};
+    bool is_inexact = fh_dtype_in(*dtype, FH_INEXACT);
+    if (!is_inexact && !needs_whole_integers(formula))
+        return 0;
+    fh_float_state saved = fh_float_state_enter();
+    bool is_held = holds(*dtype, input->scalar, formula);
+    fh_float_state_leave(saved);
+    if (is_held)
+        return 0;
+    if (is_inexact) {
+        *dtype = fh_dtype_in(*dtype, FH_CPLX) ? ACL_COMPLEX128 : ACL_DOUBLE;
+    } else if (fh_gives_bool(formula)) {
+        /* It is beyond every element, and no integer dtype holds both -1 and a UINT64. */
+        input->scalar = fh_scalar_number(input->scalar).real > 0 ? &above : &below;
+        *dtype = ACL_DOUBLE;
+    } else if (holds(ACL_INT64, input->scalar, formula)) {
+        *dtype = ACL_INT64;
+    } else {
+        return FH_REFUSE("%s is %" PRIu64 "; beside integers it must be below 2^63", input->name,
+                         input->scalar->value.x64[0]);
+    }
+    return 0;
+}
+
 static int finish(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                   const struct fh_given *inputs, int count)
 {
@@ -26,10 +89,16 @@ static int finish(struct fh_call *call, enum fh_formula formula, aclDataType dty
     }
     if (formula == FH_BITWISE_NOT && dtype == ACL_BOOL)
         formula = FH_LOGICAL_NOT;
+    struct fh_given held[FH_MAX_INPUTS];
+    for (int i = 0; i < count; i++) {
+        held[i] = inputs[i];
+        if (!held[i].tensor)
+            FH_TRY(make_room(&held[i], formula, &dtype));
+    }
     struct fh_plan *step = fh_add_formula(call, call->out, formula, dtype);
     /* As in PyTorch, x == 0.1 is true of the float16 that is nearest. */
     for (int i = 0; i < count; i++)
-        fh_add_given(step, &inputs[i], fh_gives_bool(formula));
+        fh_add_given(step, &held[i], fh_gives_bool(formula));
     return 0;
 }
 
@@ -131,12 +200,17 @@ int fh_plan_round_decimals(struct fh_call *call)
     FH_TRY(fh_check_kept_dtype(call));
     if (!is_floating(call) && decimals >= 0)
         return finish(call, FH_IDENTITY, dtype, call->given, 1);
+    /* A double holds no greater power of ten, and twice as many decimals change no double. */
+    int64_t first = decimals > DBL_MAX_10_EXP ? DBL_MAX_10_EXP : decimals;
     fh_float_state saved = fh_float_state_enter();
-    struct fh_scalar unit = power_of_ten(fabs((double)decimals), !is_floating(call));
+    struct fh_scalar unit = power_of_ten(fabs((double)first), !is_floating(call));
+    struct fh_scalar more = power_of_ten(fmin((double)(decimals - first), DBL_MAX_10_EXP), false);
     fh_float_state_leave(saved);
+    struct fh_given inputs[] = {call->given[0], {.scalar = &unit}, {.scalar = &more}};
+    if (decimals > first)
+        return finish(call, FH_ROUND_TO_TINY_PARTS, ACL_DOUBLE, inputs, 3);
     return finish(call, decimals < 0 ? FH_ROUND_TO_MULTIPLE : FH_ROUND_TO_PARTS,
-                  is_floating(call) ? dtype : ACL_INT64,
-                  (struct fh_given[]){call->given[0], {.scalar = &unit}}, 2);
+                  is_floating(call) ? dtype : ACL_INT64, inputs, 2);
 }
 
 /* The variant is the formula for a single bound. */
@@ -160,6 +234,11 @@ int fh_plan_clamp(struct fh_call *call)
             if (given[i].scalar && fh_dtype_in(dtype, FH_INT & ~FH_I64)) {
                 /* A float saturates, where an integer such as INT64_MAX would wrap. */
                 bounds[i] = fh_double_scalar(fh_scalar_number(given[i].scalar).real);
+                inputs[present].scalar = &bounds[i];
+            } else if (given[i].scalar && dtype == ACL_INT64 &&
+                       given[i].scalar->dtype == ACL_UINT64 &&
+                       given[i].scalar->value.x64[0] > INT64_MAX) {
+                bounds[i] = fh_integer_scalar(INT64_MAX);
                 inputs[present].scalar = &bounds[i];
             }
             present++;
@@ -222,8 +301,8 @@ int fh_plan_power(struct fh_call *call)
     } short_ways[] = {{1, FH_IDENTITY},
                       {2, FH_SQUARE},
                       {3, FH_CUBE},
-                      {0.5, FH_SQRT},
-                      {-0.5, FH_RSQRT},
+                      {0.5, FH_POW_HALF},
+                      {-0.5, FH_POW_MINUS_HALF},
                       {-1, FH_RECIPROCAL},
                       {-2, FH_RECIPROCAL_SQUARE}};
     const struct fh_scalar *exponent = call->given[1].scalar;

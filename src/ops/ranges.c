@@ -26,6 +26,8 @@ static __attribute__((noinline)) int64_t count_steps(const struct fh_given *give
         return distance > INT64_MAX ? INT64_MAX : (int64_t)distance;
     }
     double steps = (end.real - start.real) / step.real;
+    if (isinf(end.real - start.real))
+        steps = end.real / step.real - start.real / step.real;
     return isfinite(steps) && steps >= 0
                ? fh_to_integer(fh_double_number(ceil(steps), 0), 0, INT64_MAX)
                : -1;
@@ -62,11 +64,10 @@ int fh_plan_arange(struct fh_call *call)
     if (call->out->view.rank != 1 || !is_a_length(call, call->out->view.dims[0], count))
         FH_TRY(fh_check_shape(call->out, 1, &count));
 
-    struct fh_plan *step =
-        fh_add_formula(call, call->out, FH_ADD_SCALED,
-                       fh_dtype_in(call->out->view.dtype, FH_INT) ? ACL_INT64 : ACL_DOUBLE);
+    aclDataType dtype = fh_dtype_in(call->out->view.dtype, FH_INT) ? ACL_INT64 : ACL_DOUBLE;
+    struct fh_plan *step = fh_add_formula(call, call->out, FH_ADD_SCALED, dtype);
     fh_add_given(step, &given[0], false);
-    fh_add_counter(step, ACL_INT64)->strides[0] = 1;
+    fh_add_counter(step, dtype)->strides[0] = 1;
     fh_add_given(step, &given[2], false);
     return 0;
 }
@@ -85,7 +86,7 @@ int fh_plan_linspace(struct fh_call *call)
     }
     struct fh_plan *step =
         fh_add_formula(call, call->out, FH_LINSPACE, is_complex ? ACL_COMPLEX128 : ACL_DOUBLE);
-    fh_add_counter(step, ACL_INT64)->strides[0] = 1;
+    fh_add_counter(step, ACL_DOUBLE)->strides[0] = 1;
     for (int i = 0; i < 2; i++) {
         const struct fh_scalar *end = call->given[i].scalar;
         fh_add_constant(step,
