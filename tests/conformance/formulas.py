@@ -1,8 +1,10 @@
 """A row of cases for each elementwise operator: its inputs, and PyTorch's way to the result."""
 
 import ctypes
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 import torch
@@ -36,7 +38,8 @@ def kept_if_integer(function):
 
 def round_decimals(x, decimals):
     if x.is_floating_point():
-        return torch.round(x, decimals=decimals)
+        is_whole_already = x.abs() * 10.0**decimals >= 2 / torch.finfo(x.dtype).eps
+        return torch.where(is_whole_already, x, torch.round(x, decimals=decimals))
     rounded = [(round(value, decimals) + 2**63) % 2**64 - 2**63 for value in x.flatten().tolist()]
     return torch.tensor(rounded, dtype=torch.int64).view(x.shape).to(x.dtype)
 
@@ -75,16 +78,20 @@ def divide(a, b, mode):
     def quotient(x, y):
         return torch.div(x, y, rounding_mode=[None, "trunc", "floor"][mode])
 
-    def floor(x, y):
+    def exact(x, y):
+        """PyTorch's own rounds twice."""
         x, y = torch.broadcast_tensors(x, y)
-        with np.errstate(all="ignore"):
-            return torch.as_tensor(np.floor_divide(x.numpy(), y.numpy()))
+        whole, results = [None, math.trunc, math.floor][mode], quotient(x, y).flatten().tolist()
+        for i, (p, q, plain) in enumerate(
+            zip(*(t.flatten().tolist() for t in (x, y, x / y)), strict=True)
+        ):
+            if 0 < abs(plain) < math.inf:
+                results[i] = math.copysign(whole(Fraction(p) / Fraction(q)), plain)
+            elif math.isfinite(p) and math.isinf(plain):
+                results[i] = plain
+        return torch.tensor(results, dtype=torch.float64).view(x.shape).to(x.dtype)
 
-    return (
-        dividing(floor if mode == 2 else quotient, quotient, 0, torch.neg)(a, b)
-        if mode
-        else true_divide(a, b)
-    )
+    return dividing(exact, quotient, 0, torch.neg)(a, b) if mode else true_divide(a, b)
 
 
 def scaled(a, b, alpha):
@@ -101,8 +108,9 @@ def power(a, b):
     return torch.pow(a.long(), b.long()).to(a.dtype) if a.dtype in INTEGERS else torch.pow(a, b)
 
 
-def power_of_scalar(a, b):
-    return torch.pow(a, b.item())
+def hardswish(x):
+    """PyTorch's overflows on the way."""
+    return torch.where(x > torch.finfo(x.dtype).max / 6, x, F.hardswish(x))
 
 
 def clamp(x, least, most):
@@ -166,7 +174,7 @@ ROWS = {
     "Silu": Row("T", F.silu, ulps=4),
     "Gelu": Row("T", gelu, "same", 4),
     "GeluV2": Row("T", gelu, "same", 4, numbers=((0,), (1,))),
-    "Hardswish": Row("T", F.hardswish),
+    "Hardswish": Row("T", hardswish),
     "Hardsigmoid": Row("T", F.hardsigmoid),
     "LeakyRelu": Row("TK", lambda x, slope: F.leaky_relu(x, slope.item())),
     "Elu": Row("TKKK", elu, ulps=8),
@@ -202,7 +210,7 @@ ROWS = {
     "RemainderTensorScalar": Row("TS", REMAINDER),
     "RemainderScalarTensor": Row("ST", REMAINDER),
     "PowTensorTensor": Row("TT", power, ulps=1),
-    "PowTensorScalar": Row("TS", power_of_scalar, ulps=2),
+    "PowTensorScalar": Row("TS", power, ulps=2),
     "PowScalarTensor": Row("ST", power, ulps=1),
     "Maximum": Row("TT", torch.maximum, signed_zeros=False),
     "Minimum": Row("TT", torch.minimum, signed_zeros=False),

@@ -45,6 +45,17 @@ def promoted(row, inputs, numbers):
     return torch.float32 if lifts and category(dtype) < 2 else dtype
 
 
+def is_widened(row, inputs, dtype):
+    """A negative scalar keeps its value beside UINT8, where wrapping it would change the result."""
+    wraps = any(
+        row is ROWS[name] for name in ROWS if name.startswith(("Add", "Sub", "Rsub", "Mul", "Bit"))
+    )
+    is_negative = dtype == torch.uint8 and any(
+        isinstance(x, Scalar) and x.value < 0 for x in inputs
+    )
+    return is_negative and not wraps
+
+
 def evaluate(row, inputs, numbers, dtype):
     """The result, and how far from it one may be."""
     computed = torch.float32 if dtype in FLOATS else torch.int64 if dtype in UNSIGNED else dtype
@@ -55,12 +66,11 @@ def evaluate(row, inputs, numbers, dtype):
     keeps_precision = dtype in FLOATS and row.result != "bool"
     if row in (ROWS["Clamp"], ROWS["ClampMin"], ROWS["ClampMax"]) and dtype == torch.uint8:
         inputs = [Scalar(max(x.value, 0)) if isinstance(x, Scalar) else x for x in inputs]
+    scalar_dtype = computed if keeps_precision else dtype
+    if is_widened(row, inputs, dtype):
+        scalar_dtype = wide = dtype = torch.int64
     values = [
-        (
-            x.to(dtype)
-            if isinstance(x, torch.Tensor)
-            else x.tensor().to(computed if keeps_precision else dtype)
-        ).to(wide)
+        (x.to(dtype) if isinstance(x, torch.Tensor) else x.tensor().to(scalar_dtype)).to(wide)
         for x in inputs
     ]
     exact = row.reference(*values, *numbers)
@@ -73,10 +83,9 @@ def evaluate(row, inputs, numbers, dtype):
     if row.reference is ROWS["Gelu"].reference:
         size = torch.maximum(size, values[0].abs())
     ulps = max(row.ulps, LIBRARY_ULPS) + 1  # the reference is rounded too
-    underflow = 1000 * info.tiny if row in (ROWS["Sigmoid"], ROWS["Silu"]) else 0
     rounding = stored.eps * (exact.abs() + stored.tiny) * (dtype != computed)
     return exact.to(computed).to(dtype), (
-        ulps * info.eps * (size + info.tiny) + rounding + underflow
+        ulps * info.eps * (size + info.tiny) + rounding
     ).nan_to_num(0, 0)
 
 
