@@ -1,6 +1,7 @@
 add_library(test_support OBJECT support.c)
 target_link_libraries(test_support PUBLIC foothill_options opapi stdc++)
-set(back_end_tests test_events test_executors test_memory test_streams test_submit test_threads)
+set(back_end_tests test_composition test_events test_executors test_formulas test_memory test_streams test_submit
+  test_threads)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
   set(tests test_kernels.c)
@@ -30,6 +31,13 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
+
+# Its operators are its own, so it has its own copy of what they are built from.
+if(TARGET test_composition)
+  file(GLOB operator_core CONFIGURE_DEPENDS ../../src/ops/core/*.c)
+  target_sources(test_composition PRIVATE ${operator_core})
+  target_include_directories(test_composition PRIVATE "${PROJECT_BINARY_DIR}/generated")
+endif()
 
 # Programs that the conformance suite builds for itself; listed so that they are linted.
 file(GLOB programs ../programs/* ../../examples/*.c)

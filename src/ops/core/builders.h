@@ -24,7 +24,8 @@ void fh_store_element(struct fh_call *call, fh_value out, union fh_element eleme
 fh_value fh_in_memory(struct fh_call *call, fh_value value);
 
 /* A formula of values that broadcast, computed as fh_formula_step says. Beside a 16-bit float a
- * scalar keeps a float's precision, except in a comparison or a select. */
+ * scalar keeps a float's precision, except in a comparison or a select, and one beyond `dtype`'s
+ * range keeps its value. */
 #define fh_map(call, formula, dtype, ...) fh_map_list(call, formula, dtype, FH_VALUES(__VA_ARGS__))
 fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                      struct fh_list inputs);

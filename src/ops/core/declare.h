@@ -39,7 +39,7 @@
 #define FH_OPTIONAL_SCALAR(name) (name, const aclScalar *, fh_value, fh_read_scalar(&call, #name, name, FH_OPTIONAL))
 
 #define FH_LIST_IN(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ))
-#define FH_LIST_OUT(name) (name, aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_WRITE))
+#define FH_LIST_OUT(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_WRITE))
 #define FH_SCALARS(name) (name, const aclScalarList *, struct fh_list, fh_read_scalars(&call, #name, name))
 
 #define FH_ARRAY(name, type, pool, use) (name, const type *, struct fh_items, fh_read_items(&call, #name, name, &(pool), use))

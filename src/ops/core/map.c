@@ -1,6 +1,7 @@
 /* The builders of elementwise steps. */
 #include "ops/core/builders.h"
 #include "ops/core/checks.h"
+#include "ops/core/scalar_range.h"
 #include "ops/core/scalars.h"
 
 struct map {
@@ -16,13 +17,17 @@ static bool is_in_memory(fh_value value)
     return value->source != FH_FROM_SCALAR && value->source != FH_FROM_NOWHERE;
 }
 
+static bool only_moves(enum fh_formula formula)
+{
+    return formula == FH_IDENTITY || formula == FH_SELECT;
+}
+
 static struct fh_formula_input add_input(struct fh_plan *step, const struct map *map, int position)
 {
     fh_value input = map->inputs[position];
-    bool only_moves = map->formula == FH_IDENTITY || map->formula == FH_SELECT;
     if (fh_is_scalar(input)) {
         /* As in PyTorch, x == 0.1 is true of the float16 that is nearest. */
-        bool is_rounded = only_moves || fh_gives_bool(map->formula);
+        bool is_rounded = only_moves(map->formula) || fh_gives_bool(map->formula);
         aclDataType dtype = map->formula == FH_SELECT && position == 0       ? ACL_BOOL
                             : !is_rounded && fh_dtype_in(map->dtype, FH_FLT) ? ACL_FLOAT
                                                                              : map->dtype;
@@ -65,7 +70,7 @@ static void add_map(struct fh_call *call, const struct fh_recipe *recipe, fh_val
 static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *shape,
                          enum fh_formula formula, aclDataType dtype, struct fh_list inputs)
 {
-    FH_ASSERT(inputs.size > 0 && inputs.size <= FH_MAX_INPUTS);
+    FH_ASSERT(inputs.size == fh_input_count(formula) && fh_formula_takes(formula, dtype));
     *map = (struct map){{add_map, .broadcasts = true, .converts = true},
                         formula,
                         dtype,
@@ -73,7 +78,9 @@ static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *
     shape->rank = 0;
     for (int i = 0; i < inputs.size && call->status == 0; i++) {
         map->inputs[i] = fh_made(call, inputs.items[i]);
-        fh_succeeds(call, fh_broadcast_with(map->inputs[i], &shape->rank, shape->dims));
+        if (fh_is_scalar(map->inputs[i]) && !only_moves(formula))
+            map->inputs[i] = fh_make_room(call, map->inputs[i], formula, &map->dtype);
+        fh_succeeds(call, fh_broadcast_with(inputs.items[i], &shape->rank, shape->dims));
     }
     return call->status == 0;
 }

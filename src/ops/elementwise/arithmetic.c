@@ -78,8 +78,8 @@ FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON, .follows_pytorch = 
     } short_ways[] = {{1, FH_IDENTITY},
                       {2, FH_SQUARE},
                       {3, FH_CUBE},
-                      {0.5, FH_SQRT},
-                      {-0.5, FH_RSQRT},
+                      {0.5, FH_POW_HALF},
+                      {-0.5, FH_POW_MINUS_HALF},
                       {-1, FH_RECIPROCAL},
                       {-2, FH_RECIPROCAL_SQUARE}};
     aclDataType dtype;

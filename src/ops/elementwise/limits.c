@@ -30,9 +30,11 @@ FH_IN_PLACE(aclnnInplaceNanToNum, aclnnNanToNum, FH_INOUT(selfRef), FH_PLAIN(flo
 /* A float saturates, where an integer such as INT64_MAX would wrap. */
 static fh_value as_bound(struct fh_call *call, fh_value bound, aclDataType dtype)
 {
-    return fh_is_scalar(bound) && fh_dtype_in(dtype, FH_INT & ~FH_I64)
-               ? fh_double(call, fh_scalar_number(bound).real)
-               : bound;
+    if (!fh_is_scalar(bound) || !fh_dtype_in(dtype, FH_INT))
+        return bound;
+    bool is_exact = dtype == ACL_INT64 &&
+                    (bound->view.dtype != ACL_UINT64 || bound->element.x64[0] <= INT64_MAX);
+    return is_exact ? bound : fh_double(call, fh_scalar_number(bound).real);
 }
 
 /* Either bound may be absent. */

@@ -13,9 +13,9 @@ static int check_dtypes(const struct fh_call *call, fh_value out, struct fh_list
     return 0;
 }
 
-static fh_value positions_in(struct fh_call *call, fh_value vector)
+static fh_value positions_in(struct fh_call *call, fh_value vector, aclDataType dtype)
 {
-    struct fh_term *positions = fh_counter(call, ACL_INT64, 1, vector->view.dims);
+    struct fh_term *positions = fh_counter(call, dtype, 1, vector->view.dims);
     positions->view.strides[0] = 1;
     return positions;
 }
@@ -34,6 +34,8 @@ static __attribute__((noinline)) int64_t count_steps(fh_value first, fh_value li
         return distance > INT64_MAX ? INT64_MAX : (int64_t)distance;
     }
     double steps = (end.real - start.real) / step.real;
+    if (isinf(end.real - start.real))
+        steps = end.real / step.real - start.real / step.real;
     return isfinite(steps) && steps >= 0
                ? fh_to_integer(fh_double_number(ceil(steps), 0), 0, INT64_MAX)
                : -1;
@@ -62,7 +64,8 @@ FH_OPERATOR(aclnnArange, ("aclnn_arange.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), 
         return fh_check_shape(out, 1, &count);
 
     aclDataType dtype = fh_dtype_in(out->view.dtype, FH_INT) ? ACL_INT64 : ACL_DOUBLE;
-    fh_store(call, out, fh_map(call, FH_ADD_SCALED, dtype, start, positions_in(call, out), step));
+    fh_store(call, out,
+             fh_map(call, FH_ADD_SCALED, dtype, start, positions_in(call, out, dtype), step));
     return 0;
 }
 
@@ -81,6 +84,7 @@ FH_OPERATOR(aclnnLinspace, ("aclnn_linspace.h", FH_INEXACT | FH_I8 | FH_U8 | FH_
     fh_store(call, out,
              steps <= 1 ? start
                         : fh_map(call, FH_LINSPACE, is_complex ? ACL_COMPLEX128 : ACL_DOUBLE,
-                                 positions_in(call, out), start, end, fh_integer(call, steps - 1)));
+                                 positions_in(call, out, ACL_DOUBLE), start, end,
+                                 fh_integer(call, steps - 1)));
     return 0;
 }

@@ -1,4 +1,7 @@
+#include <float.h>
+
 #include "base/float_state.h"
+#include "base/integers.h"
 #include "ops/elementwise/rules.h"
 
 static int round_floats(struct fh_call *call, enum fh_formula formula, fh_value self, fh_value out)
@@ -50,9 +53,15 @@ FH_OPERATOR(aclnnRoundDecimals, ("aclnn_round.h", FH_FLT | FH_F64 | FH_I32 | FH_
     if (!fh_is_inexact(self) && decimals >= 0)
         return fh_compute_kept(call, FH_IDENTITY, self, out);
     FH_TRY(fh_check_kept_dtype(call, self, out));
+    /* A double holds no greater power of ten, and twice as many decimals change no double. */
+    int64_t first = fh_min(decimals, DBL_MAX_10_EXP);
     fh_float_state saved = fh_float_state_enter();
-    fh_value unit = power_of_ten(call, fabs((double)decimals), !fh_is_inexact(self));
+    fh_value unit = power_of_ten(call, fabs((double)first), !fh_is_inexact(self)),
+             more = power_of_ten(call, fmin((double)(decimals - first), DBL_MAX_10_EXP), false);
     fh_float_state_leave(saved);
+    if (decimals > first)
+        return fh_compute(call, FH_ROUND_TO_TINY_PARTS, ACL_DOUBLE, FH_VALUES(self, unit, more),
+                          out);
     return fh_compute(call, decimals < 0 ? FH_ROUND_TO_MULTIPLE : FH_ROUND_TO_PARTS,
                       fh_is_inexact(self) ? self->view.dtype : ACL_INT64, FH_VALUES(self, unit),
                       out);
