@@ -184,6 +184,19 @@ int fh_find_axes(struct fh_items array, int rank, unsigned *axes)
     return 0;
 }
 
+int fh_apply_output_mask(struct fh_items mask, int count, const struct fh_masked_output *outputs)
+{
+    if (mask.size != count)
+        return FH_REFUSE("%s has %" PRId64 " items; it must have %d", mask.name, mask.size, count);
+    for (int i = 0; i < count; i++)
+        if (!mask.bools[i])
+            *outputs[i].value = NULL;
+        else if (!*outputs[i].value)
+            return FH_FAIL(ACLNN_ERR_PARAM_NULLPTR, "%s is NULL, but %s[%d] asks for it",
+                           outputs[i].name, mask.name, i);
+    return 0;
+}
+
 int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
                     const char *meanings)
 {

@@ -56,5 +56,15 @@ int fh_find_axis(const char *name, int64_t number, int rank, int *axis);
 /* The same for each item of an array, as bits. None may repeat. */
 int fh_find_axes(struct fh_items array, int rank, unsigned *axes);
 
+struct fh_masked_output {
+    const char *name;
+    fh_value *value;
+};
+#define FH_MASKED(parameter) ((struct fh_masked_output){#parameter, &(parameter)})
+
+/* For the optional outputs of a gradient. Those that the mask asks for must exist, and the others
+ * become NULL. */
+int fh_apply_output_mask(struct fh_items mask, int count, const struct fh_masked_output *outputs);
+
 int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
                     const char *meanings);

@@ -161,11 +161,11 @@ fh_value fh_store(struct fh_call *call, fh_value out, fh_value value)
 {
     if (call->status != 0)
         return &call->spare;
-    FH_ASSERT(out->source == FH_FROM_WORKSPACE ||
+    FH_ASSERT(out->source == FH_FROM_WORKSPACE || out->source == FH_FROM_CONSTANTS ||
               (out->source >= 0 && call->work->arguments[out->source].operand.access & FH_WRITE));
     FH_ASSERT(fh_broadcasts_to(&value->view, out->view.rank, out->view.dims));
     add_store(call, out, value);
-    if (out->source == FH_FROM_WORKSPACE)
+    if (out->source < 0)
         return out;
     struct fh_term *stored = fh_derive(call, out);
     stored->version = call->work->step_count;

@@ -138,6 +138,13 @@ fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis)
     return term;
 }
 
+fh_value fh_with_rank(struct fh_call *call, fh_value value, int rank)
+{
+    for (int added = value->view.rank; added < rank; added++)
+        value = fh_with_axis_at(call, value, 0);
+    return value;
+}
+
 fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
 {
     struct fh_term *term = fh_derive(call, value);

@@ -36,6 +36,8 @@ fh_value fh_slice(struct fh_call *call, fh_value value, int axis, int64_t start,
 fh_value fh_as_one_element(struct fh_call *call, fh_value value); /* rank 0, if it has just one */
 fh_value fh_with_an_axis(struct fh_call *call, fh_value value);   /* of size 1, for rank 0 */
 fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis);
+fh_value fh_with_rank(struct fh_call *call, fh_value value,
+                      int rank); /* by leading axes of size 1 */
 fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis); /* which has size 1 */
 
 /* Adds a step: begin, add the operands (the output first), set its parameters, end. No builder may
