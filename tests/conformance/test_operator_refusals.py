@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import acl
+import test_compositions
 import test_indexing
 import test_movers
 import test_reductions
@@ -19,6 +20,7 @@ NAMES = with_twins(
         *ROWS,
         *test_movers.CASES,
         *test_indexing.CASES,
+        *test_compositions.CASES,
         *test_reductions.CASES,
         *test_reductions.OWN_TESTS,
     ]
@@ -59,7 +61,7 @@ def valid_arguments(name):
             "BatchMatMul": [X[None], X.T[None], Out((1, 2, 2), F32), 0],
         }.get(base, [X, X.T, Out((2, 2), F32), 0])
     else:
-        cases = test_movers.CASES | test_indexing.CASES
+        cases = test_movers.CASES | test_indexing.CASES | test_compositions.CASES
         arguments, _ = (cases.get(name) or cases[base])(dice, dtype)
     return arguments[: len(acl.OPERATORS["aclnn" + name])]
 

@@ -126,3 +126,11 @@ def test_nothing_is_exported_that_would_switch_a_missing_feature_on():
     exported = output_of("nm", "-D", "--defined-only", *TOOLKIT.glob("lib64/*.so"))
     assert "aclrtGetSysParamOpt" in exported
     assert not re.search("PTA|HugeMem|aclmdlRI|aclGetCompileopt|CannAttribute|FormatCast", exported)
+
+
+def test_the_operators_of_several_steps(tmp_path):
+    script = ROOT / "tests/pytorch/compositions.py"
+    done = run_sourced("foothill", "trace", "-o", tmp_path / "trace", NPU_PYTHON, script)
+    assert done.returncode == 0, done.stderr
+    for name in re.findall(r"^# (aclnn\w+)$", script.read_text(), re.MULTILINE):
+        assert f'"{name}"' in (tmp_path / "trace").read_text()

@@ -54,7 +54,8 @@ def spread(value):
 
 def brief(value):
     if torch.is_tensor(value):
-        return f"{str(value.dtype).removeprefix('torch.')}{list(value.shape)}"
+        flag = ".conj()" if value.is_conj() else ""
+        return f"{str(value.dtype).removeprefix('torch.')}{list(value.shape)}{flag}"
     return value
 
 

@@ -75,6 +75,11 @@ DIFFERENCES = [
         "The wheel keeps the integer dtype of a gradient that is dropped whole.",
     ),
     Difference(
+        r"addmm.*\.conj\(\)",
+        "^element",
+        "The wheel passes a lazily conjugated factor as its plain memory.",
+    ),
+    Difference(
         r"addr .*beta: 0.0",
         r"is \(?nan",
         "Without aclnnAddr the wheel multiplies self by a beta of 0, which keeps a NaN.",

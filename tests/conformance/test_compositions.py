@@ -1,0 +1,50 @@
+"""Operators of several steps, against PyTorch in double precision."""
+
+import pytest
+import torch
+
+from calls import ACCEPTED, Dice, Out, Scalar, assert_same, call
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+
+def widened(x):
+    return x.to(torch.promote_types(x.dtype, torch.float64))
+
+
+def rounded(exact, sizes, dtype):
+    """With its tolerance: one rounding to the dtype, and a few of the terms' sizes on the way."""
+    if not (dtype.is_floating_point or dtype.is_complex):
+        return exact.long().to(dtype), 0
+    own = torch.finfo(dtype)
+    summed = min(own.eps, torch.finfo(torch.float32).eps)
+    return exact.to(dtype), own.eps * (exact.abs() + own.tiny) + 16 * summed * sizes
+
+
+def addmm(dice, dtype):
+    rows, inner, columns = (dice.choice([0, 1, 5, 17, 70]) for _ in range(3))
+    a, b = dice.values((rows, inner), dtype), dice.values((inner, columns), dtype)
+    start = dice.values(dice.part_of((rows, columns)), dtype)
+    beta, alpha = dice.choice([0, 1, -2]), dice.choice([1, 3])
+    exact = torch.addmm(widened(start), widened(a), widened(b), beta=beta, alpha=alpha)
+    sizes = 2 * widened(start).abs() + 3 * widened(a).abs() @ widened(b).abs()
+    if beta == 0 and dtype.is_floating_point:
+        start = start * torch.nan
+    arguments = [start, a, b, Scalar(beta), Scalar(alpha), Out((rows, columns), dtype), 0]
+    return arguments, [rounded(exact, sizes, dtype)]
+
+
+CASES = {
+    "Addmm": addmm,
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_random_cases(name):
+    dice = Dice(name)
+    for dtype in ACCEPTED[name] * 10:
+        arguments, expectations = CASES[name](dice, dtype)
+        results = call(dice, name, *arguments)
+        results = results if isinstance(results, list) else [results]
+        for result, (expected, tolerance) in zip(results, expectations, strict=True):
+            assert_same(result, expected, tolerance, signed_zeros=False)

@@ -1,0 +1,24 @@
+"""Lines that reach the operators of several steps, on npu and on cpu. Run by test_wheel.py."""
+
+import torch
+
+torch.manual_seed(0)
+
+
+def compare(function, *inputs):
+    results = [function(*(x.detach().to(device) for x in inputs)) for device in ("npu", "cpu")]
+    torch.testing.assert_close(*results, check_device=False)
+
+
+def gradients_of(function):
+    def gradients(weights, *inputs):
+        inputs = [x.requires_grad_() for x in inputs]
+        return torch.autograd.grad(function(*inputs), inputs, weights)
+
+    return gradients
+
+
+X, WEIGHTS, ROW = torch.randn(5, 7, 33), torch.randn(5, 7, 33), torch.randn(33)
+
+# aclnnAddmm
+compare(torch.nn.functional.linear, X, torch.randn(33, 33), ROW)
