@@ -34,8 +34,19 @@ def addmm(dice, dtype):
     return arguments, [rounded(exact, sizes, dtype)]
 
 
+def softmax_backward(dice, dtype):
+    gradient = dice.values(dice.shape(least_size=0), dtype)
+    dim = dice.randrange(-max(gradient.dim(), 1), max(gradient.dim(), 1))
+    y = widened(dice.values(gradient.shape, dtype)).softmax(dim).to(dtype)
+    exact = torch._softmax_backward_data(widened(gradient), widened(y), dim, torch.float64)
+    terms = widened(gradient).abs() * widened(y)
+    sizes = terms + widened(y) * terms.sum(dim, keepdim=True)
+    return [gradient, y, dim, Out.like(y)], [rounded(exact, sizes, dtype)]
+
+
 CASES = {
     "Addmm": addmm,
+    "SoftmaxBackward": softmax_backward,
 }
 
 

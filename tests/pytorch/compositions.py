@@ -22,3 +22,6 @@ X, WEIGHTS, ROW = torch.randn(5, 7, 33), torch.randn(5, 7, 33), torch.randn(33)
 
 # aclnnAddmm
 compare(torch.nn.functional.linear, X, torch.randn(33, 33), ROW)
+
+# aclnnSoftmaxBackward
+compare(gradients_of(lambda x: x.softmax(1)), WEIGHTS, X)
