@@ -73,8 +73,8 @@ def _declare() -> None:
         *(numbers, c_uint64, c_int, numbers, c_int64),
         *(c_int, numbers, c_uint64, c_void_p),
     ]
-    lib.aclCreateIntArray.restype = lib.aclCreateTensorList.restype = c_void_p
-    lib.aclCreateIntArray.argtypes = lib.aclCreateTensorList.argtypes = [c_void_p, c_uint64]
+    for create in (lib.aclCreateIntArray, lib.aclCreateBoolArray, lib.aclCreateTensorList):
+        create.restype, create.argtypes = c_void_p, [c_void_p, c_uint64]
     lib.aclCreateScalar.argtypes = [c_char_p, c_int]
     lib.aclrtMalloc.argtypes = [c_void_p, c_size_t, c_int]
     lib.aclrtMemcpy.argtypes = [c_void_p, c_size_t, c_void_p, c_size_t, c_int]
@@ -237,6 +237,15 @@ class IntArray:
 
     def __del__(self) -> None:
         check(lib.aclDestroyIntArray(self))
+
+
+class BoolArray:
+    def __init__(self, values: Sequence[bool]) -> None:
+        items = (c_bool * len(values))(*values)
+        self._as_parameter_ = c_void_p(lib.aclCreateBoolArray(items, len(values)))
+
+    def __del__(self) -> None:
+        check(lib.aclDestroyBoolArray(self))
 
 
 class Scalar:

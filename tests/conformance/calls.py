@@ -236,6 +236,8 @@ class Call:
             return acl.TensorList([self.convert(dice, member) for member in argument])
         if isinstance(argument, Scalar):
             return acl.Scalar(argument.tensor())
+        if isinstance(argument, list) and argument and isinstance(argument[0], bool):
+            return acl.BoolArray(argument)
         if isinstance(argument, list):
             return acl.IntArray(argument)
         return DTYPE_CODES[argument] if isinstance(argument, torch.dtype) else argument

@@ -25,3 +25,6 @@ compare(torch.nn.functional.linear, X, torch.randn(33, 33), ROW)
 
 # aclnnSoftmaxBackward
 compare(gradients_of(lambda x: x.softmax(1)), WEIGHTS, X)
+
+# aclnnLayerNormBackward
+compare(gradients_of(lambda x, w, b: torch.layer_norm(x, [33], w, b)), WEIGHTS, X, ROW, -ROW)

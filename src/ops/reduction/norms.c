@@ -87,3 +87,50 @@ FH_OPERATOR(aclnnRmsNorm, ("aclnn_rms_norm.h", FH_FLT), FH_IN(x), FH_IN(gamma),
     return normalise(call, FH_RMS_NORM, x, shape, epsilon,
                      (struct fh_norm_operands){gamma, .rstd = rstdOut}, yOut);
 }
+
+/* An output that the mask leaves out may be NULL, and is not written. */
+FH_OPERATOR(aclnnLayerNormBackward, ("aclnn_layer_norm_backward.h", FH_FLT), FH_IN(gradOut),
+            FH_IN(input), FH_INTEGERS(normalizedShape), FH_IN(mean), FH_IN(rstd),
+            FH_OPTIONAL_IN(weightOptional), FH_OPTIONAL_IN(biasOptional), FH_BOOLS(outputMask),
+            FH_OPTIONAL_OUT(gradInputOut), FH_OPTIONAL_OUT(gradWeightOut),
+            FH_OPTIONAL_OUT(gradBiasOut))
+{
+    unsigned axes;
+    FH_TRY(fh_check_kept_dtype(call, gradOut, input));
+    FH_TRY(fh_check_same_shape(gradOut, input));
+    FH_TRY(find_tail(input, normalizedShape, &axes));
+    FH_TRY(check_statistic(call, mean, input, axes));
+    FH_TRY(check_statistic(call, rstd, input, axes));
+    FH_TRY(fh_apply_output_mask(outputMask, 3,
+                                (struct fh_masked_output[]){FH_MASKED(gradInputOut),
+                                                            FH_MASKED(gradWeightOut),
+                                                            FH_MASKED(gradBiasOut)}));
+    FH_TRY(fh_check_dtype(call, gradInputOut, FH_DTYPE(input->view.dtype)));
+    FH_TRY(fh_check_same_shape(gradInputOut, input));
+    struct fh_list parameters = FH_VALUES(weightOptional, biasOptional, gradWeightOut, gradBiasOut);
+    for (int i = 0; i < parameters.size; i++)
+        FH_TRY(check_parameter(call, parameters.items[i], input, normalizedShape));
+
+    int rank = input->view.rank;
+    fh_value scaled = gradOut, normalised = input,
+             weight = weightOptional ? weightOptional : fh_integer(call, 1);
+    if (input->view.count > 0 && (gradInputOut || gradWeightOut))
+        fh_map_twice(call, FH_NORM_TERMS, ACL_FLOAT, FH_VALUES(gradOut, weight, input, mean, rstd),
+                     &scaled, &normalised);
+    if (gradBiasOut)
+        fh_store(call, fh_with_rank(call, gradBiasOut, rank),
+                 fh_reduce(call, FH_SUM, ACL_FLOAT, gradOut, ~axes));
+    if (gradWeightOut)
+        fh_store(call, fh_with_rank(call, gradWeightOut, rank),
+                 fh_reduce(call, FH_SUM, ACL_FLOAT,
+                           fh_map(call, FH_MUL, ACL_FLOAT, gradOut, normalised), ~axes));
+    if (gradInputOut && input->view.count > 0) {
+        fh_value slope = fh_reduce(call, FH_MEAN, ACL_FLOAT,
+                                   fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
+        fh_value centred = fh_map(call, FH_SUB, ACL_FLOAT, scaled,
+                                  fh_reduce(call, FH_MEAN, ACL_FLOAT, scaled, axes));
+        fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, slope);
+        fh_store(call, gradInputOut, fh_map(call, FH_MUL, ACL_FLOAT, rest, rstd));
+    }
+    return 0;
+}
