@@ -209,7 +209,8 @@ class Operand:
     def result(self):
         """In the shape that the descriptor ends with. Also checks that nothing else changed."""
         storage, dtype = self.buffer.download(), self.buffer.host.dtype
-        self.layout = Layout(self.tensor.shape, self.layout.strides, self.layout.offset)
+        if self.tensor._as_parameter_:  # or else a list has taken it over
+            self.layout = Layout(self.tensor.shape, self.layout.strides, self.layout.offset)
         values = self.view(storage, dtype).clone(memory_format=torch.contiguous_format)
         self.view(self.buffer.host, dtype).copy_(values)
         assert torch.equal(as_bytes(storage), as_bytes(self.buffer.host)), "a gap was written"

@@ -68,10 +68,20 @@ def layer_norm_backward(dice, dtype):
     return arguments, [each for each, wanted in zip(expected, mask, strict=True) if wanted]
 
 
+def foreach_mul_scalar(dice, dtype):
+    members = [
+        dice.values(dice.shape(most=300, least_size=0), dtype) for _ in range(dice.randint(1, 9))
+    ]
+    factor = True if dtype == torch.bool else 3
+    expected = [rounded(widened(x) * factor, 0, dtype) for x in members]
+    return [tuple(members), Scalar(factor), tuple(map(Out.like, members))], expected
+
+
 CASES = {
     "Addmm": addmm,
     "SoftmaxBackward": softmax_backward,
     "LayerNormBackward": layer_norm_backward,
+    "ForeachMulScalarV2": foreach_mul_scalar,
 }
 
 

@@ -128,9 +128,10 @@ def test_only_the_listed_dtypes_of_a_formula(name):
 def test_only_the_listed_dtypes_of_the_others(device, name):
     arguments = valid_arguments(name)
     position = {"SWhere": 1, "Arange": 3, "Linspace": 3, "Eye": 2}.get(name, 0)
+    members = arguments[position] if isinstance(arguments[position], tuple) else ()
     for dtype in set(DTYPE_CODES) - set(ACCEPTED[name]):
         spoiled = Out((2, 3), dtype)
-        given = replaced(arguments, position, (spoiled,) if name == "Cat" else spoiled)
+        given = replaced(arguments, position, (spoiled, *members[1:]) if members else spoiled)
         with refused(INVALID, name, "dtype"):
             plan(name, replaced(given, 1, spoiled) if name == "BatchMatMul" else given)
 

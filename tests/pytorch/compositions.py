@@ -28,3 +28,7 @@ compare(gradients_of(lambda x: x.softmax(1)), WEIGHTS, X)
 
 # aclnnLayerNormBackward
 compare(gradients_of(lambda x, w, b: torch.layer_norm(x, [33], w, b)), WEIGHTS, X, ROW, -ROW)
+
+# aclnnForeachMulScalarV2
+compare(lambda *members: torch._foreach_mul(members, 2.5), X, WEIGHTS, ROW)
+compare(lambda *members: (torch._foreach_mul_(members, 2.5), members)[1], X.clone(), ROW.clone())
