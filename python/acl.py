@@ -42,6 +42,7 @@ def _read_prototypes() -> Iterator[tuple[str, dict[str, Any]]]:
         "int": c_int,
         "aclDataType": c_int,
         "int64_t": c_int64,
+        "uint64_t": c_uint64,
         "float": ctypes.c_float,
         "double": ctypes.c_double,
     }

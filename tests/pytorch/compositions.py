@@ -32,3 +32,9 @@ compare(gradients_of(lambda x, w, b: torch.layer_norm(x, [33], w, b)), WEIGHTS, 
 # aclnnForeachMulScalarV2
 compare(lambda *members: torch._foreach_mul(members, 2.5), X, WEIGHTS, ROW)
 compare(lambda *members: (torch._foreach_mul_(members, 2.5), members)[1], X.clone(), ROW.clone())
+
+# aclnnInplaceUniform
+first, second = (torch.rand(1000, device="npu").cpu() for _ in range(2))
+torch.manual_seed(0)
+assert torch.equal(torch.rand(1000, device="npu").cpu(), first)
+assert abs(first.mean() - 0.5) < 0.05 and torch.isin(second, first).sum() < 3
