@@ -91,12 +91,19 @@ def uniform(dice, dtype):
     return [x, -2, 6, seed, offset], [((8 * fractions - 2).to(dtype), 8 * torch.finfo(dtype).eps)]
 
 
+def nonzero(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    x = x * (torch.rand(x.shape, generator=dice.generator) < dice.choice([0, 0.01, 0.5, 1]))
+    return [x, Out((x.numel(), x.dim()), torch.int64)], [(x.nonzero(), 0)]
+
+
 CASES = {
     "Addmm": addmm,
     "SoftmaxBackward": softmax_backward,
     "LayerNormBackward": layer_norm_backward,
     "ForeachMulScalarV2": foreach_mul_scalar,
     "InplaceUniform": uniform,
+    "Nonzero": nonzero,
 }
 
 

@@ -38,3 +38,6 @@ first, second = (torch.rand(1000, device="npu").cpu() for _ in range(2))
 torch.manual_seed(0)
 assert torch.equal(torch.rand(1000, device="npu").cpu(), first)
 assert abs(first.mean() - 0.5) < 0.05 and torch.isin(second, first).sum() < 3
+
+# aclnnNonzero
+compare(lambda x: x.relu().nonzero(), X)

@@ -17,3 +17,29 @@ FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pyt
     fh_store_selected(call, out, fh_decided_size(call, out), self, mask);
     return 0;
 }
+
+FH_OPERATOR(aclnnNonzero,
+            ("aclnn_nonzero.h", FH_COMMON, .results = FH_I64, .follows_pytorch = true), FH_IN(self),
+            FH_OUT(out))
+{
+    int rank = self->view.rank;
+    const int64_t *dims = self->view.dims;
+    FH_TRY(fh_check_listed(call, self));
+    FH_TRY(fh_check_result(call, out, ACL_INT64));
+    /* Of rank 0, PyTorch has looked already, and leaves no row for a zero. */
+    int64_t rows = rank == 0 && out->view.dims[0] == 0 ? 0 : self->view.count;
+    FH_TRY(fh_check_shape(out, 2, (int64_t[]){rows, rank}));
+
+    fh_value mask = fh_cast(call, self, ACL_BOOL), count = fh_decided_size(call, out);
+    if (rank == 0)
+        fh_store(call, count, mask);
+    for (int axis = 0; axis < rank && self->view.count > 0; axis++) {
+        int64_t line[FH_MAX_RANK] = {dims[axis], 1, 1, 1, 1, 1, 1, 1};
+        struct fh_term *places = fh_counter(call, ACL_INT64, rank - axis, line);
+        places->view.strides[0] = 1;
+        fh_value column = fh_without_axis(call, fh_slice(call, out, 1, axis, 1), 1);
+        fh_store_selected(call, column, count,
+                          fh_broadcast(call, fh_in_memory(call, places), rank, dims), mask);
+    }
+    return 0;
+}
