@@ -46,6 +46,7 @@ if(FOOTHILL_SANITIZE)
   list(JOIN FOOTHILL_SANITIZE "," sanitizers)
   set(sanitize -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -UNDEBUG)
   target_compile_options(foothill_options INTERFACE ${sanitize})
+  target_compile_definitions(foothill_options INTERFACE FH_SANITIZED)
   target_link_options(foothill_options INTERFACE ${sanitize})
 endif()
 

@@ -15,12 +15,26 @@ export FOOTHILL_TOOLKIT := $(if $(filter /%,$(BUILD)),,$(CURDIR)/)$(BUILD)/toolk
 export SRC
 MAKEFLAGS += --no-print-directory
 
-# $(call build,DIRECTORY,CMAKE OPTIONS)
-build = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
-	$(CMAKE_FLAGS) $(2) >/dev/null && cmake --build "$(1)" -j $(JOBS)
-c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && ctest --output-on-failure
+# Not for nvcc: the tests read files that it leaves behind.
+ifneq ($(shell command -v ccache),)
+export CMAKE_C_COMPILER_LAUNCHER ?= ccache
+export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
+endif
 
-.PHONY: all run pytorch gpt2 package test test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge bench lint python python-npu clean
+# $(call build,DIRECTORY,CMAKE OPTIONS), and the same for the other two
+configure = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+	$(CMAKE_FLAGS) $(2) >/dev/null
+build = $(call configure,$(1),$(2)) && cmake --build "$(1)" -j $(JOBS)
+c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && \
+	ctest --output-on-failure -j $(JOBS)
+
+# Each worker holds PyTorch, so memory limits their number.
+pytest = $(PYTHON) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
+chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
+# Tests run side by side, where a thread that spins takes the core from the one it waits for.
+test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
+
+.PHONY: all run pytorch gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge bench lint python python-npu clean
 .NOTPARALLEL:
 
 all:
@@ -47,10 +61,17 @@ package:
 	@$(call build,$(BUILD))
 	@cpack --config "$(BUILD)/CPackConfig.cmake"
 
-test: test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm
+# The first list shares one build directory, and the second has its own.
+test:
+	@scripts/install-packages build math test sanitizers arm package
+	@scripts/run-stages "test-c test-conformance test-checked test-pytorch test-package" \
+		"python python-npu test-sanitizers test-arm"
+
+test-all:
+	@$(MAKE) lint test MATRIX=1
 
 test-package: python package
-	$(PYTHON) -m pytest tests/package
+	$(pytest) tests/package
 
 test-c:
 	@scripts/install-packages build math test
@@ -58,18 +79,18 @@ test-c:
 
 test-conformance: python
 	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
-	$(PYTHON) -m pytest $(value ARGS)
-	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(PYTHON) -m pytest $(value ARGS)
+	$(pytest) $(chosen_tests)
+	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(pytest) $(chosen_tests)
 
 test-pytorch: python python-npu
 	@$(call build,$(BUILD))
-	$(PYTHON) -m pytest tests/pytorch $(value ARGS)
+	$(pytest) tests/pytorch $(value ARGS)
 
 # The tests of results, under the checker. Some have a bad index or value on purpose.
 test-checked: python
 	@$(call build,$(BUILD))
 	"$$FOOTHILL_TOOLKIT/bin/foothill" check --suppress index-out-of-range,fill-value,refused-call \
-		$(PYTHON) -m pytest -m results $(value ARGS)
+		$(pytest) -m results $(chosen_tests)
 
 # Installs nothing, and uses the machine's own Python unless PYTHON is given.
 test-gpu:
@@ -78,10 +99,11 @@ test-gpu:
 
 # With clang, because libgomp raises false races and libomp does not.
 clang := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+sanitized = $(clang) -DCMAKE_C_FLAGS_RELEASE=-O1 -DFOOTHILL_SANITIZE="$(1)"
 test-sanitizers:
 	@scripts/install-packages build math test sanitizers
-	@$(call c_tests,$(BUILD)/asan,$(clang) -DFOOTHILL_SANITIZE="address;undefined")
-	@$(call c_tests,$(BUILD)/tsan,$(clang) -DFOOTHILL_SANITIZE=thread)
+	@$(call c_tests,$(BUILD)/asan,$(call sanitized,address;undefined))
+	@$(call c_tests,$(BUILD)/tsan,$(call sanitized,thread))
 
 test-arm:
 	@scripts/install-packages build arm
@@ -92,9 +114,10 @@ bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
 
+# As a debug build, so that the analyser sees the assertions and learns from them.
 lint: python
 	@scripts/install-packages build test sanitizers arm lint
-	@$(call build,$(BUILD)/lint,$(clang) -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON \
+	@$(call configure,$(BUILD)/lint,$(clang) -DCMAKE_BUILD_TYPE=Debug -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON \
 		-DFOOTHILL_CUDA=OFF -DFOOTHILL_SIMULATED_GPU=ON)
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
 

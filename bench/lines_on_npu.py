@@ -41,7 +41,9 @@ def large_cases() -> Iterator[tuple[str, torch.dtype, int]]:
 def seconds_of(
     line: Line, arguments: list[torch.Tensor], calls: int, waits_for_each: bool
 ) -> float:
-    wait = (lambda: None) if arguments[0].is_cpu else torch.accelerator.synchronize
+    wait: Callable[[], None] = (
+        (lambda: None) if arguments[0].is_cpu else torch.accelerator.synchronize
+    )
     start = time.perf_counter()
     for _ in range(calls):
         line(*arguments)

@@ -34,8 +34,9 @@ foreach(isa IN LISTS instruction_sets)
   target_link_libraries(foothill_${isa} PRIVATE foothill_options)
   target_compile_definitions(foothill_${isa} PRIVATE "ISA_HEADER=\"cpu/kernels/${isa}.h\"")
   # The kernels rely on the vectoriser, whatever the build type, and their integers wrap.
+  # Under a sanitizer, optimising them takes far longer than the tests would gain.
   target_compile_options(foothill_${isa} PRIVATE ${options_for_${isa}} -fwrapv
-    $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O1,-O3> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+    $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O3> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endforeach()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c check/*.c runtime/*.c)

@@ -4,8 +4,13 @@
 /* Exported for Foothill's other libraries, under the private symbol version. */
 #define FH_SHARED __attribute__((visibility("default")))
 
-/* A template: each caller passes constants and gets a specialised copy of the body. */
+/* A template: each caller passes constants and gets a specialised copy of the body. A sanitizer
+ * learns as much from one copy, and takes minutes over them all. */
+#ifdef FH_SANITIZED
+#define FH_TEMPLATE static inline
+#else
 #define FH_TEMPLATE static inline __attribute__((always_inline))
+#endif
 
 /* A small call takes about a hundred nanoseconds. Its main functions take in all that they call,
  * except what is marked as being off that path. */

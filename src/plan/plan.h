@@ -52,6 +52,7 @@ struct fh_operand {
 struct fh_plan {
     const char *call;
     enum fh_step_kind kind;
+    unsigned axes; /* a bit for each that the step works along */
     union {
         union fh_element value;
         struct fh_formula_step elementwise;
@@ -61,10 +62,9 @@ struct fh_plan {
         struct fh_reduction reduction;
         struct fh_normalisation normalisation;
     };
-    unsigned axes;    /* a bit for each that the step works along */
-    bool is_pageable; /* of a memset's target */
-    char *scratch;    /* set at launch, for a back end that asked for some */
+    char *scratch; /* set at launch, for a back end that asked for some */
     int64_t scratch_bytes;
+    bool is_pageable; /* of a memset's target */
 
     /* The output, then the inputs. An output that is also the first input stands once. */
     int operand_count;

@@ -77,7 +77,8 @@ static void options_ask_for_what_is_done_anyway(void **state)
     int64_t value;
     aclCANNPackageVersion version;
     OK(aclsysGetCANNVersion(ACL_PKG_NAME_DRIVER, &version));
-    OK(strcmp(version.version, "9.1.0") || strcmp(version.minorVersion, "1"));
+    assert_string_equal(version.version, "9.1.0");
+    assert_string_equal(version.minorVersion, "1");
     REFUSED(aclsysGetCANNVersion(8, &version), 100000, "name is 8");
     OK(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
     REFUSED(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 4), 100000, "value is 4");

@@ -1,5 +1,6 @@
 import os
 import platform
+import zlib
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import HealthCheck, settings
 import acl
 
 torch.set_num_threads(1)
+
+IS_MATRIX = bool(os.environ.get("MATRIX"))
 
 settings.register_profile(
     "seeded",
@@ -59,8 +62,30 @@ def device():
         yield
 
 
+def is_one_of_many(item):
+    """Whether it only varies a dtype or a layout of its test's first case, with no new operator."""
+    params, indices = item.callspec.params, item.callspec.indices
+    return any(indices.values()) and f"aclnn{params.get('name')}" not in acl.OPERATORS
+
+
+def is_chosen(item):
+    """A test's name picks its configuration, so that a new test moves no other."""
+    own = item.callspec.params["every_configuration"]
+    rivals = list(CONFIGURATIONS)
+    if item.get_closest_marker("each_instruction_set"):
+        isa = CONFIGURATIONS[own].get("FOOTHILL_ISA")
+        rivals = [name for name in rivals if CONFIGURATIONS[name].get("FOOTHILL_ISA") == isa]
+    number = zlib.crc32(item.name.replace(own, "").encode())
+    if own == "checked" and is_one_of_many(item):
+        return number % 3 == 0
+    return own == rivals[number % len(rivals)]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in items:
-        if "every_configuration" in item.fixturenames:
-            item.add_marker("results")
+    results = [item for item in items if "every_configuration" in item.fixturenames]
+    for item in results:
+        item.add_marker("results")
+    if not IS_MATRIX:
+        left_out = {item for item in results if not is_chosen(item)}
+        items[:] = [item for item in items if item not in left_out]

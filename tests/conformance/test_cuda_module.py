@@ -90,7 +90,7 @@ def test_failures_of_a_simulated_gpu(failure, pattern):
 
 @needs_module
 def test_the_module_has_code_for_each_card_and_exports_one_name():
-    assert {path.stem[-2:] for path in KEPT.glob("map.*.cubin")} == {"80", "90"}
+    assert {path.stem[-2:] for path in KEPT.glob("*.cubin")} == {"80", "90"}
     symbols = output_of("nm", "-D", "--defined-only", MODULE).split()[2::3]
     assert set(symbols) == {"FOOTHILL_PRIVATE", "fh_cuda_backend@@FOOTHILL_PRIVATE"}
 

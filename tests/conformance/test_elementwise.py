@@ -141,6 +141,7 @@ def draw_scalar(dice, kind, dtype):
     return Scalar(abs(value) if dtype in UNSIGNED else value)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("name", with_twins(ROWS))
 def test_special_values(name):
     row, dice = ROWS[name.removeprefix("Inplace")], Dice(name)
@@ -155,6 +156,7 @@ def test_special_values(name):
             check(dice, name, inputs, numbers)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("name", with_twins(ROWS))
 def test_random_layouts_and_mixed_dtypes(name):
     row, dice = ROWS[name.removeprefix("Inplace")], Dice(name)
@@ -218,6 +220,7 @@ def test_large_layouts(layout):
         assert_same(call(dice, "Mul", Placed(a, layout if is_input else dense), b, out), expected)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("shape", [(9_000_001,), (3001, 3003), (35_001, 259)], ids=str)
 def test_past_the_cache(shape):
     dice, dense = Dice(shape), Layout.dense(*shape)
@@ -229,6 +232,7 @@ def test_past_the_cache(shape):
     assert torch.equal(actual, a * a)
 
 
+@pytest.mark.each_instruction_set
 def test_every_length_in_place():
     for count in range(1, 200):
         buffer = Buffer(torch.arange(202.0))

@@ -11,7 +11,7 @@ import torch
 import acl
 from calls import ACCEPTED, Dice, Out, Scalar, assert_same, call, special_values
 
-pytestmark = pytest.mark.usefixtures("every_configuration")
+pytestmark = [pytest.mark.usefixtures("every_configuration"), pytest.mark.each_instruction_set]
 
 HALVES = [torch.float16, torch.bfloat16]
 WIDE = [torch.float32, torch.float64]

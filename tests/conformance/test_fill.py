@@ -38,6 +38,7 @@ def test_large_layouts(dtype, name):
     check_fill(LARGE_LAYOUTS[name], dtype)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", ONE_OF_EACH_WIDTH, ids=str)
 def test_every_short_length(dtype):
     for length in range(131):

@@ -85,6 +85,7 @@ def test_large_layouts(dtype, name):
     check_frac(buffer, layout, buffer, dense)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
 @pytest.mark.parametrize("step", [1, 2])
 def test_every_16_bit_input(dtype, step):
@@ -93,6 +94,7 @@ def test_every_16_bit_input(dtype, step):
     check_in_place(Buffer.holding(everything, layout), layout)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_every_short_length(dtype):
     for length in range(131):
@@ -101,6 +103,7 @@ def test_every_short_length(dtype):
         check_in_place(Buffer.random(layout, dtype, length), layout)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_special_values(dtype):
     subnormal = torch.finfo(dtype).smallest_normal / 4

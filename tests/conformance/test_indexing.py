@@ -203,6 +203,7 @@ CASES = {
 }
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("name", with_twins(CASES))
 def test_random_cases(name):
     dice, draw = Dice(name), CASES[name.removeprefix("Inplace")]

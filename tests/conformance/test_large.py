@@ -1,5 +1,7 @@
 """Tensors past the caches, where stores stream, and past 4 GiB."""
 
+import fcntl
+
 import pytest
 import torch
 
@@ -13,6 +15,7 @@ GIB = 2**30
 MILLION = 1_000_000
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize(
     "layout",
     [Layout((41 * MILLION + 1,), (1,), 1), Layout.of(meta(4001, 10_007)[:, 3:-1])],
@@ -25,6 +28,7 @@ def test_fill_past_the_cache(layout):
     buffer.assert_matches()
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize(
     ("layout", "dtype"),
     [
@@ -44,7 +48,14 @@ def test_frac_past_the_cache(layout, dtype):
     target.assert_matches()
 
 
-def test_past_four_gib():
+@pytest.fixture
+def one_process_at_a_time():
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def test_past_four_gib(one_process_at_a_time):
     """One allocation for all three operators, since its first touch takes the longest."""
     count = 2 * GIB + 4096  # of float16
     memory = acl.Memory(2 * count)

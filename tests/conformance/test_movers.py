@@ -210,6 +210,7 @@ def test_random_cases(name):
         assert_same(call(dice, name, *arguments), expected)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("source", DTYPE_CODES, ids=str)
 def test_every_cast_of_special_values(source):
     x = special_values(source)
@@ -225,6 +226,7 @@ def test_every_cast_of_special_values(source):
         assert_same(call(Dice(), "Cast", x, target, Out.like(x, target)), converted(x, target))
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("layout", LARGE_LAYOUTS.values(), ids=LARGE_LAYOUTS)
 def test_large_layouts(layout):
     dice = Dice(layout)

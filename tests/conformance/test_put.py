@@ -1,11 +1,12 @@
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acl
 from acl import Layout
 from cases import FULL, LARGE_LAYOUTS, Buffer, layouts, meta, seeds, shapes
+from conftest import IS_MATRIX
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -73,6 +74,7 @@ PATTERNS = ["uniform", "sorted", "sorted-with-negatives", "skewed", "equal", "ru
 
 
 @pytest.mark.parametrize(("dtype", "accumulate"), MODES, ids=str)
+@settings(max_examples=60 if IS_MATRIX else 20)  # for each of many modes, and slow to draw
 @given(layout_triples(), st.sampled_from(INDEX_DTYPES), st.sampled_from(PATTERNS[:-1]), seeds)
 def test_random_layouts(dtype, accumulate, views, index_dtype, pattern, seed):
     check_put(views, dtype, accumulate, index_dtype, pattern, seed)

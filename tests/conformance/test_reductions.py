@@ -158,6 +158,7 @@ def check(dice, name, x, layout=None):
     )
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("name", CASES)
 def test_random_cases(name):
     dice = Dice(name)
@@ -260,6 +261,7 @@ def check_norms(dice, x, rank):
         assert_same(ours, *within(theirs, theirs.abs(), ours.dtype), signed_zeros=False)
 
 
+@pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_norms(dtype):
     dice = Dice(dtype)

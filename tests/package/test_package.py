@@ -73,11 +73,12 @@ def test_find_package(toolkit, client):
     build_with_cmake(client, f"-DCMAKE_PREFIX_PATH={toolkit}")
 
 
-def test_fetch_content(client, tmp_path):
+def test_fetch_content(client, tmp_path, monkeypatch):
     """From a repository of the working tree, so that what is not committed yet counts too."""
     git = ["git", f"--git-dir={tmp_path}/foothill.git", f"--work-tree={ROOT}"]
     output_of("git", "init", "--bare", "--initial-branch=main", tmp_path / "foothill.git")
     output_of(*git, "add", "--all", cwd=ROOT)
     output_of(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All", cwd=ROOT)
+    monkeypatch.setenv("CCACHE_BASEDIR", str(tmp_path))
     url = f"file://{tmp_path}/foothill.git"
     build_with_cmake(client, f"-DFOOTHILL_URL={url}", "-DFOOTHILL_CUDA=OFF")

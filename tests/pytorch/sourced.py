@@ -8,6 +8,8 @@ from acl import TOOLKIT
 from programs import ROOT
 
 NPU_PYTHON = os.environ.get("NPU_PYTHON") or str(ROOT / ".python-npu/bin/python")
+# The collector would walk all of PyTorch's objects while they load, and again at each exit.
+PRELUDE = "import gc; gc.disable(); import torch; gc.freeze(); gc.enable()\n"
 
 
 def run_sourced(*command, **settings):
@@ -22,6 +24,6 @@ def run_sourced(*command, **settings):
 
 
 def output_of_lines(lines, **settings):
-    done = run_sourced(NPU_PYTHON, "-c", "import torch\n" + textwrap.dedent(lines), **settings)
+    done = run_sourced(NPU_PYTHON, "-c", PRELUDE + textwrap.dedent(lines), **settings)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
