@@ -16,6 +16,7 @@ void fh_prepare_packing(struct fh_packing *packing, int width, int64_t step, int
     packing->width = width;
     packing->step = step;
     packing->pitch = pitch;
+    packing->is_far = false;
     packing->down.piece_bytes = 0;
     if (step != width)
         fh_machine.kernels->prepare_spacing(&packing->along, width, step);
@@ -54,9 +55,14 @@ static void move_by_columns(struct side to, struct side from, int64_t rows, int6
         move_columns(to, from, rows, columns, FH_MAX_WIDTH);
 }
 
-static bool is_transposed(const struct fh_packing *packing, int64_t rows)
+static bool is_transposed(const struct fh_packing *packing)
 {
-    return packing->pitch == packing->width && packing->step != 0 && rows * packing->width >= 16;
+    return packing->pitch == packing->width && packing->step != 0 && fh_is_width(packing->width);
+}
+
+static bool goes_by_columns(const struct fh_packing *packing, int64_t rows, int64_t columns)
+{
+    return columns < LEAST_ROW && rows > 1 && fh_is_width(packing->width);
 }
 
 void fh_pack(const struct fh_packing *packing, char *buffer, int64_t buffer_pitch, const char *from,
@@ -69,12 +75,12 @@ void fh_pack(const struct fh_packing *packing, char *buffer, int64_t buffer_pitc
     } else if (packing->step == packing->width) {
         kernels->copy(buffer, from,
                       &(struct fh_rows){bytes, rows, buffer_pitch, packing->pitch, false});
-    } else if (is_transposed(packing, rows)) {
-        bool is_far = fh_is_far_pitch(packing->step);
+    } else if (is_transposed(packing) && rows > 1) {
+        bool is_far = packing->is_far || fh_is_far_pitch(packing->step);
         kernels->transpose[fh_width_rank(packing->width)](
             buffer, from,
             &(struct fh_transposition){rows, columns, buffer_pitch, packing->step, is_far});
-    } else if (columns < LEAST_ROW) {
+    } else if (goes_by_columns(packing, rows, columns)) {
         move_by_columns((struct side){buffer, packing->width, buffer_pitch},
                         (struct side){(char *)from, packing->step, packing->pitch}, rows, columns,
                         packing->width);
@@ -95,11 +101,11 @@ void fh_unpack(const struct fh_packing *packing, char *to, const char *buffer, i
     } else if (packing->step == packing->width) {
         kernels->copy(to, buffer,
                       &(struct fh_rows){bytes, rows, packing->pitch, buffer_pitch, false});
-    } else if (is_transposed(packing, rows)) {
+    } else if (is_transposed(packing) && rows * packing->width >= 16) {
         kernels->transpose[fh_width_rank(packing->width)](
             to, buffer,
             &(struct fh_transposition){columns, rows, packing->step, buffer_pitch, false});
-    } else if (columns < LEAST_ROW) {
+    } else if (goes_by_columns(packing, rows, columns)) {
         move_by_columns((struct side){to, packing->step, packing->pitch},
                         (struct side){(char *)buffer, packing->width, buffer_pitch}, rows, columns,
                         packing->width);

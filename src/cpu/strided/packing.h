@@ -3,10 +3,12 @@
 
 #include "cpu/kernels/kernels.h"
 
-/* How an operand's elements lie. Buffers have FH_BUFFER_SLACK. */
+/* How an operand's elements lie. They may be any pieces of less than a cache line.
+ * Buffers have FH_BUFFER_SLACK. */
 struct fh_packing {
     int width;
     int64_t step, pitch; /* in bytes, to the next column and to the next row */
+    bool is_far;         /* they are beyond the caches */
     struct fh_spacing along, down;
 };
 
