@@ -110,7 +110,8 @@ static struct fh_slot *take_slot(struct fh_pool *pool)
     struct fh_slot *slot = own->partial ? own->partial : take_batch(pool, own);
     if (slot) {
         own->partial = slot->next_free;
-        __builtin_prefetch(own->partial, 1);
+        if (own->partial)
+            __builtin_prefetch(own->partial, 1);
     }
     return slot;
 }
