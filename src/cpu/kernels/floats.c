@@ -20,8 +20,8 @@
 
 /* The cheap formulas widen and round in registers, since passes over a buffer would take longer
  * than they do. */
-FH_TEMPLATE void run_on_halves(struct formula_f32 formula, bool is_bf16, char *to,
-                               struct fh_group_inputs inputs, int64_t groups)
+FH_TEMPLATE void loop_on_halves(struct formula_f32 formula, bool is_bf16, char *to,
+                                struct fh_group_inputs inputs, int64_t groups)
 {
     if ((formula.apply == apply_NEG_f32 || formula.apply == apply_ABS_f32) &&
         !inputs.is_uniform[0]) {
@@ -56,6 +56,28 @@ FH_TEMPLATE void run_on_halves(struct formula_f32 formula, bool is_bf16, char *t
             memcpy(&results[part], result, sizeof result);
         }
         store_or_stream(to + done, narrow_halves(is_bf16, results), inputs.streams);
+    }
+}
+
+/* Tensors alone, and a tensor with scalars, get loops that have no branches. */
+FH_TEMPLATE void run_on_halves(struct formula_f32 formula, bool is_bf16, char *to,
+                               struct fh_group_inputs inputs, int64_t groups)
+{
+    struct fh_group_inputs usual = inputs;
+    int uniforms = 0;
+    usual.streams = false;
+#pragma GCC unroll 6
+    for (int i = 0; i < formula.input_count; i++) {
+        uniforms |= inputs.is_uniform[i] << i;
+        usual.is_uniform[i] = i > 0;
+    }
+    if (!inputs.streams && uniforms == (1 << formula.input_count) - 2) {
+        loop_on_halves(formula, is_bf16, to, usual, groups);
+    } else if (!inputs.streams && uniforms == 0 && formula.input_count == 2) {
+        usual.is_uniform[1] = false;
+        loop_on_halves(formula, is_bf16, to, usual, groups);
+    } else {
+        loop_on_halves(formula, is_bf16, to, inputs, groups);
     }
 }
 

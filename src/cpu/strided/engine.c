@@ -79,39 +79,41 @@ static void put_back(const struct fh_engine *engine, const struct desk *desk, in
 }
 
 /* Each row by itself, from its first line boundary in this strip to its first in the next. */
-static void run_whole_lines(const struct fh_engine *engine, const struct fh_panel *panel,
-                            struct place place, bool is_first_strip)
+FH_TEMPLATE void run_whole_lines(const struct fh_engine *engine, int count,
+                                 const struct fh_panel *panel, struct place place,
+                                 bool is_first_strip)
 {
+    const int64_t strip = engine->columns, piece = engine->piece, width = engine->operands[0].width;
+    int64_t steps[FH_ENGINE_OPERANDS];
     struct fh_panel line;
     line.rows = 1;
+    for (int i = 0; i < count; i++) {
+        steps[i] = engine->operands[i].way == FH_UNIFORM_ROWS ? 0 : engine->operands[i].width;
+        line.pitches[i] = 0;
+    }
     for (int64_t row = 0; row < place.rows; row++) {
-        struct fh_range part =
-            fh_streamed_part(panel->data[0] + row * panel->pitches[0], engine->operands[0].width,
-                             is_first_strip, engine->columns, place.columns);
-        for (int i = 0; i < engine->operand_count; i++) {
-            const struct fh_engine_operand *operand = &engine->operands[i];
-            line.data[i] = panel->data[i] + row * panel->pitches[i] +
-                           (operand->way == FH_UNIFORM_ROWS ? 0 : part.begin * operand->width);
-            line.pitches[i] = 0;
-        }
-        line.columns = (part.end - part.begin) * engine->piece;
+        struct fh_range part = fh_streamed_part(panel->data[0] + row * panel->pitches[0], width,
+                                                is_first_strip, strip, place.columns);
+        for (int i = 0; i < count; i++)
+            line.data[i] = panel->data[i] + row * panel->pitches[i] + part.begin * steps[i];
+        line.columns = (part.end - part.begin) * piece;
         if (line.columns > 0)
             engine->kernel.run(engine, &line);
     }
 }
 
-FH_TEMPLATE void run_panel(const struct fh_engine *engine, struct desk *desk, struct place place,
-                           bool is_first_strip)
+FH_TEMPLATE void run_panel(const struct fh_engine *engine, int count, struct desk *desk,
+                           struct place place, bool is_first_strip)
 {
     struct fh_panel panel;
-    int count = engine->operand_count, i = 0;
+    int i = 0;
     do
         lay_out(engine, desk, i, place, &panel);
     while (++i < count);
     panel.rows = engine->joins_rows ? 1 : place.rows;
     panel.columns = (engine->joins_rows ? place.rows : 1) * place.columns * engine->piece;
     if (engine->overhang > 0)
-        run_whole_lines(engine, &panel, place, is_first_strip);
+        run_whole_lines(engine, count, &panel, place, is_first_strip);
     else
         engine->kernel.run(engine, &panel);
     for (i = 0; i < count; i++)
@@ -119,12 +121,11 @@ FH_TEMPLATE void run_panel(const struct fh_engine *engine, struct desk *desk, st
             put_back(engine, desk, i, place, &panel);
 }
 
-static void run_tile(const void *job, const struct fh_tile *tile)
+FH_TEMPLATE void run_panels(const struct fh_engine *engine, int count, const struct fh_tile *tile)
 {
-    const struct fh_engine *engine = job;
     const struct fh_layout *layout = engine->tiling.layout;
     struct desk desk; /* its buffers are too large to clear */
-    for (int i = 0; i < engine->operand_count; i++) {
+    for (int i = 0; i < count; i++) {
         int64_t corner = 0;
         for (int axis = 0; axis < layout->rank; axis++)
             corner += tile->position[axis] * layout->stride_bytes[i][axis];
@@ -140,17 +141,45 @@ static void run_tile(const void *job, const struct fh_tile *tile)
 
     for (int64_t row = 0; row < rows; row += engine->rows)
         for (int64_t column = 0; column < columns; column += engine->columns)
-            run_panel(engine, &desk,
+            run_panel(engine, count, &desk,
                       (struct place){row, column, fh_min(engine->rows, rows - row),
                                      fh_min(engine->columns + engine->overhang, reach - column)},
                       tile->position[0] == 0);
 }
 
+static void run_tile(const void *job, const struct fh_tile *tile)
+{
+    const struct fh_engine *engine = job;
+    run_panels(engine, engine->operand_count, tile);
+}
+
+/* Most work has one input, and then the loops over the operands vanish. */
+static FH_HOT_PATH void run_tile_of_two(const void *job, const struct fh_tile *tile)
+{
+    run_panels(job, 2, tile);
+}
+
+static void run_whole(const struct fh_engine *engine)
+{
+    struct fh_panel panel;
+    panel.rows = 1;
+    panel.columns = engine->tiling.layout->dims[0];
+    for (int i = 0; i < engine->operand_count; i++) {
+        panel.data[i] = fh_view_data(engine->operands[i].view);
+        panel.pitches[i] = 0;
+    }
+    engine->kernel.run(engine, &panel);
+}
+
 void fh_run_engine(struct fh_engine *engine)
 {
+    if (engine->is_one_panel) {
+        run_whole(engine);
+        return;
+    }
     engine->tiling.to = fh_view_data(engine->operands[0].view);
     engine->tiling.from = NULL;
-    engine->tiling.visit = run_tile;
+    engine->tiling.visit = engine->operand_count == 2 ? run_tile_of_two : run_tile;
     engine->tiling.job = engine;
     fh_visit_tiles(&engine->tiling, engine->threads);
 }

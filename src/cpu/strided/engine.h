@@ -76,7 +76,8 @@ struct fh_engine {
     /* The elements that move as a unit: one, or a short row that was taken out of the layout. */
     int64_t piece;
     struct fh_layout of_pieces;
-    int across; /* the axis that counts a tile's rows */
+    int across;        /* the axis that counts a tile's rows */
+    bool is_one_panel; /* of one row, with no buffers; the shapes are then not set */
     bool is_listed, joins_rows;
     int64_t rows, columns; /* of a panel, in pieces */
     int64_t overhang;      /* more columns to lay out, so that each row can end at a cache line */

@@ -5,8 +5,8 @@
 
 enum {
     /* Of a panel, in its widest operand. */
-    LINE_BYTES = 4 * FH_KIB,
-    JOINED_BYTES = 8 * FH_KIB,
+    PANEL_BYTES = 8 * FH_KIB,
+    STREAMED_LINE_BYTES = 4 * FH_KIB,
     LISTED_BYTES = 16 * FH_KIB,
     PAGE_BYTES = 4 * FH_KIB,
     /* Shorter lines spend more time starting than moving. */
@@ -51,7 +51,7 @@ static struct traits find_traits(struct fh_engine *engine)
         struct fh_engine_operand *operand = &engine->operands[i];
         const struct fh_view *view = operand->view;
         operand->width = operand->is_counter ? fh_dtype_width(view->dtype) : view->width;
-        operand->way = is_one_element(engine, operand) ? FH_UNIFORM_ROWS : FH_PACKED;
+        operand->way = is_one_element(engine, operand) ? FH_UNIFORM_ROWS : FH_WHERE_IT_LIES;
         if (i > 0 && !operand->is_counter && fh_view_data(view) == output)
             engine->is_in_place = true;
         if (operand->way == FH_UNIFORM_ROWS)
@@ -130,8 +130,13 @@ static int64_t rounded_down(int64_t count)
 static void size_lines(struct fh_engine *engine, int widest)
 {
     int64_t length = engine->tiling.tile[0];
-    int64_t room =
-        widest == 0 ? INT64_MAX / 2 : (engine->joins_rows ? JOINED_BYTES : LINE_BYTES) / widest;
+    if (widest == 0 && !engine->joins_rows) {
+        engine->columns = length;
+        engine->rows = INT32_MAX;
+        return;
+    }
+    int bytes = engine->streams && !engine->joins_rows ? STREAMED_LINE_BYTES : PANEL_BYTES;
+    int64_t room = widest == 0 ? INT32_MAX : bytes / widest;
     engine->columns = engine->joins_rows || length <= room ? length : rounded_down(room);
     engine->rows =
         engine->tiling.layout->rank == 1 ? 1 : rounded_down(fh_max(room / engine->columns, 1));
@@ -265,6 +270,8 @@ static int choose_ways(struct fh_engine *engine, bool is_far)
         else if (is_even && step == 0 && !operand->is_output && engine->kernel.takes_uniform_rows &&
                  engine->piece == 1)
             operand->way = FH_UNIFORM_ROWS;
+        else if (operand->way != FH_UNIFORM_ROWS)
+            operand->way = FH_PACKED;
         if (operand->way == FH_PACKED) {
             fh_prepare_packing(&operand->packing, operand->width, step, pitch, length);
             operand->packing.is_far = is_far;
@@ -330,6 +337,11 @@ void fh_plan_engine(struct fh_engine *engine, const struct fh_layout *layout, in
     engine->overhang = 0;
     engine->is_listed = false;
     struct traits traits = find_traits(engine);
+    engine->streams = false;
+    engine->is_one_panel =
+        layout->rank == 1 && threads == 1 && traits.has_rows && !fh_exceeds_cache(traits.bytes);
+    if (engine->is_one_panel)
+        return;
     if (traits.has_rows && layout->rank > 1 && layout->dims[0] * traits.widest < FH_CACHE_LINE)
         make_rows_pieces(engine, &traits);
     struct crossing crossing = traits.has_rows

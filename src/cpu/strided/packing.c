@@ -3,7 +3,7 @@
 #include "cpu/machine/machine.h"
 
 /* Shorter rows go by columns, since a call for each would take longer than it moves. */
-enum { LEAST_ROW = 8 };
+enum { LEAST_ROW = 8, LEAST_REPEATED = 32 };
 
 static bool has_pieces(const struct fh_packing *packing, int64_t columns)
 {
@@ -55,9 +55,11 @@ static void move_by_columns(struct side to, struct side from, int64_t rows, int6
         move_columns(to, from, rows, columns, FH_MAX_WIDTH);
 }
 
-static bool is_transposed(const struct fh_packing *packing)
+/* A column that is repeated a few times goes the same way. */
+static bool is_transposed(const struct fh_packing *packing, int64_t columns)
 {
-    return packing->pitch == packing->width && packing->step != 0 && fh_is_width(packing->width);
+    return packing->pitch == packing->width && (packing->step != 0 || columns < LEAST_REPEATED) &&
+           fh_is_width(packing->width);
 }
 
 static bool goes_by_columns(const struct fh_packing *packing, int64_t rows, int64_t columns)
@@ -75,8 +77,8 @@ void fh_pack(const struct fh_packing *packing, char *buffer, int64_t buffer_pitc
     } else if (packing->step == packing->width) {
         kernels->copy(buffer, from,
                       &(struct fh_rows){bytes, rows, buffer_pitch, packing->pitch, false});
-    } else if (is_transposed(packing) && rows > 1) {
-        bool is_far = packing->is_far || fh_is_far_pitch(packing->step);
+    } else if (is_transposed(packing, columns) && rows > 1) {
+        bool is_far = packing->step != 0 && (packing->is_far || fh_is_far_pitch(packing->step));
         kernels->transpose[fh_width_rank(packing->width)](
             buffer, from,
             &(struct fh_transposition){rows, columns, buffer_pitch, packing->step, is_far});
@@ -101,7 +103,7 @@ void fh_unpack(const struct fh_packing *packing, char *to, const char *buffer, i
     } else if (packing->step == packing->width) {
         kernels->copy(to, buffer,
                       &(struct fh_rows){bytes, rows, packing->pitch, buffer_pitch, false});
-    } else if (is_transposed(packing) && rows * packing->width >= 16) {
+    } else if (is_transposed(packing, columns) && rows * packing->width >= 16) {
         kernels->transpose[fh_width_rank(packing->width)](
             to, buffer,
             &(struct fh_transposition){columns, rows, packing->step, buffer_pitch, false});

@@ -18,27 +18,23 @@ FH_ELEMENT T TYPED(sigmoid)(LIBRARY *library, T a)
 {
     bool is_far = TYPED(is_far_left)(a);
     T y = TYPED(exp)(library, is_far ? a : -a);
-    return is_far ? y : 1 / (1 + y);
+    return (is_far ? y : 1) / (1 + y);
 }
 
 /* Far to the left it takes exp(a) as a square, since that alone would be subnormal. */
-FH_ELEMENT T TYPED(times_sigmoid)(LIBRARY *library, T factor, T a)
+FH_ELEMENT T TYPED(silu)(LIBRARY *library, T a)
 {
     bool is_far = TYPED(is_far_left)(a);
     T y = TYPED(exp)(library, a * (is_far ? (T)0.5 : -1));
-    T root = is_far ? y : 0; /* the other lanes must not make subnormals, which are slow */
-    return is_far ? factor * root * root : factor / (1 + y);
+    T root = is_far ? y : 1;
+    return a * root * root / (1 + y);
 }
 
-FH_ELEMENT T TYPED(silu)(LIBRARY *library, T a)
-{
-    return TYPED(times_sigmoid)(library, a, a);
-}
-
-/* (1 + tanh(u)) / 2 is the sigmoid of 2u. */
+/* (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)). */
 FH_ELEMENT T TYPED(gelu_tanh)(LIBRARY *library, T a)
 {
-    return TYPED(times_sigmoid)(library, a, (T)1.5957691216057308 * (a + (T)0.044715 * a * a * a));
+    T exponent = (T)-1.5957691216057308 * (a + (T)0.044715 * a * a * a);
+    return a / (1 + TYPED(exp)(library, exponent));
 }
 
 FH_ELEMENT T TYPED(gelu_erf)(LIBRARY *library, T a)
@@ -68,7 +64,10 @@ FH_ELEMENT T TYPED(hardswish)(T a)
     T gate = a + 3;
     gate = gate < 0 ? 0 : gate;
     gate = gate > 6 ? 6 : gate;
-    return a * gate == (T)INFINITY ? a : a * gate / 6;
+    /* Above this, a * 6 might overflow. */
+    T sixth = a * gate / 6;
+    return a > (sizeof(T) == sizeof(float) ? (T)0x1.555554p125 : (T)0x1.5555555555554p1021) ? a
+                                                                                            : sixth;
 }
 #endif
 
