@@ -23,6 +23,10 @@ static fh_map_kernel kernel_of(const struct fh_plan *plan)
 static void map_panel(const struct fh_engine *engine, const struct fh_panel *panel)
 {
     const fh_map_kernel *kernel = engine->kernel.job;
+    bool is_packed_twice =
+        engine->operands[0].way >= FH_PACKED && engine->operands[1].way >= FH_PACKED;
+    if (is_packed_twice && *kernel == fh_machine.kernels->copy) /* they share a buffer */
+        return;
     (*kernel)(panel->data[0], panel->data[1],
               &(struct fh_rows){panel->columns * engine->operands[0].view->width, panel->rows,
                                 panel->pitches[0], panel->pitches[1], engine->streams});
@@ -33,8 +37,9 @@ static FH_OFF_PATH void map_strided(const struct fh_plan *plan, int threads)
     struct fh_engine engine;
     fh_map_kernel kernel = kernel_of(plan);
     int64_t line = FH_CACHE_LINE >> fh_width_rank(fh_plan_output(plan)->width);
-    fh_begin_engine(
-        &engine, (struct fh_row_kernel){map_panel, .job = &kernel, .longest_joined_row = line - 1});
+    fh_begin_engine(&engine, (struct fh_row_kernel){map_panel, .job = &kernel,
+                                                    .longest_joined_row = line - 1,
+                                                    .may_share_buffer = true});
     fh_add_to_engine(&engine, fh_plan_output(plan), true, false);
     fh_add_to_engine(&engine, fh_plan_input(plan), false, false);
     fh_plan_engine(&engine, plan->layouts, threads);

@@ -52,7 +52,8 @@ static void lay_out(const struct fh_engine *engine, struct desk *desk, int index
     }
     struct fh_counting *held = &desk->held[index];
     int64_t first = operand->view->offset + offset;
-    if (held->rows == place.rows && held->columns == place.columns && held->first == first)
+    if (!engine->shares_buffer && held->rows == place.rows && held->columns == place.columns &&
+        held->first == first)
         return;
     *held = (struct fh_counting){first, operand->step, operand->pitch, place.rows, place.columns};
     if (operand->way == FH_PACKED)

@@ -40,6 +40,7 @@ struct fh_row_kernel {
     /* Rows of up to this many elements are too short for it, and are joined into one. */
     int64_t longest_joined_row;
     bool takes_uniform_rows;
+    bool may_share_buffer; /* between its output and its one input, of the same width */
 };
 
 enum fh_way {
@@ -78,7 +79,7 @@ struct fh_engine {
     struct fh_layout of_pieces;
     int across;        /* the axis that counts a tile's rows */
     bool is_one_panel; /* of one row, with no buffers; the shapes are then not set */
-    bool is_listed, joins_rows;
+    bool is_listed, joins_rows, shares_buffer;
     int64_t rows, columns; /* of a panel, in pieces */
     int64_t overhang;      /* more columns to lay out, so that each row can end at a cache line */
     int64_t offsets[FH_ENGINE_OFFSETS];

@@ -6,7 +6,6 @@
 enum {
     /* Of a panel, in its widest operand. */
     PANEL_BYTES = 8 * FH_KIB,
-    STREAMED_LINE_BYTES = 4 * FH_KIB,
     LISTED_BYTES = 16 * FH_KIB,
     PAGE_BYTES = 4 * FH_KIB,
     /* Shorter lines spend more time starting than moving. */
@@ -135,7 +134,9 @@ static void size_lines(struct fh_engine *engine, int widest)
         engine->rows = INT32_MAX;
         return;
     }
-    int bytes = engine->streams && !engine->joins_rows ? STREAMED_LINE_BYTES : PANEL_BYTES;
+    /* Shorter panels keep the loads of one and the stores of the last in flight together. */
+    bool is_short = engine->streams || engine->operands[0].way == FH_PACKED;
+    int bytes = is_short && !engine->joins_rows ? PANEL_BYTES / 2 : PANEL_BYTES;
     int64_t room = widest == 0 ? INT32_MAX : bytes / widest;
     engine->columns = engine->joins_rows || length <= room ? length : rounded_down(room);
     engine->rows =
@@ -287,11 +288,12 @@ static int choose_ways(struct fh_engine *engine, bool is_far)
 static bool place_buffers(struct fh_engine *engine)
 {
     int64_t end = 0;
+    engine->shares_buffer = engine->kernel.may_share_buffer && engine->operands[0].way >= FH_PACKED;
     for (int i = 0; i < engine->operand_count; i++) {
         struct fh_engine_operand *operand = &engine->operands[i];
         if (operand->way < FH_PACKED)
             continue;
-        operand->buffer_start = end;
+        end = operand->buffer_start = engine->shares_buffer ? 0 : end;
         end += engine->rows *
                fh_buffer_pitch(engine, (engine->columns + engine->overhang) * operand->width);
         end = (end + FH_BUFFER_SLACK + FH_CACHE_LINE - 1) & -FH_CACHE_LINE;
@@ -323,7 +325,8 @@ static bool has_lines(const struct fh_engine *engine, struct crossing crossing,
     if (engine->tiling.layout->rank == 1 || traits.has_counter ||
         fh_min(dims[0], dims[crossing.axis]) >= LEAST_LINE)
         return true;
-    if (traits.has_rows && !engine->joins_rows)
+    bool is_tiny = engine->tiling.layout->rank == 2 && dims[0] * dims[1] <= LEAST_LINE;
+    if (is_tiny || (traits.has_rows && !engine->joins_rows))
         return true;
     return traits.has_plain_rows && (traits.has_rows || dims[0] >= LEAST_PLAIN_ROW) &&
            dims[0] * dims[1] > 4 * (int64_t)LEAST_LINE;

@@ -10,6 +10,15 @@ static bool has_pieces(const struct fh_packing *packing, int64_t columns)
     return packing->step == packing->width && columns * packing->width < FH_CACHE_LINE;
 }
 
+/* So few pieces are not worth the tables for moving several at once. */
+static void space_singly(struct fh_spacing *spacing, int width, int64_t step)
+{
+    spacing->piece_bytes = width;
+    spacing->pitch = step;
+    spacing->per_vector = 0;
+    spacing->is_far = false;
+}
+
 void fh_prepare_packing(struct fh_packing *packing, int width, int64_t step, int64_t pitch,
                         int64_t columns)
 {
@@ -18,7 +27,9 @@ void fh_prepare_packing(struct fh_packing *packing, int width, int64_t step, int
     packing->pitch = pitch;
     packing->is_far = false;
     packing->down.piece_bytes = 0;
-    if (step != width)
+    if (step != width && columns < LEAST_ROW)
+        space_singly(&packing->along, width, step);
+    else if (step != width)
         fh_machine.kernels->prepare_spacing(&packing->along, width, step);
     else if (has_pieces(packing, columns))
         fh_machine.kernels->prepare_spacing(&packing->down, columns * width, pitch);
