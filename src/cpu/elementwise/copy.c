@@ -23,9 +23,7 @@ static fh_map_kernel kernel_of(const struct fh_plan *plan)
 static void map_panel(const struct fh_engine *engine, const struct fh_panel *panel)
 {
     const fh_map_kernel *kernel = engine->kernel.job;
-    bool is_packed_twice =
-        engine->operands[0].way >= FH_PACKED && engine->operands[1].way >= FH_PACKED;
-    if (is_packed_twice && *kernel == fh_machine.kernels->copy) /* they share a buffer */
+    if (engine->shares_buffer && *kernel == fh_machine.kernels->copy)
         return;
     (*kernel)(panel->data[0], panel->data[1],
               &(struct fh_rows){panel->columns * engine->operands[0].view->width, panel->rows,

@@ -126,6 +126,12 @@ static int64_t rounded_down(int64_t count)
     return count & -(count >= FH_CACHE_LINE ? FH_CACHE_LINE : count >= 16 ? 16 : 1);
 }
 
+static bool shares_buffer(const struct fh_engine *engine)
+{
+    return engine->kernel.may_share_buffer && engine->operands[0].way >= FH_PACKED &&
+           engine->operands[1].way >= FH_PACKED;
+}
+
 static void size_lines(struct fh_engine *engine, int widest)
 {
     int64_t length = engine->tiling.tile[0];
@@ -135,8 +141,9 @@ static void size_lines(struct fh_engine *engine, int widest)
         return;
     }
     /* Shorter panels keep the loads of one and the stores of the last in flight together. */
-    bool is_short = engine->streams || engine->operands[0].way == FH_PACKED;
-    int bytes = is_short && !engine->joins_rows ? PANEL_BYTES / 2 : PANEL_BYTES;
+    int bytes = engine->streams && !engine->joins_rows ? PANEL_BYTES / 2 : PANEL_BYTES;
+    /* Two buffers in one can be twice as large. */
+    bytes *= shares_buffer(engine) && !engine->joins_rows ? 2 : 1;
     int64_t room = widest == 0 ? INT32_MAX : bytes / widest;
     engine->columns = engine->joins_rows || length <= room ? length : rounded_down(room);
     engine->rows =
@@ -288,7 +295,7 @@ static int choose_ways(struct fh_engine *engine, bool is_far)
 static bool place_buffers(struct fh_engine *engine)
 {
     int64_t end = 0;
-    engine->shares_buffer = engine->kernel.may_share_buffer && engine->operands[0].way >= FH_PACKED;
+    engine->shares_buffer = shares_buffer(engine);
     for (int i = 0; i < engine->operand_count; i++) {
         struct fh_engine_operand *operand = &engine->operands[i];
         if (operand->way < FH_PACKED)
@@ -340,7 +347,7 @@ void fh_plan_engine(struct fh_engine *engine, const struct fh_layout *layout, in
     engine->overhang = 0;
     engine->is_listed = false;
     struct traits traits = find_traits(engine);
-    engine->streams = false;
+    engine->streams = engine->shares_buffer = false;
     engine->is_one_panel =
         layout->rank == 1 && threads == 1 && traits.has_rows && !fh_exceeds_cache(traits.bytes);
     if (engine->is_one_panel)
