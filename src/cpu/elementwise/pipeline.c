@@ -146,8 +146,8 @@ static void run_groups(const struct fh_pipeline *pipeline, char *to, char *secon
     struct fh_group_inputs inputs;
     inputs.streams = streams;
     inputs.second = second && pipeline->second_output.hops > 0 ? results[1] : second;
-    inputs.data[0] = NULL;
-    for (int i = 0; i < pipeline->input_count; i++) {
+    int i = 0;
+    do {
         const struct fh_conversion *conversion = &pipeline->inputs[i];
         inputs.is_uniform[i] = pipeline->is_uniform[i];
         inputs.data[i] = from[i] + (inputs.is_uniform[i] ? 0 : first * conversion->from_width);
@@ -156,7 +156,7 @@ static void run_groups(const struct fh_pipeline *pipeline, char *to, char *secon
         char *buffer = pipeline->formula == FH_IDENTITY ? computed : converted[i];
         fh_convert_groups(conversion, buffer, inputs.data[i], groups);
         inputs.data[i] = buffer;
-    }
+    } while (++i < pipeline->input_count);
     if (pipeline->formula != FH_IDENTITY || inputs.data[0] != computed)
         compute(pipeline, computed, &inputs, groups);
     if (output->hops > 0)

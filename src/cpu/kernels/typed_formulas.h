@@ -22,7 +22,7 @@ FH_TEMPLATE T TYPED(call)(struct TYPED(library) * library, enum fh_math function
         library->x = x;
         library->z = z;
     }
-    return call < library->known ? library->results[call * FH_GROUP] : 0;
+    return (T)(call < library->known ? library->results[call * FH_GROUP] : 0);
 }
 
 #include "plan/formulas/functions.h"

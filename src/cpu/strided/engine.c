@@ -107,17 +107,15 @@ FH_TEMPLATE void run_panel(const struct fh_engine *engine, int count, struct des
                            struct place place, bool is_first_strip)
 {
     struct fh_panel panel;
-    int i = 0;
-    do
+    for (int i = 0; i < count; i++)
         lay_out(engine, desk, i, place, &panel);
-    while (++i < count);
     panel.rows = engine->joins_rows ? 1 : place.rows;
     panel.columns = (engine->joins_rows ? place.rows : 1) * place.columns * engine->piece;
     if (engine->overhang > 0)
         run_whole_lines(engine, count, &panel, place, is_first_strip);
     else
         engine->kernel.run(engine, &panel);
-    for (i = 0; i < count; i++)
+    for (int i = 0; i < count; i++)
         if (engine->operands[i].is_output && engine->operands[i].way >= FH_PACKED)
             put_back(engine, desk, i, place, &panel);
 }
@@ -126,12 +124,14 @@ FH_TEMPLATE void run_panels(const struct fh_engine *engine, int count, const str
 {
     const struct fh_layout *layout = engine->tiling.layout;
     struct desk desk; /* its buffers are too large to clear */
+    if (count < 1)    /* there is always an output */
+        __builtin_unreachable();
     for (int i = 0; i < count; i++) {
         int64_t corner = 0;
         for (int axis = 0; axis < layout->rank; axis++)
             corner += tile->position[axis] * layout->stride_bytes[i][axis];
         desk.corners[i] = corner;
-        desk.held[i].rows = 0;
+        desk.held[i] = (struct fh_counting){0};
     }
     /* A listed tile is one row. */
     int64_t rows = engine->is_listed ? 1 : tile->extents[engine->across],

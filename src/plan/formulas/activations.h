@@ -1,4 +1,5 @@
 /* The activations of neural networks. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #if defined(FOR_FLOATS) || defined(FOR_INTEGERS)
 FH_ELEMENT T TYPED(relu)(T a)
@@ -11,7 +12,7 @@ FH_ELEMENT T TYPED(relu)(T a)
 /* Here exp(-a) is about to overflow, and the sigmoid is exp(a). */
 FH_ELEMENT bool TYPED(is_far_left)(T a)
 {
-    return a < (sizeof(T) == sizeof(float) ? -88 : -709);
+    return a < (IS_SINGLE ? -88 : -709);
 }
 
 FH_ELEMENT T TYPED(sigmoid)(LIBRARY *library, T a)
@@ -66,8 +67,7 @@ FH_ELEMENT T TYPED(hardswish)(T a)
     gate = gate > 6 ? 6 : gate;
     /* Above this, a * 6 might overflow. */
     T sixth = a * gate / 6;
-    return a > (sizeof(T) == sizeof(float) ? (T)0x1.555554p125 : (T)0x1.5555555555554p1021) ? a
-                                                                                            : sixth;
+    return a > (IS_SINGLE ? (T)0x1.555554p125 : (T)0x1.5555555555554p1021) ? a : sixth;
 }
 #endif
 
@@ -97,3 +97,4 @@ FLOATS(LEAKY_RELU, leaky_relu, 2, CHEAP)
 FLOATS(HARDSIGMOID, hardsigmoid, 1, CHEAP)
 FLOATS(HARDSWISH, hardswish, 1, CHEAP)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */

@@ -1,4 +1,5 @@
 /* Signs, sums, products and bits. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #ifndef FOR_ROWS
 FH_ELEMENT T TYPED(neg)(T a)
@@ -33,7 +34,7 @@ FH_ELEMENT T TYPED(mul)(T a, T b)
 /* From here on, T has only whole numbers. */
 FH_ELEMENT T TYPED(last_exact_integer)(void)
 {
-    return sizeof(T) == sizeof(float) ? (T)0x1p24 : (T)0x1p53;
+    return IS_SINGLE ? (T)0x1p24 : (T)0x1p53;
 }
 
 FH_ELEMENT bool TYPED(is_inf)(T a)
@@ -136,3 +137,4 @@ INTEGERS(BITWISE_AND, bitwise_and, 2, PLAIN)
 INTEGERS(BITWISE_OR, bitwise_or, 2, PLAIN)
 INTEGERS(BITWISE_XOR, bitwise_xor, 2, PLAIN)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */

@@ -1,4 +1,5 @@
 /* Tests, logic, and choices by size. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #if defined(FOR_FLOATS) || defined(FOR_INTEGERS)
 FH_ELEMENT bool TYPED(is_true)(T a)
@@ -139,3 +140,4 @@ REALS(MAXIMUM, maximum, 2, CHEAP)
 REALS(MINIMUM, minimum, 2, CHEAP)
 REALS(CLAMP, clamp, 3, CHEAP)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */

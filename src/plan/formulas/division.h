@@ -1,4 +1,5 @@
 /* Quotients and remainders. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #if defined(FOR_FLOATS) || defined(FOR_INTEGERS)
 FH_ELEMENT bool TYPED(signs_differ)(T rest, T b)
@@ -104,3 +105,4 @@ REALS(DIV_FLOOR, div_floor, 2, PLAIN)
 REALS(FMOD, fmod, 2, CALLS)
 REALS(REMAINDER, remainder, 2, CALLS)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */

@@ -7,6 +7,8 @@
 #define LIBRARY struct TYPED(library)
 LIBRARY;
 
+#define IS_SINGLE (sizeof(T) == 4)
+
 #if defined(IS_FLOAT)
 #define FOR_FLOATS
 #define WITH_LIBRARY(...) library, __VA_ARGS__

@@ -5,7 +5,7 @@ FH_ELEMENT T TYPED(norm_terms)(T gradient, T weight, T x, T mean, T rstd, T *nor
 {
     bool halves = TYPED(is_inf)(x - mean);
     T factor = halves ? (T)0.5 : 1;
-    *normalised = (x * factor - mean * factor) * rstd * (halves ? 2 : 1);
+    *normalised = (x * factor - mean * factor) * rstd * (halves ? (T)2 : 1);
     return gradient * weight;
 }
 #endif

@@ -1,4 +1,5 @@
 /* Roots, and powers with the short ways for the usual exponents. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #ifndef FOR_ROWS
 FH_ELEMENT T TYPED(square)(T a)
@@ -98,3 +99,4 @@ INEXACT(POW_HALF, pow_half, 1, CHEAP)
 INEXACT(POW_MINUS_HALF, pow_minus_half, 1, CHEAP)
 INEXACT(RECIPROCAL_SQUARE, reciprocal_square, 1, CHEAP)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */

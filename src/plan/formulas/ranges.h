@@ -9,7 +9,7 @@ FH_ELEMENT T TYPED(linspace)(T i, T from, T to, T last)
     to *= halves ? (T)0.5 : 1;
     T step = (to - from) / last;
     T point = 2 * i < last ? from + step * i : to - step * (last - i);
-    return point * (halves ? 2 : 1);
+    return point * (halves ? (T)2 : 1);
 }
 
 /* For `u` in [0, 1) and from <= to. Rounding can reach `to`, but never passes it. */
@@ -17,7 +17,7 @@ FH_ELEMENT T TYPED(uniform)(T u, T from, T to)
 {
     bool halves = TYPED(is_inf)(to - from);
     T factor = halves ? (T)0.5 : 1;
-    T point = (from * factor + u * (to * factor - from * factor)) * (halves ? 2 : 1);
+    T point = (from * factor + u * (to * factor - from * factor)) * (halves ? (T)2 : 1);
     return point > to ? to : point;
 }
 #endif

@@ -1,4 +1,5 @@
 /* Rounding to whole numbers and to decimals. Ties go to even. */
+/* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #ifdef FOR_FLOATS
 FH_ELEMENT T TYPED(floor)(T a)
@@ -65,3 +66,4 @@ FLOATS(ROUND_TO_PARTS, round_to_parts, 2, CHEAP)
 FLOATS(ROUND_TO_TINY_PARTS, round_to_tiny_parts, 3, PLAIN)
 REALS(ROUND_TO_MULTIPLE, round_to_multiple, 2, CHEAP)
 #endif
+/* NOLINTEND(bugprone-narrowing-conversions) */
