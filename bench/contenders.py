@@ -18,6 +18,8 @@ from bench.operands import FILL_VALUE, Operands
 driver = ctypes.CDLL(str(acl.TOOLKIT.parent / "libbench_driver.so"))
 driver.repeat_call.argtypes = [c_void_p, c_void_p, c_void_p, c_int, c_bool]
 driver.repeat_limit.argtypes = [c_int, c_void_p, c_void_p, c_int64, c_int, c_int]
+driver.repeat_read.argtypes = [c_void_p, c_int64, c_int, c_int, c_int]
+driver.repeat_multiply_adds.argtypes = [c_int64, c_int, ctypes.c_float, c_int, c_int]
 
 Way = tuple[str, Callable[[], object]]
 

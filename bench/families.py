@@ -1,4 +1,4 @@
-"""How the cases of every operator but fill, frac and put are written. Their peer is PyTorch."""
+"""How the cases of every operator but fill, frac and put are written. Their peer is mostly PyTorch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -44,6 +44,7 @@ class Trial:
     # Takes the tensors, then `out`: None for a new result. Returns the result.
     peers: Sequence[Callable[..., torch.Tensor]]
     is_in_place: bool = False
+    limit: str = ""  # of a product: "read" or "peak"
 
     @property
     def inputs(self) -> list[Given]:

@@ -37,6 +37,15 @@ FAMILIES = {
     "Reductions, softmax and norms": (["reductions"], 1.2, 0.9),
     "float32 products": (["products"], 0.9, 0.9),
     "16-bit products": (["half products"], 0, 0),
+    "Layers of models, all": (["linear", "attention", "norms", "activations"], 1.5, 1),
+    "Linear layers": (["linear"], 0, 1),
+    "Attention": (["attention"], 0, 1),
+    "Norms and activations": (["norms", "activations"], 0, 1),
+}
+
+LIMITS = {
+    "products": ("Large float32 products, of the multiply-add peak", 0.85),
+    "linear": ("One row beyond the cache, of the read rate", 0.9),
 }
 
 
@@ -111,7 +120,7 @@ def summary(results: Sequence[Result], on_gpu: bool) -> str:
     memory = max(result.extra_memory for result in results) / MIB
     lines = [
         table([heading, *target_rows(results, on_gpu)]),
-        f"- Geometric mean of all {len(results)} cases: {mean:.2f}x (target 2x).",
+        f"- Geometric mean of all {len(results)} cases: {mean:.2f}x (target 2.4x).",
         f"- Most memory that a call took beyond its tensors: {memory:.1f} MiB.",
         *growth_lines(results),
     ]
@@ -135,4 +144,9 @@ def family_table(results: Sequence[Result]) -> str:
                     under,
                 ]
             )
+    for key, (title, share) in LIMITS.items():
+        if shares := [r.of_limit for r in results if r.target == key and r.of_limit]:
+            _, goal_text, least, mean_text, most, verdict = target_row("", share, shares, "{:.0%}")
+            count = str(len(shares))
+            rows.append([title, count, mean_text, goal_text, f"{least} to {most}", verdict])
     return table(rows)

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 import acl
-from bench import checker, elementwise, gpu, report, structured, text, trials, wheel
+from bench import checker, elementwise, gpu, layers, report, structured, text, trials, wheel
 from bench.cases import MIB, Case, all_cases
 from bench.families import Trial
 from bench.measure import Result, measure, race_on_cpu
@@ -27,9 +27,9 @@ def last_level_cache() -> int:
     return max((int(size.read_text().strip("K\n")) * 1024 for size in sizes), default=16 * MIB)
 
 
-def describe_blas() -> str:
+def describe_sleef() -> str:
     info = subprocess.check_output([acl.TOOLKIT / "bin/foothill", "info"], text=True)
-    return ", ".join(" ".join(value.split()[:2]) for value in re.findall(r"BLAS.*?: (.*)", info))
+    return next(line for line in info.splitlines() if line.startswith("SLEEF")).replace(":", "")
 
 
 def describe_machine(threads: int) -> str:
@@ -37,7 +37,7 @@ def describe_machine(threads: int) -> str:
     return (
         f"{model[1] if model else platform.machine()}, {last_level_cache() // MIB} MiB cache, "
         f"{threads} threads; PyTorch {torch.__version__} "
-        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}; {describe_blas()}"
+        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}; {describe_sleef()}"
     )
 
 
@@ -55,7 +55,12 @@ def run(options: Namespace, label: str) -> None:
     everything: list[Case | Trial] = (
         [*gpu.cases()]
         if on_gpu
-        else [*all_cases(last_level_cache()), *elementwise.trials(), *structured.trials()]
+        else [
+            *all_cases(last_level_cache()),
+            *elementwise.trials(),
+            *structured.trials(),
+            *layers.trials(),
+        ]
     )
     cases = [
         case

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 
 from bench.cases import BF16, F16, F32, transposed
 from bench.families import BOOL, F64, I32, I64, OUT, Given, Scalar, Trial, dense
+from bench.layers import product
 
 Peer = Callable[..., torch.Tensor]
 
@@ -204,14 +205,9 @@ def reduction_trials() -> Iterator[Trial]:
 
 def product_trials() -> Iterator[Trial]:
     def trial(a: Given, b: Given, remark: str = "") -> Trial:
-        remark = f"by {'x'.join(map(str, b.layout.shape))} {remark}".strip()
-        return Trial(
-            "products" if a.dtype == F32 else "half products",
-            "Matmul",
-            remark,
-            [a, b, OUT, 0],
-            [torch.matmul],
-        )
+        is_large = a.dtype == F32 and min(*a.layout.shape, *b.layout.shape) >= 1000
+        family = "products" if a.dtype == F32 else "half products"
+        return product(family, a, b, remark, "peak" if is_large else "")
 
     for side in (64, 256, 1024, 2048):
         yield trial(dense(side, side), dense(side, side))

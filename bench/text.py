@@ -34,7 +34,7 @@ def measure(rounds: int) -> str:
         f"{ours:.1f}",
         f"{medians[best]:.1f} ({best})",
         f"{speed:.2f}x",
-        f"1.2x, {'met' if speed >= 1.2 else 'missed'}",
+        f"1.5x, {'met' if speed >= 1.5 else 'missed'}",
     ]
     return table(
         [

@@ -1,5 +1,6 @@
 """Setting up a race for a Trial."""
 
+import os
 from ctypes import c_void_p
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import torch
 
 import acl
-from bench.contenders import Contender, call_from_c, call_repeatedly, describe
+from bench.contenders import Contender, call_from_c, call_repeatedly, describe, driver
 from bench.families import OUT, Given, Scalar, Trial
 from bench.measure import Race
 from bench.operands import allocate_on_cpu
@@ -69,6 +70,20 @@ class TrialData:
         return [convert(argument) for argument in self.trial.arguments]
 
 
+def limits(data: TrialData) -> list[Contender]:
+    threads = torch.get_num_threads()
+    if data.trial.limit == "read":
+        weights = data.inputs[1]
+        read = partial(driver.repeat_read, weights.data_ptr(), weights.nbytes, threads)
+        return [Contender("limit", f"{n} streams", partial(read, n)) for n in (1, 2, 4, 8)]
+    if data.trial.limit == "peak":
+        count = data.output.numel() * data.inputs[0].shape[-1]
+        width = {"avx512": 64, "avx2": 32}.get(os.environ["FOOTHILL_ISA"], 16)
+        chains = partial(driver.repeat_multiply_adds, count, width, 0.5, threads)
+        return [Contender("limit", "multiply-adds", chains)]
+    return []
+
+
 def race(trial: Trial, stream: c_void_p) -> Race:
     data = TrialData(trial)
 
@@ -76,5 +91,10 @@ def race(trial: Trial, stream: c_void_p) -> Race:
         call_repeatedly(partial(peer, *data.inputs, out=data.output), times - 1)
         data.result = peer(*data.inputs, out=data.output)
 
-    peers = [Contender("peer", "torch", partial(run, peer)) for peer in trial.peers]
-    return Race(data, call_from_c("aclnn" + trial.operator, data.arguments(), stream), peers, [])
+    peers = [
+        Contender("peer", "numpy" if "numpy" in peer.__name__ else "torch", partial(run, peer))
+        for peer in trial.peers
+    ]
+    return Race(
+        data, call_from_c("aclnn" + trial.operator, data.arguments(), stream), peers, limits(data)
+    )

@@ -8,6 +8,7 @@
 
 #include "acl/acl.h"
 #include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_addmm.h"
 #include "aclnnop/aclnn_argmax.h"
 #include "aclnnop/aclnn_copy.h"
 #include "aclnnop/aclnn_embedding.h"
@@ -142,11 +143,12 @@ static void layer_norm(float *out, float *in, int64_t rows, struct affine norm)
 static void linear(float *out, int64_t outputs, float *in, int64_t inputs, int64_t rows,
                    struct affine layer)
 {
-    RUN(aclnnMatmul, matrix(in, rows, inputs), transposed(layer.weight, outputs, inputs),
-        matrix(out, rows, outputs), 0);
+    aclTensor *weight = transposed(layer.weight, outputs, inputs);
     if (layer.bias)
-        RUN(aclnnInplaceAdd, matrix(out, rows, outputs), vector(layer.bias, ACL_FLOAT, outputs),
-            one);
+        RUN(aclnnAddmm, vector(layer.bias, ACL_FLOAT, outputs), matrix(in, rows, inputs), weight,
+            one, one, matrix(out, rows, outputs), 0);
+    else
+        RUN(aclnnMatmul, matrix(in, rows, inputs), weight, matrix(out, rows, outputs), 0);
 }
 
 static void add_to_state(float *addend, int64_t rows)

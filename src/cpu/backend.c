@@ -10,7 +10,6 @@
 #include "base/settings.h"
 #include "cpu/elementwise/sleef.h"
 #include "cpu/machine/machine.h"
-#include "cpu/product/blas.h"
 #include "cpu/queue.h"
 #include "cpu/run.h"
 
@@ -41,7 +40,9 @@ static void describe(struct fh_text *text)
     fh_append(text, "instruction set: %s\nthreads: %d\n", fh_machine.kernels->name,
               fh_machine.threads);
     fh_describe_sleef(text);
-    fh_describe_blas(text);
+    fh_append(text, "bfloat16 instructions: %s\n",
+              fh_machine.uses_bf16 && fh_machine.kernels->products->has_pairs ? "used"
+                                                                              : "not used");
 }
 
 static int processor_info(int device, struct fh_processor *processor)

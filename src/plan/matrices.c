@@ -10,9 +10,13 @@ static struct fh_matrix matrix_of(const struct fh_plan *plan, int operand)
                               dims[1] > 1 ? strides[1] : 0};
 }
 
-static struct fh_matrix transposed(struct fh_matrix m)
+void fh_transpose_matrices(struct fh_matrices *matrices)
 {
-    return (struct fh_matrix){m.operand, m.columns, m.rows, m.column_stride, m.row_stride};
+    struct fh_matrix a = matrices->a;
+    matrices->a = fh_transposed(matrices->b);
+    matrices->b = fh_transposed(a);
+    matrices->c = fh_transposed(matrices->c);
+    matrices->addend = fh_transposed(matrices->addend);
 }
 
 /* The stride of the rows if the innermost axis of the batch continues them, or else -1. */
@@ -30,26 +34,29 @@ void fh_find_matrices(const struct fh_plan *plan, struct fh_matrices *matrices)
     struct fh_matrix c = matrix_of(plan, 0), a = matrix_of(plan, 1), b = matrix_of(plan, 2);
     struct fh_layout *batch = &matrices->batch;
     *batch = plan->layouts[FH_OUTER];
+    bool adds = plan->operand_count > FH_PRODUCT_ADDEND;
+    matrices->addend = adds ? matrix_of(plan, FH_PRODUCT_ADDEND) : (struct fh_matrix){0};
     /* A batch that shares its b is one taller product. */
     int64_t c_stride = continued_stride(plan, &c), a_stride = continued_stride(plan, &a);
-    if (batch->dims[0] > 1 && batch->stride_bytes[b.operand][0] == 0 && c_stride > 0 &&
+    if (!adds && batch->dims[0] > 1 && batch->stride_bytes[b.operand][0] == 0 && c_stride > 0 &&
         a_stride > 0) {
         c.rows = a.rows *= batch->dims[0];
         c.row_stride = c_stride;
         a.row_stride = a_stride;
         batch->dims[0] = 1;
     }
-    bool flips = c.row_stride == 1 && c.column_stride > 1;
-    matrices->c = flips ? transposed(c) : c;
-    matrices->a = flips ? transposed(b) : a;
-    matrices->b = flips ? transposed(a) : b;
+    matrices->c = c;
+    matrices->a = a;
+    matrices->b = b;
+    if (c.row_stride == 1 && c.column_stride > 1)
+        fh_transpose_matrices(matrices);
 }
 
 struct fh_blas_form fh_blas_form_of(const struct fh_plan *plan, const struct fh_matrix *matrix)
 {
     const struct fh_view *view = &plan->operands[matrix->operand].view;
     for (int flips = 0; flips < 2 && (uintptr_t)fh_view_data(view) % view->width == 0; flips++) {
-        struct fh_matrix m = flips ? transposed(*matrix) : *matrix;
+        struct fh_matrix m = flips ? fh_transposed(*matrix) : *matrix;
         int64_t lead = m.rows == 1 ? m.columns : m.row_stride;
         if ((m.columns == 1 || m.column_stride == 1) && lead >= m.columns &&
             fh_max(lead, m.rows) <= INT32_MAX)

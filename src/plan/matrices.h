@@ -1,4 +1,4 @@
-/* The matrices of a product, as the back ends' BLAS libraries want to know them. */
+/* The matrices of a product, as the back ends want to know them. */
 #pragma once
 
 #include "plan/plan.h"
@@ -9,13 +9,23 @@ struct fh_matrix {
     int64_t row_stride, column_stride; /* in elements */
 };
 
+static inline struct fh_matrix fh_transposed(struct fh_matrix m)
+{
+    struct fh_matrix turned = {m.operand, m.columns, m.rows, m.column_stride, m.row_stride};
+    return turned;
+}
+
 /* c = a b for each element of `batch`, with a c whose rows are contiguous if any are. */
 struct fh_matrices {
     struct fh_matrix c, a, b;
+    struct fh_matrix addend; /* with the operand 0 if there is none */
     struct fh_layout batch;
 };
 
 FH_SHARED void fh_find_matrices(const struct fh_plan *plan, struct fh_matrices *matrices);
+
+/* The same product, as c' = b' a'. */
+void fh_transpose_matrices(struct fh_matrices *matrices);
 
 /* How BLAS can take a matrix where it lies. Its `lead` is 0 if it cannot. */
 struct fh_blas_form {

@@ -59,8 +59,7 @@ FH_ELEMENT int64_t fh_list_filler(int64_t place, int64_t count, int64_t common, 
 
 enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_ARGMAX, FH_ARGMIN };
 
-/* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum, and a
- * matrix product sums in the type that `dtype` computes in. */
+/* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum. */
 struct fh_reduction {
     enum fh_reducer reducer;
     aclDataType dtype;
@@ -72,6 +71,15 @@ static inline bool fh_order_shows(const struct fh_reduction *reduction)
            (reduction->reducer != FH_MAX && reduction->reducer != FH_MIN &&
             fh_dtype_in(reduction->dtype, FH_INEXACT));
 }
+
+/* The factors are converted to `dtype`, and summed in the type that it computes in. Where that is
+ * FLOAT there may be an addend, in the output's shape: the result is addend + scale * sum. */
+enum { FH_PRODUCT_ADDEND = 3 };
+
+struct fh_product {
+    aclDataType dtype;
+    float scale;
+};
 
 enum fh_normaliser { FH_SOFTMAX, FH_LOG_SOFTMAX, FH_LAYER_NORM, FH_RMS_NORM };
 

@@ -60,6 +60,7 @@ struct fh_plan {
         struct fh_selection selection;
         struct fh_listing listing;
         struct fh_reduction reduction;
+        struct fh_product product;
         struct fh_normalisation normalisation;
     };
     char *scratch; /* set at launch, for a back end that asked for some */

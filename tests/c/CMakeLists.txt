@@ -4,7 +4,7 @@ set(back_end_tests test_composition test_events test_executors test_formulas tes
   test_threads)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
-  set(tests test_kernels.c)
+  set(tests test_kernels.c test_products.c)
 elseif(FOOTHILL_TESTS STREQUAL "back-end")
   target_include_directories(test_support PUBLIC bare)
   list(TRANSFORM back_end_tests APPEND .c OUTPUT_VARIABLE tests)

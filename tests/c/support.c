@@ -1,5 +1,8 @@
 #include "support.h"
 
+#include <stdio.h>
+#include <sys/mman.h>
+
 int start_runtime(void **state)
 {
     setenv("FOOTHILL_CPU_DEVICES", "2", 1);
@@ -176,4 +179,31 @@ void run_on_threads(int count, void *(*body)(void *), void *data)
         OK(pthread_create(&threads[i], NULL, body, data));
     for (int i = 0; i < count; i++)
         OK(pthread_join(threads[i], NULL));
+}
+
+char *new_fenced_area(size_t bytes)
+{
+    enum { FENCE_BYTES = 64 << 10 };
+    char *area =
+        mmap(NULL, bytes + FENCE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    OK(area == MAP_FAILED || mprotect(area + bytes, FENCE_BYTES, PROT_NONE) != 0);
+    return area;
+}
+
+const char *next_instruction_set(void)
+{
+#if defined(__aarch64__)
+    static const char *const sets[] = {"portable", "neon", NULL};
+#else
+    static const char *const sets[] = {"portable", "avx2", "avx512", NULL};
+#endif
+    static int next;
+    while (sets[next]) {
+        const char *set = sets[next++];
+        setenv("FOOTHILL_ISA", set, 1);
+        if (strncmp(set, "avx", 3) != 0 || (aclInit(NULL) == 0 && aclFinalize() == 0))
+            return set;
+        printf("This processor has no %s.\n", set);
+    }
+    return NULL;
 }

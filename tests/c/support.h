@@ -79,3 +79,8 @@ void let_go(aclrtStream stream);
 
 bool is_complete(aclrtStream stream);
 void run_on_threads(int count, void *(*body)(void *), void *data);
+
+/* Host memory that ends at an unmapped page, so that a read past it crashes. */
+char *new_fenced_area(size_t bytes);
+/* Chooses each that the processor has in turn, and then gives NULL. */
+const char *next_instruction_set(void);

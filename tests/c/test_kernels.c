@@ -2,7 +2,6 @@
  * Operands end at an unmapped page, so that a read past one crashes. */
 #include <fenv.h>
 #include <math.h>
-#include <sys/mman.h>
 
 #include "aclnnop/aclnn_amax.h"
 #include "aclnnop/aclnn_copy.h"
@@ -14,7 +13,7 @@
 #include "base/float_state.h"
 #include "support.h"
 
-enum { AREA_BYTES = 16 << 20, FENCE_BYTES = 64 << 10, MARGIN = 128 };
+enum { AREA_BYTES = 16 << 20, MARGIN = 128 };
 
 static const aclDataType floats[] = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
 static const aclDataType widths[] = {ACL_UINT8, ACL_INT16, ACL_INT32, ACL_INT64, ACL_COMPLEX128};
@@ -447,27 +446,13 @@ int main(void)
         DEVICE_TEST(the_other_engines),
         DEVICE_TEST(the_callers_float_state_changes_nothing),
     };
-    for (int i = 0; i < 3; i++) {
-        areas[i] = mmap(NULL, AREA_BYTES + FENCE_BYTES, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (areas[i] == MAP_FAILED || mprotect(areas[i] + AREA_BYTES, FENCE_BYTES, PROT_NONE) != 0)
-            return 1;
-    }
+    for (int i = 0; i < 3; i++)
+        areas[i] = new_fenced_area(AREA_BYTES);
     for (size_t i = 0; i < sizeof noise; i++)
         noise[i] = (char)random_below(256);
 
     int failures = 0;
-#if defined(__aarch64__)
-    const char *const sets[] = {"portable", "neon"};
-#else
-    const char *const sets[] = {"portable", "avx2", "avx512"};
-#endif
-    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
-        setenv("FOOTHILL_ISA", sets[i], 1);
-        if (strncmp(sets[i], "avx", 3) == 0 && (aclInit(NULL) || aclFinalize()))
-            printf("This processor has no %s.\n", sets[i]);
-        else
-            failures += cmocka_run_group_tests_name(sets[i], tests, NULL, NULL);
-    }
+    for (const char *set; (set = next_instruction_set());)
+        failures += cmocka_run_group_tests_name(set, tests, NULL, NULL);
     return failures;
 }

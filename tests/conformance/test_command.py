@@ -58,6 +58,7 @@ def test_info():
     facts = dict(line.split(": ", 1) for line in done.stdout.splitlines())
     expected = {"chip": "Ascend910A", "back end": "cpu", "devices": "3", "threads": "5"}
     expected |= {"instruction set": "portable", "toolkit": str(TOOLKIT.resolve())}
+    expected["bfloat16 instructions"] = "not used"
     assert facts.items() >= expected.items() and done.stderr == ""
 
 
@@ -72,9 +73,10 @@ def test_ops_lists_what_is_exported_and_follows_the_chip():
     assert "aclnnFrac" not in listed("--soc", "Ascend310P3")
 
 
-def test_ops_says_what_a_back_end_lacks():
-    note = "note: cpu may refuse an operator with a step of these kinds: product. .*/none/blas.so"
-    lacking = {"FOOTHILL_OPENBLAS": "/none/blas.so"}
+def test_ops_says_what_a_back_end_lacks(tmp_path):
+    note = "note: cpu may refuse an operator with a step of these kinds: .*formula.* needs SLEEF"
+    (tmp_path / "libsleef.so.3").touch()
+    lacking = {"LD_LIBRARY_PATH": str(tmp_path)}
     assert re.search(note, foothill("ops", **lacking).stdout)
     done = foothill("ops", "--json", **lacking)
     assert re.search(note, done.stderr) and "cpu" in json.loads(done.stdout)[0]["backends"]

@@ -47,6 +47,18 @@ def test_every_configuration_gives_the_same_bits(case):
     assert len(results) == 1
 
 
+@pytest.mark.skipif("cuda" in CONFIGURATIONS, reason="cuBLAS chooses the order")
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64], ids=str)
+def test_a_row_of_a_product_is_the_same_alone(dtype):
+    dice, a, b = Dice(dtype), X[:70].to(dtype), X[70:160].T.to(dtype)
+    settings = {"FOOTHILL_BF16_INSTRUCTIONS": "off", "FOOTHILL_OPENBLAS": "/none/blas.so"}
+    with acl.started(settings):
+        whole = call(dice, "BatchMatMul", a[None], b[None], Out((1, 70, 90), dtype), 0)
+        for rows in (1, 1, 2, 8, 8, 24, 25):
+            part = call(dice, "BatchMatMul", a[None, -rows:], b[None], Out((1, rows, 90), dtype), 0)
+            assert torch.equal(part, whole[:, -rows:])
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
 def test_a_sum_of_100_million(device, dtype):
     """Of equal values, whose rounding errors do not cancel."""

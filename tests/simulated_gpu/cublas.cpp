@@ -73,15 +73,16 @@ FH_SHARED cublasStatus_t cublasGemmStridedBatchedEx(
            c = {c_data, c_type, c_lead, c_stride, CUBLAS_OP_N};
     if (a_lead < (a_operation == CUBLAS_OP_T ? k : m) ||
         b_lead < (b_operation == CUBLAS_OP_T ? n : k) || c_lead < m || a_type != b_type ||
-        (c_type != a_type && c_type != CUDA_R_32F) || *static_cast<const float *>(alpha) != 1 ||
-        *static_cast<const float *>(beta) != 0)
+        (c_type != a_type && c_type != CUDA_R_32F))
         return CUBLAS_STATUS_INVALID_VALUE;
+    float scale = *static_cast<const float *>(alpha), kept = *static_cast<const float *>(beta);
     cudaError_t error = simulate_launch(handle->stream, [=] {
         for (long long element = 0; element < 1LL * count * m * n; element++) {
             long long number = element / m / n, row = element % m, column = element / m % n;
             float sum = 0;
             for (int i = 0; i < k; i++)
                 sum += a.read(number, row, i) * b.read(number, i, column);
+            sum = std::fma(scale, sum, kept == 0 ? 0 : kept * c.read(number, row, column));
             fh_store_number(c.dtype(), c.at(number, row, column), fh_single_number(sum));
         }
     });

@@ -102,3 +102,30 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     store((char *)to, _mm256_permutevar8x32_epi32((vector)v, order));
     return __builtin_popcount((unsigned)chosen);
 }
+
+enum { VECTOR_REGISTERS = 16 };
+
+FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vector c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+FH_TEMPLATE float_vector spread_float(float x)
+{
+    return _mm256_set1_ps(x);
+}
+
+FH_TEMPLATE word_vector extend_halves(half_vector v)
+{
+    return (word_vector)_mm256_cvtepu16_epi32(v);
+}
+
+FH_TEMPLATE vector even_lanes(vector a, vector b)
+{
+    return _mm256_permute2x128_si256(a, b, 0x20);
+}
+
+FH_TEMPLATE vector odd_lanes(vector a, vector b)
+{
+    return _mm256_permute2x128_si256(a, b, 0x31);
+}

@@ -133,3 +133,38 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     store((char *)to, _mm512_mask_compress_epi64((vector)v, chosen, (vector)v));
     return __builtin_popcount(chosen);
 }
+
+enum { VECTOR_REGISTERS = 32 };
+
+FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vector c)
+{
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+FH_TEMPLATE float_vector spread_float(float x)
+{
+    return _mm512_set1_ps(x);
+}
+
+FH_TEMPLATE word_vector extend_halves(half_vector v)
+{
+    return (word_vector)_mm512_cvtepu16_epi32(v);
+}
+
+FH_TEMPLATE vector even_lanes(vector a, vector b)
+{
+    return _mm512_shuffle_i32x4(a, b, 0x88);
+}
+
+FH_TEMPLATE vector odd_lanes(vector a, vector b)
+{
+    return _mm512_shuffle_i32x4(a, b, 0xdd);
+}
+
+/* AVX512-BF16, which the caller has found. As assembly, so that nothing else is compiled for it. */
+#define HAS_BF16_PAIRS
+FH_TEMPLATE float_vector multiply_add_pairs(float_vector a, float_vector b, float_vector c)
+{
+    __asm__("vdpbf16ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
+    return c;
+}

@@ -8,6 +8,7 @@
 #include "base/integers.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/lines.h"
+#include "cpu/kernels/products.h"
 #include "plan/indexing.h"
 #include "plan/update.h"
 
@@ -129,6 +130,7 @@ struct fh_kernels {
     const struct fh_integer_kernels *integers;
     const struct fh_conversion_kernels *conversions;
     const struct fh_line_kernels *lines;
+    const struct fh_product_kernels *products;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
     void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);

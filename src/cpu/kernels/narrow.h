@@ -41,3 +41,13 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     to[first] = v[1];
     return (int)(first + (signs[1] >> 63));
 }
+
+FH_TEMPLATE float_vector spread_float(float x)
+{
+    return (float_vector){x, x, x, x};
+}
+
+FH_TEMPLATE word_vector extend_halves(half_vector v)
+{
+    return __builtin_convertvector((short_vector)v, word_vector);
+}

@@ -59,3 +59,10 @@ FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
 {
     return (long_vector)vmull_n_u32(vmovn_u64((uint64x2_t)v), factor);
 }
+
+enum { VECTOR_REGISTERS = 32 };
+
+FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vector c)
+{
+    return (float_vector)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}

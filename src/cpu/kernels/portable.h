@@ -53,3 +53,22 @@ FH_TEMPLATE long_vector multiply_words(long_vector v, uint32_t factor)
 {
     return (v & UINT32_MAX) * factor;
 }
+
+enum { VECTOR_REGISTERS = 16 };
+
+/* The C library's fmaf is very slow on a processor without the instruction. In double precision the
+ * product is exact, and a sum that is rounded to odd then rounds to float as the exact one would.
+ */
+FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vector c)
+{
+    for (int i = 0; i < FLOAT_LANES; i++) {
+        double product = (double)a[i] * b[i], sum = product + c[i], part = sum - product;
+        double error = (product - (sum - part)) + (c[i] - part);
+        uint64_t bits, is_inexact = fabs(error) > 0;
+        memcpy(&bits, &sum, sizeof bits);
+        bits = (bits - (is_inexact & ((error < 0) != (sum < 0)))) | is_inexact;
+        memcpy(&sum, &bits, sizeof sum);
+        c[i] = (float)sum;
+    }
+    return c;
+}

@@ -12,6 +12,7 @@ extern const struct fh_float_kernels OF_ISA(floats);
 extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
 extern const struct fh_line_kernels OF_ISA(lines);
+extern const struct fh_product_kernels OF_ISA(products);
 
 const struct fh_kernels OF_ISA(kernels) = {
     .name = ISA_NAME,
@@ -23,6 +24,7 @@ const struct fh_kernels OF_ISA(kernels) = {
     .integers = &OF_ISA(integers),
     .conversions = &OF_ISA(conversions),
     .lines = &OF_ISA(lines),
+    .products = &OF_ISA(products),
     .prepare_spacing = prepare_spacing,
     .gather = gather,
     .scatter = scatter,

@@ -10,6 +10,10 @@
  *   load_widened(from)       half a vector of int32, as int64
  *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
  *   store_where_negative     packs the 64-bit lanes that a second vector's signs select
+ *   multiply_add(a, b, c)    a * b + c, rounded once
+ *   spread_float(x)          in every lane
+ *   extend_halves            half a vector of 16-bit words, as 32-bit ones
+ *   even_lanes, odd_lanes    every second 16 bytes of two vectors, where they have several
  * and HAS_MASKS, which brings the masked primitives of avx512.h, or else perhaps HAS_PICKS:
  *   pick_bytes               stores any 16 of the 32 bytes at an address */
 #pragma once
@@ -21,6 +25,7 @@ typedef long long vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t word_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t long_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef float float_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t short_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef long long half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 /* The loop that follows has no iteration that depends on another. */

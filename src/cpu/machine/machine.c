@@ -34,12 +34,23 @@ static int best_level(void)
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
     return has_avx512 ? 2 : 1;
 }
+
+static bool has_bf16(void)
+{
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVX512BF16);
+}
 #else
 static const struct fh_kernels *const levels[] = {&fh_portable_kernels, &fh_neon_kernels};
 
 static int best_level(void)
 {
     return 1;
+}
+
+static bool has_bf16(void)
+{
+    return false;
 }
 #endif
 
@@ -101,6 +112,9 @@ int fh_measure_machine(void)
     machine.has_fma = best_level() > 0;
     FH_TRY(choose_kernels(&machine.kernels));
     FH_TRY(fh_setting_integer("FOOTHILL_THREADS", 1, MOST_THREADS, &machine.threads));
+    bool allows_bf16 = true;
+    FH_TRY(fh_setting_flag("FOOTHILL_BF16_INSTRUCTIONS", &allows_bf16));
+    machine.uses_bf16 = allows_bf16 && has_bf16();
     measure_caches(&machine);
     fh_machine = machine;
     return 0;

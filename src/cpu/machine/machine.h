@@ -6,6 +6,7 @@
 struct fh_machine {
     const struct fh_kernels *kernels;
     bool has_fma;
+    bool uses_bf16; /* the processor has instructions for its products, and they are allowed */
     int threads;
     int64_t core_cache_bytes;   /* the largest cache that a core has to itself */
     int64_t shared_cache_bytes; /* the last level, as one core sees it */
@@ -14,7 +15,7 @@ struct fh_machine {
 
 extern struct fh_machine fh_machine;
 
-/* Reads FOOTHILL_ISA and FOOTHILL_THREADS. */
+/* Reads the CPU's settings. */
 int fh_measure_machine(void);
 
 /* Whether work on this many bytes would push its own output out of the caches anyway. */

@@ -94,21 +94,24 @@ struct blas_operand {
     }
 };
 
-bool suits_blas(const fh_matrices &matrices, const blas_operand &c, const blas_operand &a,
-                const blas_operand &b)
+bool suits_blas(const fh_plan &plan, const fh_matrices &matrices, const blas_operand &c,
+                const blas_operand &a, const blas_operand &b)
 {
-    return a.form.lead > 0 && b.form.lead > 0 && c.form.lead > 0 && !c.form.is_transposed &&
-           matrices.batch.dims[0] <= INT32_MAX && fh_dtype_in(a.view.dtype, FH_FLT) &&
-           b.view.dtype == a.view.dtype &&
+    /* cuBLAS adds to what the output holds, so that must hold the addend exactly. */
+    bool holds_addend = c.view.dtype == ACL_FLOAT ||
+                        c.view.dtype == plan.operands[matrices.addend.operand].view.dtype;
+    return holds_addend && a.form.lead > 0 && b.form.lead > 0 && c.form.lead > 0 &&
+           !c.form.is_transposed && matrices.batch.dims[0] <= INT32_MAX &&
+           fh_dtype_in(a.view.dtype, FH_FLT) && b.view.dtype == a.view.dtype &&
            (c.view.dtype == a.view.dtype || c.view.dtype == ACL_FLOAT);
 }
 
 /* cuBLAS has its columns contiguous, so it is asked for the transpose, b' a'. */
-int run_on_blas(const lane &lane, const fh_matrices &matrices, const blas_operand &c,
+int run_on_blas(const lane &lane, const fh_matrices &matrices, float scale, const blas_operand &c,
                 const blas_operand &a, const blas_operand &b)
 {
     const fh_layout &batch = matrices.batch;
-    const float one = 1, zero = 0;
+    const float kept = matrices.addend.operand ? 1 : 0;
     cublasHandle_t handle;
     FH_TRY(find_handle(lane, &handle));
     for (int64_t first = 0; first < fh_layout_count(&batch); first += batch.dims[0]) {
@@ -121,9 +124,9 @@ int run_on_blas(const lane &lane, const fh_matrices &matrices, const blas_operan
         FH_TRY(status_of_blas(
             blas().multiply(
                 handle, b.operation(), a.operation(), static_cast<int>(matrices.c.columns),
-                static_cast<int>(matrices.c.rows), static_cast<int>(matrices.a.columns), &one,
+                static_cast<int>(matrices.c.rows), static_cast<int>(matrices.a.columns), &scale,
                 data(b), b.type(), b.form.lead, stride(b), data(a), a.type(), a.form.lead,
-                stride(a), &zero, data(c), c.type(), c.form.lead, stride(c),
+                stride(a), &kept, data(c), c.type(), c.form.lead, stride(c),
                 static_cast<int>(batch.dims[0]), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
             "cublasGemmStridedBatchedEx"));
     }
@@ -133,10 +136,19 @@ int run_on_blas(const lane &lane, const fh_matrices &matrices, const blas_operan
 
 /* A thread for each element of the output. */
 template <class T> struct product_kernel {
-    typed_memory c, a, b;
-    aclDataType dtype;
-    fh_matrix c_shape, a_shape, b_shape;
-    walker<3> batch;
+    typed_memory c, a, b, addend;
+    fh_product product;
+    fh_matrix c_shape, a_shape, b_shape, addend_shape;
+    walker<4> batch;
+    bool only_copies_addend;
+
+    product_kernel(const fh_plan &plan, const fh_matrices &m, bool only_copies_addend)
+        : c(plan.operands[0].view), a(plan.operands[m.a.operand].view),
+          b(plan.operands[m.b.operand].view), addend(plan.operands[m.addend.operand].view),
+          product(plan.product), c_shape(m.c), a_shape(m.a), b_shape(m.b), addend_shape(m.addend),
+          batch(m.batch, plan.operand_count), only_copies_addend(only_copies_addend)
+    {
+    }
 
     FH_DEVICE void run(place here) const
     {
@@ -145,17 +157,23 @@ template <class T> struct product_kernel {
         int64_t number = here.item() / c_shape.columns / c_shape.rows;
         if (number >= batch.count)
             return;
-        int64_t left =
-            batch.offset_of(a_shape.operand, number) + row * a_shape.row_stride * a.width;
-        int64_t right =
-            batch.offset_of(b_shape.operand, number) + column * b_shape.column_stride * b.width;
+        auto offset = [&](const typed_memory &memory, const fh_matrix &m, int64_t i, int64_t j) {
+            return batch.offset_of(m.operand, number) +
+                   (i * m.row_stride + j * m.column_stride) * memory.width;
+        };
+        int64_t left = offset(a, a_shape, row, 0), right = offset(b, b_shape, 0, column);
         T sum{};
-        for (int64_t k = 0; k < a_shape.columns; k++)
-            sum += as<T>(a.read(left + k * a_shape.column_stride * a.width, dtype)) *
-                   as<T>(b.read(right + k * b_shape.row_stride * b.width, dtype));
-        c.write(batch.offset_of(0, number) +
-                    (row * c_shape.row_stride + column * c_shape.column_stride) * c.width,
-                number_from(sum), std::is_same_v<T, float> ? c.dtype : dtype);
+        for (int64_t k = 0; k < a_shape.columns && !only_copies_addend; k++)
+            sum += as<T>(a.read(left + k * a_shape.column_stride * a.width, product.dtype)) *
+                   as<T>(b.read(right + k * b_shape.row_stride * b.width, product.dtype));
+        if constexpr (std::is_same_v<T, float>)
+            if (addend_shape.operand) {
+                float start =
+                    as<float>(addend.read(offset(addend, addend_shape, row, column), ACL_FLOAT));
+                sum = only_copies_addend ? start : fmaf(sum, product.scale, start);
+            }
+        c.write(offset(c, c_shape, row, column), number_from(sum),
+                std::is_same_v<T, float> ? c.dtype : product.dtype);
     }
 };
 
@@ -175,15 +193,14 @@ int run_product(const lane &lane, const fh_plan &plan)
     blas_operand c(plan, matrices.c), a(plan, matrices.a), b(plan, matrices.b);
     /* No gate stops cuBLAS, so where the step may be dropped it can only spoil the workspace. */
     bool may_be_ungated = !lane.follows_indices || plan.operands[0].source == FH_FROM_WORKSPACE;
-    if (may_be_ungated && suits_blas(matrices, c, a, b))
-        return run_on_blas(lane, matrices, c, a, b);
-    return with_computing_type(plan.reduction.dtype, [&](auto type) {
-        return launch(lane, blocks_for(c.view.count),
-                      product_kernel<decltype(type)>{typed_memory(c.view), typed_memory(a.view),
-                                                     typed_memory(b.view), plan.reduction.dtype,
-                                                     matrices.c, matrices.a, matrices.b,
-                                                     walker<3>(matrices.batch)});
-    });
+    if (!may_be_ungated || !suits_blas(plan, matrices, c, a, b))
+        return with_computing_type(plan.product.dtype, [&](auto type) {
+            return launch(lane, blocks_for(c.view.count),
+                          product_kernel<decltype(type)>(plan, matrices, false));
+        });
+    if (matrices.addend.operand)
+        FH_TRY(launch(lane, blocks_for(c.view.count), product_kernel<float>(plan, matrices, true)));
+    return run_on_blas(lane, matrices, plan.product.scale, c, a, b);
 }
 
 } // namespace

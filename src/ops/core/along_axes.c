@@ -1,6 +1,7 @@
 /* The builders of steps that work along axes: reductions, scans, norms and products. */
 #include "ops/core/builders.h"
 #include "ops/core/checks.h"
+#include "ops/core/scalar_range.h"
 #include "ops/core/scalars.h"
 
 struct along {
@@ -8,7 +9,7 @@ struct along {
     enum fh_step_kind kind;
     struct fh_reduction reduction;
     unsigned axes;
-    fh_value input, right; /* the second of a product */
+    fh_value input;
 };
 
 static void add_along(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
@@ -20,8 +21,6 @@ static void add_along(struct fh_call *call, const struct fh_recipe *recipe, fh_v
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, along->input,
                    FH_READ | (along->kind == FH_STEP_SCAN ? FH_MAY_BE_OUTPUT : 0));
-    if (along->right)
-        fh_add_operand(step, along->right, FH_READ);
     fh_end_step(call, step);
 }
 
@@ -51,8 +50,7 @@ fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dt
         }
     if (is_empty)
         return everywhere(call, of_nothing(reducer), dtype, &shape);
-    struct along along = {ALONG, FH_STEP_REDUCE, {reducer, dtype}, axes, fh_in_memory(call, input),
-                          NULL};
+    struct along along = {ALONG, FH_STEP_REDUCE, {reducer, dtype}, axes, fh_in_memory(call, input)};
     return fh_defer(call, &along.recipe, sizeof along, reducer >= FH_ARGMAX ? ACL_INT64 : dtype,
                     &shape);
 }
@@ -60,21 +58,62 @@ fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dt
 fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value input, int axis)
 {
     struct along along = {
-        ALONG, FH_STEP_SCAN, {FH_SUM, dtype}, 1U << axis, fh_in_memory(call, input), NULL};
+        ALONG, FH_STEP_SCAN, {FH_SUM, dtype}, 1U << axis, fh_in_memory(call, input)};
     return fh_defer(call, &along.recipe, sizeof along, dtype, &input->view);
 }
 
-fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
+struct product {
+    struct fh_recipe recipe;
+    struct fh_product parameters;
+    fh_value left, right, addend;
+};
+
+static void add_product(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
 {
+    const struct product *product = (const struct product *)recipe;
+    struct fh_plan *step = fh_begin_step(call, FH_STEP_PRODUCT);
+    step->product = product->parameters;
+    step->axes = 3U << (out->view.rank - 2);
+    fh_add_operand(step, out, FH_WRITE);
+    fh_add_operand(step, product->left, FH_READ);
+    fh_add_operand(step, product->right, FH_READ);
+    if (product->addend)
+        fh_add_operand(step, product->addend, FH_READ | FH_MAY_BE_OUTPUT);
+    fh_end_step(call, step);
+}
+
+static fh_value multiply(struct fh_call *call, struct fh_product parameters, fh_value left,
+                         fh_value right, fh_value addend)
+{
+    aclDataType sum = fh_computing_dtype(parameters.dtype);
     struct fh_view shape;
     if (call->status != 0 || !fh_succeeds(call, fh_find_product_shape(left, right, &shape)))
         return &call->spare;
     if (left->view.dims[left->view.rank - 1] == 0)
-        return everywhere(call, 0, fh_computing_dtype(dtype), &shape);
-    struct along along = {ALONG, FH_STEP_PRODUCT, {FH_SUM, dtype}, .axes = 3U << (shape.rank - 2)};
-    along.input = fh_in_memory(call, left);
-    along.right = fh_in_memory(call, right);
-    return fh_defer(call, &along.recipe, sizeof along, fh_computing_dtype(dtype), &shape);
+        return everywhere(call, 0, sum, &shape);
+    struct product product = {
+        {add_product, .converts = true}, parameters, .left = fh_in_memory(call, left)};
+    product.right = fh_in_memory(call, right);
+    product.addend =
+        addend ? fh_broadcast(call, fh_in_memory(call, addend), shape.rank, shape.dims) : NULL;
+    return fh_defer(call, &product.recipe, sizeof product, sum, &shape);
+}
+
+fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
+{
+    return multiply(call, (struct fh_product){dtype, 1}, left, right, NULL);
+}
+
+fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
+                        aclDataType dtype, fh_value left, fh_value right)
+{
+    aclDataType needed = sum;
+    scale = fh_make_room(call, scale, FH_ADD_SCALED, &needed);
+    if (needed != ACL_FLOAT || !fh_dtype_in(dtype, FH_FLT) || left->view.count == 0)
+        return fh_map(call, FH_ADD_SCALED, sum, addend, fh_product(call, dtype, left, right),
+                      scale);
+    return multiply(call, (struct fh_product){dtype, fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
+                    left, right, addend);
 }
 
 struct normalising {

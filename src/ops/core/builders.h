@@ -56,6 +56,10 @@ fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_va
 /* Of the matrices in the last two axes; the others broadcast. The inputs are converted to `dtype`,
  * and the products of 16-bit floats are FLOAT. */
 fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right);
+/* addend + scale * that, computed in `sum`. The addend broadcasts to the product, and the scale is
+ * a scalar. In FLOAT it is one step, which needs no temporary. */
+fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
+                        aclDataType dtype, fh_value left, fh_value right);
 
 /* `dense` is the shape that the selection pairs with elements of the indexed tensor. */
 fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,

@@ -72,16 +72,15 @@ FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_pytorch 
     FH_TRY(fh_check_result(call, out, self->view.dtype));
     FH_TRY(fh_check_dtype(call, beta, fh_dtype_in(dtype, FH_CPLX) ? FH_ALL : FH_ALL & ~FH_CPLX));
     FH_TRY(fh_check_dtype(call, alpha, fh_dtype_in(dtype, FH_CPLX) ? FH_ALL : FH_ALL & ~FH_CPLX));
-    fh_value product = fh_product(call, dtype, mat1, mat2);
     FH_TRY(fh_check_shape(out, 2, (int64_t[]){mat1->view.dims[0], mat2->view.dims[1]}));
     FH_TRY(fh_check_broadcasts_to(self, out->name, 2, out->view.dims));
 
-    aclDataType sum = product->view.dtype;
+    aclDataType sum = fh_computing_dtype(dtype);
     FH_TRY(fh_promote_with(self, &sum));
     /* With a beta of 0, not even a NaN in `self` shows. */
     fh_value start = fh_scalar_is(beta, 0)   ? beta
                      : fh_scalar_is(beta, 1) ? self
                                              : fh_map(call, FH_MUL, sum, self, beta);
-    fh_store(call, out, fh_map(call, FH_ADD_SCALED, sum, start, product, alpha));
+    fh_store(call, out, fh_add_product(call, sum, start, alpha, dtype, mat1, mat2));
     return 0;
 }

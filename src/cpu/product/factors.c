@@ -1,0 +1,67 @@
+#include "cpu/product/factors.h"
+
+#include "cpu/machine/machine.h"
+
+bool fh_has_plain_rows(const struct fh_plan *plan, struct fh_matrix matrix)
+{
+    return fh_dtype_in(plan->operands[matrix.operand].view.dtype, FH_FLT) &&
+           (matrix.column_stride == 1 || matrix.columns == 1);
+}
+
+void fh_widen_lines(const struct fh_factor *factor, float *to, int64_t pitch, struct fh_range lines,
+                    int64_t start, int64_t depth)
+{
+    struct fh_matrix part = factor->matrix;
+    part.rows = lines.end - lines.begin;
+    part.columns = depth;
+    fh_read_rows((struct fh_dense_rows){(char *)to, ACL_FLOAT, pitch * (int64_t)sizeof *to},
+                 factor->plan, part, fh_lines_of(factor, lines, start).data);
+}
+
+static void pack_in_place(const struct fh_factor *factor, float *panels, int width,
+                          struct fh_range lines, int64_t start, struct fh_section section,
+                          float *room)
+{
+    (void)room;
+    struct fh_lines part = fh_lines_of(factor, lines, start);
+    fh_machine.kernels->products->pack(panels, width, &part, section);
+}
+
+static void pack_through_room(const struct fh_factor *factor, float *panels, int width,
+                              struct fh_range lines, int64_t start, struct fh_section section,
+                              float *room)
+{
+    for (int64_t first = lines.begin; first < lines.end;
+         first += width, panels += fh_panel_floats(section, width)) {
+        struct fh_lines wide = {(char *)room, ACL_FLOAT, fh_min(width, lines.end - first),
+                                section.depth * (int64_t)sizeof *room, sizeof *room};
+        fh_widen_lines(factor, room, section.depth, (struct fh_range){first, first + wide.count},
+                       start, section.depth);
+        fh_machine.kernels->products->pack(panels, width, &wide, section);
+    }
+}
+
+static struct fh_factor factor_of(const struct fh_product_block *block, struct fh_matrix matrix,
+                                  int64_t first)
+{
+    const struct fh_view *view = fh_view_of(block, &matrix);
+    bool is_along = fh_has_plain_rows(block->plan, matrix),
+         is_across = fh_has_plain_rows(block->plan, fh_transposed(matrix));
+    return (struct fh_factor){is_along || is_across ? pack_in_place : pack_through_room,
+                              block->plan,
+                              matrix,
+                              {fh_cell_of(block, &matrix, first, 0), view->dtype,
+                               matrix.rows - first,
+                               (is_across ? 1 : matrix.row_stride) * view->width,
+                               (is_along ? 1 : matrix.column_stride) * view->width}};
+}
+
+struct fh_factor fh_left_factor(const struct fh_product_block *block)
+{
+    return factor_of(block, block->matrices->a, block->row);
+}
+
+struct fh_factor fh_right_factor(const struct fh_product_block *block)
+{
+    return factor_of(block, fh_transposed(block->matrices->b), block->column);
+}

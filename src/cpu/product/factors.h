@@ -1,0 +1,37 @@
+/* The two factors of a block of floats, as lines along the sum.
+ *
+ * Packing is the only way in which many rows read a factor. So a new kind of factor, such as
+ * quantised weights or the windows of a convolution, is a `pack` that writes panels. */
+#pragma once
+
+#include "cpu/kernels/products.h"
+#include "cpu/product/blocks.h"
+
+struct fh_factor {
+    /* Some lines of a section that starts at term `start`. `room` holds a panel's lines as floats.
+     */
+    void (*pack)(const struct fh_factor *factor, float *panels, int width, struct fh_range lines,
+                 int64_t start, struct fh_section section, float *room);
+    const struct fh_plan *plan;
+    struct fh_matrix matrix; /* with the lines as its rows */
+    struct fh_lines lines;
+};
+
+struct fh_factor fh_left_factor(const struct fh_product_block *block);
+struct fh_factor fh_right_factor(const struct fh_product_block *block);
+
+/* Whether kernels can read a matrix along its rows, where it lies. */
+bool fh_has_plain_rows(const struct fh_plan *plan, struct fh_matrix matrix);
+
+static inline struct fh_lines fh_lines_of(const struct fh_factor *factor, struct fh_range lines,
+                                          int64_t start)
+{
+    struct fh_lines part = factor->lines;
+    part.data += lines.begin * part.line_stride + start * part.depth_stride;
+    part.count = lines.end - lines.begin;
+    return part;
+}
+
+/* Copies some terms of some lines as rows of floats. */
+void fh_widen_lines(const struct fh_factor *factor, float *to, int64_t pitch, struct fh_range lines,
+                    int64_t start, int64_t depth);
