@@ -70,7 +70,8 @@ static void add_map(struct fh_call *call, const struct fh_recipe *recipe, fh_val
 static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *shape,
                          enum fh_formula formula, aclDataType dtype, struct fh_list inputs)
 {
-    FH_ASSERT(inputs.size == fh_input_count(formula) && fh_formula_takes(formula, dtype));
+    FH_ASSERT(inputs.size > 0 && inputs.size == fh_input_count(formula));
+    FH_ASSERT(fh_formula_takes(formula, dtype));
     *map = (struct map){{add_map, .broadcasts = true, .converts = true},
                         formula,
                         dtype,
