@@ -39,6 +39,11 @@ if(TARGET test_composition)
   target_include_directories(test_composition PRIVATE "${PROJECT_BINARY_DIR}/generated")
 endif()
 
+# The library does not export what this one tests.
+if(TARGET test_cgroup)
+  target_sources(test_cgroup PRIVATE ../../src/cpu/machine/cgroup.c)
+endif()
+
 # Programs that the conformance suite builds for itself; listed so that they are linted.
 file(GLOB programs ../programs/* ../../examples/*.c)
 add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})

@@ -62,6 +62,32 @@ def test_info():
     assert facts.items() >= expected.items() and done.stderr == ""
 
 
+def threads_with(ours, openmp):
+    done = foothill("info", "--backend", "cpu", FOOTHILL_THREADS=ours, OMP_NUM_THREADS=openmp)
+    assert done.returncode == 0
+    return int(re.search(r"^threads: (\d+)$", done.stdout, re.MULTILINE)[1])
+
+
+@pytest.mark.parametrize(
+    ("ours", "openmp", "threads"),
+    [
+        ("", "1", 1),
+        ("", " 7 ", 7),
+        ("", "7,2", 7),
+        ("", "7 , 2", 7),
+        ("", "5000", 1024),
+        ("5", "7", 5),
+    ],
+)
+def test_openmps_thread_count_is_the_default(ours, openmp, threads):
+    assert threads_with(ours, openmp) == threads
+
+
+@pytest.mark.parametrize("openmp", [" ", "0", "-7", "all", "77 cores", "77.5", ",77"])
+def test_a_bad_thread_count_for_openmp_is_ignored(openmp):
+    assert threads_with("", openmp) == threads_with("", "")
+
+
 def test_ops_lists_what_is_exported_and_follows_the_chip():
     def listed(*words):
         return {op["name"]: op for op in json.loads(foothill("ops", "--json", *words).stdout)}

@@ -1,13 +1,15 @@
 #include "cpu/machine/machine.h"
 
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/settings.h"
+#include "cpu/machine/cgroup.h"
+#include "cpu/machine/kernel_files.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -65,50 +67,45 @@ static int choose_kernels(const struct fh_kernels **kernels)
     return 0;
 }
 
-/* The whole number in a field of a kernel file, or 0 if there is none. */
-static int64_t read_number(const char *path, int field)
+/* The first of OMP_NUM_THREADS's list, or 0: a bad value is not ours to refuse. OpenMP's own
+ * reading is no use, as it dates from loading and a host may have replaced it for this thread. */
+static int64_t threads_asked_of_openmp(void)
 {
-    char line[64] = "";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    char *rest = fgets(line, sizeof line, file);
-    fclose(file);
-    int64_t number = 0;
-    for (int i = 0; rest && i <= field; i++)
-        number = strtoll(rest, &rest, 10);
-    return number;
+    char *rest;
+    int64_t threads = strtoll(fh_setting_text("OMP_NUM_THREADS").chars, &rest, 10);
+    rest += strspn(rest, " \t\r\n");
+    return threads > 0 && (!*rest || *rest == ',') ? threads : 0;
 }
 
 /* A container may see every core and be paid for few; spinning on the rest would waste its quota.
  */
-static int usable_cores(void)
+static int default_threads(int64_t paid_cores)
 {
-    int64_t cores = fh_min(omp_get_num_procs(), MOST_THREADS);
-    int64_t quota = read_number("/sys/fs/cgroup/cpu.max", 0);
-    int64_t period = read_number("/sys/fs/cgroup/cpu.max", 1);
-    return (int)(quota > 0 && period > 0 ? fh_min(cores, fh_divide_up(quota, period)) : cores);
+    int64_t asked = threads_asked_of_openmp();
+    return (int)fh_min(asked ? asked : fh_min(omp_get_num_procs(), paid_cores), MOST_THREADS);
 }
 
-static int64_t usable_memory(void)
+static int64_t physical_memory(void)
 {
-    int64_t physical = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    int64_t limit = read_number("/sys/fs/cgroup/memory.max", 0);
-    return limit > 0 ? fh_min(physical, limit) : physical;
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 /* Not sysconf, which knows no sizes on Arm and adds up all of an AMD package's slices. */
 static void measure_caches(struct fh_machine *machine)
 {
-    int64_t level2 = read_number("/sys/devices/system/cpu/cpu0/cache/index2/size", 0) * FH_KIB;
-    int64_t level3 = read_number("/sys/devices/system/cpu/cpu0/cache/index3/size", 0) * FH_KIB;
+    const char *caches = "/sys/devices/system/cpu/cpu0/cache";
+    int64_t level2 = fh_read_number(caches, "index2/size", 0) * FH_KIB;
+    int64_t level3 = fh_read_number(caches, "index3/size", 0) * FH_KIB;
     machine->core_cache_bytes = level2 > 0 ? level2 : FH_MIB;
     machine->shared_cache_bytes = level3 > 0 ? level3 : 16 * FH_MIB;
 }
 
 int fh_measure_machine(void)
 {
-    struct fh_machine machine = {.threads = usable_cores(), .memory_bytes = usable_memory()};
+    struct fh_cgroup_limits limits =
+        fh_read_cgroup_limits("/proc/self/cgroup", "/proc/self/mountinfo");
+    struct fh_machine machine = {.threads = default_threads(limits.cores),
+                                 .memory_bytes = fh_min(physical_memory(), limits.memory_bytes)};
     machine.has_fma = best_level() > 0;
     FH_TRY(choose_kernels(&machine.kernels));
     FH_TRY(fh_setting_integer("FOOTHILL_THREADS", 1, MOST_THREADS, &machine.threads));
