@@ -10,12 +10,14 @@
 #include "base/float_state.h"
 #include "base/integers.h"
 #include "cpu/machine/machine.h"
+#include "cpu/machine/stalls.h"
 
 /* A share must outweigh starting and joining the team, which takes longer the larger it is. */
 enum { LEAST_SHARE = 128 * FH_KIB, THREADS_PER_EXTRA_SHARE = 8 };
 
 /* One team at a time, so that busy streams do not multiply the threads that compete. */
 static atomic_flag team_is_busy = ATOMIC_FLAG_INIT;
+static struct fh_stalls stalls; /* belongs to whoever has the team */
 
 int fh_threads_for(int64_t cost)
 {
@@ -71,6 +73,13 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
             return;
     }
 
+    int64_t start = fh_now(), alone = 0;
+    if (start < stalls.next_try) {
+        atomic_flag_clear(&team_is_busy);
+        work(job, done, count);
+        return;
+    }
+
     /* Always the whole team, as libgomp ends and restarts threads when a team's size changes.
      * Fixed shares let each core find its part of a tensor in its own cache the next time. */
     int64_t units = fh_divide_up(count - done, unit);
@@ -80,11 +89,15 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
         int shares = (int)fh_min(fh_min(threads, omp_get_num_threads()), units);
         int share = omp_get_thread_num();
         if (share < shares) {
+            int64_t began = share == 0 ? fh_now() : 0;
             fh_float_state saved = fh_float_state_enter();
             work(job, done + share_start(units, shares, share) * unit,
                  fh_min(count, done + share_start(units, shares, share + 1) * unit));
             fh_float_state_leave(saved);
+            if (share == 0)
+                alone = (fh_now() - began) * shares;
         }
     }
+    fh_note_team_time(&stalls, start, fh_now(), alone);
     atomic_flag_clear(&team_is_busy);
 }

@@ -1,0 +1,54 @@
+/* The choice between the team and one thread, on a made-up clock. */
+#include "cpu/machine/stalls.h"
+#include "support.h"
+
+static const int64_t ALONE = 100 * FH_MICROSECOND, STALL = 8 * FH_MILLISECOND;
+
+struct history {
+    struct fh_stalls stalls;
+    int64_t now;
+};
+
+/* Works for ten seconds, and returns for how long that was without the team. */
+static int64_t time_alone(struct history *history, int64_t team_time, int calls_per_stall)
+{
+    int64_t total = 0;
+    for (int64_t calls = 0, end = history->now + 10 * FH_SECOND; history->now < end;) {
+        int64_t start = history->now;
+        if (start < history->stalls.next_try) {
+            history->now += ALONE;
+            total += ALONE;
+        } else {
+            history->now += calls_per_stall && ++calls % calls_per_stall == 0 ? STALL : team_time;
+            fh_note_team_time(&history->stalls, start, history->now, ALONE);
+        }
+    }
+    return total;
+}
+
+static void rare_stalls_and_slow_wakes_keep_the_team(void **state)
+{
+    struct history history = {0};
+    assert_int_equal(time_alone(&history, ALONE / 2, 1000), 0);
+    assert_int_equal(time_alone(&history, 5 * ALONE, 0), 0);
+    fh_note_team_time(&history.stalls, history.now, history.now + FH_SECOND, ALONE);
+    history.now += FH_SECOND;
+    assert_int_equal(time_alone(&history, ALONE / 2, 0), 0);
+}
+
+static void the_team_rests_only_while_stalls_are_common(void **state)
+{
+    struct history history = {0};
+    assert_true(time_alone(&history, ALONE / 2, 1) > 9 * FH_SECOND);
+    assert_true(time_alone(&history, ALONE / 2, 100) > 9 * FH_SECOND);
+    assert_true(time_alone(&history, ALONE / 2, 0) < FH_SECOND / 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rare_stalls_and_slow_wakes_keep_the_team),
+        cmocka_unit_test(the_team_rests_only_while_stalls_are_common),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
