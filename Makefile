@@ -34,7 +34,7 @@ chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge bench lint python python-npu clean
+.PHONY: all run pytorch gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench lint python python-npu clean
 .NOTPARALLEL:
 
 all:
@@ -109,6 +109,9 @@ test-arm:
 	@scripts/install-packages build arm
 	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake" \
 		-DFOOTHILL_TESTS=kernels -DFOOTHILL_SIMULATED_GPU=OFF)
+
+prove-math:
+	@$(call configure,$(BUILD),-DFOOTHILL_TESTS=ON) && cmake --build "$(BUILD)" -j $(JOBS) -t prove_math && "$(BUILD)/tests/c/prove_math" $(value ARGS)
 
 bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)

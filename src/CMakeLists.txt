@@ -27,7 +27,9 @@ else()
 endif()
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.c)
 # Threading the jumps of chained choices, as in a clamp, leaves gcc more masks to compute.
-set_source_files_properties(cpu/kernels/floats.c PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-thread-jumps>)
+# Scheduling interleaves the long chains of neighbouring vectors, which x86 cores cannot see past.
+set_source_files_properties(cpu/kernels/floats.c cpu/kernels/normalise.c PROPERTIES
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-thread-jumps;-fschedule-insns;-fsched-pressure>")
 foreach(isa IN LISTS instruction_sets)
   add_library(foothill_${isa} OBJECT ${kernel_sources})
   list(APPEND kernels foothill_${isa})

@@ -22,7 +22,7 @@ struct fh_cpu_step {
 #include "plan/kinds.def"
 
 /* An element that is handled alone takes about as long as this many bytes of a vector loop. */
-enum { FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
+enum { FH_HOT_COST = 12, FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
 
 /* It saturates, with room left to add a few. */
 static inline int64_t fh_cost_of(int64_t count, int64_t each)
@@ -30,6 +30,16 @@ static inline int64_t fh_cost_of(int64_t count, int64_t each)
     const int64_t most = INT64_MAX / 16;
     int64_t cost;
     return __builtin_mul_overflow(count, each, &cost) || cost > most ? most : cost;
+}
+
+/* Of a formula's arithmetic on one element. */
+static inline int64_t fh_cost_of_computing(const struct fh_formula_step *step)
+{
+    if (!fh_is_transcendental(step->formula) && !fh_dtype_in(step->dtype, FH_CPLX))
+        return 0;
+    return fh_dtype_in(step->dtype, FH_FLT) && !fh_needs_library(step->formula, step->dtype)
+               ? FH_HOT_COST
+               : FH_LIBRARY_COST;
 }
 
 /* Of a step that moves each element of the first `operands` of its layout once. */

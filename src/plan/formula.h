@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dtype.h"
+#include "plan/formulas/hot.h"
 #include "plan/update.h"
 
 enum fh_formula {
@@ -13,12 +14,13 @@ enum fh_formula {
     FH_FORMULA_COUNT
 };
 
-/* The functions of a back end's library: ROW(name). */
+/* The functions of a back end's library: ROW(name). For float, the hot ones are our own. */
 // clang-format off
-#define FH_MATH_OF_ONE(ROW) \
-    ROW(exp) ROW(exp2) ROW(expm1) ROW(log) ROW(log2) ROW(log10) ROW(log1p) ROW(sin) ROW(cos) \
-    ROW(tan) ROW(asin) ROW(acos) ROW(atan) ROW(sinh) ROW(cosh) ROW(tanh) ROW(asinh) ROW(acosh) \
-    ROW(atanh) ROW(erf)
+#define FH_HOT_MATH(ROW) ROW(exp) ROW(log) ROW(tanh) ROW(erf)
+#define FH_RARE_MATH(ROW) \
+    ROW(exp2) ROW(expm1) ROW(log2) ROW(log10) ROW(log1p) ROW(sin) ROW(cos) ROW(tan) ROW(asin) \
+    ROW(acos) ROW(atan) ROW(sinh) ROW(cosh) ROW(asinh) ROW(acosh) ROW(atanh)
+#define FH_MATH_OF_ONE(ROW) FH_HOT_MATH(ROW) FH_RARE_MATH(ROW)
 #define FH_MATH_OF_TWO(ROW) ROW(atan2) ROW(pow) ROW(fmod)
 #define FH_MATH_FUNCTIONS(ROW) FH_MATH_OF_ONE(ROW) FH_MATH_OF_TWO(ROW)
 // clang-format on
@@ -58,6 +60,7 @@ enum fh_form {
     FH_FORM_TEST = 1 << 1,
     FH_FORM_CALLS = 1 << 2,
     FH_FORM_PAIR = 1 << 3,
+    FH_FORM_HOT = FH_FORM_CALLS | FH_FORM_CHEAP,
     FH_FORM_CALLS_PAIR = FH_FORM_CALLS | FH_FORM_PAIR,
 };
 
@@ -98,9 +101,15 @@ static inline bool fh_gives_bool(enum fh_formula formula)
     return fh_facts_of(formula).form & FH_FORM_TEST;
 }
 
-static inline bool fh_needs_library(enum fh_formula formula)
+static inline bool fh_is_transcendental(enum fh_formula formula)
 {
     return fh_facts_of(formula).form & FH_FORM_CALLS;
+}
+
+static inline bool fh_needs_library(enum fh_formula formula, aclDataType dtype)
+{
+    bool is_hot = fh_facts_of(formula).form == FH_FORM_HOT;
+    return fh_is_transcendental(formula) && fh_dtype_in(dtype, is_hot ? FH_F64 : FH_FLT | FH_F64);
 }
 
 /* What back ends assert of a step. */

@@ -1,10 +1,10 @@
 add_library(test_support OBJECT support.c)
-target_link_libraries(test_support PUBLIC foothill_options opapi stdc++)
+target_link_libraries(test_support PUBLIC foothill_options opapi stdc++ ${CMAKE_DL_LIBS})
 set(back_end_tests test_composition test_events test_executors test_formulas test_memory test_streams test_submit
   test_threads)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
-  set(tests test_kernels.c test_products.c)
+  set(tests test_hot_math.c test_kernels.c test_products.c)
 elseif(FOOTHILL_TESTS STREQUAL "back-end")
   target_include_directories(test_support PUBLIC bare)
   list(TRANSFORM back_end_tests APPEND .c OUTPUT_VARIABLE tests)
@@ -31,6 +31,11 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
+
+add_executable(prove_math EXCLUDE_FROM_ALL test_hot_math.c)
+target_link_libraries(prove_math PRIVATE test_support)
+target_compile_definitions(prove_math PRIVATE STRIDE=1)
+target_compile_options(prove_math PRIVATE -O3 -march=native)
 
 # Its operators are its own, so it has its own copy of what they are built from.
 if(TARGET test_composition)

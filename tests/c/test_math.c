@@ -1,5 +1,6 @@
 /* The error bounds of the library functions, against long double, and their bits on each
  * instruction set. In C, so that SLEEF is the system's and not the one that PyTorch brings. */
+#include <dlfcn.h>
 #include <float.h>
 #include <math.h>
 
@@ -85,14 +86,14 @@ static bool is_same(long double a, long double b)
     return (a == b && !signbit(a) == !signbit(b)) || (isnan(a) && isnan(b));
 }
 
-static int count_errors(const struct function *function, bool is_wide, bool is_first)
+static int count_errors(const struct function *function, bool is_wide, bool checks_bound)
 {
     int errors = 0;
     for (int i = 0; i < COUNT; i++) {
         long double a = at(&x, i, is_wide), b = at(&z, i, is_wide), actual = at(&y, i, is_wide),
                     exact = at(&first, i, is_wide);
         bool is_right = is_same(actual, exact);
-        if (is_first) {
+        if (checks_bound) {
             exact = function->of_one ? function->of_one(a) : function->of_two(a, b);
             long double ulp =
                 ldexpl(is_wide ? DBL_EPSILON : FLT_EPSILON,
@@ -104,14 +105,23 @@ static int count_errors(const struct function *function, bool is_wide, bool is_f
         if (!is_right && errors++ == 0)
             print_error("%s(%La, %La) in %d bits is %La; %s %La\n", function->name, a, b,
                         is_wide ? 64 : 32, actual,
-                        is_first ? "it should be" : "another instruction set gave", exact);
+                        checks_bound ? "it should be" : "another instruction set gave", exact);
     }
     return errors;
+}
+
+/* Without its finz variants, SLEEF keeps only the bounds on each instruction set. */
+static bool sleef_promises_bits(void)
+{
+    void *library = dlopen("libsleef.so.3", RTLD_LAZY);
+    assert_non_null(library);
+    return dlsym(library, "Sleef_finz_sind1_u35purecfma") != NULL;
 }
 
 static void bounds_hold_and_bits_agree(void **state)
 {
     static const char *const sets[] = {"portable", "avx2", "avx512", "neon"};
+    bool compares_bits = sleef_promises_bits();
     int errors = 0;
     for (size_t f = 0; f < 2 * sizeof functions / sizeof *functions; f++) {
         bool is_wide = f % 2;
@@ -126,7 +136,7 @@ static void bounds_hold_and_bits_agree(void **state)
                 continue;
             OK((set == 0 && aclInit(NULL)) || aclrtSetDevice(0));
             run(&functions[f / 2], is_wide ? ACL_DOUBLE : ACL_FLOAT);
-            errors += count_errors(&functions[f / 2], is_wide, set == 0);
+            errors += count_errors(&functions[f / 2], is_wide, set == 0 || !compares_bits);
             if (set == 0)
                 first = y;
             OK(aclFinalize());

@@ -66,3 +66,35 @@ def test_a_sum_of_100_million(device, dtype):
     whole = values.tensor(Layout((10_000, 10_000), (0, 1)))
     acl.run("aclnnReduceSum", whole, acl.IntArray([]), False, 0, out.tensor())
     assert out.download().item() == pytest.approx(1e8 * values.host[0].item(), rel=2e-6)
+
+
+def normalised(name, x, weight):
+    out, length = Out.like(x), x.shape[1]
+    arguments = {
+        "LayerNorm": [[length], weight, weight.flip(0), 1e-5, out, None, None],
+        "RmsNorm": [weight, 1e-5, out, Out((len(x), 1), torch.float32)],
+    }.get(name, [1, out])
+    result = call(Dice(f"{name} {x.shape}"), name, x, *arguments)
+    return (
+        (result[0] if name == "RmsNorm" else result)
+        .flatten()
+        .clone()
+        .view(torch.uint8)
+        .view(len(x), -1)
+    )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("name", ["Softmax", "LogSoftmax", "LayerNorm", "RmsNorm"])
+def test_a_row_is_the_same_alone_and_in_a_batch(name, dtype):
+    for length in (3, 45, 128, 4133):
+        x, weight = Dice().values((37, length), dtype), Dice().values((length,), dtype)
+        x[1::3] += 30  # far from 0, so the norms take another path
+        results = set()
+        for settings in CONFIGURATIONS.values():
+            with acl.started(settings):
+                batch = normalised(name, x, weight)
+                for row in (0, 1, 35, 36):
+                    assert torch.equal(normalised(name, x[row : row + 1], weight)[0], batch[row])
+                results.add(batch.numpy().tobytes())
+        assert len(results) == 1

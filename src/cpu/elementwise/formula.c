@@ -7,9 +7,7 @@
 
 static int64_t cost(const struct fh_plan *plan)
 {
-    bool is_slow = fh_needs_library(plan->elementwise.formula) ||
-                   fh_dtype_in(plan->elementwise.dtype, FH_CPLX);
-    int64_t each = is_slow ? FH_LIBRARY_COST : 0;
+    int64_t each = fh_cost_of_computing(&plan->elementwise);
     for (int i = 0; i < plan->operand_count; i++) {
         int64_t width = plan->operands[i].view.width, step = plan->layouts->stride_bytes[i][0];
         each += step == width || step == 0 ? width : FH_STRIDED_COST;
@@ -127,7 +125,7 @@ static void run_formula(const struct fh_plan *plan)
 static bool needs_library(const struct fh_plan *plan)
 {
     const struct fh_formula_step *step = &plan->elementwise;
-    return fh_dtype_in(step->dtype, FH_FLT | FH_F64) && fh_needs_library(step->formula);
+    return fh_needs_library(step->formula, step->dtype);
 }
 
 const struct fh_cpu_step fh_cpu_formula_step = {

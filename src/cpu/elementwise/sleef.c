@@ -57,17 +57,28 @@ double fh_plain_math(enum fh_math function, double x, double z)
     }
 }
 
-/* SLEEF's "finz" functions give the same bits on every instruction set that has FMA. */
-static int find(void *library, enum fh_math function, int width, void (**address)(void))
+static struct fh_text name_of(const char *family, enum fh_math function, int width)
 {
     const struct fh_float_kernels *kernels = fh_machine.kernels->floats;
     const char *accuracy = choices[function].accuracy ? choices[function].accuracy : "u10";
     struct fh_text name = {""};
-    fh_append(&name, "Sleef_%s_%s%c%d_%s%s", fh_machine.has_fma ? "finz" : "cinz", names[function],
+    fh_append(&name, "Sleef_%s%s%c%d_%s%s", family, names[function],
               width == sizeof(float) ? 'f' : 'd',
               kernels->sleef_bytes ? kernels->sleef_bytes / width : 1, accuracy,
               fh_machine.has_fma ? kernels->sleef_suffix : "purec");
+    return name;
+}
+
+/* SLEEF's "finz" functions give the same bits on every instruction set that has FMA. Its newer
+ * sources have only the plain names. */
+static int find(void *library, enum fh_math function, int width, void (**address)(void))
+{
+    struct fh_text name = name_of(fh_machine.has_fma ? "finz_" : "cinz_", function, width);
     void *found = dlsym(library, name.chars);
+    if (!found) {
+        name = name_of("", function, width);
+        found = dlsym(library, name.chars);
+    }
     memcpy(address, &found, sizeof found);
     return found
                ? 0

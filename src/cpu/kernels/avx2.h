@@ -25,6 +25,14 @@ FH_TEMPLATE void store_lanes(char *to, int64_t pitch, vector v)
     _mm256_storeu2_m128i((void *)(to + pitch), (void *)to, v);
 }
 
+#define HAS_WORD_LOADS
+FH_TEMPLATE vector load_first_words(const char *from, int count)
+{
+    vector numbers = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    return _mm256_maskload_epi32((const int *)from,
+                                 _mm256_cmpgt_epi32(_mm256_set1_epi32(count), numbers));
+}
+
 #define HAS_PICKS
 FH_TEMPLATE void pick_bytes(char *to, const char *from, const uint8_t *picks)
 {
@@ -73,6 +81,22 @@ FH_TEMPLATE float_vector widen_f16(half_vector v)
 FH_TEMPLATE half_vector narrow_f16(float_vector v)
 {
     return _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT);
+}
+
+FH_TEMPLATE float_vector widen_bf16(half_vector v)
+{
+    return (float_vector)((word_vector)_mm256_cvtepu16_epi32(v) << 16);
+}
+
+FH_TEMPLATE vector top_halves(word_vector low, word_vector high)
+{
+    return _mm256_permute4x64_epi64(_mm256_packus_epi32((vector)(low >> 16), (vector)(high >> 16)),
+                                    0xd8);
+}
+
+FH_TEMPLATE float_vector greater_floats(float_vector a, float_vector b)
+{
+    return _mm256_max_ps(a, b);
 }
 
 FH_TEMPLATE vector join_halves(half_vector low, half_vector high)

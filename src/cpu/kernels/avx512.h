@@ -111,6 +111,23 @@ FH_TEMPLATE half_vector narrow_f16(float_vector v)
     return _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT);
 }
 
+FH_TEMPLATE float_vector widen_bf16(half_vector v)
+{
+    return (float_vector)((word_vector)_mm512_cvtepu16_epi32(v) << 16);
+}
+
+FH_TEMPLATE vector top_halves(word_vector low, word_vector high)
+{
+    const word_vector numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vector odd = (vector)(numbers * 0x40004 + 0x30001);
+    return _mm512_permutex2var_epi16((vector)low, odd, (vector)high);
+}
+
+FH_TEMPLATE float_vector greater_floats(float_vector a, float_vector b)
+{
+    return _mm512_max_ps(a, b);
+}
+
 FH_TEMPLATE vector join_halves(half_vector low, half_vector high)
 {
     return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);

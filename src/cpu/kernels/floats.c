@@ -55,7 +55,8 @@ FH_TEMPLATE void loop_on_halves(struct formula_f32 formula, bool is_bf16, char *
             }
             memcpy(&results[part], result, sizeof result);
         }
-        store_or_stream(to + done, narrow_halves(is_bf16, results), inputs.streams);
+        store_or_stream(to + done, narrow_halves(is_bf16, formula.form == FH_FORM_HOT, results),
+                        inputs.streams);
     }
 }
 
@@ -84,19 +85,20 @@ FH_TEMPLATE void run_on_halves(struct formula_f32 formula, bool is_bf16, char *t
 #ifdef IS_PORTABLE
 #define FUSES(form) false
 #else
-#define FUSES(form) (FH_FORM_##form == FH_FORM_CHEAP)
+#define FUSES(form) (FH_FORM_##form & FH_FORM_CHEAP)
 #endif
 
 /* Those that no table lists are never compiled. */
-#define DEFINE_HALF_KERNEL(name, count, suffix, is_bf16)                                           \
+#define DEFINE_HALF_KERNEL(name, count, form, suffix, is_bf16)                                     \
     static inline void run_##name##_##suffix(char *to, const struct fh_group_inputs *inputs,       \
                                              int64_t groups)                                       \
     {                                                                                              \
-        struct formula_f32 formula = {apply_##name##_f32, count, FH_FORM_CHEAP};                   \
+        struct formula_f32 formula = {apply_##name##_f32, count, form};                            \
         run_on_halves(formula, is_bf16, to, *inputs, groups);                                      \
     }
 #define ROW(name, function, count, form)                                                           \
-    DEFINE_HALF_KERNEL(name, count, f16, false) DEFINE_HALF_KERNEL(name, count, bf16, true)
+    DEFINE_HALF_KERNEL(name, count, FH_FORM_##form, f16, false)                                    \
+    DEFINE_HALF_KERNEL(name, count, FH_FORM_##form, bf16, true)
 #include "plan/formulas/rows.h"
 
 /* Exact, since no tensor has 2^53 elements. */

@@ -1,4 +1,4 @@
-/* Calls of SLEEF's functions on a group. `z` is NULL for those with one argument. */
+/* Calls of SLEEF's functions on whole vectors. `z` is NULL for those with one argument. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
@@ -11,13 +11,13 @@ typedef float_vector library_f32;
 typedef double library_f64 __attribute__((vector_size(VECTOR_BYTES)));
 #endif
 
-#define DEFINE_LIBRARY_CALL(suffix, type)                                                          \
+#define DEFINE_LIBRARY_CALL(suffix)                                                                \
     FH_TEMPLATE void call_library_##suffix(enum fh_math function, void *y, const void *x,          \
-                                           const char *z)                                          \
+                                           const char *z, size_t bytes)                            \
     {                                                                                              \
         typedef library_##suffix lanes;                                                            \
         void (*address)(void) = fh_math_functions[function].address_##suffix;                      \
-        for (size_t done = 0; done < FH_GROUP * sizeof(type); done += sizeof(lanes)) {             \
+        for (size_t done = 0; done < bytes; done += sizeof(lanes)) {                               \
             lanes first, second;                                                                   \
             memcpy(&first, (const char *)x + done, sizeof first);                                  \
             if (z) {                                                                               \
@@ -29,5 +29,5 @@ typedef double library_f64 __attribute__((vector_size(VECTOR_BYTES)));
             memcpy((char *)y + done, &first, sizeof first);                                        \
         }                                                                                          \
     }
-DEFINE_LIBRARY_CALL(f32, float)
-DEFINE_LIBRARY_CALL(f64, double)
+DEFINE_LIBRARY_CALL(f32)
+DEFINE_LIBRARY_CALL(f64)

@@ -9,6 +9,9 @@
  * them. */
 enum { FH_FEW = 16, FH_LANES = 64, FH_SCAN_BLOCK = 16, FH_MOST_ROWS = 5 };
 
+/* How many bytes ahead a sum across rows fetches them. */
+enum { FH_ROW_LEAD = 512 };
+
 /* One result for each row. `results` may be `from`. */
 typedef void (*fh_fold_along)(char *results, const char *from, int64_t length, int64_t rows,
                               int64_t pitch);
@@ -30,19 +33,54 @@ struct fh_fold_kernels {
     void (*scan)(char *to, const char *from, int64_t length, char *total);
 };
 
-/* y = (x * prescale - shift - correction) * scale * weight + bias, where the last two may be NULL.
- */
-struct fh_affine {
-    double prescale, shift, correction, scale;
-    const char *weight, *bias;
+/* How the elements of a panel are stored. Only the kernels for float have the last two. */
+enum fh_format { FH_AS_COMPUTED, FH_AS_F16, FH_AS_BF16 };
+
+/* The same part of a few lines. Each pass over a line waits for the last, which on a short line
+ * takes longer than the work, so several go through each pass together. */
+struct fh_line_panel {
+    const char *from;
+    char *to; /* may be `from` */
+    int64_t length, lines, from_pitch, to_pitch;
+    enum fh_format from_format, to_format;
+    bool streams;       /* each line of `to` then starts at a cache line */
+    int64_t from_ahead; /* bytes to what the next panel reads, which is fetched meanwhile */
 };
 
+/* y = (x * prescale - shift - correction) * scale */
+struct fh_affine {
+    double prescale, shift, correction, scale;
+};
+
+/* Either may be NULL. */
+struct fh_companions {
+    const char *weight, *bias;
+    enum fh_format format; /* the panel's, or as computed */
+};
+
+struct fh_moments {
+    double sum, squares;
+};
+
+/* The arrays have an entry for each line. Element i goes to lane i % FH_NORM_LANES of a sum, and
+ * the lanes are joined as a fold's are. */
+enum { FH_NORM_LANES = 32 };
 struct fh_normalise_kernels {
-    /* Writes exp(x - shift). */
-    void (*exponentials)(char *to, const char *from, int64_t length, double shift);
-    /* Adds x * prescale - shift, and its square, to the two sums. */
-    void (*moments)(double *sums, const char *from, int64_t length, const struct fh_affine *terms);
-    void (*affine)(char *to, const char *from, int64_t length, const struct fh_affine *terms);
+    /* Raises each shift to the greatest element. It may miss a NaN. */
+    void (*raise_shifts)(struct fh_affine *terms, const struct fh_line_panel *panel);
+    /* Adds up `lift` * exp(x - shift), and writes it as computed to `kept` unless that is NULL.
+     * Its lines have room for whole cache lines. */
+    void (*exponentials)(double *sums, char *kept, int64_t kept_pitch,
+                         const struct fh_line_panel *panel, const struct fh_affine *terms);
+    double lift;
+    /* y = x * scale, from what was kept. */
+    void (*scale)(const struct fh_line_panel *panel, const struct fh_affine *terms);
+    /* Adds up x * prescale - shift, and its square. */
+    void (*moments)(struct fh_moments *sums, const struct fh_line_panel *panel,
+                    const struct fh_affine *terms);
+    /* Writes y * weight + bias, in the format of x. */
+    void (*affine)(const struct fh_line_panel *panel, const struct fh_affine *terms,
+                   const struct fh_companions *companions);
 };
 
 enum fh_line_type {
@@ -60,6 +98,6 @@ enum fh_line_type {
 /* Sums and products have the first four types, and max and min all but the fourth. */
 struct fh_line_kernels {
     struct fh_fold_kernels folds[FH_LINE_TYPES][FH_MEAN];
-    struct fh_normalise_kernels normalise[FH_LINE_F64 + 1];
-    fh_fold_along sum_halves[2]; /* of FLOAT16 and of BF16, as floats */
+    const struct fh_normalise_kernels *normalise; /* for the first two types */
+    fh_fold_along sum_halves[2];                  /* of FLOAT16 and of BF16, as floats */
 };

@@ -11,9 +11,28 @@ FH_TEMPLATE void stream(char *to, vector v)
     store(to, v);
 }
 
+typedef uint16_t short_halves __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+FH_TEMPLATE float_vector widen_bf16(half_vector v)
+{
+    return (float_vector)(__builtin_convertvector((short_halves)v, word_vector) << 16);
+}
+
+FH_TEMPLATE float_vector greater_floats(float_vector a, float_vector b)
+{
+    word_vector takes_a = (word_vector)(a > b);
+    return (float_vector)((takes_a & (word_vector)a) | (~takes_a & (word_vector)b));
+}
+
 FH_TEMPLATE vector join_halves(half_vector low, half_vector high)
 {
     return (vector){low[0], high[0]};
+}
+
+FH_TEMPLATE vector top_halves(word_vector low, word_vector high)
+{
+    return join_halves((half_vector) __builtin_convertvector(low >> 16, short_halves),
+                       (half_vector) __builtin_convertvector(high >> 16, short_halves));
 }
 
 FH_TEMPLATE vector load_lanes(const char *from, int64_t pitch)

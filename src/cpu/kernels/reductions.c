@@ -1,10 +1,9 @@
-/* The kernels of reductions, scans and normalisations. */
+/* The kernels of reductions and scans. */
 #include ISA_HEADER
 
 #include <stdalign.h>
 
 #include "cpu/kernels/halves.h"
-#include "cpu/kernels/library.h"
 
 /* Copies less than a group of elements over whole vectors, which later loads then need not wait
  * for. */
@@ -14,16 +13,6 @@ FH_TEMPLATE void load_over(char *to, const char *from, int64_t bytes)
     for (int64_t done = 0; done < bytes; done += VECTOR_BYTES)
         store(to + done,
               load_masked(load(to + done), from + done, fh_min(bytes - done, VECTOR_BYTES)));
-#else
-    memcpy(to, from, (size_t)bytes);
-#endif
-}
-
-FH_TEMPLATE void store_over(char *to, const char *from, int64_t bytes)
-{
-#if HAS_MASKS
-    for (int64_t done = 0; done < bytes; done += VECTOR_BYTES)
-        store_part(to + done, load(from + done), fh_min(bytes - done, VECTOR_BYTES));
 #else
     memcpy(to, from, (size_t)bytes);
 #endif
@@ -39,7 +28,6 @@ FH_TEMPLATE void store_over(char *to, const char *from, int64_t bytes)
 #define TYPED(name) name##_i64
 #include "cpu/kernels/typed_folds.h"
 
-#define IS_FLOATING
 #define T float
 #define TYPED(name) name##_f32
 #include "cpu/kernels/typed_folds.h"
@@ -48,7 +36,6 @@ FH_TEMPLATE void store_over(char *to, const char *from, int64_t bytes)
 #define TYPED(name) name##_f64
 #include "cpu/kernels/typed_folds.h"
 
-#undef IS_FLOATING
 #undef HAS_SUMS
 #define T int32_t
 #define TYPED(name) name##_i32
@@ -122,6 +109,8 @@ static void sum_along_bf16(char *results, const char *from, int64_t length, int6
     }
 #define EXTREMES(type) [FH_MAX] = EXTREME(max, type), [FH_MIN] = EXTREME(min, type)
 
+extern const struct fh_normalise_kernels OF_ISA(normalise)[];
+
 const struct fh_line_kernels OF_ISA(lines) = {
     {
         [FH_LINE_F32] = {SUMS(f32) EXTREMES(f32)},
@@ -133,6 +122,6 @@ const struct fh_line_kernels OF_ISA(lines) = {
         [FH_LINE_I8] = {EXTREMES(i8)},
         [FH_LINE_U8] = {EXTREMES(u8)},
     },
-    {{exponentials_f32, moments_f32, affine_f32}, {exponentials_f64, moments_f64, affine_f64}},
+    OF_ISA(normalise),
     {sum_along_f16, sum_along_bf16},
 };

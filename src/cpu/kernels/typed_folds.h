@@ -1,5 +1,5 @@
-/* One type's folds. The including file defines T and TYPED(name), and those of HAS_ORDER, HAS_SUMS
- * and IS_FLOATING that apply. */
+/* One type's folds. The including file defines T and TYPED(name), and those of HAS_ORDER and
+ * HAS_SUMS that apply. */
 
 typedef T TYPED(loose) __attribute__((aligned(1), may_alias));
 
@@ -62,20 +62,40 @@ FH_TEMPLATE T TYPED(fold)(enum fh_reducer reducer, const TYPED(loose) * x, int64
     return TYPED(join_lanes)(reducer, lanes);
 }
 
-FH_TEMPLATE void TYPED(fold_rows)(enum fh_reducer reducer, char *to, const char *const *rows,
-                                  int count, int64_t columns)
+FH_TEMPLATE void TYPED(fold_columns)(enum fh_reducer reducer, char *to, const char *const *rows,
+                                     int count, int64_t first, int64_t columns)
 {
     const TYPED(loose) * x[FH_MOST_ROWS];
     for (int row = 0; row < count; row++)
-        x[row] = (const void *)rows[row];
+        x[row] = (const TYPED(loose) *)rows[row] + first;
     INDEPENDENT
     for (int64_t i = 0; i < columns; i++) {
         T result = x[0][i];
 #pragma GCC unroll 4
         for (int row = 1; row < count; row++)
             result = TYPED(combine)(reducer, result, x[row][i]);
-        ((TYPED(loose) *)to)[i] = result;
+        ((TYPED(loose) *)to)[first + i] = result;
     }
+}
+
+/* The rows are often too short for the processor to see that it should prefetch them. */
+FH_TEMPLATE void TYPED(fold_rows)(enum fh_reducer reducer, char *to, const char *const *rows,
+                                  int count, int64_t columns)
+{
+    enum { BLOCK = 2 * FH_CACHE_LINE / sizeof(T) };
+    const char *starts[FH_MOST_ROWS];
+    int64_t done = 0;
+    memcpy(starts, rows, (size_t)count * sizeof *rows);
+    for (; reducer == FH_SUM && count > 2 &&
+           (columns - done - BLOCK) * (int64_t)sizeof(T) >= FH_ROW_LEAD;
+         done += BLOCK) {
+#pragma GCC unroll 10
+        for (int line = 0; line < 2 * count; line++)
+            __builtin_prefetch(starts[line / 2] + done * sizeof(T) + FH_ROW_LEAD +
+                               line % 2 * FH_CACHE_LINE);
+        TYPED(fold_columns)(reducer, to, starts, count, done, BLOCK);
+    }
+    TYPED(fold_columns)(reducer, to, starts, count, done, columns - done);
 }
 
 FH_TEMPLATE void TYPED(across)(enum fh_reducer reducer, char *to, const char *const *rows,
@@ -89,6 +109,10 @@ FH_TEMPLATE void TYPED(across)(enum fh_reducer reducer, char *to, const char *co
     }
     if (count == FH_MOST_ROWS) {
         TYPED(fold_rows)(reducer, to, rows, FH_MOST_ROWS, columns);
+        return;
+    }
+    if (count == FH_MOST_ROWS - 1 && reducer == FH_SUM) {
+        TYPED(fold_rows)(reducer, to, rows, FH_MOST_ROWS - 1, columns);
         return;
     }
     if (count == 1)
@@ -190,10 +214,6 @@ FH_TEMPLATE void TYPED(best_across)(enum fh_reducer reducer, T *best, int64_t *w
     }
 DEFINE_EXTREMES(max, FH_MAX)
 DEFINE_EXTREMES(min, FH_MIN)
-#endif
-
-#ifdef IS_FLOATING
-#include "cpu/kernels/typed_normalise.h"
 #endif
 
 #undef T

@@ -81,15 +81,16 @@ FH_TEMPLATE int TYPED(make_call)(struct TYPED(formula) formula, int known, T *re
             z[i] = library.z;
     }
     T *y = results + known * FH_GROUP, limit = fh_math_functions[first.function].TYPED(limit);
-    TYPED(call_library)(first.function, y, x, has_two ? (const char *)z : NULL);
+    TYPED(call_library)(first.function, y, x, has_two ? (const char *)z : NULL, sizeof x);
     if (limit > 0)
         TYPED(mend_extremes)(first.function, limit, y, x, has_two ? z : x);
     return known + 1;
 }
 #endif
 
-FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_group_inputs inputs,
-                            int64_t groups)
+/* `scalars` is NULL, or has the values of all the inputs after the first. */
+FH_TEMPLATE void TYPED(loop)(struct TYPED(formula) formula, char *to, struct fh_group_inputs inputs,
+                             const T *scalars, int64_t groups)
 {
     enum { MOST_CALLS = 3 };
     alignas(FH_CACHE_LINE) char aside[FH_GROUP * sizeof(T)];
@@ -109,6 +110,9 @@ FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_g
             T x[FH_MAX_INPUTS], second;
             LIBRARY library = {.known = known, .results = results + i};
             TYPED(load_inputs)(x, formula.input_count, &inputs, i);
+#pragma GCC unroll 6
+            for (int k = 1; k < formula.input_count; k++)
+                x[k] = (T)(scalars ? scalars[k] : x[k]);
             T result = formula.apply(&library, x, &second);
             FH_ASSERT(library.made == known);
             if (formula.form & FH_FORM_TEST)
@@ -123,6 +127,25 @@ FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_g
         if (formula.form & FH_FORM_PAIR)
             inputs.second += FH_GROUP * sizeof(T);
     }
+}
+
+/* With several scalars, as in a clamp, loading and testing them would outweigh the work. */
+FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_group_inputs inputs,
+                            int64_t groups)
+{
+#ifdef IS_FLOAT
+    bool has_scalars = IS_SINGLE && formula.form == FH_FORM_CHEAP && formula.input_count > 2;
+#pragma GCC unroll 6
+    for (int k = 1; k < formula.input_count; k++)
+        has_scalars = has_scalars && inputs.is_uniform[k];
+    if (has_scalars) {
+        T scalars[FH_MAX_INPUTS];
+        TYPED(load_inputs)(scalars, formula.input_count, &inputs, 0);
+        TYPED(loop)(formula, to, inputs, scalars, groups);
+        return;
+    }
+#endif
+    TYPED(loop)(formula, to, inputs, NULL, groups);
 }
 
 #define ROW(name, function, count, form)                                                           \

@@ -1,82 +1,278 @@
-/* The kernels of softmax and the norms, for the T of typed_folds.h. */
+/* The passes of softmax and the norms, for one type. The including file defines T, TYPED(name),
+ * TYPED(greater) and TYPED(lifted_exp).
+ *
+ * A pass is a loop of whole steps and then a partial one. `left` counts the elements from a step's
+ * start to the line's end, and is a constant for the whole steps. */
 
-static void TYPED(exponentials)(char *to, const char *from, int64_t length, double shift)
+typedef T TYPED(lanes) __attribute__((vector_size(VECTOR_BYTES)));
+#define V TYPED(lanes)
+#define LANES ((int)(VECTOR_BYTES / sizeof(T)))
+#define PARTS (FH_NORM_LANES / LANES)
+#define WIDTH(format) ((format) == FH_AS_COMPUTED ? (int)sizeof(T) : 2)
+
+/* Calls a template with a constant format as its last argument. */
+#define WITH_FORMAT(format, body, ...)                                                             \
+    (sizeof(T) != sizeof(float) || (format) == FH_AS_COMPUTED ? body(__VA_ARGS__, FH_AS_COMPUTED)  \
+     : (format) == FH_AS_F16                                  ? body(__VA_ARGS__, FH_AS_F16)       \
+                                                              : body(__VA_ARGS__, FH_AS_BF16))
+
+FH_TEMPLATE V TYPED(load)(const char *line, int64_t at, int64_t left, enum fh_format format)
 {
-    typedef TYPED(library) lanes;
-    lanes (*function)(lanes) = (lanes(*)(lanes))fh_math_functions[FH_MATH_exp].TYPED(address);
-    const int64_t bytes = length * (int64_t)sizeof(T), last_start = bytes - (int64_t)sizeof(lanes);
-    const T greatest = (T)shift;
-    lanes x, last = {0};
-    if (last_start < 0) {
-        load_over((char *)&last, from, bytes);
-        last = function(last - greatest);
-        store_over(to, (const char *)&last, bytes);
+    const char *from = line + at * WIDTH(format);
+    return format == FH_AS_COMPUTED ? (V)load_up_to(from, left * WIDTH(format))
+                                    : (V)load_halves(from, left, format);
+}
+
+FH_TEMPLATE void TYPED(store_pair)(char *line, int64_t at, int64_t left, const V *pair,
+                                   enum fh_format format, bool is_tame, bool streams)
+{
+    char *to = line + at * WIDTH(format);
+    int64_t bytes = left * WIDTH(format);
+    if (format != FH_AS_COMPUTED) {
+        store_up_to(to, narrow_pair((float_vector)pair[0], (float_vector)pair[1], format, is_tame),
+                    bytes, streams);
         return;
     }
-    /* It may overlap the one before, and `to` may be `from`. */
-    memcpy(&last, from + last_start, sizeof last);
-    for (int64_t done = 0; done < last_start; done += (int64_t)sizeof x) {
-        /* The next line is fetched while there is arithmetic to hide it. */
-        __builtin_prefetch((void *)((uintptr_t)from + (uintptr_t)(bytes + done)), 0, 2);
-        __builtin_prefetch((void *)((uintptr_t)to + (uintptr_t)(bytes + done)), 0, 2);
-        memcpy(&x, from + done, sizeof x);
-        x = function(x - greatest);
-        memcpy(to + done, &x, sizeof x);
-    }
-    last = function(last - greatest);
-    memcpy(to + last_start, &last, sizeof last);
+    store_up_to(to, (vector)pair[0], bytes, streams);
+    if (left > LANES)
+        store_up_to(to + VECTOR_BYTES, (vector)pair[1], bytes - VECTOR_BYTES, streams);
 }
 
-static void TYPED(moments)(double *sums, const char *from, int64_t length,
+FH_TEMPLATE V TYPED(first)(V v, int64_t left, V others)
+{
+    return (V)first_bytes((vector)v, left * (int64_t)sizeof(T), (vector)others);
+}
+
+FH_TEMPLATE T TYPED(join)(V *parts, int count, bool takes_greatest)
+{
+#pragma GCC unroll 4
+    for (int half = count / 2; half > 0; half /= 2)
+#pragma GCC unroll 8
+        for (int i = 0; i < half; i++)
+            parts[i] = takes_greatest ? TYPED(greater)(parts[i], parts[i + half])
+                                      : parts[i] + parts[i + half];
+    V v = parts[0];
+#pragma GCC unroll 4
+    for (int bytes = VECTOR_BYTES / 2; bytes >= (int)sizeof(T); bytes /= 2) {
+        V other = (V)swap_blocks((vector)v, bytes);
+        v = takes_greatest ? TYPED(greater)(v, other) : v + other;
+    }
+    return v[0];
+}
+
+FH_TEMPLATE void TYPED(raise_shifts_as)(struct fh_affine *terms, struct fh_line_panel panel,
+                                        enum fh_format format)
+{
+    enum { CHAINS = 4 };
+    for (int64_t line = 0; line < panel.lines; line++, panel.from += panel.from_pitch) {
+        V least = (T)terms[line].shift - (V){0}, most[CHAINS] = {least, least, least, least};
+        int64_t at = 0;
+        for (; at + CHAINS * LANES <= panel.length; at += CHAINS * LANES)
+#pragma GCC unroll 4
+            for (int i = 0; i < CHAINS; i++)
+                most[i] =
+                    TYPED(greater)(most[i], TYPED(load)(panel.from, at + i * LANES, LANES, format));
+        for (int64_t left; (left = panel.length - at) > 0; at += LANES)
+            most[0] = TYPED(greater)(
+                most[0], TYPED(first)(TYPED(load)(panel.from, at, left, format), left, least));
+        terms[line].shift = TYPED(join)(most, CHAINS, true);
+    }
+}
+
+static void TYPED(raise_shifts)(struct fh_affine *terms, const struct fh_line_panel *panel)
+{
+    WITH_FORMAT(panel->from_format, TYPED(raise_shifts_as), terms, *panel);
+}
+
+FH_TEMPLATE void TYPED(exponentials_step)(V *sums, char *kept, const char *from, int64_t at,
+                                          int64_t left, T shift, enum fh_format format)
+{
+#pragma GCC unroll 16
+    for (int i = 0; i < PARTS; i++, at += LANES, left -= LANES) {
+        if (left <= 0)
+            break;
+        V y = TYPED(lifted_exp)(TYPED(load)(from, at, left, format) - shift);
+        sums[i] += TYPED(first)(y, left, (V){0});
+        if (kept)
+            store(kept + at * sizeof(T), (vector)y);
+    }
+}
+
+FH_TEMPLATE void TYPED(exponentials_as)(double *sums, char *kept, int64_t kept_pitch,
+                                        struct fh_line_panel panel, const struct fh_affine *terms,
+                                        enum fh_format format)
+{
+    const int step_bytes = FH_NORM_LANES * WIDTH(format);
+    for (int64_t line = 0; line < panel.lines; line++) {
+        const char *from = panel.from + line * panel.from_pitch;
+        const char *to = panel.to + line * panel.to_pitch;
+        char *keep = kept ? kept + line * kept_pitch : NULL;
+        T shift = (T)terms[line].shift;
+        V parts[PARTS] = {{0}};
+        int64_t at = 0;
+        for (; at + FH_NORM_LANES <= panel.length; at += FH_NORM_LANES) {
+            /* This pass has the arithmetic to hide the others' waits for memory. */
+            fetch_ahead(from, panel.from_ahead + at * WIDTH(format), step_bytes);
+            if (!panel.streams)
+                fetch_ahead(to, at * WIDTH(format), step_bytes);
+            TYPED(exponentials_step)(parts, keep, from, at, FH_NORM_LANES, shift, format);
+        }
+        TYPED(exponentials_step)(parts, keep, from, at, panel.length - at, shift, format);
+        sums[line] += TYPED(join)(parts, PARTS, false);
+    }
+}
+
+static void TYPED(exponentials)(double *sums, char *kept, int64_t kept_pitch,
+                                const struct fh_line_panel *panel, const struct fh_affine *terms)
+{
+    WITH_FORMAT(panel->from_format, TYPED(exponentials_as), sums, kept, kept_pitch, *panel, terms);
+}
+
+FH_TEMPLATE void TYPED(scale_step)(const struct fh_line_panel *panel, int64_t at, int64_t left,
+                                   T scale, enum fh_format format)
+{
+    V pair[2] = {TYPED(load)(panel->from, at, LANES, FH_AS_COMPUTED) * scale};
+    if (left > LANES)
+        pair[1] = TYPED(load)(panel->from, at + LANES, LANES, FH_AS_COMPUTED) * scale;
+    TYPED(store_pair)(panel->to, at, left, pair, format, true, panel->streams);
+}
+
+FH_TEMPLATE void TYPED(scale_as)(struct fh_line_panel panel, const struct fh_affine *terms,
+                                 enum fh_format format)
+{
+    for (int64_t line = 0; line < panel.lines; line++) {
+        T scale = (T)terms[line].scale;
+        int64_t at = 0;
+        for (; at + 2 * LANES <= panel.length; at += 2 * LANES)
+            TYPED(scale_step)(&panel, at, 2 * LANES, scale, format);
+        if (at < panel.length)
+            TYPED(scale_step)(&panel, at, panel.length - at, scale, format);
+        panel.from += panel.from_pitch;
+        panel.to += panel.to_pitch;
+    }
+}
+
+static void TYPED(scale)(const struct fh_line_panel *panel, const struct fh_affine *terms)
+{
+    WITH_FORMAT(panel->to_format, TYPED(scale_as), *panel, terms);
+}
+
+struct TYPED(terms) {
+    T prescale, shift, correction, scale;
+    bool moves; /* or else the first two change nothing, as for most lines */
+};
+
+FH_TEMPLATE struct TYPED(terms) TYPED(terms_of)(const struct fh_affine *given)
+{
+    return (struct TYPED(terms)){(T)given->prescale, (T)given->shift, (T)given->correction,
+                                 (T)given->scale, given->prescale != 1 || given->shift != 0};
+}
+
+FH_TEMPLATE V TYPED(distance)(V x, struct TYPED(terms) terms)
+{
+    return terms.moves ? x * terms.prescale - terms.shift : x;
+}
+
+FH_TEMPLATE void TYPED(moments_step)(V *plain, V *squares, const char *from, int64_t at,
+                                     int64_t left, struct TYPED(terms) terms, enum fh_format format)
+{
+#pragma GCC unroll 16
+    for (int i = 0; i < PARTS; i++, at += LANES, left -= LANES) {
+        if (left <= 0)
+            break;
+        V distance = TYPED(distance)(TYPED(load)(from, at, left, format), terms);
+        distance = TYPED(first)(distance, left, (V){0});
+        plain[i] += distance;
+        squares[i] += distance * distance;
+    }
+}
+
+FH_TEMPLATE void TYPED(moments_as)(struct fh_moments *sums, struct fh_line_panel panel,
+                                   const struct fh_affine *given, enum fh_format format)
+{
+    for (int64_t line = 0; line < panel.lines; line++, panel.from += panel.from_pitch) {
+        struct TYPED(terms) terms = TYPED(terms_of)(&given[line]);
+        V plain[PARTS] = {{0}}, squares[PARTS] = {{0}};
+        int64_t at = 0;
+        for (; at + FH_NORM_LANES <= panel.length; at += FH_NORM_LANES)
+            TYPED(moments_step)(plain, squares, panel.from, at, FH_NORM_LANES, terms, format);
+        TYPED(moments_step)(plain, squares, panel.from, at, panel.length - at, terms, format);
+        sums[line].sum += TYPED(join)(plain, PARTS, false);
+        sums[line].squares += TYPED(join)(squares, PARTS, false);
+    }
+}
+
+static void TYPED(moments)(struct fh_moments *sums, const struct fh_line_panel *panel,
                            const struct fh_affine *terms)
 {
-    const TYPED(loose) *x = (const void *)from;
-    const T prescale = (T)terms->prescale, shift = (T)terms->shift;
-    alignas(FH_CACHE_LINE) T plain[FH_LANES] = {0}, squares[FH_LANES] = {0}, rest[FH_LANES];
-    for (; length >= FH_LANES; length -= FH_LANES, x += FH_LANES) {
-        INDEPENDENT
-        for (int i = 0; i < FH_LANES; i++) {
-            T distance = x[i] * prescale - shift;
-            plain[i] += distance;
-            squares[i] += distance * distance;
-        }
-    }
-    if (length > 0) {
-        TYPED(load_rest)(rest, x, length, 0);
-        INDEPENDENT
-        for (int i = 0; i < FH_LANES; i++) {
-            T distance = i < (int)length ? rest[i] * prescale - shift : 0;
-            plain[i] += distance;
-            squares[i] += distance * distance;
-        }
-    }
-    sums[0] += TYPED(join_lanes)(FH_SUM, plain);
-    sums[1] += TYPED(join_lanes)(FH_SUM, squares);
+    WITH_FORMAT(panel->from_format, TYPED(moments_as), sums, *panel, terms);
 }
 
-FH_TEMPLATE void TYPED(affine_with)(char *to, const char *from, int64_t length,
-                                    const struct fh_affine *terms, bool has_weight, bool has_bias)
+FH_TEMPLATE void TYPED(affine_step)(const struct fh_line_panel *panel, int64_t at, int64_t left,
+                                    struct TYPED(terms) terms, struct fh_companions companions,
+                                    bool is_tame, enum fh_format format)
 {
-    const TYPED(loose) *x = (const void *)from, *weight = (const void *)terms->weight,
-                       *bias = (const void *)terms->bias;
-    const T prescale = (T)terms->prescale, shift = (T)terms->shift,
-            correction = (T)terms->correction, scale = (T)terms->scale;
-    INDEPENDENT
-    for (int64_t i = 0; i < length; i++) {
-        T y = (x[i] * prescale - shift - correction) * scale;
-        y = has_weight ? y * weight[i] : y;
-        ((TYPED(loose) *)to)[i] = has_bias ? y + bias[i] : y;
+    V pair[2] = {{0}};
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+        int64_t from = at + i * LANES, count = left - i * LANES;
+        if (count <= 0)
+            break;
+        V x = TYPED(load)(panel->from, from, count, format);
+        pair[i] = (TYPED(distance)(x, terms) - terms.correction) * terms.scale;
+        if (companions.weight)
+            pair[i] *= TYPED(load)(companions.weight, from, count, companions.format);
+        if (companions.bias)
+            pair[i] += TYPED(load)(companions.bias, from, count, companions.format);
+    }
+    TYPED(store_pair)(panel->to, at, left, pair, format, is_tame, panel->streams);
+}
+
+/* The whole steps of a line whose terms do not move it, and whose companions are in its format. */
+FH_TEMPLATE int64_t TYPED(usual_steps)(const struct fh_line_panel *panel, struct TYPED(terms) terms,
+                                       const char *weight, const char *bias, enum fh_format format)
+{
+    int64_t at = 0;
+    terms.moves = false;
+#pragma GCC unroll 2
+    for (; at + 2 * LANES <= panel->length; at += 2 * LANES) {
+        fetch_ahead(panel->from, panel->from_ahead + at * WIDTH(format), 2 * LANES * WIDTH(format));
+        TYPED(affine_step)
+        (panel, at, 2 * LANES, terms, (struct fh_companions){weight, bias, format}, true, format);
+    }
+    return at;
+}
+
+FH_TEMPLATE void TYPED(affine_as)(struct fh_line_panel panel, const struct fh_affine *given,
+                                  struct fh_companions companions, enum fh_format format)
+{
+    const char *weight = companions.weight, *bias = companions.bias;
+    companions.format = companions.format == format ? format : FH_AS_COMPUTED;
+    for (int64_t line = 0; line < panel.lines; line++) {
+        struct TYPED(terms) terms = TYPED(terms_of)(&given[line]);
+        int64_t at = 0;
+        if (weight && !terms.moves && companions.format == format && !isnan(terms.scale))
+            at = bias ? TYPED(usual_steps)(&panel, terms, weight, bias, format)
+                      : TYPED(usual_steps)(&panel, terms, weight, NULL, format);
+        for (; at + 2 * LANES <= panel.length; at += 2 * LANES)
+            TYPED(affine_step)(&panel, at, 2 * LANES, terms, companions, false, format);
+        if (at < panel.length)
+            TYPED(affine_step)(&panel, at, panel.length - at, terms, companions, false, format);
+        panel.from += panel.from_pitch;
+        panel.to += panel.to_pitch;
     }
 }
 
-static void TYPED(affine)(char *to, const char *from, int64_t length, const struct fh_affine *terms)
+static void TYPED(affine)(const struct fh_line_panel *panel, const struct fh_affine *terms,
+                          const struct fh_companions *companions)
 {
-    if (terms->weight && terms->bias)
-        TYPED(affine_with)(to, from, length, terms, true, true);
-    else if (terms->weight)
-        TYPED(affine_with)(to, from, length, terms, true, false);
-    else if (terms->bias)
-        TYPED(affine_with)(to, from, length, terms, false, true);
-    else
-        TYPED(affine_with)(to, from, length, terms, false, false);
+    WITH_FORMAT(panel->from_format, TYPED(affine_as), *panel, terms, *companions);
 }
+
+#undef V
+#undef LANES
+#undef PARTS
+#undef WIDTH
+#undef WITH_FORMAT
+#undef T
+#undef TYPED

@@ -6,6 +6,9 @@
  *   load_lanes, store_lanes  16 bytes in each of several rows
  *   zip_low, zip_high        interleave the elements of two vectors within each 16 bytes
  *   widen_f16, narrow_f16    between half a vector of float16 and a vector of float
+ *   widen_bf16(v)            the same widening for bfloat16
+ *   top_halves(low, high)    the upper 16 bits of each word of two vectors
+ *   greater_floats(a, b)     a > b ? a : b, though the sign of a zero and a NaN of `a` may differ
  *   join_halves(low, high)   one vector from two halves
  *   load_widened(from)       half a vector of int32, as int64
  *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
@@ -15,7 +18,9 @@
  *   extend_halves            half a vector of 16-bit words, as 32-bit ones
  *   even_lanes, odd_lanes    every second 16 bytes of two vectors, where they have several
  * and HAS_MASKS, which brings the masked primitives of avx512.h, or else perhaps HAS_PICKS:
- *   pick_bytes               stores any 16 of the 32 bytes at an address */
+ *   pick_bytes               stores any 16 of the 32 bytes at an address
+ * and perhaps HAS_WORD_LOADS:
+ *   load_first_words         a quicker load_part, for whole 32-bit words */
 #pragma once
 
 #include "base/integers.h"

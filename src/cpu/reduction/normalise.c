@@ -1,5 +1,5 @@
 /* Softmax and the norms: a few passes over each line, a chunk at a time, with the chunks' sums
- * added in double precision. A line that is strided or of another dtype is first copied, if it
+ * added in double precision. A line that the kernels cannot take as it lies is first copied, if it
  * fits. */
 #include <stdalign.h>
 
@@ -16,214 +16,226 @@ enum {
     CHUNK_BYTES = FH_CHUNK * sizeof(double) + FH_BUFFER_SLACK,
     PART_BYTES = FH_SCRATCH_BYTES / 4,
     PANEL_LINES = 32,
-    /* These would leave much of a vector empty, so their exponentials are taken as one run. */
-    LONGEST_JOINED_LINE = 12,
+    /* So that all the passes find a panel in the level 1 cache. */
+    PANEL_ELEMENTS = FH_CHUNK / 2,
 };
 
 struct normalise_job {
     const struct fh_plan *plan;
     const struct fh_normalisation *norm;
     const struct fh_normalise_kernels *kernels;
-    const struct fh_fold_kernels *folds;
     struct fh_line in, out, weight, bias;
-    struct fh_line plain; /* of a copy */
-    aclDataType dtype;
-    int64_t width, length, together;
-    bool fits, is_transposed;
+    aclDataType dtype;     /* as computed */
+    enum fh_format format; /* of the lines that the kernels take as they lie */
+    int64_t width, format_width, length, together;
+    bool reads_directly, writes_directly, has_direct_companions;
+    bool fits, is_transposed, streams;
     struct fh_packing in_packing, out_packing;
 };
 
-/* One line, and how it is reached. */
-struct line {
+/* A few lines. Several go together only if both sides are direct. */
+struct lines {
     const struct normalise_job *job;
-    const struct fh_line *in, *out;
-    const char *from;
-    char *to;
+    struct fh_line_panel whole;
+    const struct fh_line *in, *out; /* NULL for a side that is direct */
+    char *buffer;                   /* for a chunk of any other */
 };
 
-static int64_t chunk_at(const struct line *line, int64_t done)
+static struct fh_line_panel place_chunk(const struct lines *lines, int64_t done)
 {
-    return fh_min(FH_CHUNK, line->job->length - done);
+    struct fh_line_panel chunk = lines->whole;
+    chunk.length = fh_min(FH_CHUNK, chunk.length - done);
+    chunk.from = lines->in ? lines->buffer : chunk.from + done * lines->job->format_width;
+    chunk.to = lines->out ? lines->buffer : chunk.to + done * lines->job->format_width;
+    return chunk;
 }
 
-/* The results of a fold, one for each line. */
-union folded {
-    float f32[PANEL_LINES];
-    double f64[PANEL_LINES];
-};
-
-static double folded_at(const struct normalise_job *job, const union folded *results, int64_t line)
+static struct fh_line_panel read_chunk(const struct lines *lines, int64_t done)
 {
-    return job->dtype == ACL_FLOAT ? results->f32[line] : results->f64[line];
+    struct fh_line_panel chunk = place_chunk(lines, done);
+    if (lines->in)
+        chunk.from = fh_read_line(lines->in, lines->whole.from, done, chunk.length, lines->buffer);
+    return chunk;
 }
 
-static double fold_chunk(const struct normalise_job *job, enum fh_reducer reducer, const char *from,
-                         int64_t count)
+static void write_chunk(const struct lines *lines, int64_t done, const struct fh_line_panel *chunk)
 {
-    union folded result;
-    job->folds[reducer].along((char *)&result, from, count, 1, 0);
-    return folded_at(job, &result, 0);
-}
-
-/* The greatest element, or the sum. */
-static double fold(const struct line *line, enum fh_reducer reducer, char *buffer)
-{
-    double result = reducer == FH_MAX ? -INFINITY : 0;
-    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count) {
-        double part = fold_chunk(line->job, reducer,
-                                 fh_read_line(line->in, line->from, done, count, buffer), count);
-        result = reducer == FH_MAX ? FH_GREATER(result, part) : result + part;
-    }
-    return result;
+    if (lines->out)
+        fh_write_line(lines->out, lines->whole.to, done, chunk->length, chunk->to);
 }
 
 static const char *read_companion(const struct normalise_job *job, int operand,
                                   const struct fh_line *access, int64_t done, int64_t count,
                                   char *buffer)
 {
-    return operand ? fh_read_line(access, fh_view_data(&job->plan->operands[operand].view), done,
-                                  count, buffer)
-                   : NULL;
+    if (!operand)
+        return NULL;
+    const char *data = fh_view_data(&job->plan->operands[operand].view);
+    return job->has_direct_companions ? data + done * job->format_width
+                                      : fh_read_line(access, data, done, count, buffer);
 }
 
-/* `shift` is set for a softmax whose exponentials could not be kept. */
-static void write_line(const struct line *line, struct fh_affine terms, const double *shift,
-                       char *buffer)
+static void write_affine(const struct lines *lines, const struct fh_affine *terms)
 {
-    const struct normalise_job *job = line->job;
+    const struct normalise_job *job = lines->job;
     alignas(FH_CACHE_LINE) char weight[CHUNK_BYTES / 2 + FH_BUFFER_SLACK], bias[sizeof weight];
-    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count) {
-        const char *from = fh_read_line(line->in, line->from, done, count, buffer);
-        if (shift)
-            job->kernels->exponentials(buffer, from, count, *shift);
-        terms.weight = read_companion(job, job->norm->weight, &job->weight, done, count, weight);
-        terms.bias = read_companion(job, job->norm->bias, &job->bias, done, count, bias);
-        bool is_plain = fh_line_is_plain(line->out);
-        job->kernels->affine(is_plain ? line->to + done * job->width : buffer,
-                             shift ? buffer : from, count, &terms);
-        if (!is_plain)
-            fh_write_line(line->out, line->to, done, count, buffer);
+    for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
+        struct fh_line_panel chunk = read_chunk(lines, done);
+        struct fh_companions companions = {
+            read_companion(job, job->norm->weight, &job->weight, done, chunk.length, weight),
+            read_companion(job, job->norm->bias, &job->bias, done, chunk.length, bias),
+            job->has_direct_companions ? job->format : FH_AS_COMPUTED};
+        job->kernels->affine(&chunk, terms, &companions);
+        write_chunk(lines, done, &chunk);
     }
 }
 
-static struct fh_affine softmax_terms(bool is_log, double greatest, double sum)
+/* `kept` has the exponentials, or is NULL if there was no room for them. */
+static void write_shares(const struct lines *lines, const struct fh_affine *terms, const char *kept,
+                         int64_t kept_pitch)
 {
-    return is_log ? (struct fh_affine){1, greatest, log(sum), 1, NULL, NULL}
-                  : (struct fh_affine){1, 0, 0, 1 / sum, NULL, NULL};
+    const struct normalise_job *job = lines->job;
+    for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
+        struct fh_line_panel chunk = (kept ? place_chunk : read_chunk)(lines, done);
+        if (!kept)
+            job->kernels->exponentials(&(double){0}, lines->buffer, 0, &chunk, terms);
+        chunk.from = kept ? kept + done * job->width : lines->buffer;
+        chunk.from_pitch = kept_pitch;
+        job->kernels->scale(&chunk, terms);
+        write_chunk(lines, done, &chunk);
+    }
 }
 
-/* Each pass waits for the last, which on a short line takes longer than the work. So several lines
- * go through each pass together. */
-static void softmax_together(const struct line *first, int64_t lines, int64_t from_pitch,
-                             int64_t to_pitch)
+static void softmax(const struct lines *lines, char *room)
 {
-    const struct normalise_job *job = first->job;
+    const struct normalise_job *job = lines->job;
+    const struct fh_normalise_kernels *kernels = job->kernels;
     bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX;
-    alignas(FH_CACHE_LINE) char buffer[CHUNK_BYTES];
-    union folded greatest, sums;
-    int64_t length = job->length, pitch = length * job->width;
-    bool joins = length <= LONGEST_JOINED_LINE;
-    job->folds[FH_MAX].along((char *)&greatest, first->from, length, lines, from_pitch);
-    for (int64_t i = 0; i < lines; i++) {
-        const char *from = first->from + i * from_pitch;
-        double shift = folded_at(job, &greatest, i);
-        if (joins)
-            job->kernels->affine(buffer + i * pitch, from, length,
-                                 &(struct fh_affine){1, shift, 0, 1, NULL, NULL});
+    struct fh_affine terms[PANEL_LINES];
+    double sums[PANEL_LINES];
+    for (int64_t i = 0; i < lines->whole.lines; i++) {
+        terms[i] = (struct fh_affine){1, -INFINITY, 0, 1};
+        sums[i] = 0;
+    }
+    for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
+        struct fh_line_panel chunk = read_chunk(lines, done);
+        kernels->raise_shifts(terms, &chunk);
+    }
+
+    /* A long line runs on into the parts of the scratch that only short ones use. */
+    char *kept = !is_log && job->length <= FH_SCRATCH_BYTES / job->width ? room : NULL;
+    int64_t kept_pitch = fh_round_up(job->length * job->width, FH_CACHE_LINE);
+    for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
+        struct fh_line_panel chunk = read_chunk(lines, done);
+        kernels->exponentials(sums, kept ? kept + done * job->width : NULL, kept_pitch, &chunk,
+                              terms);
+    }
+
+    for (int64_t i = 0; i < lines->whole.lines; i++)
+        if (is_log)
+            terms[i].correction = log(sums[i] / kernels->lift);
         else
-            job->kernels->exponentials(buffer + i * pitch, from, length, shift);
-    }
-    if (joins)
-        job->kernels->exponentials(buffer, buffer, lines * length, 0);
-    job->folds[FH_SUM].along((char *)&sums, buffer, length, lines, pitch);
-    for (int64_t i = 0; i < lines; i++) {
-        struct fh_affine terms =
-            softmax_terms(is_log, folded_at(job, &greatest, i), folded_at(job, &sums, i));
-        job->kernels->affine(first->to + i * to_pitch,
-                             is_log ? first->from + i * from_pitch : buffer + i * pitch, length,
-                             &terms);
+            terms[i].scale = 1 / sums[i];
+    if (is_log)
+        write_affine(lines, terms);
+    else
+        write_shares(lines, terms, kept, kept_pitch);
+}
+
+static void find_moments(const struct lines *lines, const struct fh_affine *terms,
+                         struct fh_moments *sums)
+{
+    for (int64_t i = 0; i < lines->whole.lines; i++)
+        sums[i] = (struct fh_moments){0, 0};
+    for (int64_t done = 0; done < lines->job->length; done += FH_CHUNK) {
+        struct fh_line_panel chunk = read_chunk(lines, done);
+        lines->job->kernels->moments(sums, &chunk, terms);
     }
 }
 
-static void softmax(const struct line *line, char *buffer)
+/* The moments about 0 serve unless the mean is so large beside the spread that the variance would
+ * cancel, or they overflow. */
+static void mend_moments(const struct lines *lines, int64_t number, struct fh_affine *terms,
+                         struct fh_moments *sums)
 {
-    const struct normalise_job *job = line->job;
-    bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX,
-         keeps = !is_log && fh_line_is_plain(line->out);
-    double greatest = fold(line, FH_MAX, buffer), sum = 0;
-    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count) {
-        char *to = keeps ? line->to + done * job->width : buffer;
-        job->kernels->exponentials(to, fh_read_line(line->in, line->from, done, count, buffer),
-                                   count, greatest);
-        sum += fold_chunk(job, FH_SUM, to, count);
+    bool centres = lines->job->norm->normaliser == FH_LAYER_NORM;
+    double length = (double)lines->job->length;
+    if (isfinite(sums->squares) && (!centres || 8 * sums->sum * sums->sum < length * sums->squares))
+        return;
+    struct lines one = *lines;
+    one.whole.lines = 1;
+    one.whole.from += number * one.whole.from_pitch;
+    if (centres) {
+        terms->shift = (float)(sums->sum / length);
+        find_moments(&one, terms, sums);
     }
-    write_line(keeps ? &(struct line){job, &job->plain, line->out, line->to, line->to} : line,
-               softmax_terms(is_log, greatest, sum), keeps || is_log ? NULL : &greatest, buffer);
-}
-
-static void add_moments(const struct line *line, const struct fh_affine *terms, double *sums,
-                        char *buffer)
-{
-    sums[0] = sums[1] = 0;
-    for (int64_t done = 0, count; (count = chunk_at(line, done)) > 0; done += count)
-        line->job->kernels->moments(sums, fh_read_line(line->in, line->from, done, count, buffer),
-                                    count, terms);
+    if (isfinite(sums->squares))
+        return;
+    /* The squares of any floats fit a float after this. */
+    *terms = (struct fh_affine){.prescale = 0x1p-72};
+    find_moments(&one, terms, sums);
+    terms->shift = centres ? (float)(sums->sum / length) : 0;
+    find_moments(&one, terms, sums);
 }
 
 static void write_statistic(const struct normalise_job *job, int operand, const int64_t *offsets,
-                            double value)
+                            int64_t number, double value)
 {
     const struct fh_view *view = &job->plan->operands[operand].view;
-    if (operand)
-        fh_store_number(view->dtype, fh_view_data(view) + offsets[operand],
-                        fh_double_number(value, 0));
+    int64_t pitch = job->plan->layouts[FH_OUTER].stride_bytes[operand][0];
+    fh_store_number(view->dtype, fh_view_data(view) + offsets[operand] + number * pitch,
+                    fh_double_number(value, 0));
 }
 
-static void norm(const struct line *line, const int64_t *offsets, char *buffer)
+/* The lines are those from `first` on, of the tile at `offsets`. */
+static void norm(const struct lines *lines, const int64_t *offsets, int64_t first)
 {
-    const struct normalise_job *job = line->job;
-    bool centres = job->norm->normaliser == FH_LAYER_NORM;
-    double length = (double)job->length, sums[2];
-    struct fh_affine terms = {
-        1, centres ? (float)(fold(line, FH_SUM, buffer) / length) : 0, 0, 0, NULL, NULL};
-    add_moments(line, &terms, sums, buffer);
-    if (!isfinite(sums[1])) {
-        /* The squares of any floats fit a float after this. */
-        terms = (struct fh_affine){.prescale = 0x1p-72};
-        add_moments(line, &terms, sums, buffer);
-        terms.shift = centres ? (float)(sums[0] / length) : 0;
-        add_moments(line, &terms, sums, buffer);
+    const struct normalise_job *job = lines->job;
+    struct fh_affine terms[PANEL_LINES];
+    struct fh_moments sums[PANEL_LINES];
+    int64_t count = lines->whole.lines;
+    for (int64_t i = 0; i < count; i++)
+        terms[i] = (struct fh_affine){.prescale = 1};
+    find_moments(lines, terms, sums);
+    for (int64_t i = 0; i < count; i++) {
+        mend_moments(lines, i, &terms[i], &sums[i]);
+        double prescale = terms[i].prescale;
+        struct fh_spread spread = fh_spread_of(job->norm, sums[i].sum, sums[i].squares, job->length,
+                                               job->norm->epsilon * prescale * prescale);
+        terms[i].correction = spread.correction;
+        terms[i].scale = spread.rstd;
     }
-    struct fh_spread spread = fh_spread_of(job->norm, sums[0], sums[1], job->length,
-                                           job->norm->epsilon * terms.prescale * terms.prescale);
-    terms.correction = spread.correction;
-    terms.scale = spread.rstd;
-    write_line(line, terms, NULL, buffer);
-    write_statistic(job, job->norm->mean, offsets,
-                    (terms.shift + spread.correction) / terms.prescale);
-    write_statistic(job, job->norm->rstd, offsets, spread.rstd * terms.prescale);
+    write_affine(lines, terms);
+    for (int64_t i = 0; job->norm->mean && i < count; i++)
+        write_statistic(job, job->norm->mean, offsets, first + i,
+                        (terms[i].shift + terms[i].correction) / terms[i].prescale);
+    for (int64_t i = 0; job->norm->rstd && i < count; i++)
+        write_statistic(job, job->norm->rstd, offsets, first + i,
+                        terms[i].scale * terms[i].prescale);
 }
 
-/* `in` and `out` reach the line in its own dtypes. */
-static void normalise_line(struct line line, const int64_t *offsets, char *copy)
+static void normalise_lines(const struct normalise_job *job, struct fh_line_panel panel,
+                            const int64_t *offsets, int64_t first, char *room)
 {
-    const struct normalise_job *job = line.job;
     alignas(FH_CACHE_LINE) char buffer[CHUNK_BYTES];
-    struct line staged = line;
-    if (job->fits && !fh_line_is_plain(line.in)) {
-        staged.from = fh_read_line(line.in, line.from, 0, job->length, copy);
-        staged.in = &job->plain;
+    struct lines lines = {job, panel, job->reads_directly ? NULL : &job->in,
+                          job->writes_directly ? NULL : &job->out, buffer};
+    if (job->fits && lines.in) {
+        lines.whole.from = fh_read_line(lines.in, panel.from, 0, job->length, room);
+        lines.whole.from_ahead = 0;
+        lines.in = NULL;
     }
-    if (job->fits && !fh_line_is_plain(line.out)) {
-        staged.to = copy;
-        staged.out = &job->plain;
+    bool writes_copy = job->fits && lines.out;
+    if (writes_copy) {
+        lines.whole.to = room;
+        lines.out = NULL;
     }
     if (job->norm->normaliser <= FH_LOG_SOFTMAX)
-        softmax(&staged, buffer);
+        softmax(&lines, room);
     else
-        norm(&staged, offsets, buffer);
-    if (staged.out != line.out)
-        fh_write_line(line.out, line.to, 0, job->length, copy);
+        norm(&lines, offsets, first);
+    if (writes_copy)
+        fh_write_line(&job->out, panel.to, 0, job->length, room);
 }
 
 static void normalise_tile(const void *data, const struct fh_tile *tile)
@@ -232,8 +244,6 @@ static void normalise_tile(const void *data, const struct fh_tile *tile)
     const struct fh_layout *outer = &job->plan->layouts[FH_OUTER];
     char *scratch = fh_borrow_scratch(), *packed = scratch + PART_BYTES,
          *results = packed + PART_BYTES;
-    struct line line = {job, &job->in, &job->out, job->is_transposed ? packed : tile->from,
-                        job->is_transposed ? results : tile->to};
     int64_t offsets[FH_MAX_OPERANDS] = {0},
             pitch =
                 fh_round_up(job->length * (int64_t)sizeof(double), FH_CACHE_LINE) | FH_CACHE_LINE;
@@ -243,18 +253,20 @@ static void normalise_tile(const void *data, const struct fh_tile *tile)
 
     if (job->is_transposed)
         fh_pack(&job->in_packing, packed, pitch, tile->from, tile->extents[0], job->length);
-    int64_t from_pitch = job->is_transposed ? pitch : outer->stride_bytes[1][0],
-            to_pitch = job->is_transposed ? pitch : outer->stride_bytes[0][0];
-    for (int64_t number = 0; number < tile->extents[0]; number += job->together) {
-        struct line next = {job, line.in, line.out, line.from + number * from_pitch,
-                            line.to + number * to_pitch};
-        for (int i = 2; number > 0 && i < job->plan->operand_count; i++)
-            offsets[i] += outer->stride_bytes[i][0];
-        if (job->together > 1)
-            softmax_together(&next, fh_min(job->together, tile->extents[0] - number), from_pitch,
-                             to_pitch);
-        else
-            normalise_line(next, offsets, scratch);
+    struct fh_line_panel panel = {
+        .length = job->length,
+        .from_pitch = job->is_transposed ? pitch : outer->stride_bytes[1][0],
+        .to_pitch = job->is_transposed ? pitch : outer->stride_bytes[0][0],
+        .from_format = job->format,
+        .to_format = job->format};
+    for (int64_t first = 0; first < tile->extents[0]; first += job->together) {
+        panel.lines = fh_min(job->together, tile->extents[0] - first);
+        panel.from = (job->is_transposed ? packed : tile->from) + first * panel.from_pitch;
+        panel.to = (job->is_transposed ? results : tile->to) + first * panel.to_pitch;
+        panel.from_ahead = outer->dims[0] > 1 ? panel.lines * panel.from_pitch : 0;
+        panel.streams =
+            job->streams && ((uintptr_t)panel.to | (uintptr_t)panel.to_pitch) % FH_CACHE_LINE == 0;
+        normalise_lines(job, panel, offsets, first, scratch);
     }
     if (job->is_transposed)
         fh_unpack(&job->out_packing, tile->to, results, pitch, tile->extents[0], job->length);
@@ -276,6 +288,52 @@ static void open_packing(const struct normalise_job *job, struct fh_packing *pac
     line->reader.is_dense = true;
 }
 
+static bool is_dense_in(const struct normalise_job *job, const struct fh_line *line, int operand,
+                        aclDataType dtype)
+{
+    return line->reader.is_dense && job->plan->operands[operand].view.dtype == dtype;
+}
+
+/* The kernels widen and round 16-bit floats themselves, if both sides have the same. */
+static void choose_format(struct normalise_job *job)
+{
+    const struct fh_normalisation *norm = job->norm;
+    aclDataType given = job->plan->operands[1].view.dtype;
+    bool fuses = fh_dtype_in(given, FH_FLT) && is_dense_in(job, &job->in, 1, given) &&
+                 is_dense_in(job, &job->out, 0, given);
+    aclDataType dtype = fuses ? given : job->dtype;
+    job->format = dtype == ACL_FLOAT16 ? FH_AS_F16
+                  : dtype == ACL_BF16  ? FH_AS_BF16
+                                       : FH_AS_COMPUTED;
+    job->format_width = fh_dtype_width(dtype);
+    job->reads_directly = is_dense_in(job, &job->in, 1, dtype);
+    job->writes_directly = is_dense_in(job, &job->out, 0, dtype);
+    job->has_direct_companions =
+        (!norm->weight || is_dense_in(job, &job->weight, norm->weight, dtype)) &&
+        (!norm->bias || is_dense_in(job, &job->bias, norm->bias, dtype));
+    job->together = job->reads_directly && job->writes_directly
+                        ? fh_max(1, fh_min(PANEL_LINES, PANEL_ELEMENTS / job->length))
+                        : 1;
+}
+
+static bool needs_library(const struct fh_plan *plan)
+{
+    return plan->normalisation.normaliser <= FH_LOG_SOFTMAX &&
+           plan->operands[1].view.dtype == ACL_DOUBLE;
+}
+
+static int64_t cost(const struct fh_plan *plan)
+{
+    enum { PASSES_COST = 10, LINE_COST = 512 };
+    const struct fh_layout *along = &plan->layouts[FH_ALONG];
+    int64_t each =
+        PASSES_COST + (plan->normalisation.normaliser <= FH_LOG_SOFTMAX ? FH_HOT_COST : 0);
+    if (needs_library(plan) || along->stride_bytes[1][0] != plan->operands[1].view.width)
+        each = FH_LIBRARY_COST;
+    return fh_cost_of(plan->operands[1].view.count, each) +
+           fh_cost_of(fh_layout_count(&plan->layouts[FH_OUTER]), LINE_COST);
+}
+
 static void normalise(const struct fh_plan *plan)
 {
     const struct fh_layout *outer = &plan->layouts[FH_OUTER], *along = &plan->layouts[FH_ALONG];
@@ -284,12 +342,9 @@ static void normalise(const struct fh_plan *plan)
     job.plan = plan;
     job.norm = &plan->normalisation;
     job.kernels = &fh_machine.kernels->lines->normalise[computed.type];
-    job.folds = fh_machine.kernels->lines->folds[computed.type];
     job.dtype = computed.dtype;
-    job.width = job.plain.reader.width = fh_dtype_width(job.dtype);
+    job.width = fh_dtype_width(job.dtype);
     job.length = fh_layout_count(along);
-    job.plain.reader.is_dense = true;
-    fh_begin_conversion(&job.plain.conversion, job.dtype);
     open_line(&job, &job.in, 1);
     open_line(&job, &job.out, 0);
     if (job.norm->weight)
@@ -297,7 +352,7 @@ static void normalise(const struct fh_plan *plan)
     if (job.norm->bias)
         open_line(&job, &job.bias, job.norm->bias);
 
-    int threads = fh_threads_for(fh_cost_of_passes(plan));
+    int threads = fh_threads_for(cost(plan));
     int64_t room =
         PART_BYTES / (fh_min(job.length, PART_BYTES) * (int64_t)sizeof(double) + 2 * FH_CACHE_LINE);
     job.fits = job.length <= (PART_BYTES - FH_BUFFER_SLACK) / job.width;
@@ -312,18 +367,12 @@ static void normalise(const struct fh_plan *plan)
         open_packing(&job, &job.out_packing, &job.out, 0);
         tiling.tile[0] = fh_min(fh_min(room, PANEL_LINES), outer->dims[0]);
     }
-    job.together = job.norm->normaliser <= FH_LOG_SOFTMAX && fh_line_is_plain(&job.in) &&
-                           fh_line_is_plain(&job.out)
-                       ? fh_max(1, fh_min(PANEL_LINES, FH_CHUNK / 2 / job.length))
-                       : 1;
+    choose_format(&job);
+    job.streams = job.writes_directly && job.fits && !job.is_transposed &&
+                  tiling.to != tiling.from && job.length * job.format_width % FH_CACHE_LINE == 0 &&
+                  fh_exceeds_cache(fh_cost_of(fh_plan_output(plan)->count, 2 * job.format_width));
     fh_visit_tiles(&tiling, threads);
 }
 
-static bool needs_library(const struct fh_plan *plan)
-{
-    return plan->normalisation.normaliser <= FH_LOG_SOFTMAX;
-}
-
-const struct fh_cpu_step fh_cpu_normalise_step = {normalise, .cost = fh_cost_of_passes,
-                                                  .open_library = fh_open_sleef,
-                                                  .needs_library = needs_library};
+const struct fh_cpu_step fh_cpu_normalise_step = {
+    normalise, .cost = cost, .open_library = fh_open_sleef, .needs_library = needs_library};

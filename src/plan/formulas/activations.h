@@ -9,14 +9,16 @@ FH_ELEMENT T TYPED(relu)(T a)
 #endif
 
 #ifdef FOR_FLOATS
-/* Here exp(-a) is about to overflow, and the sigmoid is exp(a). */
+/* Here a double's exp(-a) is about to overflow, and the sigmoid is exp(a). */
 FH_ELEMENT bool TYPED(is_far_left)(T a)
 {
-    return a < (IS_SINGLE ? -88 : -709);
+    return a < -709;
 }
 
 FH_ELEMENT T TYPED(sigmoid)(LIBRARY *library, T a)
 {
+    if (IS_SINGLE)
+        return fh_sigmoid((float)a);
     bool is_far = TYPED(is_far_left)(a);
     T y = TYPED(exp)(library, is_far ? a : -a);
     return (is_far ? y : 1) / (1 + y);
@@ -25,6 +27,8 @@ FH_ELEMENT T TYPED(sigmoid)(LIBRARY *library, T a)
 /* Far to the left it takes exp(a) as a square, since that alone would be subnormal. */
 FH_ELEMENT T TYPED(silu)(LIBRARY *library, T a)
 {
+    if (IS_SINGLE)
+        return fh_times_sigmoid((float)a, (float)a);
     bool is_far = TYPED(is_far_left)(a);
     T y = TYPED(exp)(library, a * (is_far ? (T)0.5 : -1));
     T root = is_far ? y : 1;
@@ -34,12 +38,16 @@ FH_ELEMENT T TYPED(silu)(LIBRARY *library, T a)
 /* (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)). */
 FH_ELEMENT T TYPED(gelu_tanh)(LIBRARY *library, T a)
 {
+    if (IS_SINGLE)
+        return fh_gelu_tanh((float)a);
     T exponent = (T)-1.5957691216057308 * (a + (T)0.044715 * a * a * a);
     return a / (1 + TYPED(exp)(library, exponent));
 }
 
 FH_ELEMENT T TYPED(gelu_erf)(LIBRARY *library, T a)
 {
+    if (IS_SINGLE)
+        return fh_gelu_erf((float)a);
     return a * (T)0.5 * (1 + TYPED(erf)(library, a * (T)0.7071067811865476));
 }
 
@@ -87,10 +95,10 @@ FH_ELEMENT T TYPED(silu)(T a)
 #endif
 
 #ifdef FOR_ROWS
-INEXACT(SIGMOID, sigmoid, 1, CALLS)
-INEXACT(SILU, silu, 1, CALLS)
-FLOATS(GELU_TANH, gelu_tanh, 1, CALLS)
-FLOATS(GELU_ERF, gelu_erf, 1, CALLS)
+INEXACT(SIGMOID, sigmoid, 1, HOT)
+INEXACT(SILU, silu, 1, HOT)
+FLOATS(GELU_TANH, gelu_tanh, 1, HOT)
+FLOATS(GELU_ERF, gelu_erf, 1, HOT)
 FLOATS(ELU, elu, 4, CALLS)
 REALS(RELU, relu, 1, CHEAP)
 FLOATS(LEAKY_RELU, leaky_relu, 2, CHEAP)

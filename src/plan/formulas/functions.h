@@ -37,6 +37,7 @@ LIBRARY;
 #define AS_CHEAP(...) __VA_ARGS__
 #define AS_TEST(...) __VA_ARGS__
 #define AS_CALLS(...) WITH_LIBRARY(__VA_ARGS__)
+#define AS_HOT(...) WITH_LIBRARY(__VA_ARGS__)
 #define AS_PAIR(...) __VA_ARGS__, second
 #define AS_CALLS_PAIR(...) WITH_LIBRARY(__VA_ARGS__), second
 

@@ -6,6 +6,11 @@
  * calls. */
 
 #ifdef FOR_FLOATS
+#define HOT(name)                                                                                  \
+    FH_ELEMENT T TYPED(name)(LIBRARY * library, T a)                                               \
+    {                                                                                              \
+        return IS_SINGLE ? fh_##name((float)a) : TYPED(call)(library, FH_MATH_##name, a, 0);       \
+    }
 #define OF_ONE(name)                                                                               \
     FH_ELEMENT T TYPED(name)(LIBRARY * library, T a)                                               \
     {                                                                                              \
@@ -16,8 +21,10 @@
     {                                                                                              \
         return TYPED(call)(library, FH_MATH_##name, a, b);                                         \
     }
-FH_MATH_OF_ONE(OF_ONE)
+FH_HOT_MATH(HOT)
+FH_RARE_MATH(OF_ONE)
 FH_MATH_OF_TWO(OF_TWO)
+#undef HOT
 #undef OF_ONE
 #undef OF_TWO
 #endif
@@ -78,10 +85,10 @@ FH_ELEMENT T TYPED(log1p)(T a)
 #endif
 
 #ifdef FOR_ROWS
-INEXACT(EXP, exp, 1, CALLS)
+INEXACT(EXP, exp, 1, HOT)
 INEXACT(EXP2, exp2, 1, CALLS)
 INEXACT(EXPM1, expm1, 1, CALLS)
-INEXACT(LOG, log, 1, CALLS)
+INEXACT(LOG, log, 1, HOT)
 INEXACT(LOG2, log2, 1, CALLS)
 INEXACT(LOG10, log10, 1, CALLS)
 INEXACT(LOG1P, log1p, 1, CALLS)
@@ -93,10 +100,10 @@ INEXACT(ACOS, acos, 1, CALLS)
 INEXACT(ATAN, atan, 1, CALLS)
 INEXACT(SINH, sinh, 1, CALLS)
 INEXACT(COSH, cosh, 1, CALLS)
-INEXACT(TANH, tanh, 1, CALLS)
+INEXACT(TANH, tanh, 1, HOT)
 INEXACT(ASINH, asinh, 1, CALLS)
 INEXACT(ACOSH, acosh, 1, CALLS)
 INEXACT(ATANH, atanh, 1, CALLS)
-FLOATS(ERF, erf, 1, CALLS)
+FLOATS(ERF, erf, 1, HOT)
 FLOATS(ATAN2, atan2, 2, CALLS)
 #endif

@@ -5,6 +5,7 @@
  *   CHEAP       the same, and is worth kernels of its own for the 16-bit floats
  *   TEST        returns bool
  *   CALLS       for floats, takes `LIBRARY *library` first: see library.h
+ *   HOT         CALLS for double; for float it is CHEAP, and uses only hot.h
  *   PAIR        takes `T *second` last, for a second result
  *   CALLS_PAIR  both
  *
