@@ -220,6 +220,9 @@ static FH_OFF_PATH void fold_on_threads(const struct bundle *bundle, int threads
     parts.span = job->row < job->length ? INT64_C(1) << job->row_bits : 1;
     while (fh_divide_up(chunks, parts.span) > most)
         parts.span *= 2;
+    /* Each thread would take two neighbours anyway. */
+    if (fh_divide_up(chunks, parts.span) == 2 * (int64_t)threads)
+        parts.span *= 2;
     int64_t count = fh_divide_up(chunks, parts.span);
     fh_parallel_for(count, threads, fold_parts, &parts);
     for (int64_t gap = 1; gap < count; gap *= 2)
