@@ -12,7 +12,7 @@ FH_TEMPLATE int width_of(aclDataType dtype)
 
 FH_TEMPLATE float_vector widened(aclDataType dtype, half_vector v)
 {
-    return dtype == ACL_BF16 ? (float_vector)(extend_halves(v) << 16) : widen_f16(v);
+    return dtype == ACL_BF16 ? widen_bf16(v) : widen_f16(v);
 }
 
 /* Less than a vector, and perhaps nothing. */
@@ -60,14 +60,13 @@ FH_TEMPLATE void store_floats(aclDataType dtype, char *to, float_vector v, int64
             store_part(to, (vector)v, 4 * count);
         return;
     }
-    half_vector narrow =
-        dtype == ACL_BF16
-            ? (half_vector) __builtin_convertvector(round_to_bf16(v) >> 16, short_vector)
-            : narrow_f16(v);
+    word_vector rounded = round_to_bf16(v, false);
+    vector twice = dtype == ACL_BF16 ? top_halves(rounded, rounded)
+                                     : join_halves(narrow_f16(v), narrow_f16(v));
     if (count >= FLOAT_LANES)
-        memcpy(to, &narrow, sizeof narrow);
+        memcpy(to, &twice, sizeof twice / 2);
     else
-        store_part(to, join_halves(narrow, narrow), 2 * count);
+        store_part(to, twice, 2 * count);
 }
 
 FH_TEMPLATE void transpose_floats(float_vector *rows)

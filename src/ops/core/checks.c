@@ -100,6 +100,17 @@ int fh_check_rank(fh_value value, int least, int most)
 int fh_broadcast_with(fh_value value, int *rank, int64_t *dims)
 {
     const struct fh_view *view = &value->view;
+    /* The first value sets the shape. A copy of a fixed size is the quickest. */
+    if (*rank == 0) {
+        *rank = view->rank;
+        memcpy(dims, view->dims, sizeof view->dims);
+        return 0;
+    }
+    int same = 0;
+    while (view->rank == *rank && same < *rank && view->dims[same] == dims[same])
+        same++;
+    if (same == *rank)
+        return 0;
     int wider = view->rank > *rank ? view->rank : *rank;
     int64_t result[FH_MAX_RANK];
     for (int back = 1; back <= wider; back++) {
