@@ -40,6 +40,8 @@ def main() -> None:
         label = "cuda" if options.backend == "cuda" else options.isa
         os.environ["FOOTHILL_BACKEND"] = options.backend or "cpu"
         os.environ.update(AVX2 if label == "avx2" else {"FOOTHILL_ISA": options.isa or ""})
+        # NumPy's threads then stay awake between its calls, but not into another's sample.
+        os.environ["OPENBLAS_THREAD_TIMEOUT"] = "20"
         from bench.run import run
 
         run(options, label)

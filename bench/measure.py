@@ -72,6 +72,8 @@ class Stopwatch:
         return (time.perf_counter() - start) / self.calls
 
     def sample(self) -> None:
+        if self.contender.name == "numpy":  # its products wait for cores while OpenMP spins
+            time.sleep(0.015)
         if self.estimate < 0.02:  # gives it the caches and wakes its threads
             self.contender.run(max(1, self.calls // 4))
         self.samples.append(self._time())

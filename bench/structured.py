@@ -205,7 +205,7 @@ def reduction_trials() -> Iterator[Trial]:
 
 def product_trials() -> Iterator[Trial]:
     def trial(a: Given, b: Given, remark: str = "") -> Trial:
-        is_large = a.dtype == F32 and min(*a.layout.shape, *b.layout.shape) >= 1000
+        is_large = a.dtype == F32 and min(*a.layout.shape, *b.layout.shape) > 990
         family = "products" if a.dtype == F32 else "half products"
         return product(family, a, b, remark, "peak" if is_large else "")
 

@@ -13,6 +13,8 @@ enum {
                   : VECTOR_BYTES == 32 || VECTOR_REGISTERS == 32 ? 2
                                                                  : 1,
     DOT_ROWS = VECTOR_BYTES == 64 ? 6 : 3,
+    /* Between the columns of a pass, so that each goes on into its neighbour as one stream. */
+    DOT_GAP = FLOAT_LANES / DOT_COLUMNS,
 };
 
 /* The chains of one section of one row, for as many columns as a vector has lanes. */
@@ -74,7 +76,7 @@ FH_TEMPLATE void dot_section_of(int rows, aclDataType dtype, struct dots dots)
     for (; term < dots.depth; term += FH_CHAINS)
         add_dot_terms(sums, rows, dtype, &dots, term, dots.depth - term);
     EACH_CHAIN_VECTOR(rows)
-    put_floats(dots.chains[row].of_column[dots.column + column] + part * FLOAT_LANES,
+    put_floats(dots.chains[row].of_column[dots.column + column * DOT_GAP] + part * FLOAT_LANES,
                sums[row][column][part]);
 }
 
@@ -121,14 +123,15 @@ static void dot(struct fh_totals totals, int rows, const float *left, int64_t le
                         .ahead_step = fh_divide_up(FH_CACHE_LINE, passes)};
     int64_t pass_bytes = section_depth * right->depth_stride / passes;
     for (int64_t first = 0; first < right->count; first += FLOAT_LANES) {
-        for (dots.column = 0; dots.column < FLOAT_LANES; dots.column += DOT_COLUMNS)
+        for (dots.column = 0; dots.column < DOT_GAP; dots.column++)
             for (int section = 0, done = 0; section < sections; section++, done += section_depth) {
                 for (int i = 0; i < DOT_COLUMNS; i++)
-                    dots.right[i] =
-                        right->data + done * right->depth_stride +
-                        fh_min(first + dots.column + i, right->count - 1) * right->line_stride;
+                    dots.right[i] = right->data + done * right->depth_stride +
+                                    fh_min(first + dots.column + i * DOT_GAP, right->count - 1) *
+                                        right->line_stride;
                 dots.depth = (int)fh_min(section_depth, depth - done);
-                dots.ahead = DOT_COLUMNS * right->line_stride;
+                int next = dots.column + 1 < DOT_GAP ? 1 : FLOAT_LANES - dots.column;
+                dots.ahead = passes == 1 ? FH_KIB : next * right->line_stride;
                 for (int row = 0; row < rows; row += each, dots.ahead += pass_bytes) {
                     dots.chains = &chains[section * rows + row];
                     dots.left = left + row * left_pitch + done;
