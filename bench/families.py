@@ -1,4 +1,4 @@
-"""How the cases of every operator but fill, frac and put are written. Their peer is mostly PyTorch."""
+"""How the cases of every operator but fill, frac and put are written."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """The layers of transformers, with the sizes of models of 0.1, 1 and 8 billion parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,9 @@ def matmul_in_float32(a: Tensor, b: Tensor, out: Tensor | None) -> Tensor:
 
 def product(family: str, a: Given, b: Given, remark: str = "", limit: str = "") -> Trial:
     remark = f"by {'x'.join(map(str, b.layout.shape))} {remark}".strip()
-    peers = [torch.matmul, numpy_matmul] if a.dtype == F32 else [matmul_in_float32, torch.matmul]
+    peers: list[Callable[..., Tensor]] = (
+        [torch.matmul, numpy_matmul] if a.dtype == F32 else [matmul_in_float32, torch.matmul]
+    )
     return Trial(family, "Matmul", remark, [a, b, OUT, 0], peers, limit=limit)
 
 

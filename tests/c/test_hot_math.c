@@ -121,9 +121,9 @@ static inline double error_of(float actual, double exact, double size)
     unit.bits = (UINT64_C(2046) << 52) - (unit.bits >> 52 << 52);
     double error = fabs(actual - exact) * unit.value * 0x1p23;
     error = error < INFINITY ? error : INFINITY;
-    error = (fabsf(actual) == INFINITY) & (actual == (float)exact) ? 0 : error;
+    error = ((fabsf(actual) == INFINITY) & (actual == (float)exact)) ? 0 : error;
     error = copysign(1, actual) == copysign(1, exact) ? error : INFINITY;
-    return (isnan(actual) != 0) & (isnan(exact) != 0) ? 0 : error;
+    return ((isnan(actual) != 0) & (isnan(exact) != 0)) ? 0 : error;
 }
 
 struct worst {

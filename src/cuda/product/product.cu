@@ -142,11 +142,11 @@ template <class T> struct product_kernel {
     walker<4> batch;
     bool only_copies_addend;
 
-    product_kernel(const fh_plan &plan, const fh_matrices &m, bool only_copies_addend)
+    product_kernel(const fh_plan &plan, const fh_matrices &m, bool only_copies)
         : c(plan.operands[0].view), a(plan.operands[m.a.operand].view),
           b(plan.operands[m.b.operand].view), addend(plan.operands[m.addend.operand].view),
           product(plan.product), c_shape(m.c), a_shape(m.a), b_shape(m.b), addend_shape(m.addend),
-          batch(m.batch, plan.operand_count), only_copies_addend(only_copies_addend)
+          batch(m.batch, plan.operand_count), only_copies_addend(only_copies)
     {
     }
 
