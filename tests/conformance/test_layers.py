@@ -69,7 +69,7 @@ def test_a_folder_uses_only_those_below_it(modules):
     assert upward_includes(modules) == []
 
 
-@pytest.mark.parametrize("folder", DEPTH)
+@pytest.mark.parametrize("folder", sorted(DEPTH))
 def test_no_modules_include_each_other(modules, folder):
     circle = circle_in({k: v for k, v in modules.items() if k.parts[0] == folder})
     assert not circle, " includes ".join(circle)
