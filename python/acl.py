@@ -40,6 +40,7 @@ def _read_prototypes() -> Iterator[tuple[str, dict[str, Any]]]:
         "bool": c_bool,
         "int8_t": ctypes.c_int8,
         "int": c_int,
+        "int32_t": c_int,
         "aclDataType": c_int,
         "int64_t": c_int64,
         "uint64_t": c_uint64,
@@ -74,7 +75,8 @@ def _declare() -> None:
         *(numbers, c_uint64, c_int, numbers, c_int64),
         *(c_int, numbers, c_uint64, c_void_p),
     ]
-    for create in (lib.aclCreateIntArray, lib.aclCreateBoolArray, lib.aclCreateTensorList):
+    for kind in ("IntArray", "FloatArray", "BoolArray", "TensorList", "ScalarList"):
+        create = getattr(lib, "aclCreate" + kind)
         create.restype, create.argtypes = c_void_p, [c_void_p, c_uint64]
     lib.aclCreateScalar.argtypes = [c_char_p, c_int]
     lib.aclrtMalloc.argtypes = [c_void_p, c_size_t, c_int]
@@ -240,6 +242,15 @@ class IntArray:
         check(lib.aclDestroyIntArray(self))
 
 
+class FloatArray:
+    def __init__(self, values: Sequence[float]) -> None:
+        items = (ctypes.c_float * len(values))(*values)
+        self._as_parameter_ = c_void_p(lib.aclCreateFloatArray(items, len(values)))
+
+    def __del__(self) -> None:
+        check(lib.aclDestroyFloatArray(self))
+
+
 class BoolArray:
     def __init__(self, values: Sequence[bool]) -> None:
         items = (c_bool * len(values))(*values)
@@ -259,6 +270,19 @@ class Scalar:
 
     def __del__(self) -> None:
         check(lib.aclDestroyScalar(self))
+
+
+class ScalarList:
+    """An aclScalarList, which takes over its scalars."""
+
+    def __init__(self, scalars: Sequence[Scalar]) -> None:
+        handles = (c_void_p * len(scalars))(*(scalar._as_parameter_ for scalar in scalars))
+        self._as_parameter_ = c_void_p(lib.aclCreateScalarList(handles, len(scalars)))
+        for scalar in scalars:
+            scalar._as_parameter_ = c_void_p()
+
+    def __del__(self) -> None:
+        check(lib.aclDestroyScalarList(self))
 
 
 def plan(operator: str, *arguments: object) -> tuple[int, c_void_p]:

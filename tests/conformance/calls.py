@@ -218,7 +218,7 @@ class Operand:
 
 
 class Call:
-    """Arguments: a tensor, Placed, Out, Scalar, tuple of tensors, list of numbers, or number."""
+    """Arguments: a tensor, Placed, Out, Scalar, tuple of these, list of numbers, or a number."""
 
     def __init__(self, dice, name, *arguments):
         self.name, self.operands, self.outputs = "aclnn" + name, [], []
@@ -233,12 +233,18 @@ class Call:
             if is_written:
                 self.outputs.append(self.operands[-1])
             return self.operands[-1].tensor
+        if isinstance(argument, tuple) and argument and isinstance(argument[0], Scalar):
+            return acl.ScalarList([self.convert(dice, member) for member in argument])
         if isinstance(argument, tuple):
             return acl.TensorList([self.convert(dice, member) for member in argument])
         if isinstance(argument, Scalar):
             return acl.Scalar(argument.tensor())
         if isinstance(argument, list) and argument and isinstance(argument[0], bool):
             return acl.BoolArray(argument)
+        if isinstance(argument, list) and argument and isinstance(argument[0], float):
+            return acl.FloatArray(argument)
+        if isinstance(argument, str):
+            return argument.encode()
         if isinstance(argument, list):
             return acl.IntArray(argument)
         return DTYPE_CODES[argument] if isinstance(argument, torch.dtype) else argument

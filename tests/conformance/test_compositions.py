@@ -4,24 +4,13 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import ACCEPTED, Dice, Out, Scalar, assert_same, call
+from calls import ACCEPTED, Dice, Out, Scalar, call
+from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
-def widened(x):
-    return x.to(torch.promote_types(x.dtype, torch.float64))
-
-
-def rounded(exact, sizes, dtype):
-    """With its tolerance: one rounding to the dtype, and a few of the terms' sizes on the way."""
-    if not (dtype.is_floating_point or dtype.is_complex):
-        return exact.long().to(dtype), 0
-    own = torch.finfo(dtype)
-    summed = min(own.eps, torch.finfo(torch.float32).eps)
-    return exact.to(dtype), own.eps * (exact.abs() + own.tiny) + 16 * summed * sizes
-
-
+@case("Addmm")
 def addmm(dice, dtype):
     rows, inner, columns = (dice.choice([0, 1, 5, 17, 70]) for _ in range(3))
     a, b = dice.values((rows, inner), dtype), dice.values((inner, columns), dtype)
@@ -35,6 +24,7 @@ def addmm(dice, dtype):
     return arguments, [rounded(exact, sizes, dtype)]
 
 
+@case("SoftmaxBackward")
 def softmax_backward(dice, dtype):
     gradient = dice.values(dice.shape(least_size=0), dtype)
     dim = dice.randrange(-max(gradient.dim(), 1), max(gradient.dim(), 1))
@@ -45,6 +35,7 @@ def softmax_backward(dice, dtype):
     return [gradient, y, dim, Out.like(y)], [rounded(exact, sizes, dtype)]
 
 
+@case("LayerNormBackward")
 def layer_norm_backward(dice, dtype):
     x = dice.values(dice.shape(1, least_size=0), dtype)
     gradient, shape = dice.values(x.shape, dtype), list(x.shape[dice.randrange(x.dim()) :])
@@ -69,6 +60,7 @@ def layer_norm_backward(dice, dtype):
     return arguments, [each for each, wanted in zip(expected, mask, strict=True) if wanted]
 
 
+@case("ForeachMulScalarV2")
 def foreach_mul_scalar(dice, dtype):
     members = [
         dice.values(dice.shape(most=300, least_size=0), dtype) for _ in range(dice.randint(1, 9))
@@ -78,6 +70,7 @@ def foreach_mul_scalar(dice, dtype):
     return [tuple(members), Scalar(factor), tuple(map(Out.like, members))], expected
 
 
+@case("InplaceUniform")
 def uniform(dice, dtype):
     """The numbers are the same in another layout, as fractions of another span."""
     x, seed, offset = (
@@ -91,31 +84,14 @@ def uniform(dice, dtype):
     return [x, -2, 6, seed, offset], [((8 * fractions - 2).to(dtype), 8 * torch.finfo(dtype).eps)]
 
 
+@case("Nonzero")
 def nonzero(dice, dtype):
     x = dice.values(dice.shape(least_size=0), dtype)
     x = x * (torch.rand(x.shape, generator=dice.generator) < dice.choice([0, 0.01, 0.5, 1]))
     return [x, Out((x.numel(), x.dim()), torch.int64)], [(x.nonzero(), 0)]
 
 
-CASES = {
-    "Addmm": addmm,
-    "SoftmaxBackward": softmax_backward,
-    "LayerNormBackward": layer_norm_backward,
-    "ForeachMulScalarV2": foreach_mul_scalar,
-    "InplaceUniform": uniform,
-    "Nonzero": nonzero,
-}
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_random_cases(name):
-    dice = Dice(name)
-    for dtype in ACCEPTED[name] * 10:
-        arguments, expectations = CASES[name](dice, dtype)
-        results = call(dice, name, *arguments)
-        results = results if isinstance(results, list) else [results]
-        for result, (expected, tolerance) in zip(results, expectations, strict=True):
-            assert_same(result, expected, tolerance, signed_zeros=False)
+test_random_cases = random_cases(__name__)
 
 
 @pytest.mark.parametrize("dtype", ACCEPTED["InplaceUniform"], ids=str)

@@ -1,12 +1,14 @@
 """What the operators beyond fill, frac and put refuse, and that each has cases at all."""
 
+import importlib
 import itertools
+from pathlib import Path
 
 import pytest
 import torch
 
 import acl
-import test_compositions
+import composed
 import test_indexing
 import test_movers
 import test_reductions
@@ -15,12 +17,16 @@ from calls import ACCEPTED, TABLE, Call, Dice, Out, Placed, Scalar, with_twins
 from formulas import ROWS
 from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
 
+for path in sorted(Path(__file__).parent.glob("test_*.py")):
+    if "random_cases(__name__)" in path.read_text() and path.stem != __name__:
+        importlib.import_module(path.stem)
+
 NAMES = with_twins(
     [
         *ROWS,
         *test_movers.CASES,
         *test_indexing.CASES,
-        *test_compositions.CASES,
+        *composed.CASES,
         *test_reductions.CASES,
         *test_reductions.OWN_TESTS,
     ]
@@ -60,8 +66,10 @@ def valid_arguments(name):
             "RmsNorm": [X, ROW, 1e-5, OUT, NORM_OUT],
             "BatchMatMul": [X[None], X.T[None], Out((1, 2, 2), F32), 0],
         }.get(base, [X, X.T, Out((2, 2), F32), 0])
+    elif composed.case_of(name):
+        arguments, _ = composed.case_of(name).draw(dice, dtype)
     else:
-        cases = test_movers.CASES | test_indexing.CASES | test_compositions.CASES
+        cases = test_movers.CASES | test_indexing.CASES
         arguments, _ = (cases.get(name) or cases[base])(dice, dtype)
     return arguments[: len(acl.OPERATORS["aclnn" + name])]
 
@@ -79,10 +87,11 @@ def replaced(arguments, position, value):
 def test_each_argument_spoiled(device, name):
     arguments = valid_arguments(name)
     plan(name, arguments)
+    optional = composed.case_of(name).optional if composed.case_of(name) else ()
     for position, (parameter, argument) in enumerate(
         zip(TABLE[name]["parameters"], arguments, strict=True)
     ):
-        is_optional = parameter.endswith("Optional") or (
+        is_optional = parameter.endswith(("Optional", *optional)) or (
             name in ("Clamp", "ClampTensor") and parameter.startswith("clip")
         )
         if isinstance(argument, torch.Tensor | Out | Scalar | tuple | list) and not is_optional:
@@ -128,6 +137,8 @@ def test_only_the_listed_dtypes_of_a_formula(name):
 def test_only_the_listed_dtypes_of_the_others(device, name):
     arguments = valid_arguments(name)
     position = {"SWhere": 1, "Arange": 3, "Linspace": 3, "Eye": 2}.get(name, 0)
+    if composed.case_of(name):
+        position = composed.case_of(name).listed
     members = arguments[position] if isinstance(arguments[position], tuple) else ()
     for dtype in set(DTYPE_CODES) - set(ACCEPTED[name]):
         spoiled = Out((2, 3), dtype)

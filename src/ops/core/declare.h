@@ -44,6 +44,7 @@
 
 #define FH_ARRAY(name, type, pool, use) (name, const type *, struct fh_items, fh_read_items(&call, #name, name, &(pool), use))
 #define FH_INTEGERS(name) FH_ARRAY(name, aclIntArray, fh_int_arrays, 0)
+#define FH_OPTIONAL_INTEGERS(name) FH_ARRAY(name, aclIntArray, fh_int_arrays, FH_OPTIONAL)
 #define FH_FLOATS(name) FH_ARRAY(name, aclFloatArray, fh_float_arrays, 0)
 #define FH_BOOLS(name) FH_ARRAY(name, aclBoolArray, fh_bool_arrays, 0)
 

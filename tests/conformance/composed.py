@@ -1,0 +1,68 @@
+"""The cases of operators that compose steps. A family's test module registers one for each.
+
+A case takes dice and a dtype. It returns the arguments, and an expected value and a tolerance for
+each output. test_operator_refusals.py spoils the same arguments, one at a time.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+import torch
+
+from calls import ACCEPTED, Dice, assert_same, call, with_twins
+
+
+@dataclass
+class Case:
+    draw: Callable
+    listed: int  # the position of the argument whose dtypes the operator lists
+    optional: tuple  # the parameters that may be NULL, besides those named *Optional
+    draws: int  # for each dtype
+
+
+CASES = {}
+
+
+def case(*names, listed=0, optional=(), draws=10):
+    """An in-place twin shares its sibling's case, unless it has its own."""
+
+    def register(draw):
+        CASES.update(dict.fromkeys(names, Case(draw, listed, optional, draws)))
+        return draw
+
+    return register
+
+
+def case_of(name):
+    return CASES.get(name) or CASES.get(name.removeprefix("Inplace"))
+
+
+def random_cases(module):
+    """The test of the cases that a module has registered."""
+    names = [name for name, each in CASES.items() if each.draw.__module__ == module]
+
+    @pytest.mark.parametrize("name", dict.fromkeys(with_twins(names)))
+    def test(every_configuration, name):
+        dice, own = Dice(name), case_of(name)
+        for dtype in ACCEPTED[name] * own.draws:
+            arguments, expectations = own.draw(dice, dtype)
+            results = call(dice, name, *arguments)
+            results = results if isinstance(results, list) else [results]
+            for result, (expected, tolerance) in zip(results, expectations, strict=True):
+                assert_same(result, expected, tolerance, signed_zeros=False)
+
+    return test
+
+
+def widened(x):
+    return x.to(torch.promote_types(x.dtype, torch.float64))
+
+
+def rounded(exact, sizes, dtype):
+    """With its tolerance: one rounding to the dtype, and a few of the terms' sizes on the way."""
+    if not (dtype.is_floating_point or dtype.is_complex):
+        return exact.long().to(dtype), 0
+    own = torch.finfo(dtype)
+    summed = min(own.eps, torch.finfo(torch.float32).eps)
+    return exact.to(dtype), own.eps * (exact.abs() + own.tiny) + 16 * summed * sizes
