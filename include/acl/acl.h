@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "acl_base.h"
+#include "acl_mdl.h"
 #include "acl_rt.h"
 
 #endif

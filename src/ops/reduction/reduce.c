@@ -1,5 +1,5 @@
 /* Reductions and scans. */
-#include "ops/core/declare.h"
+#include "ops/reduction/vector_norm.h"
 
 static const unsigned EVERY_AXIS = ~0U;
 
@@ -103,6 +103,23 @@ FH_OPERATOR(aclnnProdDim, ("aclnn_prod.h", FH_COMMON), FH_IN(self), FH_PLAIN(int
     FH_TRY(fh_find_axis("dim", dim, self->view.rank, &axis));
     return reduce(call, (struct reduction){FH_PRODUCT, dtype, 1U << axis, .keeps_axes = keepDim},
                   self, out);
+}
+
+FH_OPERATOR(aclnnNorm,
+            ("aclnn_norm.h", FH_FLT | FH_F64, .results = FH_FLT | FH_F64, .follows_pytorch = true),
+            FH_IN(self), FH_SCALAR(pScalar), FH_INTEGERS(dim), FH_PLAIN(bool, keepdim), FH_OUT(out))
+{
+    struct reduction reduction = {
+        .dtype = fh_computing_dtype(self->view.dtype), EVERY_AXIS, keepdim};
+    FH_TRY(fh_check_listed(call, self));
+    FH_TRY(fh_check_result(call, out, reduction.dtype));
+    FH_TRY(fh_promote_with(out, &reduction.dtype));
+    if (dim.size > 0)
+        FH_TRY(fh_find_axes(dim, self->view.rank, &reduction.axes));
+    FH_TRY(fh_check_norm_order(call, pScalar, self, reduction.axes));
+    FH_TRY(shape_output(call, reduction, self, &out));
+    fh_store(call, out, fh_vector_norm(call, reduction.dtype, self, pScalar, reduction.axes));
+    return 0;
 }
 
 FH_OPERATOR(aclnnCumsum, ("aclnn_cumsum.h", FH_INEXACT | FH_INT), FH_IN(self),

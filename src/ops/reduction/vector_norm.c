@@ -1,0 +1,38 @@
+#include "ops/reduction/vector_norm.h"
+
+static double number_of(fh_value order)
+{
+    return fh_convert_scalar(order, ACL_DOUBLE).f64[0];
+}
+
+int fh_check_norm_order(const struct fh_call *call, fh_value order, fh_value input, unsigned axes)
+{
+    FH_TRY(fh_check_dtype(call, order, FH_ALL & ~FH_CPLX));
+    double p = number_of(order);
+    if (isnan(p))
+        return FH_REFUSE("%s is NaN; it must be a number or an infinity", order->name);
+    for (int axis = 0; (p < 0 || isinf(p)) && axis < input->view.rank; axis++)
+        if (axes & 1U << axis && input->view.dims[axis] == 0)
+            return FH_REFUSE("%s has shape %s; an empty axis has no norm of the order %g",
+                             input->name, fh_shape_text(input).chars, p);
+    return 0;
+}
+
+fh_value fh_vector_norm(struct fh_call *call, aclDataType dtype, fh_value input, fh_value order,
+                        unsigned axes)
+{
+    double p = number_of(order);
+    if (p == 0)
+        return fh_reduce(call, FH_SUM, ACL_INT64,
+                         fh_map(call, FH_NE, dtype, input, fh_integer(call, 0)), axes);
+    if (p == 2)
+        return fh_map(call, FH_SQRT, dtype,
+                      fh_reduce(call, FH_SUM, dtype, fh_map(call, FH_SQUARE, dtype, input), axes));
+    fh_value sizes = fh_map(call, FH_ABS, dtype, input);
+    if (p == 1 || isinf(p))
+        return fh_reduce(call, p == 1 ? FH_SUM : p > 0 ? FH_MAX : FH_MIN, dtype, sizes, axes);
+    /* High powers soon leave FLOAT's range. */
+    fh_value powers = fh_map(call, FH_POW, ACL_DOUBLE, sizes, fh_double(call, p));
+    return fh_map(call, FH_POW, ACL_DOUBLE, fh_reduce(call, FH_SUM, ACL_DOUBLE, powers, axes),
+                  fh_double(call, 1 / p));
+}

@@ -1,0 +1,24 @@
+"""Sums of several tensors, against PyTorch in double precision."""
+
+import torch
+
+from calls import Out, Scalar
+from composed import case, random_cases, rounded, widened
+
+
+def added_term(term):
+    def draw(dice, dtype):
+        x = dice.values(dice.shape(least_size=0), dtype)
+        a, b = (dice.values(dice.part_of(x.shape), dtype) for _ in range(2))
+        value = dice.choice([1, 3])
+        added = value * term(widened(a), widened(b))
+        expected = rounded(widened(x) + added, widened(x).abs() + added.abs(), dtype)
+        return [x, a, b, Scalar(value), Out.like(x)], [expected]
+
+    return draw
+
+
+case("Addcmul", draws=4)(added_term(torch.mul))
+case("Addcdiv", draws=4)(added_term(torch.div))
+
+test_random_cases = random_cases(__name__)
