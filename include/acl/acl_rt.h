@@ -109,6 +109,12 @@ typedef enum aclrtCallbackBlockType {
     ACL_CALLBACK_BLOCK = 1,
 } aclrtCallbackBlockType;
 
+typedef enum aclrtStreamAttr { ACL_STREAM_ATTR_CACHE_OP_INFO = 4 } aclrtStreamAttr;
+
+typedef union aclrtStreamAttrValue {
+    uint32_t cacheOpInfoSwitch;
+} aclrtStreamAttrValue;
+
 typedef void (*aclrtCallback)(void *userData);
 
 ACL_FUNC_VISIBILITY aclError aclrtCreateStream(aclrtStream *stream);
@@ -121,6 +127,9 @@ ACL_FUNC_VISIBILITY aclError aclrtSynchronizeStreamWithTimeout(aclrtStream strea
 ACL_FUNC_VISIBILITY aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status);
 ACL_FUNC_VISIBILITY aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 ACL_FUNC_VISIBILITY aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
+ACL_FUNC_VISIBILITY aclError aclrtSetStreamAttribute(aclrtStream stream,
+                                                     aclrtStreamAttr stmAttrType,
+                                                     aclrtStreamAttrValue *value);
 ACL_FUNC_VISIBILITY aclError aclrtLaunchCallback(aclrtCallback fn, void *userData,
                                                  aclrtCallbackBlockType blockType,
                                                  aclrtStream stream);
@@ -240,8 +249,8 @@ ACL_FUNC_VISIBILITY aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t 
 ACL_FUNC_VISIBILITY aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value,
                                               size_t count, aclrtStream stream);
 
-/* Virtual memory. Each call returns ACL_ERROR_RT_FEATURE_NOT_SUPPORT, so programs that probe
- * for it link and go on without. The values and the field order here are unconfirmed. */
+/* Virtual memory. On a GPU the calls return ACL_ERROR_RT_FEATURE_NOT_SUPPORT, so programs that
+ * probe for it go on without. */
 
 typedef void *aclrtDrvMemHandle;
 typedef enum aclrtMemHandleType { ACL_MEM_HANDLE_TYPE_NONE = 0 } aclrtMemHandleType;

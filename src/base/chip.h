@@ -13,6 +13,7 @@ enum fh_family {
 struct fh_chip {
     const char *name;
     enum fh_family family;
+    int memory_gib; /* nominal, and unconfirmed */
 };
 
 /* Reads FOOTHILL_SOC. */

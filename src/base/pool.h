@@ -26,6 +26,8 @@ enum fh_kind {
     FH_KIND_TENSOR_LIST,
     FH_KIND_SCALAR_LIST,
     FH_KIND_EXECUTOR,
+    FH_KIND_PHYSICAL,
+    FH_KIND_GRAPH,
     FH_KIND_END,
 };
 

@@ -29,12 +29,17 @@ static int refuse(const char *variable, struct fh_setting text, const char *vali
                    text.length < MOST_QUOTED ? text.length : MOST_QUOTED, text.chars, valid);
 }
 
+static bool is_word(const char *chars, int length, const char *word)
+{
+    return strncasecmp(word, chars, (size_t)length) == 0 && !word[length];
+}
+
 static int choose(const char *variable, struct fh_setting text, const char *const *choices,
                   size_t count, int *value)
 {
     struct fh_text valid = {"one of"};
     for (size_t i = 0; i < count; i++) {
-        if (strncasecmp(choices[i], text.chars, text.length) == 0 && !choices[i][text.length]) {
+        if (is_word(text.chars, text.length, choices[i])) {
             *value = (int)i;
             return 0;
         }
@@ -77,6 +82,42 @@ int fh_setting_integer(const char *variable, int least, int most, int *value)
         return refuse(variable, text, valid.chars);
     }
     *value = (int)number;
+    return 0;
+}
+
+/* 0 if it is no size. strtod would want the locale's decimal point. */
+static double read_size(struct fh_setting text)
+{
+    static const char letters[] = "KMGT";
+    const char *next = text.chars, *end = next + text.length;
+    double size = 0, scale = 1;
+    for (; isdigit((unsigned char)*next); next++)
+        size = 10 * size + (*next - '0');
+    for (next += *next == '.'; isdigit((unsigned char)*next); next++)
+        size += (*next - '0') / (scale *= 10);
+    while (next < end && *next == ' ')
+        next++;
+    const char *letter = next < end ? strchr(letters, toupper((unsigned char)*next)) : NULL;
+    for (const char *unit = letters; letter && unit <= letter; unit++)
+        size *= 1024;
+    next += letter != NULL;
+    int rest = (int)(end - next);
+    return rest == 0 || is_word(next, rest, "B") || (letter && is_word(next, rest, "iB")) ? size
+                                                                                          : 0;
+}
+
+int fh_setting_bytes(const char *variable, const char *word, int64_t meaning, int64_t *value)
+{
+    struct fh_setting text = fh_setting_text(variable);
+    if (text.length == 0)
+        return 0;
+    double size = is_word(text.chars, text.length, word) ? (double)meaning : read_size(text);
+    if (size < 1 || size > 0x1p62) {
+        struct fh_text valid = {""};
+        fh_append(&valid, "%s, or a size such as 512M or 1.5G", word);
+        return refuse(variable, text, valid.chars);
+    }
+    *value = (int64_t)size;
     return 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/compiler.h"
 
@@ -22,6 +23,8 @@ int fh_setting_choice(const char *variable, const char *const *choices, size_t c
 int fh_setting_choices(const char *variable, const char *const *choices, size_t count,
                        unsigned *set);
 int fh_setting_integer(const char *variable, int least, int most, int *value);
+/* A size such as 512M or 1.5GiB, or `word`, which stands for `meaning`. */
+int fh_setting_bytes(const char *variable, const char *word, int64_t meaning, int64_t *value);
 int fh_setting_flag(const char *variable, bool *value);
 
 /* Whether to use colour there: on a terminal, unless NO_COLOR is set. */

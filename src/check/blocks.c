@@ -60,16 +60,22 @@ void fh_add_block(const struct fh_block *given)
         fh_begin_written(&block->written, block->addresses);
 }
 
+void fh_remove_block(struct fh_block *block)
+{
+    tdelete(block, &blocks, compare_blocks);
+    block_count--;
+    fh_end_written(&block->written);
+    free(block);
+}
+
 static void release_oldest(void)
 {
     struct fh_block *block = STAILQ_FIRST(&freed);
     STAILQ_REMOVE_HEAD(&freed, link);
-    tdelete(block, &blocks, compare_blocks);
-    block_count--;
     freed_count--;
     freed_bytes -= size_of(block);
     block->release(block->held);
-    free(block);
+    fh_remove_block(block);
 }
 
 void fh_keep_freed(struct fh_block *block)

@@ -26,6 +26,8 @@ struct fh_block {
 
 /* Adds a copy, unless memory is short. */
 void fh_add_block(const struct fh_block *given);
+/* For one that no kept access uses. */
+void fh_remove_block(struct fh_block *block);
 struct fh_block *fh_block_at(const void *address);
 
 /* Keeps a freed block for a while, so that a later use of it is recognised. */

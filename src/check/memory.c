@@ -47,6 +47,42 @@ void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), v
     pthread_mutex_unlock(&fh_check_lock);
 }
 
+void fh_check_mapped(void *start, size_t bytes, int device, bool is_new)
+{
+    struct fh_view view = fh_view_of_bytes(start, (int64_t)bytes);
+    struct fh_region region = fh_region_of(&view);
+    pthread_mutex_lock(&fh_check_lock);
+    struct fh_block *block = fh_block_at(start);
+    if (block) {
+        block->device = device;
+        if (is_new)
+            fh_forget_written(&block->written, region.span);
+        else
+            fh_mark_written(&block->written, &region);
+    }
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_unmapped(void *start, size_t bytes)
+{
+    int64_t begin = (int64_t)(uintptr_t)start;
+    struct fh_block part = {{begin, begin + (int64_t)bytes}, .freed = fh_this_site()};
+    pthread_mutex_lock(&fh_check_lock);
+    const struct fh_block *block = fh_block_at(start);
+    part.allocated = block ? block->allocated : NULL;
+    fh_end_accesses_to(&part);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_released(void *reservation)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    struct fh_block *block = fh_block_at(reservation);
+    if (block)
+        fh_remove_block(block);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
 bool fh_check_release_freed(void)
 {
     pthread_mutex_lock(&fh_check_lock);

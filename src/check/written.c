@@ -14,6 +14,7 @@ struct fh_chunk {
 };
 
 static struct fh_chunk full;
+static uint64_t serial;
 
 /* Strided views that are wholly written, as they then stay. Going through one again would take
  * longer than an operator does. */
@@ -29,7 +30,6 @@ static int64_t size_of(const struct fh_written *written)
 
 void fh_begin_written(struct fh_written *written, struct fh_range addresses)
 {
-    static uint64_t serial;
     *written = (struct fh_written){addresses, .serial = ++serial};
     written->chunks = calloc((size_t)fh_divide_up(size_of(written), CHUNK_BYTES), sizeof(void *));
     written->bytes_left = written->chunks ? size_of(written) : 0;
@@ -43,6 +43,19 @@ void fh_end_written(struct fh_written *written)
     free(written->chunks);
     written->chunks = NULL;
     written->bytes_left = 0;
+}
+
+void fh_forget_written(struct fh_written *written, struct fh_range range)
+{
+    for (int64_t start = range.begin; written->chunks && start < range.end; start += CHUNK_BYTES) {
+        struct fh_chunk **chunk =
+            &written->chunks[(start - written->addresses.begin) / CHUNK_BYTES];
+        written->bytes_left += *chunk ? CHUNK_BYTES - (*chunk)->bytes_left : 0;
+        if (*chunk != &full)
+            free(*chunk);
+        *chunk = NULL;
+    }
+    written->serial = ++serial;
 }
 
 /* The bits of a word that lie in a range. */

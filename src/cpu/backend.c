@@ -1,7 +1,6 @@
 /* The CPU back end's table, and its memory: device and pinned memory are both ordinary. */
 #include "cpu/backend.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -10,13 +9,11 @@
 #include "base/settings.h"
 #include "cpu/elementwise/sleef.h"
 #include "cpu/machine/machine.h"
+#include "cpu/pages.h"
 #include "cpu/queue.h"
 #include "cpu/run.h"
 
 enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
-
-/* Linux promises more than it has and later kills the process, so we keep count ourselves. */
-static _Atomic int64_t bytes_in_use;
 
 static int open_cpu(int *device_count)
 {
@@ -56,7 +53,7 @@ static int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
 {
     (void)device;
     *total_bytes = (size_t)fh_machine.memory_bytes;
-    *free_bytes = (size_t)fh_max(0, fh_machine.memory_bytes - bytes_in_use);
+    *free_bytes = (size_t)fh_free_host_bytes();
     return 0;
 }
 
@@ -68,36 +65,25 @@ static size_t mapped_bytes(size_t bytes)
 
 static void *map_huge_pages(size_t bytes)
 {
-    size_t length = mapped_bytes(bytes);
-    char *area =
-        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED)
-        return NULL;
-    size_t before = -(uintptr_t)area % HUGE_PAGE;
-    if (before > 0)
-        munmap(area, before);
-    munmap(area + before + length, HUGE_PAGE - before);
-    madvise(area + before, length, MADV_HUGEPAGE);
-    return area + before;
+    void *area = fh_map_aligned(mapped_bytes(bytes), HUGE_PAGE, PROT_READ | PROT_WRITE);
+    if (area)
+        madvise(area, mapped_bytes(bytes), MADV_HUGEPAGE);
+    return area;
 }
 
 static int allocate(int device, enum fh_memory_kind kind, size_t bytes, void **address)
 {
     (void)device;
     (void)kind;
-    int64_t left = fh_machine.memory_bytes - atomic_fetch_add(&bytes_in_use, (int64_t)bytes);
-    void *memory = NULL;
-    if ((int64_t)bytes <= left)
-        memory =
-            bytes >= HUGE_PAGE
-                ? map_huge_pages(bytes)
-                : aligned_alloc(FH_CACHE_LINE, (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE));
+    if (!fh_take_host_bytes(bytes))
+        return fh_refuse_host_bytes(bytes);
+    void *memory =
+        bytes >= HUGE_PAGE
+            ? map_huge_pages(bytes)
+            : aligned_alloc(FH_CACHE_LINE, (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE));
     if (!memory) {
-        bytes_in_use -= (int64_t)bytes;
-        return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
-                       "there is not enough memory for %zu bytes; at most %" PRId64 " of %" PRId64
-                       " are free",
-                       bytes, left, fh_machine.memory_bytes);
+        fh_return_host_bytes(bytes);
+        return fh_refuse_host_bytes(bytes);
     }
     *address = memory;
     return 0;
@@ -111,7 +97,7 @@ static void release(int device, enum fh_memory_kind kind, size_t bytes, void *ad
         munmap(address, mapped_bytes(bytes));
     else
         free(address);
-    bytes_in_use -= (int64_t)bytes;
+    fh_return_host_bytes(bytes);
 }
 
 static int transfer(int device, const struct fh_plan *plan)
@@ -132,6 +118,7 @@ const struct fh_backend fh_cpu_backend = {
     .memory_info = memory_info,
     .allocate = allocate,
     .release = release,
+    .paging = &fh_cpu_paging,
     .transfer = transfer,
     .prepare = fh_cpu_prepare,
     .queue_create = fh_cpu_queue_create,

@@ -10,7 +10,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a plan changes. */
-enum { FH_BACKEND_VERSION = 3 };
+enum { FH_BACKEND_VERSION = 4 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
@@ -36,6 +36,17 @@ struct fh_processor {
     int64_t cores, shared_cache_bytes;
 };
 
+/* Virtual memory. `pages` is physical memory, which only the back end reads. None of these waits.
+ */
+struct fh_paging {
+    int (*reserve)(size_t bytes, size_t alignment, void **address);
+    void (*unreserve)(void *address, size_t bytes);
+    int (*create)(int device, size_t bytes, void **pages);
+    void (*destroy)(void *pages, size_t bytes);
+    int (*map)(void *address, size_t bytes, void *pages, size_t offset);
+    int (*unmap)(void *address, size_t bytes);
+};
+
 struct fh_backend {
     int version;
     const char *name;
@@ -56,6 +67,7 @@ struct fh_backend {
     /* Neither waits for any queue. Addresses are multiples of 64. */
     int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);
     void (*release)(int device, enum fh_memory_kind kind, size_t bytes, void *address);
+    const struct fh_paging *paging; /* NULL if there is none */
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_plan *plan);
 

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "runtime/budget.h"
+#include "runtime/reservations.h"
 
 /* Past any real memory, and small enough that sums of sizes cannot overflow. */
 static const size_t MOST_BYTES = (size_t)1 << 48;
@@ -63,7 +65,20 @@ static void drop_owner(void *data)
     const struct fh_config *config = allocation->config;
     config->backend->release(config->ordinals[allocation->device], allocation->kind,
                              allocation->reserved_bytes, allocation->start);
+    if (allocation->kind == FH_MEMORY_DEVICE)
+        fh_refund_device(config, allocation->device, allocation->reserved_bytes);
     free(allocation);
+}
+
+static int obtain(const struct fh_config *config, int device, enum fh_memory_kind kind,
+                  size_t bytes, void **start)
+{
+    if (kind == FH_MEMORY_DEVICE)
+        FH_TRY(fh_charge_device(config, device, bytes));
+    int status = config->backend->allocate(config->ordinals[device], kind, bytes, start);
+    if (status != 0 && kind == FH_MEMORY_DEVICE)
+        fh_refund_device(config, device, bytes);
+    return status;
 }
 
 int fh_allocate(const struct fh_config *config, int device, enum fh_memory_kind kind, size_t bytes,
@@ -76,7 +91,7 @@ int fh_allocate(const struct fh_config *config, int device, enum fh_memory_kind 
     if (!allocation)
         return fh_out_of_memory("an allocation's record");
     void *start;
-    int status = config->backend->allocate(config->ordinals[device], kind, bytes + padding, &start);
+    int status = obtain(config, device, kind, bytes + padding, &start);
     if (status != 0) {
         free(allocation);
         return status;
@@ -180,20 +195,25 @@ static FH_OFF_PATH const struct known *look_up(const char *address, uint64_t use
     return known;
 }
 
-int fh_use_memory(const void *base, uint64_t bytes, const char *name,
-                  const struct fh_stream *stream, int code, struct fh_place *place)
+int fh_use_memory(const struct fh_extent *extent, const struct fh_stream *stream, int code,
+                  struct fh_place *place)
 {
     uint64_t user = stream ? stream->user_bit : 0;
-    const struct known *known = recall(base, user);
+    const struct known *known = recall(extent->base, user);
     if (!known)
-        known = look_up(base, user);
-    *place = known ? known->place : (struct fh_place){FH_IN_PAGEABLE, 0};
+        known = look_up(extent->base, user);
     if (!known)
-        return 0;
-    size_t offset = (size_t)((const char *)base - known->start);
-    if (offset <= known->bytes && bytes <= known->bytes - offset)
+        return fh_use_reserved(extent, stream, code, place);
+    *place = known->place;
+    size_t offset = (size_t)((const char *)extent->base - known->start);
+    if (offset <= known->bytes && extent->end <= known->bytes - offset)
         return 0;
     return FH_FAIL(code,
                    "%s needs %" PRIu64 " bytes from byte %zu of its allocation (%p), which has %zu",
-                   name, bytes, offset, (const void *)known->start, known->bytes);
+                   extent->name, extent->end, offset, (const void *)known->start, known->bytes);
+}
+
+uint64_t fh_free_count(void)
+{
+    return frees + fh_unmap_count();
 }

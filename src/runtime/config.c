@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/settings.h"
 #include "check/check.h"
 #include "runtime/backends.h"
@@ -43,9 +44,11 @@ static void choose_visible_devices(struct fh_config *config, int present)
 
 static FH_OFF_PATH int read_config(void)
 {
-    struct fh_config config = {0};
+    struct fh_config config = {.memory_cap = INT64_MAX};
     int present;
     FH_TRY(fh_choose_chip(&config.chip));
+    FH_TRY(fh_setting_bytes("FOOTHILL_MEMORY", "chip", config.chip->memory_gib * FH_KIB * FH_MIB,
+                            &config.memory_cap));
     FH_TRY(fh_setting_flag("ASCEND_LAUNCH_BLOCKING", &config.launches_block));
     FH_TRY(fh_start_checker());
     FH_TRY(fh_start_trace(&config.is_tracing));

@@ -8,6 +8,7 @@
 #include "plan/staging.h"
 #include "runtime/allocations.h"
 #include "runtime/callback.h"
+#include "runtime/capture.h"
 #include "runtime/submit.h"
 #include "runtime/waits.h"
 
@@ -40,15 +41,21 @@ FH_HOT_PATH int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
     return 0;
 }
 
-static int use_memory(const void *base, uint64_t bytes, const char *name,
-                      const struct fh_stream *stream, enum fh_finding if_too_small)
+static int use_memory(struct fh_extent extent, const struct fh_stream *stream,
+                      enum fh_finding if_too_small)
 {
+    const char *name = extent.name;
+    const void *base = extent.base;
     struct fh_place place;
-    FH_TRY(
-        fh_as_finding(if_too_small, base,
-                      fh_use_memory(base, bytes, name, stream, ACLNN_ERR_PARAM_INVALID, &place)));
+    FH_TRY(fh_as_finding(if_too_small, base,
+                         fh_use_memory(&extent, stream, ACLNN_ERR_PARAM_INVALID, &place)));
     if (stream->checked)
         fh_check_place(name, base, stream->context->device);
+    if (place.where == FH_IN_PAGEABLE && stream->capture)
+        return FH_FAIL(
+            ACLNN_ERR_PARAM_INVALID,
+            "%s is at %p, in no live allocation; in a capture it must be from aclrtMalloc", name,
+            base);
     if (stream->backend->reaches_any_memory || place.where == FH_IN_PINNED)
         return 0;
     if (place.where == FH_IN_PAGEABLE)
@@ -74,8 +81,10 @@ static int use_arguments(const struct fh_work *work, const struct fh_stream *str
                            "%s has %" PRId64
                            " elements and a NULL address; only an empty tensor may",
                            operand->name, view->count);
-        FH_TRY(use_memory(view->storage, (uint64_t)(view->offset * view->width + view->span_bytes),
-                          operand->name, stream, FH_OUT_OF_BOUNDS));
+        uint64_t begin = (uint64_t)(view->offset * view->width);
+        struct fh_extent extent = {operand->name, view->storage, begin,
+                                   begin + (uint64_t)view->span_bytes};
+        FH_TRY(use_memory(extent, stream, FH_OUT_OF_BOUNDS));
     }
     return 0;
 }
@@ -113,7 +122,8 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
     struct fh_place place;
     const struct fh_context *context = stream->context;
     FH_TRY(fh_allocate(context->config, context->device, kind, bytes, 0, (void **)memory));
-    return fh_use_memory(*memory, bytes, "", stream, ACLNN_ERR_INNER, &place);
+    return fh_use_memory(&(struct fh_extent){"", *memory, 0, bytes}, stream, ACLNN_ERR_INNER,
+                         &place);
 }
 
 static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_work *work,
@@ -121,12 +131,14 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
 {
     struct memory memory = {workspace, NULL};
     int status = 0;
-    if (work->counted_argument >= 0)
+    if (work->counted_argument >= 0) {
         FH_TRY(fh_check_outside_callback());
+        FH_TRY(fh_check_not_captured(stream, "an output whose shape the data decides"));
+    }
     if (needed > 0)
-        status = workspace
-                     ? use_memory(workspace, needed, "workspace", stream, FH_WORKSPACE_TOO_SMALL)
-                     : provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
+        status = workspace ? use_memory((struct fh_extent){"workspace", workspace, 0, needed},
+                                        stream, FH_WORKSPACE_TOO_SMALL)
+                           : provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
     if (status == 0 && work->constants)
         status =
             provide(stream, FH_MEMORY_PINNED, (uint64_t)work->constant_bytes, &memory.constants);
@@ -141,9 +153,9 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
     if (status == 0 && work->counted_argument >= 0)
         memcpy(count, memory.constants + work->count_offset, sizeof *count);
     if (memory.workspace != workspace)
-        fh_free(memory.workspace, FH_MEMORY_DEVICE, "the scratch memory");
+        fh_free_after_launch(stream, memory.workspace, FH_MEMORY_DEVICE);
     if (memory.constants)
-        fh_free(memory.constants, FH_MEMORY_PINNED, "the constants");
+        fh_free_after_launch(stream, memory.constants, FH_MEMORY_PINNED);
     return status;
 }
 
@@ -165,7 +177,7 @@ FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t 
     if (status == 0)
         status = submit(found, work, workspace, workspace_bytes, &launched->count);
     launched->is_queued = status == 0;
-    if (status == 0 && found->context->config->launches_block)
+    if (status == 0 && found->context->config->launches_block && !found->capture)
         status = fh_synchronize_stream(found, FH_NEVER);
     fh_release(found);
     return as_aclnn_status(status);

@@ -19,6 +19,7 @@ struct fh_stream {
     struct fh_faults faults;
     _Atomic enum fh_failure_mode { FH_MODE_UNSET, FH_MODE_CONTINUE, FH_MODE_STOP } failure_mode;
 
+    _Atomic(struct fh_capture *) capture; /* NULL unless it is being captured */
     struct fh_subscription *subscription; /* guarded by callback.c */
     struct fh_track *track;               /* NULL without a trace */
     struct fh_checked_stream *checked;    /* NULL while the checker is off */

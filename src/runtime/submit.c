@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "check/plans.h"
+#include "runtime/capture.h"
 #include "runtime/trace.h"
 
 static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
@@ -64,6 +65,8 @@ static int queue_call(struct fh_stream *stream, const struct fh_host_call *call)
 
 int fh_submit(struct fh_stream *stream, const struct fh_task *task)
 {
+    if (stream->capture || (task->kind == FH_TASK_WAIT && task->wait->captured.graph))
+        return fh_capture_task(stream, task);
     switch (task->kind) {
     case FH_TASK_RECORD:
         return queue_record(stream, task->record);

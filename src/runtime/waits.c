@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "runtime/capture.h"
 
 int fh_deadline_after(int32_t timeout, fh_deadline *deadline)
 {
@@ -32,6 +33,7 @@ int fh_wait_openly(struct fh_stream *stream, fh_deadline deadline)
 int fh_wait_for_stream(struct fh_stream *stream, fh_deadline deadline)
 {
     FH_TRY(fh_check_outside_callback());
+    FH_TRY(fh_check_not_captured(stream, "waiting for it"));
     int status = fh_wait_openly(stream, deadline);
     if (status == FH_NOT_READY)
         return FH_FAIL(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
@@ -73,6 +75,7 @@ int fh_reset_streams(struct fh_context *context)
 {
     int status = 0;
     struct fh_stream *stream;
+    fh_abandon_captures(context);
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
         if (stream->context == context && status == 0) {
             status = fh_wait_for_stream(stream, FH_NEVER);
@@ -89,6 +92,7 @@ int fh_reset_streams(struct fh_context *context)
 
 void fh_close_streams(void)
 {
+    fh_abandon_captures(NULL);
     /* First all subscriptions, since a stream may wait for another that waits for a callback. */
     struct fh_stream *stream;
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))

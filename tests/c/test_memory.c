@@ -233,17 +233,6 @@ static void copies_between_devices_need_peer_access(void **state)
     OK(aclrtFree(first) || aclrtFree(second));
 }
 
-static void virtual_memory_says_that_it_is_missing(void **state)
-{
-    size_t size;
-    void *address;
-    aclrtPhysicalMemProp properties = {.location.type = ACL_MEM_LOCATION_TYPE_DEVICE};
-    REFUSED(aclrtMemGetAllocationGranularity(&properties, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED,
-                                             &size),
-            207000, "not supported");
-    REFUSED(aclrtReserveMemAddress(&address, 1 << 21, 0, NULL, 1), 207000, "not supported");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,7 +248,6 @@ int main(void)
         DEVICE_TEST(pitched_copies_leave_the_gaps),
         DEVICE_TEST(only_pinned_copies_are_asynchronous),
         DEVICE_TEST(copies_between_devices_need_peer_access),
-        DEVICE_TEST(virtual_memory_says_that_it_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

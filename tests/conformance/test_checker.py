@@ -13,15 +13,16 @@ from programs import ROOT, compile_program, foothill
 SOURCE = ROOT / "tests/programs/mistakes.c"
 ERRORS = {
     "stream-race": "write-read read-write event-too-early late-race strided-race indexed-race "
-    "shared-workspace",
+    "shared-workspace mapping-race graph-race",
     "blocking-copy-race": "blocking-copy",
-    "free-while-in-use": "free-in-use freed-workspace",
-    "use-after-free": "launch-after-free copy-after-free",
+    "free-while-in-use": "free-in-use freed-workspace mapping-in-use",
+    "use-after-free": "launch-after-free copy-after-free graph-after-free",
     "double-free": "free-twice",
     "invalid-free": "interior-free",
     "pinned-source-changed": "changed-source refilled-source relayed-source half-replaced-source",
-    "uninitialised-read": "unwritten-input unwritten-gap unwritten-sum",
-    "out-of-bounds": "long-view long-copy",
+    "uninitialised-read": "unwritten-input unwritten-gap unwritten-sum mapping-unwritten "
+    "graph-unwritten",
+    "out-of-bounds": "long-view long-copy mapping-gone",
     "host-pointer": "pageable-tensor pinned-tensor",
     "workspace-too-small": "small-workspace small-size",
     "device-mismatch": "other-device",
@@ -45,6 +46,11 @@ def mistakes(tmp_path_factory):
     return compile_program(SOURCE, tmp_path_factory.mktemp("programs"), "-g")
 
 
+def skip_unless_possible(scenario):
+    if "mapping" in scenario and os.environ.get("FOOTHILL_BACKEND") == "cuda":
+        pytest.skip("a GPU has no virtual memory")
+
+
 def lines_of(scenario):
     """A statement may start on the line before its comment."""
     lines = enumerate(SOURCE.read_text().splitlines(), start=1)
@@ -62,6 +68,7 @@ def test_a_mistake(mistakes, finding, scenario):
         and "devices: 1\n" in foothill("info", FOOTHILL_CPU_DEVICES="2").stdout
     ):
         pytest.skip("there is one GPU")
+    skip_unless_possible(scenario)
     done = foothill("check", mistakes, scenario)
     severity = "error" if finding in ERRORS else "warning"
     assert re.findall(r"^foothill: (\w+) \[(.*)\]", done.stderr, re.M) == [(severity, finding)]
@@ -74,6 +81,7 @@ def test_a_mistake(mistakes, finding, scenario):
 
 @pytest.mark.parametrize("scenario", sorted(set(re.findall(r'"(fine-.*?)"', SOURCE.read_text()))))
 def test_no_false_alarm(mistakes, scenario):
+    skip_unless_possible(scenario)
     done = foothill("check", mistakes, scenario)
     assert (done.stderr, done.returncode) == (CLEAN, 42 if scenario == "fine-status" else 0)
 
@@ -84,6 +92,7 @@ def test_no_false_alarm(mistakes, scenario):
         ("write-read", ["aclnnFrac reads input (bytes 0 to 255 of 256", "writes selfRef"]),
         ("launch-after-free", ["Freed by aclrtFree", "Allocated by aclrtMalloc"]),
         ("after-list", ["Created by aclCreateTensor", "Destroyed by aclDestroyTensorList"]),
+        ("graph-race", ["aclnnFrac reads input", "In aclnnFrac"]),
         ("unwritten-input", ["nothing has written byte 252"]),
         ("changed-source", ["from its byte 22 on"]),
         ("bad-index", ["index[0] is 64, outside [-64, 64)"]),

@@ -142,5 +142,9 @@ def test_trace(tmp_path):
         )
         assert frac["args"] == {"input": "ACL_FLOAT [32]", "out": "ACL_FLOAT [32]"}
         assert 0 <= fill["dur"] <= frac["ts"] - fill["ts"] + 0.01
+    assert foothill("trace", "-o", path, program, "fine-graph").returncode == 0
+    slices = [event for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
+    assert [event["name"] for event in slices] == ["aclnnInplaceFillScalar", "aclnnFrac"]
+    assert slices[1]["args"] == {"input": "ACL_FLOAT [64]", "out": "ACL_FLOAT [64]"}
     assert foothill("trace", "-o", path, program, "crash").returncode == 128 + 6
     assert json.loads(path.read_text())["traceEvents"]

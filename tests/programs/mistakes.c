@@ -223,6 +223,56 @@ static void memory(void)
     }
 }
 
+static void mappings(void)
+{
+    enum { PAGE = 2 << 20 };
+    aclrtPhysicalMemProp properties = {.location.type = ACL_MEM_LOCATION_TYPE_DEVICE};
+    aclrtDrvMemHandle first, second;
+    float *start;
+    aclrtReserveMemAddress((void **)&start, (size_t)3 * PAGE, 0, NULL, 1);
+    aclrtMallocPhysical(&first, PAGE, &properties, 0);
+    aclrtMallocPhysical(&second, PAGE, &properties, 0);
+    float *middle = start + PAGE / sizeof(float);
+    aclrtMapMem(middle, PAGE, 0, first, 0);
+    fill(middle, COUNT, 1, a);
+    if (!is("mapping-in-use"))
+        aclrtSynchronizeStream(a);
+    aclrtUnmapMem(middle); // mapping-in-use
+    if (is("mapping-gone"))
+        fill(middle, COUNT, 1, a); // mapping-gone
+    aclrtMapMem(middle, PAGE, 0, second, 0);
+    if (is("mapping-unwritten"))
+        read_back(middle, 1); // mapping-unwritten
+    aclrtMapMem(start, PAGE, 0, first, 0);
+    read_back(start, COUNT);
+    fill(middle - 1, 2, 1, a);
+    if (is("mapping-race"))
+        fill(middle, 1, 1, b); // mapping-race
+    aclrtSynchronizeDevice();
+    aclrtUnmapMem(start);
+    aclrtUnmapMem(middle);
+    aclrtFreePhysical(first);
+    aclrtFreePhysical(second);
+    aclrtReleaseMemAddress(start);
+}
+
+static void graphs(void)
+{
+    aclmdlRI graph;
+    float *own = allocate(BYTES);
+    aclmdlRICaptureBegin(a, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+    frac(x, own, COUNT, NULL, a);
+    aclmdlRICaptureEnd(a, &graph);
+    if (!is("graph-unwritten"))
+        fill(x, COUNT, 1, is("graph-race") ? a : b);
+    if (is("graph-after-free"))
+        aclrtFree(own);
+    aclmdlRIExecuteAsync(graph, b); // graph-race graph-unwritten graph-after-free
+    aclmdlRIDestroy(graph);
+    if (!is("graph-after-free"))
+        aclrtFreeWithDevSync(own);
+}
+
 static void calls(void)
 {
     if (is("small-workspace")) {
@@ -375,6 +425,10 @@ int main(int count, char **words)
 
     races();
     memory();
+    if (strstr(scenario, "mapping-") || is("fine-mappings"))
+        mappings();
+    if (strstr(scenario, "graph-") || is("fine-graph"))
+        graphs();
     calls();
     fine_order();
     fine_pinned();

@@ -125,7 +125,7 @@ def test_a_trace(tmp_path):
 def test_nothing_is_exported_that_would_switch_a_missing_feature_on():
     exported = output_of("nm", "-D", "--defined-only", *TOOLKIT.glob("lib64/*.so"))
     assert "aclrtGetSysParamOpt" in exported
-    assert not re.search("PTA|HugeMem|aclmdlRI|aclGetCompileopt|CannAttribute|FormatCast", exported)
+    assert not re.search("PTA|HugeMem|aclGetCompileopt|CannAttribute|FormatCast", exported)
 
 
 def test_the_operators_of_several_steps(tmp_path):

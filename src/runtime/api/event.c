@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "runtime/callback.h"
+#include "runtime/capture.h"
 #include "runtime/submit.h"
 #include "runtime/waits.h"
 
@@ -37,7 +38,8 @@ static void release_record(struct record *record)
 {
     if (!record || atomic_fetch_sub(&record->references, 1) > 1)
         return;
-    record->stream->backend->marker_destroy(record->point.marker);
+    if (record->point.marker)
+        record->stream->backend->marker_destroy(record->point.marker);
     fh_release(record->stream);
     free(record->point.mark);
     free(record);
@@ -92,6 +94,9 @@ static int wait_for_record(const struct record *record, fh_deadline deadline)
 {
     if (!record)
         return 0;
+    if (record->point.captured.graph)
+        return FH_FAIL(FH_CAPTURE_ERROR, "the event was recorded in a capture, so only that "
+                                         "capture's streams can wait for it; record it again");
     FH_TRY(record->stream->backend->marker_wait(record->point.marker, deadline));
     if (record->point.mark)
         fh_check_reached(record->point.mark);

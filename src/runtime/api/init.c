@@ -11,6 +11,7 @@
 #include "runtime/api/context.h"
 #include "runtime/api/event.h"
 #include "runtime/callback.h"
+#include "runtime/graph.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t acl_references;
@@ -92,6 +93,7 @@ static void stop_if_unused(void)
     fh_set_started(NULL);
     fh_close_contexts();
     fh_close_events();
+    fh_retire_graphs();
     fh_drop_reports();
     fh_forget_config();
 }

@@ -2,6 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "runtime/allocations.h"
+#include "runtime/budget.h"
 #include "runtime/waits.h"
 
 /* A card rounds sizes up to this, and aclrtMalloc adds as much again. */
@@ -63,7 +64,8 @@ aclError aclrtFreeWithDevSync(void *devPtr)
     struct fh_place place;
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(devPtr, "devPtr"));
-    FH_TRY(fh_use_memory(devPtr, 0, "devPtr", NULL, ACL_ERROR_RT_PARAM_INVALID, &place));
+    FH_TRY(fh_use_memory(&(struct fh_extent){"devPtr", .base = devPtr}, NULL,
+                         ACL_ERROR_RT_PARAM_INVALID, &place));
     int synchronized =
         place.where == FH_IN_DEVICE ? fh_synchronize_device(place.device, FH_NEVER) : 0;
     FH_TRY(fh_free(devPtr, FH_MEMORY_DEVICE, "devPtr"));
@@ -99,7 +101,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *free, size_t *total)
     if (fh_is_checking)
         fh_check_release_freed();
     if (chip_has_memory(config->chip, attr))
-        return config->backend->memory_info(config->ordinals[device], free, total);
+        return fh_device_memory(config, device, free, total);
     *free = *total = 0;
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "runtime/capture.h"
 #include "runtime/waits.h"
 
 static FH_HOT_PATH int synchronize_stream(const char *call, aclrtStream handle, int32_t timeout)
@@ -52,7 +53,9 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
     FH_TRY(fh_enter(__func__));
     FH_TRY(fh_require(status, "status"));
     FH_TRY(fh_acquire_stream(stream, &found));
-    int result = fh_wait_openly(found, FH_AT_ONCE);
+    int result = fh_check_not_captured(found, "querying it");
+    if (result == 0)
+        result = fh_wait_openly(found, FH_AT_ONCE);
     fh_release(found);
     *status = result == 0 ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     return result == FH_NOT_READY ? 0 : result;
@@ -103,6 +106,22 @@ aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode)
                                "the stream has a failure mode already; it can be set once");
 }
 
+/* The trace always has the operators' shapes, so the switch has no effect. */
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr stmAttrType,
+                                 aclrtStreamAttrValue *value)
+{
+    struct fh_stream *found;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(fh_require(value, "value"));
+    FH_TRY(fh_acquire_stream(stream, &found));
+    fh_release(found);
+    if (stmAttrType != ACL_STREAM_ATTR_CACHE_OP_INFO)
+        return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                       "stmAttrType is %d; only ACL_STREAM_ATTR_CACHE_OP_INFO is supported",
+                       (int)stmAttrType);
+    return 0;
+}
+
 static int destroy_stream(const char *call, aclrtStream handle, bool waits)
 {
     struct fh_stream *stream;
@@ -112,6 +131,8 @@ static int destroy_stream(const char *call, aclrtStream handle, bool waits)
                        "stream is NULL, and the default stream cannot be destroyed");
     FH_TRY(fh_acquire_stream(handle, &stream));
     int status = fh_check_is_current(stream->context);
+    if (status == 0)
+        status = fh_check_not_captured(stream, "destroying it");
     if (status == 0 && waits)
         status = fh_wait_for_stream(stream, FH_NEVER);
     if (status == 0)

@@ -5,6 +5,7 @@
 #include "check/plans.h"
 #include "runtime/allocations.h"
 #include "runtime/api/peers.h"
+#include "runtime/capture.h"
 #include "runtime/submit.h"
 #include "runtime/waits.h"
 
@@ -106,10 +107,11 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     FH_ASSERT(transfer->plan.operand_count <= (int)FH_COUNT_OF(transfer->places));
     for (int i = 0; i < transfer->plan.operand_count; i++) {
         const struct fh_operand *operand = &transfer->plan.operands[i];
-        FH_TRY(fh_as_finding(FH_OUT_OF_BOUNDS, operand->view.storage,
-                             fh_use_memory(operand->view.storage,
-                                           (uint64_t)operand->view.span_bytes, operand->name,
-                                           stream, ACL_ERROR_INVALID_PARAM, &transfer->places[i])));
+        struct fh_extent extent = {operand->name, operand->view.storage, 0,
+                                   (uint64_t)operand->view.span_bytes};
+        FH_TRY(fh_as_finding(
+            FH_OUT_OF_BOUNDS, extent.base,
+            fh_use_memory(&extent, stream, ACL_ERROR_INVALID_PARAM, &transfer->places[i])));
     }
     if (fh_is_checking)
         compare_kind(transfer);
@@ -130,18 +132,27 @@ static int run_now(struct transfer *transfer, const struct fh_config *config)
                           : config->backend->transfer(ordinal, &transfer->plan);
 }
 
+static int run_blocking(struct transfer *transfer, const struct fh_config *config)
+{
+    FH_TRY(fh_check_capture_modes());
+    return run_now(transfer, config);
+}
+
 /* Pageable memory is the caller's again on return, so such a transfer is waited for. */
 static int submit(struct transfer *transfer, struct fh_stream *stream)
 {
+    bool is_pageable = false;
     FH_TRY(locate(transfer, stream));
+    for (int i = 0; i < transfer->plan.operand_count; i++)
+        is_pageable |= transfer->places[i].where == FH_IN_PAGEABLE;
+    if (is_pageable)
+        FH_TRY(fh_check_not_captured(stream, "host memory that is not from aclrtMallocHost"));
     struct fh_steps steps = {&transfer->plan, 1, .bytes = fh_plan_count(&transfer->plan)};
     FH_TRY(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps}));
-    for (int i = 0; i < transfer->plan.operand_count; i++)
-        if (transfer->places[i].where == FH_IN_PAGEABLE) {
-            FH_TRY(fh_wait_for_stream(stream, FH_NEVER));
-            return fh_check_running(stream->context);
-        }
-    return 0;
+    if (!is_pageable)
+        return 0;
+    FH_TRY(fh_wait_for_stream(stream, FH_NEVER));
+    return fh_check_running(stream->context);
 }
 
 /* Sets the source aside at once, so that the caller may reuse it while the copy is queued. */
@@ -159,7 +170,7 @@ static int submit_through_buffer(struct transfer *transfer, struct fh_stream *st
     int status = run_now(&aside, config);
     if (status == 0)
         status = submit(transfer, stream);
-    fh_free(buffer, FH_MEMORY_PINNED, "the buffer");
+    fh_free_after_launch(stream, buffer, FH_MEMORY_PINNED);
     return status;
 }
 
@@ -187,7 +198,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     if (kind == ACL_MEMCPY_DEVICE_TO_HOST)
         FH_TRY(fh_check_failure_was_seen());
     FH_TRY(plan_copy(&transfer, __func__, dst, count, src, count, count, 1, kind));
-    return run_now(&transfer, config);
+    return run_blocking(&transfer, config);
 }
 
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
@@ -223,7 +234,7 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     if (width == 0 || height == 0)
         return 0;
     FH_TRY(plan_copy(&transfer, __func__, dst, dpitch, src, spitch, width, height, kind));
-    return run_now(&transfer, config);
+    return run_blocking(&transfer, config);
 }
 
 aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
@@ -235,7 +246,7 @@ aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
     if (count == 0)
         return 0;
     FH_TRY(plan_memset(&transfer, __func__, devPtr, value, count));
-    return run_now(&transfer, config);
+    return run_blocking(&transfer, config);
 }
 
 aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,

@@ -1,0 +1,279 @@
+#include "runtime/capture.h"
+
+#include <sys/queue.h>
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "runtime/graph.h"
+
+struct member {
+    struct fh_stream *stream;
+    size_t end;    /* the time of its last launch */
+    size_t joined; /* the time up to which the first member has waited for it */
+};
+
+struct wait {
+    struct fh_captured_point waiter, awaited;
+};
+
+struct fh_capture {
+    LIST_ENTRY(fh_capture) link;
+    struct fh_graph *graph;
+    aclmdlRICaptureMode mode;
+    pthread_t thread;
+    size_t clock;             /* counts tasks */
+    struct fh_vector members; /* the first began it */
+    struct fh_vector waits;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, fh_capture) captures;
+static atomic_int capture_count;
+static _Thread_local aclmdlRICaptureMode thread_mode;
+
+/* The functions from here to the next comment like this are called with the lock held. */
+
+static struct member *member_at(const struct fh_capture *capture, size_t position)
+{
+    return (struct member *)capture->members.items + position;
+}
+
+static int add_member(struct fh_capture *capture, struct fh_stream *stream)
+{
+    if (fh_handle_of(stream) == stream->context->default_stream)
+        return FH_FAIL(FH_CAPTURE_ERROR, "stream is the default stream, which cannot be captured; "
+                                         "use one from aclrtCreateStream");
+    if (!fh_push(&capture->members, &(struct member){.stream = stream}, sizeof(struct member)))
+        return fh_out_of_memory("a capture");
+    fh_retain(stream);
+    stream->capture = capture;
+    return 0;
+}
+
+/* The next moment of a member. */
+static struct fh_captured_point next_point(const struct fh_stream *stream)
+{
+    struct fh_capture *capture = stream->capture;
+    size_t member = 0;
+    while (member_at(capture, member)->stream != stream)
+        member++;
+    return (struct fh_captured_point){fh_handle_of(capture->graph), member, ++capture->clock};
+}
+
+static int start(struct fh_capture *capture, struct fh_stream *stream)
+{
+    FH_TRY(fh_check_not_captured(stream, "a second capture"));
+    FH_TRY(add_member(capture, stream));
+    fh_publish(capture->graph);
+    LIST_INSERT_HEAD(&captures, capture, link);
+    capture_count++;
+    return 0;
+}
+
+static void finish(struct fh_capture *capture, bool keeps_graph)
+{
+    for (size_t i = 0; i < capture->members.count; i++) {
+        member_at(capture, i)->stream->capture = NULL;
+        fh_release(member_at(capture, i)->stream);
+    }
+    if (keeps_graph)
+        capture->graph->is_complete = true;
+    else
+        fh_retire(capture->graph);
+    LIST_REMOVE(capture, link);
+    capture_count--;
+    free(capture->members.items);
+    free(capture->waits.items);
+    free(capture);
+}
+
+/* Follows the waits back from the end of the first member. */
+static int check_joined(const struct fh_capture *capture)
+{
+    member_at(capture, 0)->joined = SIZE_MAX;
+    for (size_t i = capture->waits.count; i-- > 0;) {
+        const struct wait *wait = (const struct wait *)capture->waits.items + i;
+        struct member *awaited = member_at(capture, wait->awaited.member);
+        if (wait->waiter.time < member_at(capture, wait->waiter.member)->joined &&
+            wait->awaited.time > awaited->joined)
+            awaited->joined = wait->awaited.time;
+    }
+    for (const struct member *member = member_at(capture, 0);
+         member < member_at(capture, capture->members.count); member++)
+        if (member->end > member->joined)
+            return FH_FAIL(FH_CAPTURE_ERROR,
+                           "stream %p joined the capture, and this one has not waited for its last "
+                           "launch; the capture is dropped",
+                           fh_handle_of(member->stream));
+    return 0;
+}
+
+static int end(struct fh_stream *stream, aclmdlRI *graph)
+{
+    struct fh_capture *capture = stream->capture;
+    if (!capture)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "stream is not being captured; call aclmdlRICaptureBegin first");
+    if (member_at(capture, 0)->stream != stream)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "stream only joined the capture; it must be the one that began it, %p",
+                       fh_handle_of(member_at(capture, 0)->stream));
+    int status = check_joined(capture);
+    if (status == 0)
+        *graph = fh_handle_of(capture->graph);
+    finish(capture, status == 0);
+    return status;
+}
+
+static int add_wait(struct fh_stream *stream, struct fh_captured_point awaited)
+{
+    struct fh_capture *capture;
+    LIST_FOREACH (capture, &captures, link)
+        if (fh_handle_of(capture->graph) == awaited.graph)
+            break;
+    if (stream->capture && stream->capture != capture)
+        return FH_FAIL(FH_CAPTURE_ERROR, "stream is being captured, and event was recorded outside "
+                                         "that capture; wait for it before the capture begins");
+    if (!capture)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "event was recorded in a capture that has ended; record it again");
+    if (!stream->capture)
+        FH_TRY(add_member(capture, stream));
+    struct wait wait = {next_point(stream), awaited};
+    return fh_push(&capture->waits, &wait, sizeof wait) ? 0 : fh_out_of_memory("a capture");
+}
+
+static int add_task(struct fh_stream *stream, const struct fh_task *task)
+{
+    struct fh_capture *capture = stream->capture;
+    if (task->kind == FH_TASK_WAIT)
+        return add_wait(stream, task->wait->captured);
+    if (!capture)
+        return FH_FAIL(FH_CAPTURE_ERROR, "another thread ended the stream's capture in this call");
+    if (task->kind == FH_TASK_CALL)
+        return fh_check_not_captured(stream, "a callback");
+    struct fh_captured_point point = next_point(stream);
+    if (task->kind == FH_TASK_RECORD) {
+        task->record->captured = point;
+    } else if (task->steps.count > 0) {
+        FH_TRY(fh_add_node(capture->graph, &task->steps));
+        member_at(capture, point.member)->end = point.time;
+    }
+    return 0;
+}
+
+static bool forbids_this_thread(const struct fh_capture *capture)
+{
+    return pthread_equal(capture->thread, pthread_self())
+               ? capture->mode != ACL_MODEL_RI_CAPTURE_MODE_RELAXED
+               : capture->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL &&
+                     thread_mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+}
+
+/* These take the lock if they need it. */
+
+int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode)
+{
+    struct fh_graph *graph = fh_new_graph(stream->context->device);
+    if (!graph)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    struct fh_capture *capture = malloc(sizeof *capture);
+    int status = capture ? 0 : fh_out_of_memory("a capture");
+    if (capture) {
+        *capture = (struct fh_capture){.graph = graph, mode, .thread = pthread_self()};
+        pthread_mutex_lock(&lock);
+        status = start(capture, stream);
+        pthread_mutex_unlock(&lock);
+    }
+    if (status != 0) {
+        free(capture);
+        fh_release(graph);
+    }
+    return status;
+}
+
+int fh_end_capture(struct fh_stream *stream, aclmdlRI *graph)
+{
+    pthread_mutex_lock(&lock);
+    int status = end(stream, graph);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void fh_abandon_captures(const struct fh_context *context)
+{
+    pthread_mutex_lock(&lock);
+    for (struct fh_capture *capture = LIST_FIRST(&captures), *next; capture; capture = next) {
+        next = LIST_NEXT(capture, link);
+        if (!context || member_at(capture, 0)->stream->context == context)
+            finish(capture, false);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+aclmdlRI fh_captured_graph(struct fh_stream *stream)
+{
+    if (!stream->capture)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    const struct fh_capture *capture = stream->capture;
+    aclmdlRI graph = capture ? fh_handle_of(capture->graph) : NULL;
+    pthread_mutex_unlock(&lock);
+    return graph;
+}
+
+FH_OFF_PATH int fh_capture_task(struct fh_stream *stream, const struct fh_task *task)
+{
+    pthread_mutex_lock(&lock);
+    int status = add_task(stream, task);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void fh_free_after_launch(struct fh_stream *stream, void *address, enum fh_memory_kind kind)
+{
+    bool is_kept = false;
+    if (stream->capture) {
+        pthread_mutex_lock(&lock);
+        const struct fh_capture *capture = stream->capture;
+        /* Should this fail, a replay finds the memory gone and is refused. */
+        is_kept = capture && fh_keep_in_graph(capture->graph, address, kind) == 0;
+        pthread_mutex_unlock(&lock);
+    }
+    if (!is_kept)
+        fh_free(address, kind, "the runtime's memory");
+}
+
+int fh_check_not_captured(const struct fh_stream *stream, const char *what)
+{
+    if (!stream->capture)
+        return 0;
+    return FH_FAIL(FH_CAPTURE_ERROR,
+                   "stream %p is being captured, and %s is not allowed until aclmdlRICaptureEnd",
+                   fh_handle_of(stream), what);
+}
+
+int fh_check_capture_modes(void)
+{
+    if (capture_count == 0 || thread_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
+        return 0;
+    struct fh_capture *capture;
+    pthread_mutex_lock(&lock);
+    LIST_FOREACH (capture, &captures, link)
+        if (forbids_this_thread(capture))
+            break;
+    pthread_mutex_unlock(&lock);
+    if (!capture)
+        return 0;
+    return FH_FAIL(
+        FH_CAPTURE_ERROR,
+        "a stream is being captured, and this call would act now and not in a replay; use "
+        "the Async call, or ACL_MODEL_RI_CAPTURE_MODE_RELAXED");
+}
+
+aclmdlRICaptureMode fh_exchange_thread_mode(aclmdlRICaptureMode mode)
+{
+    aclmdlRICaptureMode old = thread_mode;
+    thread_mode = mode;
+    return old;
+}

@@ -1,0 +1,32 @@
+/* Capturing a graph. A capture starts on one stream, and others join it by waiting for its events.
+ * Their tasks are then recorded and not run. */
+#pragma once
+
+#include "acl/acl_mdl.h"
+#include "runtime/stream.h"
+#include "runtime/task.h"
+
+/* The code of all that a capture forbids. */
+enum { FH_CAPTURE_ERROR = ACL_ERROR_RT_PARAM_INVALID };
+
+int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode);
+int fh_end_capture(struct fh_stream *stream, aclmdlRI *graph);
+/* With a NULL context, all of them. */
+void fh_abandon_captures(const struct fh_context *context);
+
+/* The graph that the stream is being captured into, or NULL. */
+aclmdlRI fh_captured_graph(struct fh_stream *stream);
+
+/* For a stream that is being captured, and for a wait for a point that was. */
+int fh_capture_task(struct fh_stream *stream, const struct fh_task *task);
+
+/* For memory that the runtime allocated for the stream's latest launch. It lasts until that has
+ * run, or as long as the graph that has it. */
+void fh_free_after_launch(struct fh_stream *stream, void *address, enum fh_memory_kind kind);
+
+/* Fails if the stream is being captured. The message says that `what` is not allowed then. */
+int fh_check_not_captured(const struct fh_stream *stream, const char *what);
+
+/* For a copy or a memset that acts at once, which the modes of captures may forbid. */
+int fh_check_capture_modes(void);
+aclmdlRICaptureMode fh_exchange_thread_mode(aclmdlRICaptureMode mode);
