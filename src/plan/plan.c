@@ -87,6 +87,51 @@ static FH_OFF_PATH void arrange_selection(struct fh_plan *plan)
                    plan->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
 
+/* A view of four axes in the shape of the first and the spatial ones of `model`, or of its channels
+ * and those. Spatial strides are multiplied by `steps`, if there are any. */
+static struct fh_view four_axes(const struct fh_view *view, const struct fh_view *model, int first,
+                                const int64_t *steps)
+{
+    struct fh_view part = {.width = view->width, .rank = 1 + FH_SPATIAL_AXES};
+    for (int i = 0; i < part.rank; i++) {
+        int axis = i == 0 ? first : FH_CHANNEL_AXIS + i;
+        part.dims[i] = model->dims[axis];
+        if (part.dims[i] > 1)
+            part.strides[i] = view->strides[axis] * (steps && i > 0 ? steps[i - 1] : 1);
+    }
+    fh_remeasure(&part);
+    return part;
+}
+
+static void arrange_convolution(struct fh_plan *plan)
+{
+    const struct fh_view *out = fh_plan_output(plan), *input = &plan->operands[FH_CONVOLVED].view,
+                         *filters = &plan->operands[FH_FILTERS].view;
+    struct fh_view own = four_axes(out, out, 0, NULL),
+                   read = four_axes(input, out, 0, plan->convolution.strides);
+    fh_plan_layout(&plan->layouts[FH_PLACES], (const struct fh_view *[]){&own, &read}, 2,
+                   FH_ORDER_MEMORY);
+    own = four_axes(filters, filters, FH_CHANNEL_AXIS, NULL);
+    read = four_axes(input, filters, FH_CHANNEL_AXIS, plan->convolution.dilations);
+    fh_plan_layout(&plan->layouts[FH_TERMS], (const struct fh_view *[]){&own, &read}, 2,
+                   FH_ORDER_LOGICAL);
+}
+
+static void arrange_resampling(struct fh_plan *plan)
+{
+    struct fh_view parts[FH_MAX_OPERANDS];
+    const struct fh_view *views[FH_MAX_OPERANDS];
+    int count = plan->resampling.takes_greatest ? plan->operand_count : FH_TAP_BOUNDS;
+    for (int i = 0; i < count; i++) {
+        bool is_table = i == FH_TAP_BOUNDS || i == FH_TAP_SOURCES;
+        parts[i] = plan->operands[is_table ? 0 : i].view;
+        parts[i].dims[plan->resampling.axis] = 1;
+        fh_remeasure(&parts[i]);
+        views[i] = &parts[i];
+    }
+    fh_plan_layout(plan->layouts, views, count, FH_ORDER_MEMORY);
+}
+
 static FH_HOT_PATH void arrange_addresses(struct fh_plan *plan)
 {
     const struct fh_view *view = fh_plan_output(plan);

@@ -5,6 +5,7 @@
 #include "plan/formula.h"
 #include "plan/layout.h"
 #include "plan/parameters.h"
+#include "plan/spatial.h"
 
 enum fh_step_kind {
 #define KIND(constant, name, ...) constant,
@@ -59,6 +60,8 @@ struct fh_plan {
         enum fh_update update;
         struct fh_selection selection;
         struct fh_listing listing;
+        struct fh_convolution convolution;
+        struct fh_resampling resampling;
         struct fh_reduction reduction;
         struct fh_product product;
         struct fh_normalisation normalisation;

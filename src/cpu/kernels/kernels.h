@@ -129,6 +129,7 @@ struct fh_kernels {
     const struct fh_float_kernels *floats;
     const struct fh_integer_kernels *integers;
     const struct fh_conversion_kernels *conversions;
+    const struct fh_convolution_kernels *convolutions;
     const struct fh_line_kernels *lines;
     const struct fh_product_kernels *products;
 

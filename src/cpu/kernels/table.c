@@ -11,6 +11,7 @@
 extern const struct fh_float_kernels OF_ISA(floats);
 extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
+extern const struct fh_convolution_kernels OF_ISA(convolutions);
 extern const struct fh_line_kernels OF_ISA(lines);
 extern const struct fh_product_kernels OF_ISA(products);
 
@@ -23,6 +24,7 @@ const struct fh_kernels OF_ISA(kernels) = {
     .floats = &OF_ISA(floats),
     .integers = &OF_ISA(integers),
     .conversions = &OF_ISA(conversions),
+    .convolutions = &OF_ISA(convolutions),
     .lines = &OF_ISA(lines),
     .products = &OF_ISA(products),
     .prepare_spacing = prepare_spacing,

@@ -39,6 +39,7 @@ struct lines {
     struct fh_line_panel whole;
     const struct fh_line *in, *out; /* NULL for a side that is direct */
     char *buffer;                   /* for a chunk of any other */
+    const char *weight, *bias;      /* NULL if absent */
 };
 
 static struct fh_line_panel place_chunk(const struct lines *lines, int64_t done)
@@ -64,13 +65,12 @@ static void write_chunk(const struct lines *lines, int64_t done, const struct fh
         fh_write_line(lines->out, lines->whole.to, done, chunk->length, chunk->to);
 }
 
-static const char *read_companion(const struct normalise_job *job, int operand,
+static const char *read_companion(const struct normalise_job *job, const char *data,
                                   const struct fh_line *access, int64_t done, int64_t count,
                                   char *buffer)
 {
-    if (!operand)
+    if (!data)
         return NULL;
-    const char *data = fh_view_data(&job->plan->operands[operand].view);
     return job->has_direct_companions ? data + done * job->format_width
                                       : fh_read_line(access, data, done, count, buffer);
 }
@@ -82,8 +82,8 @@ static void write_affine(const struct lines *lines, const struct fh_affine *term
     for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = read_chunk(lines, done);
         struct fh_companions companions = {
-            read_companion(job, job->norm->weight, &job->weight, done, chunk.length, weight),
-            read_companion(job, job->norm->bias, &job->bias, done, chunk.length, bias),
+            read_companion(job, lines->weight, &job->weight, done, chunk.length, weight),
+            read_companion(job, lines->bias, &job->bias, done, chunk.length, bias),
             job->has_direct_companions ? job->format : FH_AS_COMPUTED};
         job->kernels->affine(&chunk, terms, &companions);
         write_chunk(lines, done, &chunk);
@@ -178,13 +178,21 @@ static void mend_moments(const struct lines *lines, int64_t number, struct fh_af
     find_moments(&one, terms, sums);
 }
 
+/* Where an optional operand starts, for a line of the tile at `offsets`. */
+static char *start_of(const struct normalise_job *job, int operand, const int64_t *offsets,
+                      int64_t number)
+{
+    int64_t pitch = job->plan->layouts[FH_OUTER].stride_bytes[operand][0];
+    return operand ? fh_view_data(&job->plan->operands[operand].view) + offsets[operand] +
+                         number * pitch
+                   : NULL;
+}
+
 static void write_statistic(const struct normalise_job *job, int operand, const int64_t *offsets,
                             int64_t number, double value)
 {
-    const struct fh_view *view = &job->plan->operands[operand].view;
-    int64_t pitch = job->plan->layouts[FH_OUTER].stride_bytes[operand][0];
-    fh_store_number(view->dtype, fh_view_data(view) + offsets[operand] + number * pitch,
-                    fh_double_number(value, 0));
+    fh_store_number(job->plan->operands[operand].view.dtype,
+                    start_of(job, operand, offsets, number), fh_double_number(value, 0));
 }
 
 /* The lines are those from `first` on, of the tile at `offsets`. */
@@ -218,8 +226,13 @@ static void normalise_lines(const struct normalise_job *job, struct fh_line_pane
                             const int64_t *offsets, int64_t first, char *room)
 {
     alignas(FH_CACHE_LINE) char buffer[CHUNK_BYTES];
-    struct lines lines = {job, panel, job->reads_directly ? NULL : &job->in,
-                          job->writes_directly ? NULL : &job->out, buffer};
+    struct lines lines = {job,
+                          panel,
+                          job->reads_directly ? NULL : &job->in,
+                          job->writes_directly ? NULL : &job->out,
+                          buffer,
+                          start_of(job, job->norm->weight, offsets, first),
+                          start_of(job, job->norm->bias, offsets, first)};
     if (job->fits && lines.in) {
         lines.whole.from = fh_read_line(lines.in, panel.from, 0, job->length, room);
         lines.whole.from_ahead = 0;
@@ -311,7 +324,11 @@ static void choose_format(struct normalise_job *job)
     job->has_direct_companions =
         (!norm->weight || is_dense_in(job, &job->weight, norm->weight, dtype)) &&
         (!norm->bias || is_dense_in(job, &job->bias, norm->bias, dtype));
-    job->together = job->reads_directly && job->writes_directly
+    const struct fh_layout *outer = &job->plan->layouts[FH_OUTER];
+    bool shares_companions =
+        outer->dims[0] == 1 || ((!norm->weight || outer->stride_bytes[norm->weight][0] == 0) &&
+                                (!norm->bias || outer->stride_bytes[norm->bias][0] == 0));
+    job->together = job->reads_directly && job->writes_directly && shares_companions
                         ? fh_max(1, fh_min(PANEL_LINES, PANEL_ELEMENTS / job->length))
                         : 1;
 }

@@ -64,8 +64,8 @@ template <class T> struct normalise_kernel {
                                                   : y - logarithm;
             else
                 y = (y - spread.correction) * spread.rstd *
-                        (norm.weight ? read(norm.weight, 0, i) : 1) +
-                    (norm.bias ? read(norm.bias, 0, i) : 0);
+                        (norm.weight ? read(norm.weight, line, i) : 1) +
+                    (norm.bias ? read(norm.bias, line, i) : 0);
             write(0, out + along.offset_of(0, i), y);
         }
         int statistic = here.thread == 0 ? norm.mean : here.thread == 1 ? norm.rstd : 0;

@@ -1,0 +1,13 @@
+#ifndef FOOTHILL_ACLNN_AVGPOOL2D_H
+#define FOOTHILL_ACLNN_AVGPOOL2D_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnAvgPool2dGetWorkspaceSize(
+    const aclTensor *self, const aclIntArray *kernelSize, const aclIntArray *stride,
+    const aclIntArray *padding, bool ceilMode, bool countIncludePad, int64_t divisorOverride,
+    int8_t cubeMathType, aclTensor *out, uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnAvgPool2d(void *workspace, uint64_t workspaceSize,
+                                        aclOpExecutor *executor, aclrtStream stream);
+
+#endif

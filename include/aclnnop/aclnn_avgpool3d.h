@@ -1,0 +1,13 @@
+#ifndef FOOTHILL_ACLNN_AVGPOOL3D_H
+#define FOOTHILL_ACLNN_AVGPOOL3D_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnAvgPool3dGetWorkspaceSize(
+    const aclTensor *self, const aclIntArray *kernelSize, const aclIntArray *stride,
+    const aclIntArray *padding, bool ceilMode, bool countIncludePad, int64_t divisorOverride,
+    aclTensor *out, uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnAvgPool3d(void *workspace, uint64_t workspaceSize,
+                                        aclOpExecutor *executor, aclrtStream stream);
+
+#endif

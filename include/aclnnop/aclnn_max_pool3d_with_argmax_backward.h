@@ -1,0 +1,15 @@
+#ifndef FOOTHILL_ACLNN_MAX_POOL3D_WITH_ARGMAX_BACKWARD_H
+#define FOOTHILL_ACLNN_MAX_POOL3D_WITH_ARGMAX_BACKWARD_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnMaxPool3dWithArgmaxBackwardGetWorkspaceSize(
+    const aclTensor *gradOutput, const aclTensor *self, const aclTensor *indices,
+    const aclIntArray *kernelSize, const aclIntArray *stride, const aclIntArray *padding,
+    const aclIntArray *dilation, bool ceilMode, aclTensor *gradInput, uint64_t *workspaceSize,
+    aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnMaxPool3dWithArgmaxBackward(void *workspace, uint64_t workspaceSize,
+                                                          aclOpExecutor *executor,
+                                                          aclrtStream stream);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_REPLICATION_PAD3D_H
+#define FOOTHILL_ACLNN_REPLICATION_PAD3D_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnReplicationPad3dGetWorkspaceSize(const aclTensor *self,
+                                                               const aclIntArray *padding,
+                                                               aclTensor *out,
+                                                               uint64_t *workspaceSize,
+                                                               aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnReplicationPad3d(void *workspace, uint64_t workspaceSize,
+                                               aclOpExecutor *executor, aclrtStream stream);
+
+#endif

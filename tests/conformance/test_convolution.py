@@ -1,0 +1,175 @@
+"""Convolutions and their gradients, against PyTorch in double precision."""
+
+import pytest
+import torch
+
+import acl
+from acl import AclError, Layout
+from calls import Call, Dice, Out, Placed, assert_same, call
+from composed import case, random_cases, rounded, widened
+from gradients import masked, pulled_back
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+
+def draw_layer(dice, dtype):
+    """An input, weights, and the arguments from the stride to the groups."""
+    count, groups, transposed = (
+        dice.randint(1, 3),
+        dice.choice([1, 1, 2, 9, 20]),
+        dice.random() < 0.4,
+    )
+    inputs, outputs = (dice.choice([1, 1, 2, 5] if groups > 2 else [1, 3, 18, 35]) for _ in "io")
+    kernel, stride, dilation = ([dice.choice([1, 1, 2, 3]) for _ in range(count)] for _ in "ksd")
+    sizes = [
+        d * (k - 1) + dice.randint(1, 30 // count**2) for k, d in zip(kernel, dilation, strict=True)
+    ]
+    padding = [dice.randint(0, (size - 1) // 2 if transposed else 3) for size in sizes]
+    extra = [dice.randrange(max(pair)) * transposed for pair in zip(stride, dilation, strict=True)]
+    x = dice.values((dice.choice([0, 1, 1, 1, 2, 3]), groups * inputs, *sizes), dtype)
+    channels = (groups * inputs, outputs) if transposed else (groups * outputs, inputs)
+    weight = dice.values((*channels, *kernel), dtype, 1)
+    return x, weight, [stride, padding, dilation, transposed, extra, groups]
+
+
+def expect(function, *inputs):
+    wide = [widened(x) for x in inputs]
+    return rounded(function(*wide), function(*map(torch.abs, wide)), inputs[0].dtype)
+
+
+def expect_gradients(function, gradient, *inputs):
+    exact = pulled_back(function, gradient, *inputs)
+    sizes = pulled_back(function, gradient.abs(), *map(torch.abs, inputs))
+    return [rounded(*pair, gradient.dtype) for pair in zip(exact, sizes, strict=True)]
+
+
+def convolver(options):
+    return lambda x, weight, bias=None: torch.convolution(x, weight, bias, *options)
+
+
+def bias_for(dice, weight, options):
+    return dice.values([weight.shape[1] * options[5] if options[3] else len(weight)], weight.dtype)
+
+
+@case("Convolution", optional=("bias",), draws=25)
+def convolution(dice, dtype):
+    x, weight, options = draw_layer(dice, dtype)
+    bias = dice.choice([[], [bias_for(dice, weight, options)]])
+    expected = expect(convolver(options), x, weight, *bias)
+    return [x, weight, *(bias or [None]), *options, Out.like(expected[0]), 0], [expected]
+
+
+@case("ConvolutionBackward", optional=("biasSizes",), draws=25)
+def convolution_backward(dice, dtype):
+    x, weight, options = draw_layer(dice, dtype)
+    bias = bias_for(dice, weight, options)
+    gradient = dice.values(convolver(options)(widened(x), widened(weight)).shape, dtype)
+    mask, outs, expected = masked(
+        dice, expect_gradients(convolver(options), gradient, x, weight, bias)
+    )
+    return [gradient, x, weight, list(bias.shape), *options, mask, 0, *outs], expected
+
+
+@case("ConvDepthwise2d", optional=("bias",), draws=3)
+def depthwise(dice, dtype):
+    channels, each = dice.choice([1, 5, 24]), dice.randint(1, 2)
+    x, weight = (
+        dice.values((2, channels, 9, 7), dtype),
+        dice.values((channels * each, 1, 3, 2), dtype),
+    )
+    options = [[2, 1], [1, 0], [1, 2], False, [0], channels]
+    bias = bias_for(dice, weight, options)
+    expected = expect(convolver(options), x, weight, bias)
+    return [x, weight, [3, 2], bias, *options[:3], Out.like(expected[0]), 0], [expected]
+
+
+def draw_tbc(dice, dtype):
+    pad = dice.randint(0, 2)
+    inputs = [dice.values(shape, dtype) for shape in [(9, 2, 5), (3, 5, 4), (4,)]]
+    return inputs, pad, lambda *wide: torch.conv_tbc(*wide, pad)
+
+
+@case("ConvTbc", draws=2)
+def tbc(dice, dtype):
+    inputs, pad, function = draw_tbc(dice, dtype)
+    expected = expect(function, *inputs)
+    return [*inputs, pad, Out.like(expected[0]), 0], [expected]
+
+
+@case("ConvTbcBackward", draws=2)
+def tbc_backward(dice, dtype):
+    inputs, pad, function = draw_tbc(dice, dtype)
+    gradient = dice.values((7 + 2 * pad, 2, 4), dtype)
+    expected = expect_gradients(function, gradient, *inputs)
+    return [gradient, *inputs, pad, 0, *map(Out.like, inputs)], expected
+
+
+test_random_cases = random_cases(__name__)
+
+
+def dense(x):
+    return Placed(x, Layout.dense(*x.shape))
+
+
+def chain(left, right):
+    """Fused multiply-adds of floats. Their products are exact in double."""
+    total = torch.zeros(len(left), right.shape[1])
+    for a, b in zip(left.T.double(), right.double(), strict=True):
+        total = (total + a[:, None] * b).float()
+    return total
+
+
+@pytest.mark.each_instruction_set
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize(("groups", "inputs", "outputs"), [(1, 33, 83), (37, 1, 1), (18, 2, 3)])
+def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
+    """Several blocks of places and of channels, and for one group two sections of terms."""
+    dice = Dice(groups)
+    x = dice.values((2, groups * inputs, 21, 20), dtype)
+    weight = dice.values((groups * outputs, inputs, 3, 3), dtype)
+    windows = torch.nn.functional.unfold(x.float(), 3, padding=1).transpose(0, 1).flatten(1)
+    totals = []
+    for left, right in zip(weight.flatten(1).chunk(groups), windows.chunk(groups), strict=True):
+        sections = zip(left.split(160, 1), right.split(160), strict=True)
+        totals.append(sum(chain(*section) for section in sections))
+    expected = torch.cat(totals).view(-1, 2, 21, 20).transpose(0, 1).to(dtype)
+    options = [[1], [1], [1], False, [0], groups]
+    for place in (dense, lambda each: each):
+        out = place(Out.like(expected))
+        assert_same(
+            call(dice, "Convolution", place(x), place(weight), None, *options, out, 0), expected
+        )
+
+
+def test_the_workspace_holds_no_windows():
+    x, weight = torch.ones(1, 8, 40, 40), torch.ones(8, 8, 7, 7)
+    made = Call(
+        Dice(), "Convolution", x, weight, None, [1], [3], [1], False, [0], 1, Out.like(x), 0
+    )
+    size, executor = acl.plan(made.name, *made.arguments)
+    acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
+    assert size < 1.5 * x.nbytes
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({1: torch.ones(4, 3, 3)}, "it must have 3 channels"),
+        ({1: torch.ones(4, 2, 6)}, "a window spans 6 elements"),
+        ({1: torch.ones(4, 2, 0)}, r"the kernel of weight is \[0\]"),
+        ({3: [0]}, r"stride is \[0\]"),
+        ({3: [1, 1]}, "stride has 2 items"),
+        ({4: [-1]}, r"padding is \[-1\]"),
+        ({5: [2**40]}, "dilation is"),
+        ({8: 0}, "groups is 0"),
+        ({8: 3}, "a multiple of groups"),
+        ({1: torch.ones(2, 4, 3), 6: True, 7: [1]}, "outputPadding has the item 1"),
+        ({1: torch.ones(2, 4, 3), 6: True, 4: [4]}, "it must leave some of the output"),
+        ({10: 7}, "cubeMathType is 7"),
+    ],
+)
+def test_a_rule(changes, words):
+    x, weight, out = torch.ones(1, 2, 5), torch.ones(4, 2, 3), Out((1, 4, 3), torch.float32)
+    arguments = dict(enumerate([x, weight, None, [1], [0], [1], False, [0], 1, out, 0]))
+    with pytest.raises(AclError, match="161002.*" + words):
+        call(Dice(), "Convolution", *(arguments | changes).values())
