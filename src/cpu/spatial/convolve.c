@@ -25,6 +25,7 @@ struct direction {
 struct job {
     const struct fh_plan *plan;
     const struct fh_convolution_kernels *kernels;
+    const char *origin;
     struct direction columns, batch;
     bool has_own_columns;
     int64_t rows, terms;
@@ -101,7 +102,7 @@ static void make_block(const struct job *job, const struct block *block, struct 
         for (int64_t column = block->columns.begin; column < block->columns.end; column += width) {
             struct fh_listed_columns weights =
                 panel_of(job, block, FH_FILTERS, column, room->terms[0], terms);
-            struct fh_windows windows = {origin +
+            struct fh_windows windows = {job->origin +
                                              offset_of(job, FH_CONVOLVED, block->number, column),
                                          room->rows[1],
                                          room->terms[1],
@@ -183,6 +184,8 @@ static void convolve(const struct fh_plan *plan)
     bool is_across = groups.strides[FH_CONVOLVED] == sizeof(float) && groups.size > channels.size;
     struct job job = {plan,
                       fh_machine.kernels->convolutions,
+                      fh_convolution_origin(&plan->convolution, &plan->operands[FH_CONVOLVED].view,
+                                            &plan->operands[FH_FILTERS].view),
                       is_across ? groups : channels,
                       is_across ? channels : groups,
                       is_across,

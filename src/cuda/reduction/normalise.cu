@@ -56,7 +56,9 @@ template <class T> struct normalise_kernel {
         fh_spread spread =
             fh_spread_of(&norm, sum, fold(memory.second[1], false), along.count, norm.epsilon);
         double logarithm = norm.normaliser == FH_LOG_SOFTMAX ? log(sum) : 0;
-        int64_t out = outer.offset_of(0, here.block);
+        int64_t out = outer.offset_of(0, here.block),
+                weight = outer.offset_of(norm.weight, here.block),
+                bias = outer.offset_of(norm.bias, here.block);
         for (int64_t i = here.thread; i < along.count; i += THREADS) {
             double y = read(1, start, i) - shift;
             if (norm.normaliser <= FH_LOG_SOFTMAX)
@@ -64,8 +66,8 @@ template <class T> struct normalise_kernel {
                                                   : y - logarithm;
             else
                 y = (y - spread.correction) * spread.rstd *
-                        (norm.weight ? read(norm.weight, line, i) : 1) +
-                    (norm.bias ? read(norm.bias, line, i) : 0);
+                        (norm.weight ? read(norm.weight, weight, i) : 1) +
+                    (norm.bias ? read(norm.bias, bias, i) : 0);
             write(0, out + along.offset_of(0, i), y);
         }
         int statistic = here.thread == 0 ? norm.mean : here.thread == 1 ? norm.rstd : 0;

@@ -26,7 +26,8 @@ struct convolution_kernel {
             if (i != FH_CONVOLVED && channels > 1)
                 channel_strides[i] = view.strides[axis + 1] * view.width;
         }
-        memory[FH_CONVOLVED].data = const_cast<char *>(fh_convolution_origin(&plan));
+        memory[FH_CONVOLVED].data = const_cast<char *>(fh_convolution_origin(
+            &plan.convolution, &plan.operands[FH_CONVOLVED].view, &plan.operands[FH_FILTERS].view));
     }
 
     FH_DEVICE float read(int operand, int64_t offset) const
