@@ -15,8 +15,8 @@ int64_t fh_cpu_cost(const struct fh_plan *plan)
 
 int fh_cpu_prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
 {
-    *scratch_bytes = 0;
     const struct fh_cpu_step *step = steps[plan->kind];
+    *scratch_bytes = step->scratch_bytes ? step->scratch_bytes(plan) : 0;
     return step->open_library && (!step->needs_library || step->needs_library(plan))
                ? step->open_library()
                : 0;

@@ -14,6 +14,8 @@ struct fh_cpu_step {
      * needs that library. */
     int (*open_library)(void);
     bool (*needs_library)(const struct fh_plan *plan);
+    /* Optional: how much of the workspace it needs. */
+    int64_t (*scratch_bytes)(const struct fh_plan *plan);
     /* So it does not need the default floating-point state, which takes some cycles to read. */
     bool only_moves_bytes;
 };

@@ -3,6 +3,7 @@
 
 #include "base/dtype.h"
 #include "plan/formulas/hot.h"
+#include "plan/random.h"
 #include "plan/update.h"
 
 enum fh_formula {

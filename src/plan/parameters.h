@@ -54,6 +54,41 @@ FH_ELEMENT int64_t fh_list_filler(int64_t place, int64_t count, int64_t common, 
     return place < common ? first : (int64_t)FH_NO_INDEX;
 }
 
+/* A stable sort of each line along one axis. NaN is the greatest number, and the zeros are equal.
+ * The output is INT64: where each element was. It may be shorter than the line, and then has the
+ * first few. The elements themselves are an optional second output, of that shape. */
+enum { FH_SORTED_POSITIONS, FH_SORTED_INPUT, FH_SORTED_VALUES };
+
+struct fh_sorting {
+    bool descends;
+};
+
+/* A sweep changes matrices in place, in stages that each start from one row. Its operands are in
+ * the workspace, are DOUBLE or COMPLEX128, and have the shape [matrices, rows, columns] with
+ * contiguous rows. Some sweeps have only the first one or two. */
+enum { FH_SWEPT, FH_SWEEP_FACTORS, FH_SWEEP_NOTES };
+
+enum fh_sweep {
+    /* Gaussian elimination with partial pivoting, which leaves the upper triangle. An exchange of
+     * rows negates one, so the determinant stays. It notes each stage's pivot row. */
+    FH_ELIMINATE,
+    /* Householder's reflections, which leave R above them. It notes their scales. */
+    FH_REFLECT,
+    /* Multiplies by the Q of the reflections in the factors and the notes. */
+    FH_UNREFLECT,
+    /* These solve with the factors' lower or upper triangle. */
+    FH_SOLVE_DOWN,
+    FH_SOLVE_UP,
+    /* Multiplies each row into the next. */
+    FH_MULTIPLY_DOWN,
+};
+
+struct fh_sweeping {
+    enum fh_sweep sweep;
+    bool has_unit_diagonal; /* of a triangle to solve with */
+    bool keeps_rows;        /* an elimination takes its pivots from the diagonal */
+};
+
 /* The following work along some axes of their input, the second operand. The other operands have
  * its rank, and broadcast to it. */
 

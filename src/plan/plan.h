@@ -62,6 +62,8 @@ struct fh_plan {
         struct fh_listing listing;
         struct fh_convolution convolution;
         struct fh_resampling resampling;
+        struct fh_sorting sorting;
+        struct fh_sweeping sweeping;
         struct fh_reduction reduction;
         struct fh_product product;
         struct fh_normalisation normalisation;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/compiler.h"
+#include "plan/divisor.h"
 
 struct fh_random_bits {
     uint32_t words[4];
@@ -38,4 +38,20 @@ FH_ELEMENT float fh_random_float(struct fh_random_bits bits)
 FH_ELEMENT double fh_random_double(struct fh_random_bits bits)
 {
     return (double)fh_random_float(bits) + (double)(int32_t)(bits.words[1] >> 3) * 0x1p-53;
+}
+
+/* In [0, span), where 0 stands for 2^64. With all 128 bits, no span has a bias that could show. */
+FH_ELEMENT uint64_t fh_random_below(struct fh_random_bits bits, uint64_t span)
+{
+    uint64_t high = (uint64_t)bits.words[0] << 32 | bits.words[1],
+             low = (uint64_t)bits.words[2] << 32 | bits.words[3];
+    fh_uint128 scaled = (fh_uint128)high * span + ((fh_uint128)low * span >> 64);
+    return span == 0 ? high : (uint64_t)(scaled >> 64);
+}
+
+/* Four bits, each set with the chance `odds` in 2^32. */
+FH_ELEMENT int64_t fh_random_flags(struct fh_random_bits bits, int64_t odds)
+{
+    return (int64_t)(bits.words[0] < odds) | (int64_t)(bits.words[1] < odds) << 1 |
+           (int64_t)(bits.words[2] < odds) << 2 | (int64_t)(bits.words[3] < odds) << 3;
 }

@@ -1,5 +1,5 @@
 #include "ops/core/declare.h"
-#include "plan/overlap.h"
+#include "ops/core/rearranged.h"
 
 /* Finds the axes that are normalised, from their sizes. */
 static int find_tail(fh_value input, struct fh_items shape, unsigned *axes)
@@ -39,15 +39,6 @@ static int check_statistic(const struct fh_call *call, fh_value statistic, fh_va
     return fh_check_shape(statistic, input->view.rank, kept);
 }
 
-static int check_apart(fh_value output, fh_value other)
-{
-    if (!output || !other || !output->view.storage ||
-        fh_views_overlap(&output->view, &other->view) == FH_DISJOINT)
-        return 0;
-    return FH_REFUSE("%s overlaps %s; each output needs memory of its own", output->name,
-                     other->name);
-}
-
 static int normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_value input,
                      struct fh_items shape, double epsilon, struct fh_norm_operands operands,
                      fh_value out)
@@ -62,9 +53,9 @@ static int normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_val
         FH_TRY(fh_check_same_dtype(operands.bias, operands.weight));
     FH_TRY(check_statistic(call, operands.mean, input, axes));
     FH_TRY(check_statistic(call, operands.rstd, input, axes));
-    FH_TRY(check_apart(operands.mean, out));
-    FH_TRY(check_apart(operands.rstd, out));
-    FH_TRY(check_apart(operands.mean, operands.rstd));
+    FH_TRY(fh_check_outputs_apart(operands.mean, out));
+    FH_TRY(fh_check_outputs_apart(operands.rstd, out));
+    FH_TRY(fh_check_outputs_apart(operands.mean, operands.rstd));
     fh_store(call, out, fh_normalise(call, normaliser, input, axes, epsilon, operands));
     return 0;
 }

@@ -1,4 +1,5 @@
 /* Reductions and scans. */
+#include "ops/core/rearranged.h"
 #include "ops/reduction/vector_norm.h"
 
 static const unsigned EVERY_AXIS = ~0U;
@@ -11,35 +12,12 @@ struct reduction {
     bool is_logical; /* so an empty axis has a result though the reducer is an extreme */
 };
 
-/* Checks the output's shape, and gives it the input's rank. */
-static int shape_output(struct fh_call *call, struct reduction reduction, fh_value self,
-                        fh_value *out)
-{
-    fh_value given = *out;
-    struct fh_term *shaped = fh_derive(call, given);
-    int64_t dims[FH_MAX_RANK];
-    int rank = 0;
-    *out = shaped;
-    shaped->view.rank = self->view.rank;
-    for (int axis = 0; axis < self->view.rank; axis++) {
-        bool is_reduced = reduction.axes & 1U << axis;
-        shaped->view.dims[axis] = is_reduced ? 1 : self->view.dims[axis];
-        shaped->view.strides[axis] = is_reduced ? 0 : given->view.strides[rank];
-        if (reduction.keeps_axes || !is_reduced)
-            dims[rank++] = shaped->view.dims[axis];
-    }
-    /* The vendor's pages give a whole tensor's result the shape [1]. */
-    return rank == 0 && given->view.rank == 1 && given->view.count == 1
-               ? 0
-               : fh_check_shape(given, rank, dims);
-}
-
 static int reduce(struct fh_call *call, struct reduction reduction, fh_value self, fh_value out)
 {
     enum fh_reducer reducer = reduction.reducer;
     bool needs_elements =
         reducer != FH_SUM && reducer != FH_PRODUCT && reducer != FH_MEAN && !reduction.is_logical;
-    FH_TRY(shape_output(call, reduction, self, &out));
+    FH_TRY(fh_find_reduced_output(call, self, reduction.axes, reduction.keeps_axes, &out));
     if (self->view.count == 0 && fh_dtype_in(out->view.dtype, FH_CPLX))
         return FH_REFUSE("out has dtype %s; an empty input may not have a complex result",
                          fh_dtype_text(out->view.dtype).chars);
@@ -117,7 +95,7 @@ FH_OPERATOR(aclnnNorm,
     if (dim.size > 0)
         FH_TRY(fh_find_axes(dim, self->view.rank, &reduction.axes));
     FH_TRY(fh_check_norm_order(call, pScalar, self, reduction.axes));
-    FH_TRY(shape_output(call, reduction, self, &out));
+    FH_TRY(fh_find_reduced_output(call, self, reduction.axes, keepdim, &out));
     fh_store(call, out, fh_vector_norm(call, reduction.dtype, self, pScalar, reduction.axes));
     return 0;
 }

@@ -9,5 +9,7 @@
 #include "plan/formulas/comparisons.h"
 #include "plan/formulas/activations.h"
 #include "plan/formulas/ranges.h"
+#include "plan/formulas/special.h"
+#include "plan/formulas/draws.h"
 #include "plan/formulas/norms.h"
 // clang-format on

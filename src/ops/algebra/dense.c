@@ -1,0 +1,165 @@
+/* Solving with small dense matrices, and factoring them, in double precision. */
+#include "base/integers.h"
+#include "ops/core/declare.h"
+#include "ops/core/rearranged.h"
+#include "ops/core/swept.h"
+
+#define FACTORED (FH_F32 | FH_F64 | FH_CPLX)
+
+static int check_square(const struct fh_call *call, fh_value matrices)
+{
+    const struct fh_view *view = &matrices->view;
+    FH_TRY(fh_check_listed(call, matrices));
+    FH_TRY(fh_check_rank(matrices, 2, FH_MAX_RANK));
+    if (view->dims[view->rank - 2] == view->dims[view->rank - 1])
+        return 0;
+    return FH_REFUSE("%s has shape %s; its last two sizes must be equal", matrices->name,
+                     fh_shape_text(matrices).chars);
+}
+
+/* The batch of `model`, with matrices of another size. */
+static struct fh_view resized(struct fh_view model, int64_t rows, int64_t columns)
+{
+    model.dims[model.rank - 2] = rows;
+    model.dims[model.rank - 1] = columns;
+    return model;
+}
+
+static fh_value new_matrices(struct fh_call *call, fh_value model, int64_t rows, int64_t columns)
+{
+    struct fh_view shape = resized(model->view, rows, columns);
+    return fh_temporary(call, fh_swept_dtype(shape.dtype), shape.rank, shape.dims);
+}
+
+static fh_value store_identity(struct fh_call *call, fh_value matrices)
+{
+    fh_store(call, matrices, fh_integer(call, 0));
+    fh_store(call, fh_matrix_diagonal(call, matrices, 0), fh_integer(call, 1));
+    return matrices;
+}
+
+/* Returns the notes. */
+static fh_value factor(struct fh_call *call, enum fh_sweep sweep, fh_value matrices, int64_t stages)
+{
+    if (call->status != 0)
+        return matrices;
+    fh_value notes = new_matrices(call, matrices, 1, stages);
+    fh_sweep(call, (struct fh_sweeping){.sweep = sweep},
+             (struct fh_swept){matrices, matrices, notes});
+    return notes;
+}
+
+FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED, .follows_pytorch = true),
+            FH_IN(self), FH_IN(A), FH_PLAIN(bool, upper), FH_PLAIN(bool, transpose),
+            FH_PLAIN(bool, unitriangular), FH_OUT(xOut), FH_OUT(mOut))
+{
+    struct fh_view shape;
+    FH_TRY(fh_check_kept_dtype(call, self, A));
+    FH_TRY(fh_check_same_dtype(xOut, self));
+    FH_TRY(fh_check_same_dtype(mOut, self));
+    FH_TRY(fh_check_rank(self, 2, FH_MAX_RANK));
+    FH_TRY(check_square(call, A));
+    FH_TRY(fh_find_product_shape(A, self, &shape));
+    FH_TRY(fh_check_shape(xOut, shape.rank, shape.dims));
+    int last = shape.rank - 1;
+    shape.dims[last] = shape.dims[last - 1];
+    FH_TRY(fh_check_shape(mOut, shape.rank, shape.dims));
+    FH_TRY(fh_check_outputs_apart(xOut, mOut));
+
+    aclDataType dtype = fh_swept_dtype(self->view.dtype);
+    A = fh_broadcast(call, A, shape.rank, shape.dims);
+    fh_value triangle =
+        fh_dense_copy(call, transpose ? fh_with_axes_swapped(call, A, last - 1, last) : A, dtype);
+    fh_value x = fh_dense_copy(call, fh_broadcast(call, self, shape.rank, xOut->view.dims), dtype);
+    fh_sweep(call,
+             (struct fh_sweeping){upper != transpose ? FH_SOLVE_UP : FH_SOLVE_DOWN,
+                                  .has_unit_diagonal = unitriangular},
+             (struct fh_swept){x, .factors = triangle});
+    fh_store(call, mOut, A);
+    fh_store(call, xOut, x);
+    return 0;
+}
+
+FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
+            FH_OUT(out))
+{
+    FH_TRY(check_square(call, self));
+    FH_TRY(fh_check_same_dtype(out, self));
+    FH_TRY(fh_check_same_shape(out, self));
+    if (self->view.count == 0)
+        return 0;
+    int last = self->view.rank - 1;
+    int64_t size = self->view.dims[last];
+    fh_value both = new_matrices(call, self, size, 2 * size);
+    fh_value triangle = fh_store(call, fh_slice(call, both, last, 0, size), self);
+    fh_value inverse = store_identity(call, fh_slice(call, both, last, size, size));
+    factor(call, FH_ELIMINATE, both, size);
+    fh_sweep(call, (struct fh_sweeping){.sweep = FH_SOLVE_UP},
+             (struct fh_swept){inverse, .factors = triangle});
+    fh_store(call, out, inverse);
+    return 0;
+}
+
+FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true), FH_IN(self),
+            FH_OUT(signOut), FH_OUT(logOut))
+{
+    FH_TRY(check_square(call, self));
+    int axis = self->view.rank - 2;
+    aclDataType dtype = fh_swept_dtype(self->view.dtype);
+    FH_TRY(fh_check_dtype(call, signOut, dtype == ACL_DOUBLE ? FACTORED : FH_CPLX));
+    FH_TRY(fh_check_listed(call, logOut));
+    FH_TRY(fh_check_shape(signOut, axis, self->view.dims));
+    FH_TRY(fh_check_shape(logOut, axis, self->view.dims));
+    FH_TRY(fh_check_outputs_apart(signOut, logOut));
+
+    fh_value triangle = fh_dense_copy(call, self, dtype);
+    factor(call, FH_ELIMINATE, triangle, self->view.dims[axis]);
+    fh_value pivots = fh_matrix_diagonal(call, triangle, 0);
+    /* The real part of a complex logarithm is that of the size. */
+    fh_value sizes = dtype == ACL_DOUBLE ? fh_map(call, FH_ABS, dtype, pivots) : pivots;
+    fh_store(call, fh_with_axis_at(call, signOut, axis),
+             fh_reduce(call, FH_PRODUCT, dtype, fh_map(call, FH_SIGN, dtype, pivots), 1U << axis));
+    fh_store(call, fh_with_axis_at(call, logOut, axis),
+             fh_reduce(call, FH_SUM, ACL_DOUBLE, fh_map(call, FH_LOG, dtype, sizes), 1U << axis));
+    return 0;
+}
+
+enum qr_mode { REDUCED, COMPLETE, ONLY_R };
+
+static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_value q, fh_value r)
+{
+    FH_TRY(fh_check_kept_dtype(call, self, q));
+    FH_TRY(fh_check_same_dtype(r, self));
+    FH_TRY(fh_check_rank(self, 2, FH_MAX_RANK));
+    int rank = self->view.rank;
+    int64_t rows = self->view.dims[rank - 2], columns = self->view.dims[rank - 1];
+    int64_t stages = fh_min(rows, columns), inner = mode == COMPLETE ? rows : stages;
+    FH_TRY(mode == ONLY_R ? fh_check_shape(q, 1, (int64_t[]){0})
+                          : fh_check_shape(q, rank, resized(self->view, rows, inner).dims));
+    FH_TRY(fh_check_shape(r, rank, resized(self->view, inner, columns).dims));
+    FH_TRY(fh_check_outputs_apart(q, r));
+
+    aclDataType dtype = fh_swept_dtype(self->view.dtype);
+    fh_value reflections = fh_dense_copy(call, self, dtype);
+    fh_value scales = factor(call, FH_REFLECT, reflections, stages);
+    if (mode != ONLY_R) {
+        fh_value basis = store_identity(call, new_matrices(call, self, rows, inner));
+        fh_sweep(call, (struct fh_sweeping){.sweep = FH_UNREFLECT},
+                 (struct fh_swept){basis, reflections, scales});
+        fh_store(call, q, basis);
+    }
+    struct fh_term *is_upper = fh_counter(call, ACL_BOOL, rank, r->view.dims);
+    is_upper->view.strides[rank - 2] = -1;
+    is_upper->view.strides[rank - 1] = 1;
+    fh_store(call, r,
+             fh_map(call, FH_SELECT, dtype, is_upper,
+                    fh_slice(call, reflections, rank - 2, 0, inner), fh_integer(call, 0)));
+    return 0;
+}
+
+FH_OPERATOR(aclnnLinalgQr, ("aclnn_linalg_qr.h", FACTORED, .follows_pytorch = true), FH_IN(self),
+            FH_PLAIN(int64_t, mode), FH_OUT(Q), FH_OUT(R))
+{
+    FH_TRY(fh_check_choice("mode", mode, REDUCED, ONLY_R, "0 (reduced), 1 (complete) or 2 (r)"));
+    return factor_qr(call, self, (enum qr_mode)mode, Q, R);
+}

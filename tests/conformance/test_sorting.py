@@ -1,0 +1,82 @@
+"""Sorting and selection, against PyTorch's stable sort."""
+
+import pytest
+import torch
+
+from acl import AclError
+from calls import Dice, Out, assert_same, call, special_values
+from composed import case, random_cases
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+I64 = torch.int64
+
+
+def with_ties(dice, shape, dtype):
+    x, special = dice.values(shape, dtype), special_values(dtype)
+    chosen = special[dice.indices(shape, len(special)).long()]
+    share = dice.choice([0, 0.02, 0.7])
+    return torch.where(torch.rand(shape, generator=dice.generator) < share, chosen, x)
+
+
+def lines(dice, dtype, least_size=0):
+    x = with_ties(dice, dice.shape(least_size=least_size), dtype)
+    return x, dice.randrange(-max(x.dim(), 1), max(x.dim(), 1))
+
+
+def exactly(*expected):
+    return [Out.like(each) for each in expected], [(each, 0) for each in expected]
+
+
+@case("Sort")
+def sort(dice, dtype):
+    (x, dim), descending = lines(dice, dtype), dice.random() < 0.5
+    outs, expected = exactly(*x.sort(stable=True, dim=dim, descending=descending))
+    return [x, dice.random() < 0.5, dim, descending, *outs], expected
+
+
+@case("Argsort", draws=3)
+def argsort(dice, dtype):
+    (x, _, dim, descending, _, out), expected = sort(dice, dtype)
+    return [x, dim, descending, out], expected[1:]
+
+
+@case("Topk")
+def topk(dice, dtype):
+    (x, dim), largest = lines(dice, dtype), dice.random() < 0.5
+    results, k = x.sort(stable=True, dim=dim, descending=largest), 1
+    if x.dim():
+        k = dice.randint(0, dice.choice([x.shape[dim], min(3, x.shape[dim])]))
+        results = [each.narrow(dim, 0, k) for each in results]
+    outs, expected = exactly(*results)
+    return [x, k, dim, largest, dice.random() < 0.5, *outs], expected
+
+
+test_random_cases = random_cases(__name__)
+
+
+@pytest.mark.parametrize(("k", "dtype"), [(5, torch.half), (900, I64), (140_000, torch.float32)])
+def test_a_long_line(k, dtype):
+    dice = Dice(k)
+    x = with_ties(dice, (140_000,), dtype)
+    for line in (x, x.sort()[0]) if k < 1000 else (x,):
+        expected = [each[:k] for each in line.sort(stable=True, descending=True)]
+        results = call(dice, "Topk", line, k, 0, True, True, *map(Out.like, expected))
+        for result, wanted in zip(results, expected, strict=True):
+            assert_same(result, wanted)
+
+
+X, VALUES, PLACES = torch.ones(3), Out((3,), torch.float32), Out((3,), I64)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("Sort", [X, True, 1, False, VALUES, PLACES], "dim gives the axis 1"),
+        ("Argsort", [X, 0, False, VALUES], "out has dtype ACL_FLOAT"),
+        ("Topk", [X, 4, 0, True, True, VALUES, PLACES], "k is 4; it must be at most"),
+        ("Topk", [X, -1, 0, True, True, VALUES, PLACES], "k is -1"),
+    ],
+)
+def test_a_rule(name, arguments, words):
+    with pytest.raises(AclError, match=f"161002.*{words}"):
+        call(Dice(), name, *arguments)
