@@ -27,12 +27,10 @@ static struct fh_text dtypes_text(fh_dtype_set set, bool is_json)
     return text;
 }
 
-static struct fh_text parameters_text(const struct fh_operator *op, const char *quote)
+static void print_parameters(const struct fh_operator *op, const char *quote)
 {
-    struct fh_text text = {""};
     for (int i = 0; op->parameters[i]; i++)
-        fh_append(&text, "%s%s%s%s", i ? ", " : "", quote, op->parameters[i], quote);
-    return text;
+        printf("%s%s%s%s", i ? ", " : "", quote, op->parameters[i], quote);
 }
 
 static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
@@ -43,21 +41,25 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
     struct fh_text results =
         dtypes_text(op->is_twin ? 0 : fh_dtypes_on(chip, op->facts->results), is_json);
     if (is_json) {
-        printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [%s], \"dtypes\": "
-               "[%s], "
-               "\"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
-               op->name, op->facts->header, parameters_text(op, "\"").chars, dtypes.chars,
-               results.chars, op->facts->follows_pytorch ? "false" : "true", backend_names(true));
+        printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [", op->name,
+               op->facts->header);
+        print_parameters(op, "\"");
+        printf(
+            "], \"dtypes\": [%s], \"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
+            dtypes.chars, results.chars, op->facts->follows_pytorch ? "false" : "true",
+            backend_names(true));
         return;
     }
     fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
               op->facts->follows_pytorch ? " ?" : "");
-    if (form == AS_MARKDOWN)
-        printf("| `%s` | `%s` | %s | %s |\n", op->name, op->facts->header,
-               parameters_text(op, "").chars, dtypes.chars);
-    else
+    if (form == AS_MARKDOWN) {
+        printf("| `%s` | `%s` | ", op->name, op->facts->header);
+        print_parameters(op, "");
+        printf(" | %s |\n", dtypes.chars);
+    } else {
         printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
                op->name, backend_names(false), dtypes.chars);
+    }
 }
 
 /* By header, with each twin after its sibling. */

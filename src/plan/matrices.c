@@ -34,7 +34,10 @@ void fh_find_matrices(const struct fh_plan *plan, struct fh_matrices *matrices)
     struct fh_matrix c = matrix_of(plan, 0), a = matrix_of(plan, 1), b = matrix_of(plan, 2);
     struct fh_layout *batch = &matrices->batch;
     *batch = plan->layouts[FH_OUTER];
-    bool adds = plan->operand_count > FH_PRODUCT_ADDEND;
+    bool adds = plan->operand_count > FH_PRODUCT_ADDEND &&
+                plan->product.quantisation.scales != FH_PRODUCT_ADDEND;
+    b.rows = a.columns; /* packed weights have fewer bytes */
+    b.columns = c.columns;
     matrices->addend = adds ? matrix_of(plan, FH_PRODUCT_ADDEND) : (struct fh_matrix){0};
     /* A batch that shares its b is one taller product. */
     int64_t c_stride = continued_stride(plan, &c), a_stride = continued_stride(plan, &a);

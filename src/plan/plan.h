@@ -66,6 +66,7 @@ struct fh_plan {
         struct fh_sweeping sweeping;
         struct fh_reduction reduction;
         struct fh_product product;
+        struct fh_attention attention;
         struct fh_normalisation normalisation;
     };
     char *scratch; /* set at launch, for a back end that asked for some */

@@ -8,6 +8,7 @@ from acl import Layout
 from calls import Dice, Out, Scalar, call
 from cases import Buffer
 from conftest import CONFIGURATIONS
+from test_attention import training
 
 X = Dice().values((1300, 1100), torch.float32)
 COLUMN, ROW = Out((1300, 1), X.dtype), Out((1, 1100), X.dtype)
@@ -33,6 +34,7 @@ CALLS = {
     "add": ["Add", X.bfloat16(), X[0].bfloat16(), Scalar(0.3), Out.like(X.bfloat16())],
     "index add": ["IndexAdd", X[:50], 0, INDEX, X, Scalar(1), Out.like(X[:50])],
     "matrices": ["Mm", X[:400, :300], X[:300], Out((400, 1100), X.dtype), 0],
+    "attention": ["FlashAttentionScore", *training(Dice(3), torch.float32)[0]],
     "a vector and a matrix": ["Matmul", X[:, 0], X, Out((1100,), X.dtype), 0],
 }
 
@@ -43,7 +45,9 @@ def test_every_configuration_gives_the_same_bits(case):
     results = set()
     for settings in CONFIGURATIONS.values():
         with acl.started(settings):
-            results.add(call(Dice(case), *CALLS[case]).view(-1).view(torch.uint8).numpy().tobytes())
+            outs = call(Dice(case), *CALLS[case])
+            outs = outs if isinstance(outs, list) else [outs]
+            results.add(b"".join(x.view(-1).view(torch.uint8).numpy().tobytes() for x in outs))
     assert len(results) == 1
 
 

@@ -39,6 +39,7 @@ X, ROW, INTEGERS, MASK = (
     torch.ones(2, 3, dtype=torch.bool),
 )
 OUT, INDEX, ONE = Out.like(X), torch.tensor([0, 1]), Scalar(1)
+QUANTISED = "WeightQuantBatchMatmulV2"
 NORM_OUT = Out((2, 1), F32)
 
 
@@ -103,8 +104,9 @@ def test_each_argument_spoiled(device, name):
         if not isinstance(argument, torch.Tensor | Out):
             continue
         layout = Layout.dense(*argument.shape)
+        blocked = 4 if parameter == "mat2" or (name, position) == (QUANTISED, 1) else 29
         spoiled = {
-            "format 29": acl.Tensor(None, argument.dtype, layout, 29),
+            f"format {blocked}": acl.Tensor(None, argument.dtype, layout, blocked),
             "ACL_HIFLOAT8": acl.Tensor(None, 34, layout),
         }
         if (name, position) != ("Take", 0):

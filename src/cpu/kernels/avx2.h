@@ -144,6 +144,11 @@ FH_TEMPLATE word_vector extend_halves(half_vector v)
     return (word_vector)_mm256_cvtepu16_epi32(v);
 }
 
+FH_TEMPLATE vector load_signed_bytes(const char *from)
+{
+    return _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
 FH_TEMPLATE vector even_lanes(vector a, vector b)
 {
     return _mm256_permute2x128_si256(a, b, 0x20);

@@ -168,6 +168,17 @@ FH_TEMPLATE word_vector extend_halves(half_vector v)
     return (word_vector)_mm512_cvtepu16_epi32(v);
 }
 
+FH_TEMPLATE vector load_signed_bytes(const char *from)
+{
+    return _mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from));
+}
+
+#define HAS_FLOAT_PERMUTES
+FH_TEMPLATE float_vector permute_floats(float_vector v, word_vector order)
+{
+    return _mm512_permutexvar_ps((vector)order, v);
+}
+
 FH_TEMPLATE vector even_lanes(vector a, vector b)
 {
     return _mm512_shuffle_i32x4(a, b, 0x88);

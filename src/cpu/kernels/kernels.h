@@ -132,6 +132,7 @@ struct fh_kernels {
     const struct fh_convolution_kernels *convolutions;
     const struct fh_line_kernels *lines;
     const struct fh_product_kernels *products;
+    const struct fh_attention_kernels *attention;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
     void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);

@@ -99,6 +99,7 @@ const struct fh_product_kernels OF_ISA(products) = {
     .has_pairs = true,
 #endif
     .pack = pack,
+    .widen_weights = widen_weights,
     .tile = multiply_tile,
     .sweep = sweep,
     .dot = dot,

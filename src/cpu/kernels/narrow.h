@@ -70,3 +70,11 @@ FH_TEMPLATE word_vector extend_halves(half_vector v)
 {
     return __builtin_convertvector((short_vector)v, word_vector);
 }
+
+FH_TEMPLATE vector load_signed_bytes(const char *from)
+{
+    typedef int8_t four_bytes __attribute__((vector_size(4)));
+    four_bytes bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return (vector) __builtin_convertvector(bytes, word_vector);
+}

@@ -5,7 +5,7 @@
 #include <stdalign.h>
 
 #include "base/invariant.h"
-#include "cpu/kernels/floats_of.h"
+#include "cpu/kernels/product_weights.h"
 
 enum {
     CHAIN_VECTORS = FH_CHAINS / FLOAT_LANES,
@@ -31,6 +31,9 @@ struct dots {
     int depth;
     /* From each column to memory that is wanted soon, and how that moves with each step. */
     int64_t ahead, ahead_step;
+    /* Of quantised columns, whose section may start in the middle of a piece. */
+    float (*scales)[SECTION_SCALES];
+    bool starts_midway;
 };
 
 FH_TEMPLATE void add_dot_terms(float_vector sums[DOT_ROWS][DOT_COLUMNS][CHAIN_VECTORS], int rows,
@@ -94,6 +97,67 @@ static __attribute__((noinline)) void dot_section(aclDataType dtype, int rows,
     WITH_FLOAT_DTYPE(dot_section_in, dtype, rows, dots);
 }
 
+FH_TEMPLATE void add_weight_terms(float_vector sums[DOT_ROWS][DOT_COLUMNS][CHAIN_VECTORS], int rows,
+                                  aclDataType dtype, const struct dots *dots, int64_t term,
+                                  int64_t piece, int count)
+{
+    UNROLLED
+    for (int i = 0; i < count / FLOAT_LANES; i++) {
+        float_vector columns[DOT_COLUMNS];
+        UNROLLED
+        for (int column = 0; column < DOT_COLUMNS; column++)
+            columns[column] = load_weights(dtype,
+                                           dots->right[column] + weight_bytes(dtype, term) +
+                                               weight_bytes(dtype, i * FLOAT_LANES),
+                                           dots->scales[column][piece]);
+        UNROLLED
+        for (int row = 0; row < rows; row++) {
+            float_vector left = in_weight_order(
+                dtype, floats_at(dots->left + row * dots->left_pitch + term + i * FLOAT_LANES));
+            UNROLLED
+            for (int column = 0; column < DOT_COLUMNS; column++) {
+                float_vector *sum = &sums[row][column][i % CHAIN_VECTORS];
+                *sum = multiply_add(left, columns[column], *sum);
+            }
+        }
+    }
+}
+
+FH_TEMPLATE void dot_weights_of(int rows, aclDataType dtype, struct dots dots)
+{
+    float_vector sums[DOT_ROWS][DOT_COLUMNS][CHAIN_VECTORS];
+    EACH_CHAIN_VECTOR(rows) sums[row][column][part] = spread_float(0);
+    int64_t term = 0, piece = 0;
+    if (dots.starts_midway) {
+        add_weight_terms(sums, rows, dtype, &dots, term, piece++, FH_CHAINS);
+        term += FH_CHAINS;
+    }
+    for (; term + FH_PIECE <= dots.depth; term += FH_PIECE, piece++) {
+        /* Each piece fetches for some of the columns, as often as they reach a new cache line. */
+        if (piece % (dtype == ACL_INT4 ? 4 : 2) == 0)
+            UNROLLED
+        for (int column = 0; column < DOT_COLUMNS; column++)
+            fetch_soon(dots.right[column], weight_bytes(dtype, term) + dots.ahead);
+        add_weight_terms(sums, rows, dtype, &dots, term, piece, FH_PIECE);
+    }
+    if (term < dots.depth)
+        add_weight_terms(sums, rows, dtype, &dots, term, piece, FH_CHAINS);
+    EACH_CHAIN_VECTOR(rows)
+    put_floats(dots.chains[row].of_column[dots.column + column * DOT_GAP] + part * FLOAT_LANES,
+               in_term_order(dtype, sums[row][column][part]));
+}
+
+static __attribute__((noinline)) void dot_weights(aclDataType dtype, int rows,
+                                                  const struct dots *dots)
+{
+    UNROLLED
+    for (int constant = 1; constant <= DOT_ROWS; constant++)
+        if (rows == constant && dtype == ACL_INT4)
+            dot_weights_of(constant, ACL_INT4, *dots);
+        else if (rows == constant)
+            dot_weights_of(constant, ACL_INT8, *dots);
+}
+
 static void add_chains(float *totals, bool is_empty, const struct chains *chains)
 {
     float_vector total = is_empty ? spread_float(0) : floats_at(totals), square[FLOAT_LANES];
@@ -119,23 +183,30 @@ static void dot(struct fh_totals totals, int rows, const float *left, int64_t le
         passes = (int)fh_divide_up(rows, DOT_ROWS);
     int each = (int)fh_divide_up(rows, passes);
     FH_ASSERT(sections * rows <= FH_MOST_DOT_ROWS);
+    float scales[DOT_COLUMNS][SECTION_SCALES];
     struct dots dots = {.left_pitch = left_pitch,
-                        .ahead_step = fh_divide_up(FH_CACHE_LINE, passes)};
-    int64_t pass_bytes = section_depth * right->depth_stride / passes;
+                        .ahead_step = fh_divide_up(FH_CACHE_LINE, passes),
+                        .scales = scales};
+    int64_t pass_bytes = fh_bytes_along(right, section_depth) / passes;
     for (int64_t first = 0; first < right->count; first += FLOAT_LANES) {
         for (dots.column = 0; dots.column < DOT_GAP; dots.column++)
             for (int section = 0, done = 0; section < sections; section++, done += section_depth) {
-                for (int i = 0; i < DOT_COLUMNS; i++)
-                    dots.right[i] = right->data + done * right->depth_stride +
-                                    fh_min(first + dots.column + i * DOT_GAP, right->count - 1) *
-                                        right->line_stride;
                 dots.depth = (int)fh_min(section_depth, depth - done);
+                dots.starts_midway = (right->scales.first_term + done) & FH_CHAINS;
+                for (int i = 0; i < DOT_COLUMNS; i++) {
+                    int64_t line = fh_min(first + dots.column + i * DOT_GAP, right->count - 1);
+                    dots.right[i] =
+                        right->data + fh_bytes_along(right, done) + line * right->line_stride;
+                    if (right->scales.data)
+                        load_scales(scales[i], right, line, done, dots.depth);
+                }
                 int next = dots.column + 1 < DOT_GAP ? 1 : FLOAT_LANES - dots.column;
                 dots.ahead = passes == 1 ? FH_KIB : next * right->line_stride;
                 for (int row = 0; row < rows; row += each, dots.ahead += pass_bytes) {
                     dots.chains = &chains[section * rows + row];
                     dots.left = left + row * left_pitch + done;
-                    dot_section(right->dtype, (int)fh_min(each, rows - row), &dots);
+                    (right->scales.data ? dot_weights : dot_section)(
+                        right->dtype, (int)fh_min(each, rows - row), &dots);
                 }
             }
         for (int section = 0; section < sections; section++)

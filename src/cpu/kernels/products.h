@@ -34,14 +34,32 @@ static inline int64_t fh_panel_floats(struct fh_section section, int width)
     return fh_chain_pitch(section, width) * section.chains;
 }
 
+/* The scales of quantised lines. A group and the lines' length are whole pieces. */
+enum { FH_PIECE = 32 };
+
+struct fh_scales {
+    const char *data; /* of the first line's first group */
+    aclDataType dtype;
+    int64_t line_stride, group_stride, group;
+    int64_t first_term; /* where the lines start */
+};
+
 /* Rows of the left factor or columns of the right one, as FLOAT, FLOAT16 or BF16. The kernels need
- * one of the strides, which are in bytes, to be the element's width. */
+ * one of the strides, which are in bytes, to be the element's width.
+ *
+ * For `dot` and `widen_weights` they may be contiguous INT8 or INT4, with scales. */
 struct fh_lines {
     const char *data;
     aclDataType dtype;
     int64_t count;
     int64_t line_stride, depth_stride;
+    struct fh_scales scales;
 };
+
+static inline int64_t fh_bytes_along(const struct fh_lines *lines, int64_t terms)
+{
+    return terms * lines->depth_stride >> (lines->dtype == ACL_INT4);
+}
 
 /* Sums in the making. `is_empty` says that they start from 0, whatever the memory holds. */
 struct fh_totals {
@@ -75,6 +93,8 @@ struct fh_product_kernels {
     bool has_pairs;
 
     void (*pack)(float *panels, int width, const struct fh_lines *lines, struct fh_section section);
+    /* At most a section, as dense rows. */
+    void (*widen_weights)(float *to, const struct fh_lines *lines, int depth);
 
     /* Each adds sections to the totals, whose rows have room for whole tiles. First a tile, from a
      * panel of each factor. */

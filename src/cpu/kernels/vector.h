@@ -16,11 +16,14 @@
  *   multiply_add(a, b, c)    a * b + c, rounded once
  *   spread_float(x)          in every lane
  *   extend_halves            half a vector of 16-bit words, as 32-bit ones
+ *   load_signed_bytes(from)  a quarter of a vector of int8, as int32
  *   even_lanes, odd_lanes    every second 16 bytes of two vectors, where they have several
  * and HAS_MASKS, which brings the masked primitives of avx512.h, or else perhaps HAS_PICKS:
  *   pick_bytes               stores any 16 of the 32 bytes at an address
  * and perhaps HAS_WORD_LOADS:
- *   load_first_words         a quicker load_part, for whole 32-bit words */
+ *   load_first_words         a quicker load_part, for whole 32-bit words
+ * and perhaps HAS_FLOAT_PERMUTES:
+ *   permute_floats(v, order) the lanes that the low four bits of each word name */
 #pragma once
 
 #include "base/integers.h"

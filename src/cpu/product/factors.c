@@ -1,6 +1,7 @@
 #include "cpu/product/factors.h"
 
 #include "cpu/machine/machine.h"
+#include "plan/weights.h"
 
 bool fh_has_plain_rows(const struct fh_plan *plan, struct fh_matrix matrix)
 {
@@ -8,9 +9,31 @@ bool fh_has_plain_rows(const struct fh_plan *plan, struct fh_matrix matrix)
            (matrix.column_stride == 1 || matrix.columns == 1);
 }
 
+bool fh_has_plain_weights(const struct fh_plan *plan, struct fh_matrix matrix)
+{
+    const struct fh_quantisation *own = &plan->product.quantisation;
+    return fh_is_quantised(plan, matrix.operand) && matrix.column_stride == 1 && !own->offsets &&
+           own->pairing != FH_PAIRED_COLUMNS && matrix.columns % FH_PIECE == 0 &&
+           own->group % FH_PIECE == 0;
+}
+
+static void widen_each_weight(const struct fh_factor *factor, float *to, int64_t pitch,
+                              struct fh_range lines, int64_t start, int64_t depth)
+{
+    struct fh_weights weights = fh_weights_of(factor->plan);
+    for (int64_t term = 0; term < depth; term++)
+        for (int64_t line = lines.begin; line < lines.end; line++)
+            to[(line - lines.begin) * pitch + term] =
+                fh_weight_at(&weights, start + term, factor->first_line + line);
+}
+
 void fh_widen_lines(const struct fh_factor *factor, float *to, int64_t pitch, struct fh_range lines,
                     int64_t start, int64_t depth)
 {
+    if (fh_is_quantised(factor->plan, factor->matrix.operand)) {
+        widen_each_weight(factor, to, pitch, lines, start, depth);
+        return;
+    }
     struct fh_matrix part = factor->matrix;
     part.rows = lines.end - lines.begin;
     part.columns = depth;
@@ -34,16 +57,41 @@ static void pack_through_room(const struct fh_factor *factor, float *panels, int
     for (int64_t first = lines.begin; first < lines.end;
          first += width, panels += fh_panel_floats(section, width)) {
         struct fh_lines wide = {(char *)room, ACL_FLOAT, fh_min(width, lines.end - first),
-                                section.depth * (int64_t)sizeof *room, sizeof *room};
-        fh_widen_lines(factor, room, section.depth, (struct fh_range){first, first + wide.count},
-                       start, section.depth);
+                                section.depth * (int64_t)sizeof *room,
+                                .depth_stride = sizeof *room};
+        struct fh_range some = {first, first + wide.count};
+        if (factor->lines.scales.data) {
+            struct fh_lines part = fh_lines_of(factor, some, start);
+            fh_machine.kernels->products->widen_weights(room, &part, section.depth);
+        } else {
+            fh_widen_lines(factor, room, section.depth, some, start, section.depth);
+        }
         fh_machine.kernels->products->pack(panels, width, &wide, section);
     }
+}
+
+static struct fh_factor weights_of(const struct fh_plan *plan, struct fh_matrix matrix,
+                                   int64_t first)
+{
+    struct fh_weights own = fh_weights_of(plan);
+    struct fh_factor factor = {pack_through_room, plan, matrix, .first_line = first};
+    if (fh_has_plain_weights(plan, matrix))
+        factor.lines =
+            (struct fh_lines){fh_place_in(&own.bytes, 0, first),
+                              own.pairing == FH_WHOLE_BYTES ? ACL_INT8 : ACL_INT4,
+                              matrix.rows - first,
+                              own.bytes.strides[1],
+                              1,
+                              {fh_place_in(&own.scales, 0, first), own.scales.dtype,
+                               own.scales.strides[1], own.scales.strides[0], own.group, 0}};
+    return factor;
 }
 
 static struct fh_factor factor_of(const struct fh_product_block *block, struct fh_matrix matrix,
                                   int64_t first)
 {
+    if (fh_is_quantised(block->plan, matrix.operand))
+        return weights_of(block->plan, matrix, first);
     const struct fh_view *view = fh_view_of(block, &matrix);
     bool is_along = fh_has_plain_rows(block->plan, matrix),
          is_across = fh_has_plain_rows(block->plan, fh_transposed(matrix));
@@ -53,7 +101,8 @@ static struct fh_factor factor_of(const struct fh_product_block *block, struct f
                               {fh_cell_of(block, &matrix, first, 0), view->dtype,
                                matrix.rows - first,
                                (is_across ? 1 : matrix.row_stride) * view->width,
-                               (is_along ? 1 : matrix.column_stride) * view->width}};
+                               .depth_stride = (is_along ? 1 : matrix.column_stride) * view->width},
+                              first};
 }
 
 struct fh_factor fh_left_factor(const struct fh_product_block *block)

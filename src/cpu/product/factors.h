@@ -1,7 +1,7 @@
 /* The two factors of a block of floats, as lines along the sum.
  *
- * Packing is the only way in which many rows read a factor. So a new kind of factor, such as
- * quantised weights or the windows of a convolution, is a `pack` that writes panels. */
+ * Packing is the only way in which many rows read a factor. So a new kind of factor, as
+ * quantised weights are, is a `pack` that writes panels. */
 #pragma once
 
 #include "cpu/kernels/products.h"
@@ -15,6 +15,7 @@ struct fh_factor {
     const struct fh_plan *plan;
     struct fh_matrix matrix; /* with the lines as its rows */
     struct fh_lines lines;
+    int64_t first_line; /* in the whole matrix */
 };
 
 struct fh_factor fh_left_factor(const struct fh_product_block *block);
@@ -23,11 +24,18 @@ struct fh_factor fh_right_factor(const struct fh_product_block *block);
 /* Whether kernels can read a matrix along its rows, where it lies. */
 bool fh_has_plain_rows(const struct fh_plan *plan, struct fh_matrix matrix);
 
+/* The same for quantised weights, given with their columns as rows. */
+bool fh_has_plain_weights(const struct fh_plan *plan, struct fh_matrix matrix);
+
 static inline struct fh_lines fh_lines_of(const struct fh_factor *factor, struct fh_range lines,
                                           int64_t start)
 {
     struct fh_lines part = factor->lines;
-    part.data += lines.begin * part.line_stride + start * part.depth_stride;
+    part.data += lines.begin * part.line_stride + fh_bytes_along(&part, start);
+    if (part.scales.data) {
+        part.scales.data += lines.begin * part.scales.line_stride;
+        part.scales.first_term = start;
+    }
     part.count = lines.end - lines.begin;
     return part;
 }

@@ -224,7 +224,8 @@ struct fh_product_way fh_way_for_floats(const struct fh_plan *plan,
     int64_t rows = matrices->c.rows, depth = matrices->a.columns;
     int height = kernels->tile_rows, width = kernels->tile_columns;
     if (rows <= FH_MOST_DOT_ROWS && depth >= FH_SHORTEST_CHAINED &&
-        fh_has_plain_rows(plan, fh_transposed(matrices->b)))
+        (fh_has_plain_rows(plan, fh_transposed(matrices->b)) ||
+         fh_has_plain_weights(plan, fh_transposed(matrices->b))))
         return (struct fh_product_way){by_dots, rows, 8192, rows, 32};
     if (rows <= FH_MOST_TURNED_ROWS && fh_has_plain_rows(plan, fh_transposed(matrices->b)))
         return (struct fh_product_way){by_turns, rows, 2048, rows, 32};

@@ -4,6 +4,10 @@
 
 #include "cuda/numbers.cuh"
 
+extern "C" {
+#include "plan/weights.h"
+}
+
 namespace foothill
 {
 namespace
@@ -139,6 +143,7 @@ template <class T> struct product_kernel {
     typed_memory c, a, b, addend;
     fh_product product;
     fh_matrix c_shape, a_shape, b_shape, addend_shape;
+    fh_weights weights;
     walker<4> batch;
     bool only_copies_addend;
 
@@ -146,7 +151,9 @@ template <class T> struct product_kernel {
         : c(plan.operands[0].view), a(plan.operands[m.a.operand].view),
           b(plan.operands[m.b.operand].view), addend(plan.operands[m.addend.operand].view),
           product(plan.product), c_shape(m.c), a_shape(m.a), b_shape(m.b), addend_shape(m.addend),
-          batch(m.batch, plan.operand_count), only_copies_addend(only_copies)
+          weights(fh_weights_of(&plan)),
+          batch(m.batch, static_cast<int>(fh_min(plan.operand_count, 4))),
+          only_copies_addend(only_copies)
     {
     }
 
@@ -162,10 +169,17 @@ template <class T> struct product_kernel {
                    (i * m.row_stride + j * m.column_stride) * memory.width;
         };
         int64_t left = offset(a, a_shape, row, 0), right = offset(b, b_shape, 0, column);
+        auto factor = [&](const typed_memory &memory, const fh_matrix &m, int64_t at, int64_t term,
+                          int64_t line) {
+            if constexpr (std::is_same_v<T, float>)
+                if (weights.scales.data && m.operand == FH_PRODUCT_RIGHT)
+                    return fh_weight_at(&weights, term, line);
+            return as<T>(memory.read(at, product.dtype));
+        };
         T sum{};
         for (int64_t k = 0; k < a_shape.columns && !only_copies_addend; k++)
-            sum += as<T>(a.read(left + k * a_shape.column_stride * a.width, product.dtype)) *
-                   as<T>(b.read(right + k * b_shape.row_stride * b.width, product.dtype));
+            sum += factor(a, a_shape, left + k * a_shape.column_stride * a.width, k, row) *
+                   factor(b, b_shape, right + k * b_shape.row_stride * b.width, k, column);
         if constexpr (std::is_same_v<T, float>)
             if (addend_shape.operand) {
                 float start =

@@ -55,6 +55,15 @@ fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dt
                     &shape);
 }
 
+void fh_store_summed(struct fh_call *call, fh_value out, fh_value value)
+{
+    unsigned axes = 0;
+    out = fh_with_rank(call, out, value->view.rank);
+    for (int axis = 0; axis < value->view.rank; axis++)
+        axes |= (unsigned)(out->view.dims[axis] != value->view.dims[axis]) << axis;
+    fh_store(call, out, axes ? fh_reduce(call, FH_SUM, value->view.dtype, value, axes) : value);
+}
+
 fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value input, int axis)
 {
     struct along along = {
@@ -65,7 +74,7 @@ fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value inp
 struct product {
     struct fh_recipe recipe;
     struct fh_product parameters;
-    fh_value left, right, addend;
+    fh_value left, right, addend, scales, offsets;
 };
 
 static void add_product(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
@@ -77,8 +86,9 @@ static void add_product(struct fh_call *call, const struct fh_recipe *recipe, fh
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, product->left, FH_READ);
     fh_add_operand(step, product->right, FH_READ);
-    if (product->addend)
-        fh_add_operand(step, product->addend, FH_READ | FH_MAY_BE_OUTPUT);
+    fh_add_optional_operand(step, product->addend, FH_READ | FH_MAY_BE_OUTPUT);
+    step->product.quantisation.scales = fh_add_optional_operand(step, product->scales, FH_READ);
+    step->product.quantisation.offsets = fh_add_optional_operand(step, product->offsets, FH_READ);
     fh_end_step(call, step);
 }
 
@@ -101,7 +111,7 @@ static fh_value multiply(struct fh_call *call, struct fh_product parameters, fh_
 
 fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
 {
-    return multiply(call, (struct fh_product){dtype, 1}, left, right, NULL);
+    return multiply(call, (struct fh_product){dtype, .scale = 1}, left, right, NULL);
 }
 
 fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
@@ -112,8 +122,27 @@ fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, 
     if (needed != ACL_FLOAT || !fh_dtype_in(dtype, FH_FLT) || left->view.count == 0)
         return fh_map(call, FH_ADD_SCALED, sum, addend, fh_product(call, dtype, left, right),
                       scale);
-    return multiply(call, (struct fh_product){dtype, fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
+    return multiply(call,
+                    (struct fh_product){dtype, .scale = fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
                     left, right, addend);
+}
+
+fh_value fh_quantised_product(struct fh_call *call, fh_value left, struct fh_quantised right,
+                              fh_value addend)
+{
+    struct fh_view shape = left->view;
+    shape.dims[1] = right.bytes->view.dims[1] << (right.pairing == FH_PAIRED_COLUMNS);
+    addend = addend ? fh_broadcast(call, addend, 2, shape.dims) : NULL;
+    if (left->view.dims[1] == 0)
+        return addend ? addend : everywhere(call, 0, ACL_FLOAT, &shape);
+    struct product product = {{add_product, .converts = true},
+                              {ACL_FLOAT, 1, {.pairing = right.pairing, .group = right.group}},
+                              fh_in_memory(call, left),
+                              right.bytes,
+                              addend,
+                              right.scales,
+                              right.offsets};
+    return fh_defer(call, &product.recipe, sizeof product, ACL_FLOAT, &shape);
 }
 
 struct normalising {
@@ -123,11 +152,6 @@ struct normalising {
     fh_value input;
     struct fh_norm_operands operands;
 };
-
-static int add_optional(struct fh_plan *step, fh_value value, unsigned access)
-{
-    return value ? fh_add_operand(step, value, access) : 0;
-}
 
 static void add_normalising(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
 {
@@ -142,10 +166,10 @@ static void add_normalising(struct fh_call *call, const struct fh_recipe *recipe
     step->axes = own->axes;
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, own->input, FH_READ | FH_MAY_BE_OUTPUT);
-    step->normalisation.weight = add_optional(step, operands->weight, FH_READ);
-    step->normalisation.bias = add_optional(step, operands->bias, FH_READ);
-    step->normalisation.mean = add_optional(step, operands->mean, FH_WRITE);
-    step->normalisation.rstd = add_optional(step, operands->rstd, FH_WRITE);
+    step->normalisation.weight = fh_add_optional_operand(step, operands->weight, FH_READ);
+    step->normalisation.bias = fh_add_optional_operand(step, operands->bias, FH_READ);
+    step->normalisation.mean = fh_add_optional_operand(step, operands->mean, FH_WRITE);
+    step->normalisation.rstd = fh_add_optional_operand(step, operands->rstd, FH_WRITE);
     fh_end_step(call, step);
 }
 

@@ -35,6 +35,13 @@ static bool is_plain(aclFormat format)
            format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL;
 }
 
+/* aclnnTransMatmulWeight leaves weights as they lie. A storage shape of blocks would say that the
+ * program has made the card's layout itself. */
+static bool is_converted_weight(const struct fh_tensor *tensor)
+{
+    return tensor->format == ACL_FORMAT_FRACTAL_NZ && tensor->storage_rank < 4;
+}
+
 /* Gives the view the tensor's elements in their order, if few enough axes can. */
 static FH_OFF_PATH void merge_axes(const struct fh_tensor *tensor, struct fh_view *view)
 {
@@ -82,7 +89,9 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     term->is_random = false;
     if ((use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
         merge_axes(tensor, &term->view);
-    if ((term->view.rank > FH_MAX_RANK || !is_plain(tensor->format)) && !call->misfit)
+    bool has_format =
+        is_plain(tensor->format) || ((use & FH_MAY_BE_NZ) && is_converted_weight(tensor));
+    if ((term->view.rank > FH_MAX_RANK || !has_format) && !call->misfit)
         call->misfit = term;
 
     struct fh_argument *argument = &work->arguments[term->source];
@@ -178,9 +187,13 @@ static FH_OFF_PATH int refuse_misfit(fh_value misfit)
     if (misfit->view.rank > FH_MAX_RANK)
         return FH_REFUSE("%s has rank %d; the limit is %d", misfit->name, misfit->view.rank,
                          FH_MAX_RANK);
-    return FH_REFUSE("%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
-                     "NDHWC, NCDHW, NC or NCL",
-                     misfit->name, (int)misfit->format);
+    return FH_REFUSE(
+        "%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
+        "NDHWC, NCDHW, NC or NCL%s",
+        misfit->name, (int)misfit->format,
+        misfit->format == ACL_FORMAT_FRACTAL_NZ
+            ? " (only a product's weight may be FRACTAL_NZ, with no storage shape of blocks)"
+            : "");
 }
 
 int fh_end_arguments(struct fh_call *call)

@@ -6,7 +6,7 @@
 #include "ops/core/checks.h"
 
 /* With FH_READ and FH_WRITE, how a parameter is used. */
-enum { FH_OPTIONAL = 1 << 8, FH_OF_ANY_RANK = 1 << 9 };
+enum { FH_OPTIONAL = 1 << 8, FH_OF_ANY_RANK = 1 << 9, FH_MAY_BE_NZ = 1 << 10 };
 
 fh_value fh_read_tensor(struct fh_call *call, const char *name, const aclTensor *handle,
                         unsigned use);

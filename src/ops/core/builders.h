@@ -32,6 +32,9 @@ fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType 
 /* For a formula with two results. */
 void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                   struct fh_list inputs, fh_value *first, fh_value *second);
+/* The same, straight into two outputs of the inputs' shape. */
+void fh_store_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                    struct fh_list inputs, fh_value first, fh_value second);
 fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype);
 
 /* Inputs of formulas that take no memory; see fh_formula_input. A counter starts with the strides
@@ -44,6 +47,8 @@ fh_value fh_random(struct fh_call *call, aclDataType dtype, const struct fh_view
  * empty one must have a sum, a product, a mean, or a bool's extreme. */
 fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dtype, fh_value input,
                    unsigned axes);
+/* Sums over the axes along which `out` would broadcast to the value, as a gradient needs. */
+void fh_store_summed(struct fh_call *call, fh_value out, fh_value value);
 fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value input, int axis);
 
 /* All four are optional. The last two are outputs, written when the value is made. */
@@ -60,6 +65,15 @@ fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_v
  * a scalar. In FLOAT it is one step, which needs no temporary. */
 fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
                         aclDataType dtype, fh_value left, fh_value right);
+
+/* Matrices in memory; see fh_quantisation. The offsets and the addend are optional. */
+struct fh_quantised {
+    fh_value bytes, scales, offsets;
+    enum fh_pairing pairing;
+    int64_t group;
+};
+fh_value fh_quantised_product(struct fh_call *call, fh_value left, struct fh_quantised right,
+                              fh_value addend);
 
 /* `dense` is the shape that the selection pairs with elements of the indexed tensor. */
 fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,

@@ -208,6 +208,15 @@ int fh_apply_output_mask(struct fh_items mask, int count, const struct fh_masked
     return 0;
 }
 
+int fh_check_absent(struct fh_list tensors, const char *feature)
+{
+    for (int64_t i = 0; i < tensors.size; i++)
+        if (tensors.items[i] && tensors.items[i]->view.count > 0)
+            return FH_REFUSE("%s is given; it must be NULL, since Foothill does not have %s",
+                             tensors.items[i]->name, feature);
+    return 0;
+}
+
 int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
                     const char *meanings)
 {

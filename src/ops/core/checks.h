@@ -66,5 +66,9 @@ struct fh_masked_output {
  * become NULL. */
 int fh_apply_output_mask(struct fh_items mask, int count, const struct fh_masked_output *outputs);
 
+/* For optional tensors that ask for something that Foothill lacks. An empty one counts as absent.
+ */
+int fh_check_absent(struct fh_list tensors, const char *feature);
+
 int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
                     const char *meanings);

@@ -32,7 +32,9 @@
 #define FH_INOUT(name) FH_TENSOR(name, aclTensor *, FH_READ | FH_WRITE)
 #define FH_CONST_OUT(name) FH_TENSOR(name, const aclTensor *, FH_WRITE)
 #define FH_CONST_INOUT(name) FH_TENSOR(name, const aclTensor *, FH_READ | FH_WRITE)
+#define FH_WEIGHT(name) FH_TENSOR(name, const aclTensor *, FH_READ | FH_MAY_BE_NZ)
 #define FH_OPTIONAL_IN(name) FH_TENSOR(name, const aclTensor *, FH_READ | FH_OPTIONAL)
+#define FH_OPTIONAL_CONST_OUT(name) FH_TENSOR(name, const aclTensor *, FH_WRITE | FH_OPTIONAL)
 #define FH_OPTIONAL_OUT(name) FH_TENSOR(name, aclTensor *, FH_WRITE | FH_OPTIONAL)
 
 #define FH_SCALAR(name) (name, const aclScalar *, fh_value, fh_read_scalar(&call, #name, name, 0))

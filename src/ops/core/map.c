@@ -110,6 +110,15 @@ void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dty
     add_formula(call, &map, *first, *second);
 }
 
+void fh_store_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                    struct fh_list inputs, fh_value first, fh_value second)
+{
+    struct map map;
+    struct fh_view shape;
+    if (describe_map(call, &map, &shape, formula, dtype, inputs))
+        add_formula(call, &map, first, second);
+}
+
 fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype)
 {
     return value->view.dtype == dtype ? value : fh_map(call, FH_IDENTITY, dtype, value);

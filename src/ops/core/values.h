@@ -45,5 +45,10 @@ fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis); /* whi
 struct fh_plan *fh_begin_step(struct fh_call *call, enum fh_step_kind kind);
 /* Returns its position. */
 int fh_add_operand(struct fh_plan *step, fh_value value, unsigned access);
+/* 0 for a value that is absent. */
+static inline int fh_add_optional_operand(struct fh_plan *step, fh_value value, unsigned access)
+{
+    return value ? fh_add_operand(step, value, access) : 0;
+}
 /* Drops the step if it has nothing to do. */
 void fh_end_step(struct fh_call *call, struct fh_plan *step);

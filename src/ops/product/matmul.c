@@ -30,7 +30,7 @@ static int store_product(struct fh_call *call, aclDataType dtype, fh_value left,
     return 0;
 }
 
-FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_IN(mat2), FH_OUT(out),
+FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out),
             FH_PLAIN(int8_t, cubeMathType))
 {
     enum { MOST_RANK = 6 };
@@ -42,7 +42,7 @@ FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_IN(mat2), F
     return store_product(call, dtype, self, mat2, out);
 }
 
-FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_IN(mat2), FH_OUT(out),
+FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out),
             FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
@@ -53,7 +53,7 @@ FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_IN(mat2), FH_OUT(ou
 
 FH_OPERATOR(aclnnBatchMatMul,
             ("aclnn_batch_matmul.h", FH_INEXACT | FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+            FH_WEIGHT(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
@@ -62,8 +62,8 @@ FH_OPERATOR(aclnnBatchMatMul,
 }
 
 FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out),
-            FH_PLAIN(int8_t, cubeMathType))
+            FH_IN(self), FH_IN(mat1), FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
+            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));

@@ -70,13 +70,88 @@ FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT), FH_IN(input),
     return normalise(call, FH_LAYER_NORM, input, normalizedShape, eps, operands, out);
 }
 
+/* From the gradient times the weight, and that less its mean where the norm takes the mean out. */
+static void store_input_gradient(struct fh_call *call, fh_value out, fh_value scaled,
+                                 fh_value centred, fh_value normalised, fh_value rstd,
+                                 unsigned axes)
+{
+    fh_value slope = fh_reduce(call, FH_MEAN, ACL_FLOAT,
+                               fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
+    fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, slope);
+    fh_store(call, out, fh_map(call, FH_MUL, ACL_FLOAT, rest, rstd));
+}
+
+static struct fh_items shape_of_gamma(fh_value gamma)
+{
+    return (struct fh_items){"the shape of gamma", gamma->view.rank, {gamma->view.dims}};
+}
+
+/* `rstd` may lack the axes that are normalised, as llama.cpp's does. */
+static fh_value with_kept_axes(struct fh_call *call, fh_value rstd, fh_value x, fh_value gamma)
+{
+    int rank = rstd->view.rank;
+    if (rank + gamma->view.rank != x->view.rank ||
+        memcmp(rstd->view.dims, x->view.dims, (size_t)rank * sizeof *x->view.dims) != 0)
+        return rstd;
+    for (; rank < x->view.rank; rank++)
+        rstd = fh_with_axis_at(call, rstd, rank);
+    return rstd;
+}
+
+static int rms_normalise(struct fh_call *call, fh_value x, fh_value gamma, double epsilon,
+                         fh_value out, fh_value rstd)
+{
+    FH_TRY(fh_check_dtype(call, rstd, FH_F32));
+    return normalise(call, FH_RMS_NORM, x, shape_of_gamma(gamma), epsilon,
+                     (struct fh_norm_operands){gamma, .rstd = with_kept_axes(call, rstd, x, gamma)},
+                     out);
+}
+
 FH_OPERATOR(aclnnRmsNorm, ("aclnn_rms_norm.h", FH_FLT), FH_IN(x), FH_IN(gamma),
             FH_PLAIN(double, epsilon), FH_CONST_OUT(yOut), FH_CONST_OUT(rstdOut))
 {
-    struct fh_items shape = {"the shape of gamma", gamma->view.rank, {gamma->view.dims}};
-    FH_TRY(fh_check_dtype(call, rstdOut, FH_F32));
-    return normalise(call, FH_RMS_NORM, x, shape, epsilon,
-                     (struct fh_norm_operands){gamma, .rstd = rstdOut}, yOut);
+    return rms_normalise(call, x, gamma, epsilon, yOut, rstdOut);
+}
+
+/* The sum is rounded to xOut's dtype before it is normalised. */
+FH_OPERATOR(aclnnAddRmsNorm, ("aclnn_add_rms_norm.h", FH_FLT), FH_IN(x1), FH_IN(x2), FH_IN(gamma),
+            FH_PLAIN(double, epsilon), FH_CONST_OUT(yOut), FH_CONST_OUT(rstdOut),
+            FH_CONST_OUT(xOut))
+{
+    FH_TRY(fh_check_kept_dtype(call, x1, xOut));
+    FH_TRY(fh_check_same_dtype(x2, x1));
+    FH_TRY(fh_check_same_shape(xOut, x1));
+    FH_TRY(fh_check_broadcasts_to(x2, x1->name, x1->view.rank, x1->view.dims));
+    FH_TRY(check_apart(rstdOut, xOut));
+    fh_value sum = fh_store(call, xOut, fh_map(call, FH_ADD, x1->view.dtype, x1, x2));
+    return rms_normalise(call, sum, gamma, epsilon, yOut, rstdOut);
+}
+
+FH_OPERATOR(aclnnRmsNormGrad, ("aclnn_rms_norm_grad.h", FH_FLT), FH_IN(dy), FH_IN(x), FH_IN(rstd),
+            FH_IN(gamma), FH_CONST_OUT(dxOut), FH_CONST_OUT(dgammaOut))
+{
+    unsigned axes;
+    rstd = with_kept_axes(call, rstd, x, gamma);
+    FH_TRY(fh_check_kept_dtype(call, dy, x));
+    FH_TRY(fh_check_same_dtype(dxOut, x));
+    FH_TRY(fh_check_same_shape(dy, x));
+    FH_TRY(fh_check_same_shape(dxOut, x));
+    FH_TRY(find_tail(x, shape_of_gamma(gamma), &axes));
+    FH_TRY(check_parameter(call, gamma, x, shape_of_gamma(gamma)));
+    FH_TRY(check_parameter(call, dgammaOut, x, shape_of_gamma(gamma)));
+    FH_TRY(check_statistic(call, rstd, x, axes));
+    if (x->view.count == 0) {
+        fh_store(call, dgammaOut, fh_integer(call, 0));
+        return 0;
+    }
+    fh_value scaled, normalised;
+    fh_map_twice(call, FH_NORM_TERMS, ACL_FLOAT, FH_VALUES(dy, gamma, x, fh_integer(call, 0), rstd),
+                 &scaled, &normalised);
+    fh_store(
+        call, fh_with_rank(call, dgammaOut, x->view.rank),
+        fh_reduce(call, FH_SUM, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, dy, normalised), ~axes));
+    store_input_gradient(call, dxOut, scaled, scaled, normalised, rstd, axes);
+    return 0;
 }
 
 /* An output that the mask leaves out may be NULL, and is not written. */
@@ -116,12 +191,9 @@ FH_OPERATOR(aclnnLayerNormBackward, ("aclnn_layer_norm_backward.h", FH_FLT), FH_
                  fh_reduce(call, FH_SUM, ACL_FLOAT,
                            fh_map(call, FH_MUL, ACL_FLOAT, gradOut, normalised), ~axes));
     if (gradInputOut && input->view.count > 0) {
-        fh_value slope = fh_reduce(call, FH_MEAN, ACL_FLOAT,
-                                   fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
         fh_value centred = fh_map(call, FH_SUB, ACL_FLOAT, scaled,
                                   fh_reduce(call, FH_MEAN, ACL_FLOAT, scaled, axes));
-        fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, slope);
-        fh_store(call, gradInputOut, fh_map(call, FH_MUL, ACL_FLOAT, rest, rstd));
+        store_input_gradient(call, gradInputOut, scaled, centred, normalised, rstd, axes);
     }
     return 0;
 }

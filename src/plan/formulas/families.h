@@ -12,4 +12,5 @@
 #include "plan/formulas/special.h"
 #include "plan/formulas/draws.h"
 #include "plan/formulas/norms.h"
+#include "plan/formulas/rotation.h"
 // clang-format on

@@ -1,0 +1,12 @@
+#ifndef FOOTHILL_ACLNN_ROTARY_POSITION_EMBEDDING_H
+#define FOOTHILL_ACLNN_ROTARY_POSITION_EMBEDDING_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnRotaryPositionEmbeddingGetWorkspaceSize(
+    const aclTensor *x, const aclTensor *cos, const aclTensor *sin, int64_t mode,
+    const aclTensor *yOut, uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnRotaryPositionEmbedding(void *workspace, uint64_t workspaceSize,
+                                                      aclOpExecutor *executor, aclrtStream stream);
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef FOOTHILL_ACLNN_SWI_GLU_H
+#define FOOTHILL_ACLNN_SWI_GLU_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnSwiGluGetWorkspaceSize(const aclTensor *x, int64_t dim,
+                                                     const aclTensor *out, uint64_t *workspaceSize,
+                                                     aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnSwiGlu(void *workspace, uint64_t workspaceSize,
+                                     aclOpExecutor *executor, aclrtStream stream);
+
+#endif

@@ -1,0 +1,272 @@
+"""The attention operators, against the whole matrix of scores in double precision."""
+
+from dataclasses import dataclass
+
+import pytest
+import torch
+
+import acl
+from acl import Layout
+from calls import Dice, Out, Placed, assert_same, call
+from composed import case, random_cases, rounded
+from test_refusals import INVALID, refused
+
+F16, F32, FAR = torch.float16, torch.float32, 2**31 - 1
+FUSED = "FusedInferAttentionScoreV2"
+TRIANGLE = torch.ones(4, 4, dtype=torch.bool).triu(1)  # stands for the card's, and is not read
+
+
+def arranged(x, layout):
+    """From BNSD."""
+    if layout in ("BNSD", "BSND"):
+        return x if layout == "BNSD" else x.transpose(1, 2)
+    return x.permute(*((0, 2) if layout == "BSH" else (2, 0)), 1, 3).flatten(2)
+
+
+@dataclass
+class Problem:
+    query: torch.Tensor
+    key: torch.Tensor
+    value: torch.Tensor
+    bias: torch.Tensor = None
+    mask: torch.Tensor = None
+    mode: int = 0
+    before: int = FAR
+    after: int = FAR
+    scale: float = 0.3
+
+    @staticmethod
+    def draw(dice, dtype, rows=None, modes=range(5)):
+        batch, groups, each = (dice.randint(1, 2) for _ in range(3))
+        rows, keys = rows or dice.choice([1, 2, 7, 50, 140]), dice.choice([1, 5, 64, 70, 150])
+        depth, value_depth = dice.choice([1, 8, 24, 70]), dice.choice([3, 16, 70])
+        own = Problem(
+            dice.values((batch, groups * each, rows, depth), dtype, 1),
+            dice.values((batch, groups, keys, depth), dtype, 1),
+            dice.values((batch, groups, keys, value_depth), dtype, 1),
+            mode=dice.choice(modes),
+        )
+        shape = (dice.choice([1, batch]), dice.choice([1, groups * each]), rows, keys)
+        own.bias = dice.choice([None, dice.values(shape, dtype)])
+        own.mask = dice.choice([None, dice.values(shape, F32) > 2]) if own.mode < 2 else TRIANGLE
+        if own.mode == 4 or (own.mode == 0 and rows > 1):
+            own.before, own.after = dice.choice([3, 66, FAR]), dice.choice([-1, 0, 9, FAR])
+        return own
+
+    @property
+    def heads(self):
+        return self.query.shape[1]
+
+    def hidden(self, rows, keys):
+        lead = torch.arange(keys) - torch.arange(rows)[:, None]
+        lead -= keys - rows if self.mode >= 3 else 0
+        hidden = (lead > 0) & (self.mode in (2, 3))
+        if self.mode == 4 or (self.mode == 0 and self.mask is not None):
+            hidden = (lead > self.after) | (lead < -self.before)
+        if self.mode < 2 and self.mask is not None:
+            hidden = hidden | self.mask[..., :rows, :keys]
+        return hidden
+
+    def solve(self, query, key, value, bias, keeps=1):
+        """The output, and the greatest score and the sum of each row."""
+        key, value = (x.repeat_interleave(self.heads // x.shape[1], 1) for x in (key, value))
+        scores = query @ key.mT * self.scale + bias
+        scores = scores.masked_fill(self.hidden(*scores.shape[2:]), -torch.inf)
+        greatest = scores.detach().amax(-1, True).clamp_min(torch.finfo(F32).min)
+        weights = (scores - greatest).exp()
+        sums = weights.sum(-1, True)
+        return weights * keeps / sums.where(sums > 0, 1) @ value, greatest, sums
+
+    def widened(self):
+        bias = torch.zeros(1, 1, 1, 1) if self.bias is None else self.bias
+        return [x.double() for x in (self.query, self.key, self.value, bias)]
+
+    def inputs(self, layout):
+        return [arranged(x, layout[:4]) for x in (self.query, self.key, self.value)]
+
+    def inferred(self, layout, rows=None, keys=None):
+        """With lengths for each member of the batch."""
+        query, key, value, bias = self.widened()
+        out = query.new_zeros(*query.shape[:3], value.shape[3])
+        logarithms = torch.full((*query.shape[:3], 1), -torch.inf).double()
+        for i in range(len(query)):
+            m, n = rows[i] if rows else query.shape[2], keys[i] if keys else key.shape[2]
+            own = Problem(**vars(self))
+            if self.mask is not None and self.mode < 2:
+                own.mask = self.mask[i % len(self.mask)]
+            parts = query[i, None, :, :m], key[i, None, :, :n], value[i, None, :, :n]
+            result, greatest, sums = own.solve(*parts, bias[i % len(bias), :, :m, :n])
+            out[i, :, :m], logarithms[i, :, :m] = result[0], (greatest + sums.log())[0]
+        out = arranged(out, layout.rpartition("_")[2])
+        return [rounded(out, 4, self.query.dtype), (logarithms.float(), 1e-4)]
+
+
+def draw_lengths(dice, tensor):
+    return dice.choice([None, [dice.randint(1, tensor.shape[2]) for _ in tensor]])
+
+
+LAYOUTS = ["BSH", "BSND", "BNSD", "BNSD_BSND"]
+
+
+def fused_arguments(own, layout, out, logarithms=None, rows=None, keys=None):
+    query, key, value = own.inputs(layout)
+    tensors = [query, (key,), (value,), own.bias, own.mask, rows, keys, *[None] * 17]
+    options = [own.heads, own.scale, own.before, own.after, layout, own.key.shape[1], own.mode]
+    return [*tensors, *options, 0, 0, 0, logarithms is not None, 0, 0, out, logarithms]
+
+
+@case(FUSED, draws=20, optional=["softmaxLse"])
+def fused(dice, dtype):
+    own, layout = Problem.draw(dice, dtype), dice.choice(LAYOUTS)
+    rows, keys = draw_lengths(dice, own.query), draw_lengths(dice, own.key)
+    expected = own.inferred(layout, rows, keys)[: dice.randint(1, 2)]
+    outs = [Out.like(each) for each, _ in expected]
+    return fused_arguments(own, layout, *outs, rows=rows, keys=keys), expected
+
+
+@case("PromptFlashAttentionV3", draws=4)
+def prompt(dice, dtype):
+    own, layout = Problem.draw(dice, dtype), dice.choice(LAYOUTS)
+    rows, keys = draw_lengths(dice, own.query), draw_lengths(dice, own.key)
+    expected = own.inferred(layout, rows, keys)[0]
+    tensors = [*own.inputs(layout), own.bias, own.mask, rows, keys, *[None] * 5]
+    options = [own.heads, own.scale, own.before, own.after, layout, own.key.shape[1], own.mode, 1]
+    return [*tensors, *options, Out.like(expected[0])], [expected]
+
+
+@case("IncreFlashAttentionV4", draws=4)
+def incremental(dice, dtype):
+    own, layout = Problem.draw(dice, dtype, rows=1, modes=[1]), dice.choice(LAYOUTS)
+    keys, (query, key, value) = draw_lengths(dice, own.key), own.inputs(layout)
+    expected = own.inferred(layout, keys=keys)[0]
+    tensors = [query, (key,), (value,), own.bias, own.mask, keys, *[None] * 9]
+    options = [own.heads, own.scale, layout, own.key.shape[1], 0, 1]
+    return [*tensors, *options, Out.like(expected[0])], [expected]
+
+
+class Training:
+    def __init__(self, dice, dtype):
+        own = self.own = Problem.draw(dice, dtype)
+        self.layout, keep = dice.choice(["BSH", "SBH", "BSND", "BNSD"]), dice.choice([1, 0.75])
+        shape = (*own.query.shape[:3], own.key.shape[2])
+        bits, keeps = None, 1
+        if keep < 1:
+            size = -(-torch.Size(shape).numel() // 128) * 16
+            bits = torch.randint(256, (size,), generator=dice.generator).to(torch.uint8)
+            flat = (bits[:, None] >> torch.arange(8) & 1).flatten()
+            keeps = flat[: torch.Size(shape).numel()].view(shape).double() / keep
+        self.wide = [x.requires_grad_() for x in own.widened()]
+        self.out, *statistics = own.solve(*self.wide[:3], self.wide[3] * own.scale, keeps)
+        self.statistics = [x.detach().float().expand(*shape[:3], 8) for x in statistics]
+        self.extras = [own.bias, bits, None, own.mask]
+        self.options = [None, own.scale, keep, own.before, own.after, own.heads, self.layout]
+        self.options += [0, own.mode]
+
+
+@case("FlashAttentionScore", draws=8)
+def training(dice, dtype):
+    run = Training(dice, dtype)
+    expected = [(x, 1e-4) for x in run.statistics]
+    expected.append(rounded(arranged(run.out.detach(), run.layout), 4, dtype))
+    outs = [Out.like(each) for each, _ in expected]
+    inputs = [*run.own.inputs(run.layout), *run.extras, *run.options]
+    return [*inputs, *outs[:2], None, outs[2]], expected
+
+
+@case("FlashAttentionScoreGrad", draws=8, optional=["dpseOut"])
+def training_gradient(dice, dtype):
+    run = Training(dice, dtype)
+    dy = dice.values(run.out.shape, dtype, 1)
+    exact = list(torch.autograd.grad(run.out, run.wide, dy.double()))
+    exact = [arranged(x, run.layout) for x in exact[:3]] + exact[3:] * (run.own.bias is not None)
+    # The forward output comes rounded to its dtype, and each row adds that error to a key's sum.
+    error = 64 * torch.finfo(dtype).eps * (1 if dtype == F32 else 1 / 8)
+    expected = [(x.to(dtype), error * (1 + x.abs().amax())) for x in exact]
+    outs = [*(Out.like(each) for each, _ in expected), None][:4]
+    saved = [*run.statistics, None, arranged(run.out.detach().to(dtype), run.layout)]
+    inputs = [*run.own.inputs(run.layout), arranged(dy, run.layout), *run.extras, *saved]
+    return [*inputs, *run.options, *outs], expected
+
+
+test_random_cases = random_cases(__name__)
+
+
+def causal_by_bias(dice, rows=100, keys=192):
+    """As llama.cpp asks: grouped heads, a cache with unused places, and a bias for the mask."""
+    query, key = dice.values((1, 6, rows, 64), F16, 1), dice.values((1, 2, keys, 64), F16, 1)
+    bias = torch.full((1, 1, rows, keys), -torch.inf).triu(41).half()
+    return Problem(query, key, dice.values(key.shape, F16), bias, scale=0.125)
+
+
+def attend(dice, own):
+    return call(dice, FUSED, *fused_arguments(own, "BNSD", Out.like(own.query)))
+
+
+@pytest.mark.each_instruction_set
+def test_a_row_is_the_same_alone(every_configuration):
+    dice = Dice()
+    own = causal_by_bias(dice)
+    expected = own.inferred("BNSD")[0]
+    own.key[:, :, 140:] = torch.nan
+    whole = attend(dice, own)
+    assert_same(whole, *expected, signed_zeros=False)
+    for row in (0, 23, 24, 99):
+        one = Problem(own.query[:, :, row, None], own.key, own.value, own.bias[:, :, row, None])
+        one.scale = own.scale
+        assert torch.equal(attend(dice, one), whole[:, :, row, None])
+
+
+def workspace_of(name, arguments):
+    size, executor = acl.plan("aclnn" + name, *arguments)
+    acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
+    return size
+
+
+def test_memory_grows_with_the_sequence(every_configuration):
+    def sizes(length):
+        x, statistic, mask = (
+            acl.Tensor(None, dtype, Layout.dense(*shape))
+            for dtype, shape in [
+                (F16, (1, 4, length, 64)),
+                (F32, (1, 4, length, 8)),
+                (torch.bool, (2048, 2048)),
+            ]
+        )
+        options = [None, 1, 1, FAR, 0, 4, b"BNSD", 0, 2]
+        forward = [x, x, x, None, None, None, mask, *options, statistic, statistic, None, x]
+        backward = [*[x] * 4, None, None, None, mask, statistic, statistic, None, x, *options]
+        return (
+            workspace_of("FlashAttentionScore", forward),
+            workspace_of("FlashAttentionScoreGrad", [*backward, x, x, x, None]),
+        )
+
+    for short, long in zip(sizes(2048), sizes(16384), strict=True):
+        assert long <= 9 * short
+
+
+X = torch.ones(2, 4, 3, 8).half()
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({28: "TND"}, 'inputLayout is "TND"; Foothill has BSH'),
+        ({24: 3}, "numHeads is 3"),
+        ({24: 8}, "as BNSD does not have 8 heads"),
+        ({1: (X, X)}, "key has 2 tensors"),
+        ({2: (X[:, :, :2],)}, "value[0] has a sequence of size 2, where key[0] has 3"),
+        ({1: (X[..., :4],)}, "key[0] has a head of size 4, where query has 8"),
+        ({3: torch.ones(3, 2).half()}, "does not cover the scores, [2, 4, 3, 3]"),
+        ({4: X}, "attenMaskOptional has dtype"),
+        ({6: [1, 4]}, "actualSeqLengthsKvOptional is [1, 4]"),
+        ({14: torch.ones(2, 2).int()}, "blockTableOptional is given"),
+        ({30: 2}, "needs attenMaskOptional"),
+        ({30: 9}, "sparseMode is 9"),
+    ],
+)
+def test_a_rule(every_configuration, changes, words):
+    arguments = fused_arguments(Problem(X, X, X), "BNSD", Placed(Out.like(X), Layout.of(X)))
+    for position, change in changes.items():
+        arguments[position] = change
+    with refused(INVALID, words):
+        call(Dice(), FUSED, *arguments)
