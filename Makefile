@@ -28,13 +28,15 @@ build = $(call configure,$(1),$(2)) && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && \
 	ctest --output-on-failure -j $(JOBS)
 
+with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64" PYTHONPATH=python .python-llama/bin/python
+
 # Each worker holds PyTorch, so memory limits their number.
 pytest = $(PYTHON) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
 chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench lint python python-npu clean
+.PHONY: all run pytorch llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench bench-llama lint python python-npu python-llama clean
 .NOTPARALLEL:
 
 all:
@@ -51,6 +53,9 @@ pytorch:
 
 judge:
 	@$(MAKE) run SRC=tests/pytorch/judge/main.py
+
+llama: python-llama
+	@$(with_llama) examples/llama.py $(value ARGS)
 
 gpt2: python
 	@$(call build,$(BUILD)) >&2
@@ -116,6 +121,10 @@ prove-math:
 bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
+	@$(if $(value ARGS),,$(MAKE) bench-llama)
+
+bench-llama: python-llama
+	@$(with_llama) -m bench.llama $(value ARGS)
 
 # As a debug build, so that the analyser sees the assertions and learns from them.
 lint: python
@@ -131,6 +140,11 @@ python:
 python-npu:
 	@scripts/install-packages build math
 	@[ "$(NPU_PYTHON)" != "$(OWN_NPU_PYTHON)" ] || scripts/install-python npu
+
+python-llama:
+	@scripts/install-packages build math
+	@$(call build,$(BUILD)) >&2
+	@JOBS=$(JOBS) scripts/install-llama
 
 clean:
 	rm -rf "$(BUILD)"

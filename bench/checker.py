@@ -6,7 +6,7 @@ import subprocess
 
 import acl
 from bench.cases import MIB
-from bench.report import table
+from bench.tables import table
 
 
 def figures(mode: str, is_checked: bool) -> dict[str, float]:

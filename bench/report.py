@@ -1,10 +1,11 @@
-"""Tables in Markdown, which read well on a terminal too."""
+"""The tables of the cases, and their targets."""
 
 import statistics
 from collections.abc import Iterator, Sequence
 
 from bench.cases import GIB, MIB
 from bench.measure import Result, Timing
+from bench.tables import table
 
 # Each target is the least speed over the fastest peer's, for every case that names it.
 TARGETS = {
@@ -47,12 +48,6 @@ LIMITS = {
     "products": ("Large float32 products, of the multiply-add peak", 0.85),
     "linear": ("One row beyond the cache, of the read rate", 0.9),
 }
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
 
 
 def time_text(timing: Timing) -> str:

@@ -4,7 +4,7 @@ import statistics
 import time
 
 import gpt2
-from bench.report import table
+from bench.tables import table
 from gpt2_in_pytorch import Gpt2
 
 PROMPT = [464, 1266, 835, 284, 2193, 257, 3303, 318]

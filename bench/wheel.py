@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import acl
-from bench.report import table
+from bench.tables import table
 
 ROOT = Path(__file__).parents[1]
 TARGET = 1.2
