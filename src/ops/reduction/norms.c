@@ -122,7 +122,7 @@ FH_OPERATOR(aclnnAddRmsNorm, ("aclnn_add_rms_norm.h", FH_FLT), FH_IN(x1), FH_IN(
     FH_TRY(fh_check_same_dtype(x2, x1));
     FH_TRY(fh_check_same_shape(xOut, x1));
     FH_TRY(fh_check_broadcasts_to(x2, x1->name, x1->view.rank, x1->view.dims));
-    FH_TRY(fh_check_apart(rstdOut, xOut));
+    FH_TRY(fh_check_outputs_apart(rstdOut, xOut));
     fh_value sum = fh_store(call, xOut, fh_map(call, FH_ADD, x1->view.dtype, x1, x2));
     return rms_normalise(call, sum, gamma, epsilon, yOut, rstdOut);
 }
