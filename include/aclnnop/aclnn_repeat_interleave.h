@@ -16,4 +16,26 @@ FOOTHILL_API aclnnStatus aclnnRepeatInterleaveIntGetWorkspaceSize(
 FOOTHILL_API aclnnStatus aclnnRepeatInterleaveInt(void *workspace, uint64_t workspaceSize,
                                                   aclOpExecutor *executor, aclrtStream stream);
 
+FOOTHILL_API aclnnStatus aclnnRepeatInterleaveTensorGetWorkspaceSize(const aclTensor *repeats,
+                                                                     int64_t outputSize,
+                                                                     aclTensor *out,
+                                                                     uint64_t *workspaceSize,
+                                                                     aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnRepeatInterleaveTensor(void *workspace, uint64_t workspaceSize,
+                                                     aclOpExecutor *executor, aclrtStream stream);
+
+FOOTHILL_API aclnnStatus aclnnRepeatInterleaveGetWorkspaceSize(const aclTensor *self,
+                                                               const aclTensor *repeats,
+                                                               int64_t outputSize, aclTensor *out,
+                                                               uint64_t *workspaceSize,
+                                                               aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnRepeatInterleave(void *workspace, uint64_t workspaceSize,
+                                               aclOpExecutor *executor, aclrtStream stream);
+
+FOOTHILL_API aclnnStatus aclnnRepeatInterleaveWithDimGetWorkspaceSize(
+    const aclTensor *self, const aclTensor *repeats, int64_t dim, int64_t outputSize,
+    aclTensor *out, uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnRepeatInterleaveWithDim(void *workspace, uint64_t workspaceSize,
+                                                      aclOpExecutor *executor, aclrtStream stream);
+
 #endif

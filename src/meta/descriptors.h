@@ -57,7 +57,7 @@ static inline int fh_find_scalar(const aclScalar *handle, const char *name,
 }
 
 /* For an output whose shape the data has decided. */
-void fh_set_first_size(const aclTensor *handle, int64_t size);
+void fh_set_size(const aclTensor *handle, int axis, int64_t size);
 
 /* A whole public call. Destroying NULL succeeds. */
 int fh_destroy_descriptor(const char *call, struct fh_pool *pool, const void *handle,

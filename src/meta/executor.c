@@ -139,9 +139,13 @@ int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_byt
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
     struct fh_launched launched = {false, 0};
     int status = launch(executor, call, workspace, workspace_bytes, stream, &launched);
-    int counted = executor->work.counted_argument;
-    if (launched.is_queued && counted >= 0)
-        fh_set_first_size(executor->work.arguments[counted].handle, launched.count);
+    const struct fh_work *work = &executor->work;
+    if (launched.is_queued && work->counted_argument >= 0) {
+        fh_set_size(work->arguments[work->counted_argument].handle, work->counted_axis,
+                    launched.count);
+        if (work->counted_alike > 0)
+            fh_set_size(work->arguments[work->counted_alike].handle, 0, launched.count);
+    }
     fh_end_claim(executor, launched.is_queued && !executor->is_repeatable);
     return status;
 }

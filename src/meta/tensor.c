@@ -142,12 +142,17 @@ aclnnStatus aclInitTensor(aclTensor *tensor, const int64_t *viewDims, uint64_t v
     return status;
 }
 
-FH_OFF_PATH void fh_set_first_size(const aclTensor *handle, int64_t size)
+FH_OFF_PATH void fh_set_size(const aclTensor *handle, int axis, int64_t size)
 {
     struct fh_tensor *tensor = fh_pool_find(&fh_tensors, handle);
-    if (tensor && tensor->rank > 0 && tensor->rank <= FH_MAX_RANK) {
-        tensor->numbers[0] = tensor->view.dims[0] = size;
+    if (tensor && tensor->rank > axis && tensor->rank <= FH_MAX_RANK) {
+        tensor->numbers[axis] = tensor->view.dims[axis] = size;
         fh_remeasure(&tensor->view);
+        if (axis > 0) {
+            fh_make_dense(&tensor->view);
+            memcpy(tensor->numbers + tensor->rank, tensor->view.strides,
+                   (size_t)tensor->rank * sizeof *tensor->numbers);
+        }
     } else if (!tensor && fh_is_checking) {
         fh_check_mistake(FH_DESTROYED_HANDLE, handle,
                          "The descriptor that gets the result's shape was destroyed.");

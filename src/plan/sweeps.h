@@ -12,23 +12,23 @@ struct fh_entry {
 };
 
 /* Strides count doubles. The workspace may start at any address. */
-struct fh_matrices {
+struct fh_swept_matrices {
     char *data;
     int64_t matrix_stride, row_stride;
 };
 
 struct fh_sweep_job {
     struct fh_sweeping how;
-    struct fh_matrices swept, factors, notes;
+    struct fh_swept_matrices swept, factors, notes;
     int64_t count, rows, columns, stages;
 };
 
-static inline struct fh_matrices fh_swept_operand(const struct fh_plan *plan, int operand)
+static inline struct fh_swept_matrices fh_swept_operand(const struct fh_plan *plan, int operand)
 {
     const struct fh_view *view = &plan->operands[operand < plan->operand_count ? operand : 0].view;
     int64_t parts = view->width / (int64_t)sizeof(double);
-    struct fh_matrices matrices = {fh_view_data(view), view->strides[0] * parts,
-                                   view->strides[1] * parts};
+    struct fh_swept_matrices matrices = {fh_view_data(view), view->strides[0] * parts,
+                                         view->strides[1] * parts};
     return matrices;
 }
 
@@ -67,15 +67,15 @@ FH_ELEMENT struct fh_entry fh_entry_of(double real, double imaginary)
     return entry;
 }
 
-FH_ELEMENT char *fh_entry_address(bool is_complex, struct fh_matrices matrix, int64_t row,
+FH_ELEMENT char *fh_entry_address(bool is_complex, struct fh_swept_matrices matrix, int64_t row,
                                   int64_t column)
 {
     return matrix.data +
            (row * matrix.row_stride + column * (1 + is_complex)) * (int64_t)sizeof(double);
 }
 
-FH_ELEMENT struct fh_entry fh_get_entry(bool is_complex, struct fh_matrices matrix, int64_t row,
-                                        int64_t column)
+FH_ELEMENT struct fh_entry fh_get_entry(bool is_complex, struct fh_swept_matrices matrix,
+                                        int64_t row, int64_t column)
 {
     const char *from = fh_entry_address(is_complex, matrix, row, column);
     struct fh_entry entry = {0, 0};
@@ -85,7 +85,7 @@ FH_ELEMENT struct fh_entry fh_get_entry(bool is_complex, struct fh_matrices matr
     return entry;
 }
 
-FH_ELEMENT void fh_set_entry(bool is_complex, struct fh_matrices matrix, int64_t row,
+FH_ELEMENT void fh_set_entry(bool is_complex, struct fh_swept_matrices matrix, int64_t row,
                              int64_t column, struct fh_entry entry)
 {
     char *to = fh_entry_address(is_complex, matrix, row, column);
@@ -135,7 +135,7 @@ FH_ELEMENT struct fh_entry fh_entry_quotient(bool is_complex, struct fh_entry a,
     return fh_entry_of(product.real / square / size, product.imaginary / square / size);
 }
 
-FH_ELEMENT void fh_exchange_entries(bool is_complex, struct fh_matrices matrix, int64_t row,
+FH_ELEMENT void fh_exchange_entries(bool is_complex, struct fh_swept_matrices matrix, int64_t row,
                                     int64_t other, int64_t column)
 {
     struct fh_entry moved = fh_get_entry(is_complex, matrix, row, column);
@@ -216,7 +216,7 @@ FH_ELEMENT void fh_take_shares(bool is_complex, const struct fh_sweep_job *job, 
                                struct fh_range rows, int64_t first, int count,
                                const struct fh_entry *shares)
 {
-    struct fh_matrices swept = job->swept;
+    struct fh_swept_matrices swept = job->swept;
     for (int64_t row = rows.begin; row < rows.end; row++) {
         struct fh_entry factor = fh_get_entry(is_complex, job->factors, row, stage);
         for (int i = 0; i < count; i++)
@@ -255,7 +255,7 @@ FH_ELEMENT void fh_sweep_columns(bool is_complex, const struct fh_sweep_job *job
                                  int64_t first, int count, struct fh_entry *shares)
 {
     enum fh_sweep sweep = job->how.sweep;
-    struct fh_matrices swept = job->swept;
+    struct fh_swept_matrices swept = job->swept;
     int64_t stage = sweep == FH_SOLVE_UP || sweep == FH_UNREFLECT ? job->stages - 1 - turn : turn;
     struct fh_range rows = {stage + 1, job->rows};
     if (sweep == FH_MULTIPLY_DOWN) {

@@ -29,8 +29,10 @@ struct fh_work {
 
     void *constants; /* host data that the steps read */
     int64_t constant_bytes;
-    /* An output whose first size the data decides, or -1, and where in the constants a step puts
-     * it. */
+    /* An output of which the data decides one size, or -1, and where in the constants a step puts
+     * it. Unless that is its first size, it ends up dense. */
     int counted_argument;
     int64_t count_offset;
+    int counted_axis;
+    int counted_alike; /* a later output that gets it as its first size, or 0 */
 };

@@ -210,7 +210,10 @@ class Operand:
         """In the shape that the descriptor ends with. Also checks that nothing else changed."""
         storage, dtype = self.buffer.download(), self.buffer.host.dtype
         if self.tensor._as_parameter_:  # or else a list has taken it over
-            self.layout = Layout(self.tensor.shape, self.layout.strides, self.layout.offset)
+            shape, strides = self.tensor.shape, self.layout.strides
+            if shape[1:] != tuple(self.layout.shape[1:]):
+                strides = Layout.dense(*shape).strides
+            self.layout = Layout(shape, strides, self.layout.offset)
         values = self.view(storage, dtype).clone(memory_format=torch.contiguous_format)
         self.view(self.buffer.host, dtype).copy_(values)
         assert torch.equal(as_bytes(storage), as_bytes(self.buffer.host)), "a gap was written"

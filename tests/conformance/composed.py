@@ -19,16 +19,17 @@ class Case:
     listed: int  # the position of the argument whose dtypes the operator lists
     optional: tuple  # the parameters that may be NULL, besides those named *Optional
     draws: int  # for each dtype
+    any_shape: bool  # the caller chooses the output's
 
 
 CASES = {}
 
 
-def case(*names, listed=0, optional=(), draws=10):
+def case(*names, listed=0, optional=(), draws=10, any_shape=False):
     """An in-place twin shares its sibling's case, unless it has its own."""
 
     def register(draw):
-        CASES.update(dict.fromkeys(names, Case(draw, listed, optional, draws)))
+        CASES.update(dict.fromkeys(names, Case(draw, listed, optional, draws, any_shape)))
         return draw
 
     return register

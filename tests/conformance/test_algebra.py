@@ -1,11 +1,13 @@
 """Small dense linear algebra, against PyTorch in double precision."""
 
+import re
+
 import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, call
-from composed import case, random_cases, widened
+from calls import Dice, Out, Scalar, call
+from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 SIZES = [0, 1, 2, 3, 9, 20, 70]
@@ -70,12 +72,102 @@ def linalg_qr(dice, dtype):
     return [a, mode, Out.like(q, dtype), Out.like(r, dtype)], [near(q, dtype), near(r, dtype)]
 
 
+@case("LinalgCholesky")
+def cholesky(dice, dtype):
+    a, upper = solvable(dice, batch(dice), dice.choice(SIZES), dtype), dice.random() < 0.5
+    a = a @ a.mT
+    exact = torch.linalg.cholesky(widened(a), upper=upper)
+    return [a.triu() if upper else a.tril(), upper, Out.like(a)], [near(exact, dtype)]
+
+
+def product_of(function, dtype, *factors):
+    """The output, and what it must hold. The function only adds and multiplies."""
+    exact = function(*map(widened, factors))
+    sizes = function(*(widened(each).abs() for each in factors))
+    return Out.like(exact, dtype), [rounded(exact, sizes, dtype)]
+
+
+@case("Dot", draws=4)
+def dot(dice, dtype):
+    shape = dice.shape(0, 1, least_size=0)
+    a, b = dice.values(shape, dtype), dice.values(shape, dtype)
+    out, expected = product_of(lambda x, y: (x * y).sum(), dtype, a, b)
+    return [a, b, out], expected
+
+
+@case("Trace", draws=3)
+def trace(dice, dtype):
+    a = dice.values(dice.shape(2, 2, least_size=0), dtype)
+    out, expected = product_of(torch.trace, dtype, a)
+    return [a, out], expected
+
+
+@case("LinalgCross", draws=3)
+def cross(dice, dtype):
+    shape = list(batch(dice))
+    dim = dice.randint(0, len(shape))
+    shape.insert(dim, 3)
+    a = dice.values(shape, dtype)
+    b = dice.values([3 if i == dim else dice.choice([1, n]) for i, n in enumerate(shape)], dtype)
+    exact = torch.linalg.cross(widened(a), widened(b), dim=dim)
+    return [a, b, dim, Out.like(a)], [rounded(exact, 100, dtype)]
+
+
+def scaled_sum_case(equation, tail, swaps_scales=False, is_in_place=False):
+    def draw(dice, dtype):
+        sizes = {letter: dice.choice([0, 1, 3, 17]) for letter in "bijk"}
+        left, right, shape = (tuple(map(sizes.get, term)) for term in re.split(",|->", equation))
+        start = dice.values(shape if is_in_place else dice.part_of(shape), dtype)
+        a, b = dice.values(left, dtype), dice.values(right, dtype)
+        beta, alpha = dice.choice([0, 1, 2]), dice.choice([1, 3])
+        out, expected = product_of(
+            lambda z, x, y: beta * z + alpha * torch.einsum(equation, x, y), dtype, start, a, b
+        )
+        scales = [Scalar(beta), Scalar(alpha)][:: -1 if swaps_scales else 1]
+        return [start, a, b, *scales, *[out] * (not is_in_place), *tail], expected
+
+    return draw
+
+
+case("InplaceAddmm", draws=3)(scaled_sum_case("ik,kj->ij", [0], is_in_place=True))
+case("Baddbmm", draws=4)(scaled_sum_case("bik,bkj->bij", [0]))
+case("Addbmm", draws=4)(scaled_sum_case("bik,bkj->ij", [0]))
+case("Addmv", draws=4)(scaled_sum_case("ik,k->i", [0], swaps_scales=True))
+case("Addr", draws=3)(scaled_sum_case("i,j->ij", []))
+case("InplaceAddr", draws=2)(scaled_sum_case("i,j->ij", [], is_in_place=True))
+
+
+@case("Einsum")
+def einsum(dice, dtype):
+    sizes, hidden = {letter: dice.choice([0, 1, 2, 2, 3, 3, 5, 5]) for letter in "Zabcd"}, (2, 3)
+    terms, factors = [], []
+    for _ in range(dice.randint(1, 3)):
+        letters = "".join(dice.choices(list(sizes), k=dice.randint(0, 3)))
+        own = {letter: dice.choice([size] * 4 + [1]) for letter, size in sizes.items()}
+        place, extra = dice.randint(0, len(letters)), hidden[dice.choice([0, 1, 2, 2, 2]) :]
+        shape = [*map(own.get, letters[:place]), *extra, *map(own.get, letters[place:])]
+        terms.append(letters[:place] + "..." * bool(extra) + letters[place:])
+        factors.append(dice.values(shape, dtype, 1))
+    equation = ", ".join(terms)
+    if dice.random() < 0.7:
+        used = [word for word in [*sizes, "..."] if word in equation]
+        equation += "->" + "".join(dice.sample(used, dice.randint(0, len(used))))
+    out, expected = product_of(lambda *given: torch.einsum(equation, *given), dtype, *factors)
+    return [tuple(factors), equation, out], expected
+
+
 test_random_cases = random_cases(__name__)
 
 
 def test_a_singular_matrix_has_no_finite_inverse():
     a = torch.tensor([[1.0, 2], [2, 4]])
     assert not call(Dice(), "Inverse", a, Out.like(a)).isfinite().any()
+
+
+def test_a_matrix_that_is_not_positive_definite_fails_on_the_stream():
+    a = torch.tensor([[1.0, 2], [2, 1]])
+    with pytest.raises(AclError, match=r"507035.*not positive definite"):
+        call(Dice(), "LinalgCholesky", a, False, Out.like(a))
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
@@ -94,6 +186,14 @@ OUT = Out.like(X)
     [
         ("Inverse", [X, OUT], "last two sizes must be equal"),
         ("Inverse", [X[0], OUT], "self has rank 1"),
+        ("LinalgCross", [X, X, 0, OUT], "the size 3"),
+        ("Einsum", [(X, X), "ij", OUT], "for each tensor"),
+        ("Einsum", [(X,), "ij,jk", OUT], "for each tensor"),
+        ("Einsum", [(X,), "i", OUT], "has rank 2"),
+        ("Einsum", [(X,), "ii", OUT], "axis 1 must have the size"),
+        ("Einsum", [(X, X), "ij,jk", OUT], "axis 0 must have the size"),
+        ("Einsum", [(X,), "ij->ik", OUT], "each letter of its result"),
+        ("Einsum", [(X,), "ij->ii", OUT], "not repeat"),
         ("LinalgQr", [X, 3, OUT, OUT], "mode is 3"),
         ("TriangularSolve", [X, SQUARE, True, False, False, OUT, OUT], "must be equal"),
     ],

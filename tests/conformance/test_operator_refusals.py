@@ -111,7 +111,7 @@ def test_each_argument_spoiled(device, name):
         }
         if (name, position) != ("Take", 0):
             spoiled["rank 9"] = acl.Tensor(None, argument.dtype, Layout.dense(*[1] * 9))
-        if isinstance(argument, Out):
+        if isinstance(argument, Out) and not getattr(composed.case_of(name), "any_shape", False):
             spoiled["has shape"] = Out((*argument.shape[1:], 1234), argument.dtype)
         for words, tensor in spoiled.items():
             with refused(INVALID, name, parameter, words):

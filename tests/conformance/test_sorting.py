@@ -51,6 +51,45 @@ def topk(dice, dtype):
     return [x, k, dim, largest, dice.random() < 0.5, *outs], expected
 
 
+def choice_case(function):
+    def draw(dice, dtype):
+        (x, dim), keeps = lines(dice, dtype, 1), dice.random() < 0.5
+        outs, expected = exactly(*function(x, dim, keeps))
+        return [x, dim, keeps, *outs], expected
+
+    return draw
+
+
+case("MaxDim", draws=4)(choice_case(torch.max))
+case("MinDim", draws=4)(choice_case(torch.min))
+case("MedianDim", draws=4)(choice_case(torch.median))
+case("NanMedianDim", draws=4)(choice_case(torch.nanmedian))
+
+
+def median_case(function):
+    def draw(dice, dtype):
+        x, _ = lines(dice, dtype, 0 if dtype.is_floating_point else 1)
+        outs, expected = exactly(function(x))
+        return [x, *outs], expected
+
+    return draw
+
+
+case("Median", draws=3)(median_case(torch.median))
+case("NanMedian", draws=3)(median_case(torch.nanmedian))
+
+
+@case("Kthvalue", draws=4)
+def kthvalue(dice, dtype):
+    x, dim = lines(dice, dtype, 1)
+    results, k = x.sort(stable=True, dim=dim), 1
+    if x.dim():
+        k = dice.randint(1, x.shape[dim])
+        results = [each.select(dim, k - 1) for each in results]
+    outs, expected = exactly(*results)
+    return [x, k, dim, False, *outs], expected
+
+
 test_random_cases = random_cases(__name__)
 
 
@@ -74,6 +113,8 @@ X, VALUES, PLACES = torch.ones(3), Out((3,), torch.float32), Out((3,), I64)
         ("Sort", [X, True, 1, False, VALUES, PLACES], "dim gives the axis 1"),
         ("Argsort", [X, 0, False, VALUES], "out has dtype ACL_FLOAT"),
         ("Topk", [X, 4, 0, True, True, VALUES, PLACES], "k is 4; it must be at most"),
+        ("Kthvalue", [X, 0, 0, True, Out((1,), X.dtype), Out((1,), I64)], "k is 0"),
+        ("MaxDim", [X[:0], 0, True, VALUES, PLACES], "an empty axis"),
         ("Topk", [X, -1, 0, True, True, VALUES, PLACES], "k is -1"),
     ],
 )

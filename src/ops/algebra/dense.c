@@ -1,6 +1,7 @@
 /* Solving with small dense matrices, and factoring them, in double precision. */
 #include "base/integers.h"
 #include "ops/core/declare.h"
+#include "ops/core/lookups.h"
 #include "ops/core/rearranged.h"
 #include "ops/core/swept.h"
 
@@ -39,13 +40,13 @@ static fh_value store_identity(struct fh_call *call, fh_value matrices)
 }
 
 /* Returns the notes. */
-static fh_value factor(struct fh_call *call, enum fh_sweep sweep, fh_value matrices, int64_t stages)
+static fh_value factor(struct fh_call *call, struct fh_sweeping sweeping, fh_value matrices,
+                       int64_t stages)
 {
     if (call->status != 0)
         return matrices;
     fh_value notes = new_matrices(call, matrices, 1, stages);
-    fh_sweep(call, (struct fh_sweeping){.sweep = sweep},
-             (struct fh_swept){matrices, matrices, notes});
+    fh_sweep(call, sweeping, (struct fh_swept){matrices, matrices, notes});
     return notes;
 }
 
@@ -93,7 +94,7 @@ FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT, .follows_pytorch = tru
     fh_value both = new_matrices(call, self, size, 2 * size);
     fh_value triangle = fh_store(call, fh_slice(call, both, last, 0, size), self);
     fh_value inverse = store_identity(call, fh_slice(call, both, last, size, size));
-    factor(call, FH_ELIMINATE, both, size);
+    factor(call, (struct fh_sweeping){.sweep = FH_ELIMINATE}, both, size);
     fh_sweep(call, (struct fh_sweeping){.sweep = FH_SOLVE_UP},
              (struct fh_swept){inverse, .factors = triangle});
     fh_store(call, out, inverse);
@@ -113,7 +114,7 @@ FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true)
     FH_TRY(fh_check_outputs_apart(signOut, logOut));
 
     fh_value triangle = fh_dense_copy(call, self, dtype);
-    factor(call, FH_ELIMINATE, triangle, self->view.dims[axis]);
+    factor(call, (struct fh_sweeping){.sweep = FH_ELIMINATE}, triangle, self->view.dims[axis]);
     fh_value pivots = fh_matrix_diagonal(call, triangle, 0);
     /* The real part of a complex logarithm is that of the size. */
     fh_value sizes = dtype == ACL_DOUBLE ? fh_map(call, FH_ABS, dtype, pivots) : pivots;
@@ -121,6 +122,54 @@ FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true)
              fh_reduce(call, FH_PRODUCT, dtype, fh_map(call, FH_SIGN, dtype, pivots), 1U << axis));
     fh_store(call, fh_with_axis_at(call, logOut, axis),
              fh_reduce(call, FH_SUM, ACL_DOUBLE, fh_map(call, FH_LOG, dtype, sizes), 1U << axis));
+    return 0;
+}
+
+static fh_value upper_triangle_of(struct fh_call *call, fh_value matrices)
+{
+    int rank = matrices->view.rank;
+    struct fh_term *is_upper = fh_counter(call, ACL_BOOL, rank, matrices->view.dims);
+    is_upper->view.strides[rank - 2] = -1;
+    is_upper->view.strides[rank - 1] = 1;
+    return is_upper;
+}
+
+static void store_upper(struct fh_call *call, fh_value out, fh_value matrices)
+{
+    fh_store(call, out,
+             fh_map(call, FH_SELECT, matrices->view.dtype, upper_triangle_of(call, out), matrices,
+                    fh_integer(call, 0)));
+}
+
+/* Only one triangle is read. Eliminating with no exchanges leaves the factor, with each row times
+ * its diagonal. */
+FH_OPERATOR(aclnnLinalgCholesky,
+            ("aclnn_linalg_cholesky.h", FH_F32 | FH_F64, .follows_pytorch = true), FH_IN(self),
+            FH_PLAIN(bool, upper), FH_OUT(out))
+{
+    const aclDataType dtype = ACL_DOUBLE;
+    FH_TRY(check_square(call, self));
+    FH_TRY(fh_check_same_dtype(out, self));
+    FH_TRY(fh_check_same_shape(out, self));
+    int last = self->view.rank - 1;
+    if (!upper) {
+        self = fh_with_axes_swapped(call, self, last - 1, last);
+        out = fh_with_axes_swapped(call, out, last - 1, last);
+    }
+    fh_value matrices =
+        fh_dense_copy(call,
+                      fh_map(call, FH_SELECT, dtype, upper_triangle_of(call, self), self,
+                             fh_with_axes_swapped(call, self, last - 1, last)),
+                      dtype);
+    factor(call, (struct fh_sweeping){FH_ELIMINATE, .keeps_rows = true}, matrices,
+           self->view.dims[last]);
+    fh_value pivots = fh_with_axis_at(call, fh_matrix_diagonal(call, matrices, 0), last);
+    fh_require_none(call,
+                    fh_map(call, FH_LOGICAL_NOT, ACL_BOOL,
+                           fh_map(call, FH_GT, dtype, pivots, fh_integer(call, 0))),
+                    "(pivots that show self is not positive definite)");
+    store_upper(call, out,
+                fh_map(call, FH_DIV, dtype, matrices, fh_map(call, FH_SQRT, dtype, pivots)));
     return 0;
 }
 
@@ -141,19 +190,14 @@ static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_
 
     aclDataType dtype = fh_swept_dtype(self->view.dtype);
     fh_value reflections = fh_dense_copy(call, self, dtype);
-    fh_value scales = factor(call, FH_REFLECT, reflections, stages);
+    fh_value scales = factor(call, (struct fh_sweeping){.sweep = FH_REFLECT}, reflections, stages);
     if (mode != ONLY_R) {
         fh_value basis = store_identity(call, new_matrices(call, self, rows, inner));
         fh_sweep(call, (struct fh_sweeping){.sweep = FH_UNREFLECT},
                  (struct fh_swept){basis, reflections, scales});
         fh_store(call, q, basis);
     }
-    struct fh_term *is_upper = fh_counter(call, ACL_BOOL, rank, r->view.dims);
-    is_upper->view.strides[rank - 2] = -1;
-    is_upper->view.strides[rank - 1] = 1;
-    fh_store(call, r,
-             fh_map(call, FH_SELECT, dtype, is_upper,
-                    fh_slice(call, reflections, rank - 2, 0, inner), fh_integer(call, 0)));
+    store_upper(call, r, fh_slice(call, reflections, rank - 2, 0, inner));
     return 0;
 }
 

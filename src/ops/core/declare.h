@@ -51,6 +51,7 @@
 #define FH_BOOLS(name) FH_ARRAY(name, aclBoolArray, fh_bool_arrays, 0)
 
 #define FH_STRING(name) (name, char *, const char *, fh_read_string(&call, #name, name))
+#define FH_CONST_STRING(name) (name, const char *, const char *, fh_read_string(&call, #name, name))
 #define FH_PLAIN(type, name) (name, type, type, name)
 
 /* `action` applied to each of up to 48 parameters. */

@@ -2,6 +2,7 @@
 
 #include "base/integers.h"
 #include "ops/core/checks.h"
+#include "ops/core/scalars.h"
 #include "plan/overlap.h"
 
 fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype)
@@ -114,6 +115,34 @@ int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, 
     return rank == 0 && given->view.rank == 1 && given->view.count == 1
                ? 0
                : fh_check_shape(given, rank, dims);
+}
+
+int fh_check_contiguous(fh_value value)
+{
+    return is_dense(&value->view) ? 0
+                                  : FH_REFUSE("%s has %s; it must be contiguous", value->name,
+                                              fh_view_text(&value->view).chars);
+}
+
+int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis)
+{
+    bool is_long = input->view.rank > 0 && input->view.dims[axis] > INT32_MAX;
+    return fh_check_dtype(call, out, is_long ? FH_I64 : FH_I32 | FH_I64);
+}
+
+void fh_share_decided_size(struct fh_call *call, fh_value out)
+{
+    FH_ASSERT(out->source > 0);
+    call->work->counted_alike = out->source;
+}
+
+void fh_store_packed(struct fh_call *call, fh_value out, int axis, fh_value values, fh_value mask,
+                     int64_t each)
+{
+    fh_value size = fh_decided_size(call, out);
+    call->work->counted_axis = axis;
+    fh_store_selected(call, fh_as_vector(call, out), size, values, mask);
+    fh_store(call, size, fh_map(call, FH_DIV_TRUNC, ACL_INT64, size, fh_integer(call, each)));
 }
 
 int fh_check_outputs_apart(fh_value output, fh_value other)

@@ -27,5 +27,16 @@ fh_value fh_positions_along(struct fh_call *call, const struct fh_view *shape, i
 int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, bool keeps_axes,
                            fh_value *out);
 
+int fh_check_contiguous(fh_value value);
+/* The output is INT64, or INT32 if that can count the elements along an axis of `input`. */
+int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis);
+
+/* Gives a later output the decided size too, as its first. */
+void fh_share_decided_size(struct fh_call *call, fh_value out);
+/* The selected values go to the start of a contiguous output, a parameter. Their number, over
+ * `each`, becomes its size along the axis. */
+void fh_store_packed(struct fh_call *call, fh_value out, int axis, fh_value values, fh_value mask,
+                     int64_t each);
+
 /* Passes an output that is absent. */
 int fh_check_outputs_apart(fh_value output, fh_value other);

@@ -1,4 +1,4 @@
-/* self[indices] = values, with NumPy's rules for several indices and for masks. */
+/* self[indices], read or written, with NumPy's rules for several indices and for masks. */
 #include "base/integers.h"
 #include "ops/core/declare.h"
 
@@ -16,13 +16,14 @@ static bool is_mask(fh_value tensor)
     return tensor->view.dtype == ACL_BOOL;
 }
 
-static int add_member(const struct fh_call *call, struct index_put *put, const struct fh_view *self,
+static int add_member(const struct fh_call *call, struct index_put *put, fh_value indexed,
                       fh_value member, int *axis)
 {
+    const struct fh_view *self = &indexed->view;
     int axes = member->view.count > 0 && is_mask(member) ? member->view.rank : 1;
     if (*axis + axes > self->rank)
-        return FH_REFUSE("%s reaches axis %d; selfRef has %d axes", member->name, *axis + axes - 1,
-                         self->rank);
+        return FH_REFUSE("%s reaches axis %d; %s has %d axes", member->name, *axis + axes - 1,
+                         indexed->name, self->rank);
     if (member->view.count == 0) {
         ++*axis;
         return 0;
@@ -34,8 +35,8 @@ static int add_member(const struct fh_call *call, struct index_put *put, const s
         put->mask_count++;
         put->most_selected = fh_max(put->most_selected, member->view.count);
     } else if (self->dims[*axis] == 0) {
-        return FH_REFUSE("%s has %" PRId64 " elements, but axis %d of selfRef is empty",
-                         member->name, member->view.count, *axis);
+        return FH_REFUSE("%s has %" PRId64 " elements, but axis %d of %s is empty", member->name,
+                         member->view.count, *axis, indexed->name);
     } else {
         FH_TRY(fh_broadcast_with(member, &put->rank, put->dims));
     }
@@ -122,7 +123,7 @@ FH_OPERATOR(aclnnIndexPutImpl, ("aclnn_index_put_impl.h", FH_REAL_OR_BOOL), FH_I
     FH_TRY(fh_check_listed(call, selfRef));
     FH_TRY(fh_check_same_dtype(values, selfRef));
     for (int i = 0, axis = 0; i < indices.size; i++)
-        FH_TRY(add_member(call, &put, &selfRef->view, indices.items[i], &axis));
+        FH_TRY(add_member(call, &put, selfRef, indices.items[i], &axis));
     if (put.mask_count > 0 && put.rank == 0)
         put.dims[put.rank++] = 1;
     FH_TRY(find_dense_shape(&put, &selfRef->view, &dense));
@@ -141,5 +142,31 @@ FH_OPERATOR(aclnnIndexPutImpl, ("aclnn_index_put_impl.h", FH_REAL_OR_BOOL), FH_I
     FH_TRY(fh_check_broadcasts_to(values, "what the indices select", dense.rank, dense.dims));
     fh_store_scattered(call, selfRef, selfRef, &put.selection, accumulate ? FH_ADDS : FH_REPLACES,
                        fh_broadcast(call, values, dense.rank, dense.dims), put.givers);
+    return 0;
+}
+
+/* PyTorch turns masks into indices first, to learn the result's shape. */
+FH_OPERATOR(aclnnIndex, ("aclnn_index.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
+            FH_LIST_IN(indices), FH_OUT(out))
+{
+    struct index_put put = {.selection.allows_negative = true};
+    struct fh_view dense;
+    bool may_select_nothing = false;
+    FH_TRY(fh_check_kept_dtype(call, self, out));
+    for (int i = 0, axis = 0; i < indices.size; i++) {
+        if (indices.items[i]->view.count > 0)
+            FH_TRY(fh_check_index_dtype(call, indices.items[i]));
+        else
+            may_select_nothing = true;
+        FH_TRY(add_member(call, &put, self, indices.items[i], &axis));
+    }
+    if (may_select_nothing && out->view.count == 0)
+        return 0;
+    FH_TRY(find_dense_shape(&put, &self->view, &dense));
+    FH_TRY(fh_check_shape(out, dense.rank, dense.dims));
+    fh_store(call, out,
+             put.selection.index_count == 0
+                 ? self
+                 : fh_gather(call, &put.selection, &out->view, self, put.givers));
     return 0;
 }

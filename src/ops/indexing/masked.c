@@ -1,5 +1,6 @@
 /* Operators whose result has a shape that the data decides. */
 #include "ops/core/declare.h"
+#include "ops/core/rearranged.h"
 
 FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pytorch = true),
             FH_IN(self), FH_IN(mask), FH_OUT(out))
@@ -41,5 +42,30 @@ FH_OPERATOR(aclnnNonzero,
         fh_store_selected(call, column, count,
                           fh_broadcast(call, fh_in_memory(call, places), rank, dims), mask);
     }
+    return 0;
+}
+
+/* The transpose of that: a row for each axis. */
+FH_OPERATOR(aclnnNonzeroV2,
+            ("aclnn_nonzero_v2.h", FH_COMMON, .results = FH_I64, .follows_pytorch = true),
+            FH_IN(self), FH_OUT(out))
+{
+    int rank = self->view.rank;
+    FH_TRY(fh_check_listed(call, self));
+    FH_TRY(fh_check_result(call, out, ACL_INT64));
+    FH_TRY(fh_check_shape(out, 2, (int64_t[]){rank, self->view.count}));
+    FH_TRY(fh_check_contiguous(out));
+
+    fh_value mask = fh_as_vector(call, fh_cast(call, self, ACL_BOOL));
+    if (rank == 0) {
+        fh_store(call, fh_decided_size(call, out), mask);
+        call->work->counted_axis = 1;
+        return 0;
+    }
+    fh_value places = fh_temporary(call, ACL_INT64, 2, out->view.dims);
+    for (int axis = 0; axis < rank; axis++)
+        fh_store_in_order(call, fh_slice(call, places, 0, axis, 1),
+                          fh_positions_along(call, &self->view, axis));
+    fh_store_packed(call, out, 1, places, fh_broadcast(call, mask, 2, out->view.dims), rank);
     return 0;
 }

@@ -1,0 +1,12 @@
+#ifndef FOOTHILL_ACLNN_NONZERO_V2_H
+#define FOOTHILL_ACLNN_NONZERO_V2_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnNonzeroV2GetWorkspaceSize(const aclTensor *self, aclTensor *out,
+                                                        uint64_t *workspaceSize,
+                                                        aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnNonzeroV2(void *workspace, uint64_t workspaceSize,
+                                        aclOpExecutor *executor, aclrtStream stream);
+
+#endif

@@ -1,0 +1,20 @@
+/* Builders that are composed from gathers and scatters along one axis. */
+#pragma once
+
+#include "ops/core/builders.h"
+
+/* An element of `source` for each of `index`, which has its rank and is no larger elsewhere. */
+fh_value fh_take_along(struct fh_call *call, fh_value source, int axis, fh_value index);
+
+/* The reverse. `values` broadcast to the index, and have out's dtype. */
+void fh_store_along(struct fh_call *call, fh_value out, fh_value start, int axis, fh_value index,
+                    enum fh_combination combination, fh_value values);
+
+/* For each of `sought`, how many elements of its line of `sorted` are less, or with `counts_equals`
+ * no greater. Lines are along the last axis, and the other sizes are the same. NaN is greatest. */
+fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorted, fh_value sought,
+                         bool counts_equals);
+
+/* Fails the launch, as a bad index does, unless `faults` add up to 0. The message gives their
+ * sum the name `what`, a string constant. */
+void fh_require_none(struct fh_call *call, fh_value faults, const char *what);

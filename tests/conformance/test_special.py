@@ -1,0 +1,152 @@
+"""Special functions, comparisons of several steps, and copies that reshape, against PyTorch."""
+
+import math
+
+import pytest
+import torch
+
+from acl import AclError
+from calls import Dice, Out, Scalar, call
+from composed import case, random_cases, rounded, widened
+from test_sorting import exactly, with_ties
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+
+
+def floating(dtype):
+    return dtype if dtype.is_floating_point or dtype.is_complex else torch.float32
+
+
+def pair(dice, dtype):
+    shape = dice.shape(least_size=0)
+    return with_ties(dice, shape, dtype), with_ties(dice, dice.part_of(shape), dtype)
+
+
+def exact_case(inputs, expected):
+    outs, expectations = exactly(expected)
+    return [*inputs, *outs], expectations
+
+
+def sinc_of(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype, 1)
+    x = x * (widened(x).abs() > 0.1)
+    exact = widened(x).sinc()
+    return [x, Out.like(x, floating(dtype))], [rounded(exact, 1 + exact.abs(), floating(dtype))]
+
+
+case("Sinc", draws=3)(sinc_of)
+
+
+def exponentials_case(function):
+    def draw(dice, dtype):
+        a, b = pair(dice, dtype)
+        exact, result = function(widened(a), widened(b)), floating(dtype)
+        return [a, b, Out.like(a, result)], [rounded(exact, 1 + exact.abs(), result)]
+
+    return draw
+
+
+case("LogAddExp", draws=4)(exponentials_case(torch.logaddexp))
+case("LogAddExp2", draws=4)(exponentials_case(torch.logaddexp2))
+
+
+@case("Heaviside", draws=3)
+def heaviside(dice, dtype):
+    a, b = pair(dice, dtype)
+    return exact_case([a, b], a.heaviside(b))
+
+
+@case("Gcd")
+def gcd(dice, dtype):
+    a, b = (each.clamp_min(-torch.iinfo(dtype).max) for each in pair(dice, dtype))
+    return exact_case([a, b], a.gcd(b))
+
+
+@case("Real", draws=2)
+def real(dice, dtype):
+    x, _ = pair(dice, dtype)
+    return exact_case([x], x.real)
+
+
+@case("IsClose", draws=4)
+def is_close(dice, dtype):
+    (a, b), equal_nan = pair(dice, dtype), dice.random() < 0.5
+    if not dtype.is_floating_point:
+        a, b = ((each.long() % 50).to(dtype) for each in (a, b))
+    expected = (a if dtype.is_floating_point else a.float()).isclose(
+        b if dtype.is_floating_point else b.float(), 0.5, 0.25, equal_nan
+    )
+    return exact_case([a, b, 0.5, 0.25, equal_nan], expected)
+
+
+@case("Equal", draws=4)
+def equal(dice, dtype):
+    a = dice.values(dice.shape(least_size=0), dtype)
+    b = dice.choice([a, a, dice.values(a.shape, dtype), a.flatten()])
+    return exact_case([a, b], torch.tensor([a.shape == b.shape and a.tolist() == b.tolist()]))
+
+
+@case("IsInTensorScalar", draws=2)
+def is_scalar(dice, dtype):
+    (x, _), inverts = pair(dice, dtype), dice.random() < 0.5
+    return exact_case([x, Scalar(3), False, inverts], (x == 3) != inverts)
+
+
+@case("IsInScalarTensor", listed=1, draws=4)
+def has_scalar(dice, dtype):
+    (x, _), inverts = pair(dice, dtype), dice.random() < 0.5
+    return exact_case([Scalar(3), x, False, inverts], (x == 3).any() != inverts)
+
+
+@case("Flatten", draws=3)
+def flatten(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    axis = dice.randint(-x.dim(), x.dim())
+    return exact_case([x, axis], x.view(math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
+
+
+@case("Stack", draws=3)
+def stack(dice, dtype):
+    shape = dice.shape(most_rank=7, most=300, least_size=0)
+    members = tuple(dice.values(shape, dtype) for _ in range(dice.randint(1, 5)))
+    dim = dice.randint(-len(shape) - 1, len(shape))
+    return exact_case([members, dim], torch.stack(members, dim))
+
+
+def foreach_case(function):
+    def draw(dice, dtype):
+        members = [dice.values(dice.shape(most=300), dtype) for _ in range(dice.randint(1, 3))]
+        result = floating(dtype) if function is torch.div else dtype
+        expected = [rounded(function(widened(x), 3), 0, result) for x in members]
+        outs = tuple(Out.like(x, result) for x in members)
+        return [tuple(members), torch.tensor([3]), outs], expected
+
+    return draw
+
+
+for word in ("Add", "Sub", "Mul", "Div"):
+    case(f"Foreach{word}Scalar", draws=2)(foreach_case(getattr(torch, word.lower())))
+
+test_random_cases = random_cases(__name__)
+
+
+def test_sinc_is_zero_at_whole_numbers_of_any_size():
+    x = torch.tensor([1, -2, 1001, 1e30])
+    assert not call(Dice(), "Sinc", x, Out.like(x)).any()
+
+
+X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("Flatten", [X, 3, OUT], "axis is 3"),
+        ("Stack", [(X, X.T), 0, OUT], r"tensors\[1\] has shape"),
+        ("IsClose", [X, X, -1, 0, False, Out.like(X > 0)], "rtol is -1"),
+        ("ForeachMulScalar", [(X,), X, (OUT,)], "scalar has shape"),
+    ],
+)
+def test_a_rule(name, arguments, words):
+    with pytest.raises(AclError, match=f"161002.*{words}"):
+        call(Dice(), name, *arguments)

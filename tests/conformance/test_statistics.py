@@ -1,0 +1,154 @@
+"""Reductions of several steps, running products and extremes, against PyTorch."""
+
+import math
+
+import pytest
+import torch
+
+from acl import AclError
+from calls import Dice, Out, Scalar, call
+from composed import case, random_cases, rounded, widened
+from test_sorting import exactly, lines
+
+pytestmark = [
+    pytest.mark.usefixtures("every_configuration"),
+    pytest.mark.filterwarnings("ignore:.*degrees of freedom"),
+]
+
+
+def reduced(dice, dtype, least_size=0):
+    """The values, the axes as given and as PyTorch takes them, and whether they stay."""
+    x = dice.values(dice.shape(least_size=least_size), dtype)
+    dims = dice.sample(range(x.dim()), dice.randint(0, x.dim()))
+    return x, dims, dims or list(range(x.dim())) or [0], dice.random() < 0.5
+
+
+def spread_case(function, outputs):
+    def draw(dice, dtype):
+        (x, dims, axes, keeps), correction = reduced(dice, dtype), dice.choice([0, 1, 2])
+        results = function(widened(x), axes, correction=correction, keepdim=keeps)[:outputs]
+        if x.numel() == 0:
+            results = [each * math.nan for each in results]
+        expected = [rounded(each, 10 + each.abs(), dtype) for each in results]
+        return [x, dims, correction, keeps, *(Out.like(e) for e, _ in expected)], expected
+
+    return draw
+
+
+case("Std", draws=4)(spread_case(torch.std_mean, 1))
+case("VarCorrection", draws=4)(spread_case(torch.var_mean, 1))
+case("StdMeanCorrection", draws=4)(spread_case(torch.std_mean, 2))
+case("VarMean", draws=4)(spread_case(torch.var_mean, 2))
+
+
+@case("ReduceNansum", draws=4)
+def nansum(dice, dtype):
+    x, dims, axes, keeps = reduced(dice, dtype)
+    if dtype.is_floating_point:
+        x = x.where(x < 2, math.nan)
+    exact, sizes = (each.nansum(axes, keeps) for each in (widened(x), widened(x).abs()))
+    return [x, dims, keeps, dtype, Out.like(exact, dtype)], [rounded(exact, sizes, dtype)]
+
+
+@case("LogSumExp", draws=4)
+def logsumexp(dice, dtype):
+    x, dims, axes, keeps = reduced(dice, dtype)
+    if dtype.is_floating_point:
+        x = (x * 100).where(x < 3, dice.choice([math.inf, -math.inf]))
+    result = dtype if dtype.is_floating_point else torch.float32
+    exact = widened(x).logsumexp(axes, keeps)
+    return [x, dims, keeps, Out.like(exact, result)], [rounded(exact, 1 + exact.abs(), result)]
+
+
+@case("LinalgVectorNorm")
+def vector_norm(dice, dtype):
+    x, dims, axes, keeps = reduced(dice, dtype, 1)
+    order = dice.choice([0, 1, 2, 2, 3.5, -1, math.inf, -math.inf])
+    exact = torch.linalg.vector_norm(widened(x), order, axes, keeps)
+    arguments = [x, Scalar(order), dims, keeps, dtype, Out.like(exact, dtype)]
+    return arguments, [rounded(exact, exact, dtype)]
+
+
+@case("Renorm", draws=5)
+def renorm(dice, dtype):
+    x, order = dice.values(dice.shape(2), dtype), dice.choice([1, 2, 3])
+    dim = dice.randrange(x.dim())
+    exact = widened(x).renorm(order, dim, 9)
+    return [x, Scalar(order), dim, Scalar(9), Out.like(x)], [rounded(exact, exact.abs(), dtype)]
+
+
+@case("Cumprod", draws=5)
+def cumprod(dice, dtype):
+    x, dim = lines(dice, torch.int8, 0)
+    if dtype.is_floating_point or dtype.is_complex:
+        x = 1 + dice.values(x.shape, dtype, 0.05)
+        exact = widened(x).cumprod(dim)
+        expected = rounded(exact, 100 * exact.abs() * (exact.dtype == dtype), dtype)
+    else:
+        x = (x | 1).to(dtype)
+        expected = x.cumprod(dim).to(dtype), 0
+    return [x, Scalar(dim), dtype, Out.like(x)], [expected]
+
+
+def running_case(function):
+    def draw(dice, dtype):
+        x, dim = lines(dice, dtype)
+        outs, expected = exactly(*function(x, dim))
+        return [x, dim, *outs], expected
+
+    return draw
+
+
+case("Cummax", draws=4)(running_case(torch.cummax))
+case("Cummin", draws=4)(running_case(torch.cummin))
+
+
+@case("Aminmax", draws=3)
+def aminmax(dice, dtype):
+    x, dims, axes, keeps = reduced(dice, dtype, 1)
+    outs, expected = exactly(x.amin(axes, keeps), x.amax(axes, keeps))
+    return [x, dims, keeps, *outs], expected
+
+
+@case("AminmaxDim", draws=2)
+def aminmax_dim(dice, dtype):
+    (x, dim), keeps = lines(dice, dtype, 1), dice.random() < 0.5
+    outs, expected = exactly(x.amin(dim, keeps), x.amax(dim, keeps))
+    return [x, dim, keeps, *outs], expected
+
+
+@case("AminmaxAll", draws=2)
+def aminmax_all(dice, dtype):
+    x, _ = lines(dice, dtype, 1)
+    outs, expected = exactly(x.min(), x.max())
+    return [x, *outs], expected
+
+
+test_random_cases = random_cases(__name__)
+
+
+def test_a_product_that_has_reached_zero_stays_there():
+    x = torch.tensor([0.0] + [1e30] * 50)
+    assert not call(Dice(), "Cumprod", x, Scalar(0), x.dtype, Out.like(x)).any()
+
+
+def test_a_deviation_survives_a_large_mean_and_large_squares():
+    for x in (torch.tensor([1e7, 1e7 + 1, 1e7 + 4]), torch.tensor([-1e30, 1e30])):
+        assert call(Dice(), "Std", x, [], 1, False, Out((), x.dtype)) == x.double().std().float()
+
+
+X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("Cumprod", [X, Scalar(0.5), X.dtype, OUT], "dim has dtype"),
+        ("Renorm", [X, Scalar(0), 0, Scalar(1), OUT], "p is 0"),
+        ("AminmaxAll", [X[:0], OUT, OUT], "an empty axis"),
+        ("Std", [X, [0, 0], 1, False, OUT], "an axis twice"),
+    ],
+)
+def test_a_rule(name, arguments, words):
+    with pytest.raises(AclError, match=f"161002.*{words}"):
+        call(Dice(), name, *arguments)
