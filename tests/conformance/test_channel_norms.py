@@ -6,10 +6,13 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, call
+from calls import Call, Dice, Out, assert_same, call
 from composed import case, random_cases, rounded, widened
+from gradients import masked
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
+aten = torch.ops.aten
+STATISTICS = ("runningMean", "runningVar", "saveMean", "saveInvstd")
 
 
 def draw_groups(dice, dtype):
@@ -36,7 +39,143 @@ def group_norm(dice, dtype):
     return [*inputs, *sizes, 0.1, *(Out.like(each, dtype) for each in exact)], expected
 
 
+def ones_for(weight, x):
+    return torch.ones(x.shape[1], dtype=x.dtype) if weight is None else weight
+
+
+def expect_gradients(dice, exact, x, dtypes):
+    sizes = [100, *[10 * x.numel() / x.shape[1]] * 2]
+    return masked(dice, [rounded(*each) for each in zip(exact, sizes, dtypes, strict=True)])
+
+
+@case("GroupNormBackward", optional=("gamma",))
+def group_norm_backward(dice, dtype):
+    x, sizes = draw_groups(dice, dtype)
+    _, mean, rstd = torch.native_group_norm(widened(x), None, None, *sizes, 0.1)
+    inputs, gamma = (
+        [dice.values(x.shape, dtype), x, mean.to(dtype), rstd.to(dtype)],
+        parameter(dice, x),
+    )
+    exact = aten.native_group_norm_backward(*wide(*inputs, ones_for(gamma, x)), *sizes, [True] * 3)
+    mask, outs, expected = expect_gradients(dice, exact, x, [dtype] * 3)
+    return [*inputs, gamma, *sizes, mask, *outs], expected
+
+
+def draw_batch(dice, dtype):
+    """An input, and a mean and a positive spread for each of its channels."""
+    x = dice.values((dice.randint(2, 4), dice.choice([1, 3, 20]), *dice.shape(0, 3, 100)), dtype)
+    mean, spread = (dice.values(x.shape[1:2], torch.float32, 0.5) for _ in "ms")
+    return x, mean, spread.exp()
+
+
+@case("BatchNorm", optional=("weight", "bias", *STATISTICS))
+def batch_norm(dice, dtype):
+    x, _, _ = draw_batch(dice, dtype)
+    inputs = [x, parameter(dice, x), parameter(dice, x), None, None]
+    exact = torch.native_batch_norm(*wide(*inputs), True, 0.1, 0.1)
+    expected = [
+        rounded(exact[0], 20, dtype),
+        *(rounded(each, 5, torch.float32) for each in exact[1:]),
+    ]
+    return [*inputs, True, 0.1, 0.1, *(Out.like(each) for each, _ in expected)], expected
+
+
+@case("BatchNormBackward", optional=("weight", *STATISTICS[:2]))
+def batch_norm_backward(dice, dtype):
+    x, mean, spread = draw_batch(dice, dtype)
+    inputs, weight = [dice.values(x.shape, dtype), x], parameter(dice, x)
+    return gradients_of_batch(dice, inputs, weight, [None, None, mean, spread / 3], True)
+
+
+def gradients_of_batch(dice, inputs, weight, statistics, is_training):
+    x, options = inputs[1], [is_training, 0.1]
+    exact = aten.native_batch_norm_backward(
+        *wide(*inputs, ones_for(weight, x), *statistics), *options, [True] * 3
+    )
+    mask, outs, expected = expect_gradients(dice, exact, x, [x.dtype, torch.float32, torch.float32])
+    return [*inputs, weight, *statistics, *options, mask, *outs], expected
+
+
+@case("BatchNormStats", draws=3)
+def statistics(dice, dtype):
+    x, _, _ = draw_batch(dice, dtype)
+    exact = torch.native_batch_norm(widened(x), None, None, None, None, True, 0, 0.1)[1:]
+    return [x, 0.1, *[Out(x.shape[1:2], torch.float32)] * 2], [
+        rounded(each, 5, torch.float32) for each in exact
+    ]
+
+
+@case("BatchNormElemt", optional=("weight", "bias"), draws=3)
+def normalised(dice, dtype):
+    x, mean, rstd = draw_batch(dice, dtype)
+    inputs = [x, parameter(dice, x), parameter(dice, x), mean]
+    exact = torch.native_batch_norm(*wide(*inputs), widened(rstd) ** -2, False, 0, 0)[0]
+    return [*inputs, rstd, 0.1, Out.like(x)], [rounded(exact, 50, dtype)]
+
+
+def draw_parts(dice, dtype):
+    """The arguments that the two parts of a gradient start with, and the whole gradient."""
+    x, mean, rstd = draw_batch(dice, dtype)
+    inputs, weight = [dice.values(x.shape, dtype), x], parameter(dice, x)
+    exact = aten.native_batch_norm_backward(
+        *wide(*inputs, ones_for(weight, x), None, None, mean, rstd / 3), True, 0, [True] * 3
+    )
+    return (
+        [*inputs, mean, rstd / 3, weight],
+        exact[0],
+        [exact[2], exact[1] / (rstd / 3), exact[1], exact[2]],
+    )
+
+
+@case("BatchNormReduceBackward", optional=("weight",), draws=3)
+def sums_of_gradient(dice, dtype):
+    arguments, whole, sums = draw_parts(dice, dtype)
+    expected = [rounded(each, 10 * whole[:, 0].numel(), torch.float32) for each in sums]
+    return [*arguments, True, True, True, *(Out.like(each) for each, _ in expected)], expected
+
+
+@case("BatchNormElemtBackward", optional=("weight",), draws=3)
+def gradient_from_sums(dice, dtype):
+    arguments, whole, sums = draw_parts(dice, dtype)
+    counts = torch.tensor([1, whole[:, 0].numel() - 1], dtype=torch.int32)
+    return [*arguments, sums[0].float(), sums[1].float(), counts, Out.like(whole, dtype)], [
+        rounded(whole, 100, dtype)
+    ]
+
+
 test_random_cases = random_cases(__name__)
+
+
+@pytest.mark.parametrize("is_training", [False, True])
+def test_running_statistics(is_training):
+    dice = Dice(is_training)
+    for _ in range(5):
+        x, mean, variance = draw_batch(dice, torch.float32)
+        inputs = [x, parameter(dice, x), parameter(dice, x), mean, variance]
+        made = Call(dice, "BatchNorm", *inputs, is_training, 0.25, 1e-5, Out.like(x), None, None)
+        made.outputs = made.operands[-3:]
+        inputs = wide(*inputs)
+        exact = torch.native_batch_norm(*inputs, is_training, 0.25, 1e-5)[0]
+        for result, each in zip(made.run(), [*inputs[3:], exact], strict=True):
+            assert_same(result, *rounded(each, 50, torch.float32))
+
+
+def test_the_gradient_outside_training():
+    dice = Dice()
+    for _ in range(5):
+        x, mean, variance = draw_batch(dice, torch.float32)
+        inputs = [dice.values(x.shape, x.dtype), x]
+        arguments, expected = gradients_of_batch(
+            dice, inputs, parameter(dice, x), [mean, variance, None, None], False
+        )
+        results = call(dice, "BatchNormBackward", *arguments)
+        for result, each in zip(results if len(expected) > 1 else [results], expected, strict=True):
+            assert_same(result, *each)
+    with pytest.raises(
+        AclError, match=r"161001.*runningMean is NULL, but is needed unless training"
+    ):
+        call(dice, "BatchNorm", x, None, None, None, None, False, 0, 0, Out.like(x), None, None)
+
 
 X = torch.ones(2, 4, 3)
 OUT, KEPT = Out.like(X), Out((2, 2), torch.float32)

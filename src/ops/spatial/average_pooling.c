@@ -1,6 +1,5 @@
+#include "ops/elementwise/expressions.h"
 #include "ops/spatial/pools.h"
-
-#define FLOATS FH_FLT | FH_F64, .follows_pytorch = true
 
 struct averaging {
     int count;
@@ -60,27 +59,27 @@ static int spread(struct fh_call *call, const struct averaging *own, fh_value gr
                          countIncludePad,                                                          \
                          divisorOverride})
 
-FH_OPERATOR(aclnnAvgPool2d, ("aclnn_avgpool2d.h", FLOATS), FH_IN(self), WINDOW_PARAMETERS,
+FH_OPERATOR(aclnnAvgPool2d, ("aclnn_avgpool2d.h", FH_ON_FLOATS), FH_IN(self), WINDOW_PARAMETERS,
             FH_PLAIN(int8_t, cubeMathType), FH_OUT(out))
 {
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
     return average(call, AVERAGING(2), self, out);
 }
 
-FH_OPERATOR(aclnnAvgPool3d, ("aclnn_avgpool3d.h", FLOATS), FH_IN(self), WINDOW_PARAMETERS,
+FH_OPERATOR(aclnnAvgPool3d, ("aclnn_avgpool3d.h", FH_ON_FLOATS), FH_IN(self), WINDOW_PARAMETERS,
             FH_OUT(out))
 {
     return average(call, AVERAGING(3), self, out);
 }
 
-FH_OPERATOR(aclnnAvgPool2dBackward, ("aclnn_avgpool2d_backward.h", FLOATS), FH_IN(gradOutput),
+FH_OPERATOR(aclnnAvgPool2dBackward, ("aclnn_avgpool2d_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),
             FH_IN(self), WINDOW_PARAMETERS, FH_PLAIN(int8_t, cubeMathType), FH_OUT(gradInput))
 {
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
     return spread(call, AVERAGING(2), gradOutput, self, gradInput);
 }
 
-FH_OPERATOR(aclnnAvgPool3dBackward, ("aclnn_avgpool3d_backward.h", FLOATS), FH_IN(gradOutput),
+FH_OPERATOR(aclnnAvgPool3dBackward, ("aclnn_avgpool3d_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),
             FH_IN(self), WINDOW_PARAMETERS, FH_OUT(gradInput))
 {
     return spread(call, AVERAGING(3), gradOutput, self, gradInput);
@@ -118,25 +117,25 @@ static int spread_shares(struct fh_call *call, int count, fh_value gradOutput, f
     return 0;
 }
 
-FH_OPERATOR(aclnnAdaptiveAvgPool2d, ("aclnn_adaptive_avg_pool2d.h", FLOATS), FH_IN(self),
+FH_OPERATOR(aclnnAdaptiveAvgPool2d, ("aclnn_adaptive_avg_pool2d.h", FH_ON_FLOATS), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
     return average_shares(call, 2, self, outputSize, out);
 }
 
-FH_OPERATOR(aclnnAdaptiveAvgPool3d, ("aclnn_adaptive_avg_pool3d.h", FLOATS), FH_IN(self),
+FH_OPERATOR(aclnnAdaptiveAvgPool3d, ("aclnn_adaptive_avg_pool3d.h", FH_ON_FLOATS), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
     return average_shares(call, 3, self, outputSize, out);
 }
 
-FH_OPERATOR(aclnnAdaptiveAvgPool2dBackward, ("aclnn_adaptive_avg_pool2d_backward.h", FLOATS),
+FH_OPERATOR(aclnnAdaptiveAvgPool2dBackward, ("aclnn_adaptive_avg_pool2d_backward.h", FH_ON_FLOATS),
             FH_IN(gradOutput), FH_IN(self), FH_OUT(out))
 {
     return spread_shares(call, 2, gradOutput, self, out);
 }
 
-FH_OPERATOR(aclnnAdaptiveAvgPool3dBackward, ("aclnn_adaptive_avg_pool3d_backward.h", FLOATS),
+FH_OPERATOR(aclnnAdaptiveAvgPool3dBackward, ("aclnn_adaptive_avg_pool3d_backward.h", FH_ON_FLOATS),
             FH_IN(gradOutput), FH_IN(self), FH_OUT(out))
 {
     return spread_shares(call, 3, gradOutput, self, out);

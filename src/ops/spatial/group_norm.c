@@ -1,3 +1,4 @@
+#include "ops/elementwise/expressions.h"
 #include "ops/spatial/axes.h"
 
 struct groups {
@@ -81,5 +82,52 @@ FH_OPERATOR(aclnnGroupNorm, ("aclnn_group_norm.h", FH_FLT, .follows_pytorch = tr
         fh_normalise(call, FH_LAYER_NORM, in_groups(call, self, groups), ~0U << 2, eps, operands));
     fh_store(call, meanOut, operands.mean);
     fh_store(call, rstdOut, operands.rstd);
+    return 0;
+}
+
+FH_OPERATOR(aclnnGroupNormBackward,
+            ("aclnn_group_norm_backward.h", FH_FLT, .follows_pytorch = true), FH_IN(gradOut),
+            FH_IN(input), FH_IN(mean), FH_IN(rstd), FH_OPTIONAL_IN(gamma), GROUP_PARAMETERS,
+            FH_BOOLS(outputMask), FH_OPTIONAL_OUT(gradInput), FH_OPTIONAL_OUT(gradGammaOut),
+            FH_OPTIONAL_OUT(gradBetaOut))
+{
+    const aclDataType dtype = ACL_FLOAT;
+    const unsigned spatial = ~0U << 3, channels = 1U << 2, batch = 1;
+    struct groups groups = {N, C, HxW, group};
+    FH_TRY(fh_apply_output_mask(outputMask, 3,
+                                (struct fh_masked_output[]){FH_MASKED(gradInput),
+                                                            FH_MASKED(gradGammaOut),
+                                                            FH_MASKED(gradBetaOut)}));
+    FH_TRY(fh_check_kept_dtype(call, gradOut, input));
+    FH_TRY(check_groups(call, input, groups));
+    FH_TRY(fh_check_same_shape(gradOut, input));
+    FH_TRY(fh_check_dtype(call, gradInput, FH_DTYPE(input->view.dtype)));
+    FH_TRY(fh_check_same_shape(gradInput, input));
+    FH_TRY(find_statistic(call, input, groups, &mean));
+    FH_TRY(find_statistic(call, input, groups, &rstd));
+    FH_TRY(find_parameter(call, input, groups, &gamma));
+    FH_TRY(find_parameter(call, input, groups, &gradGammaOut));
+    FH_TRY(find_parameter(call, input, groups, &gradBetaOut));
+    gradOut = in_groups(call, gradOut, groups);
+    input = in_groups(call, input, groups);
+    fh_value plain = fh_reduce(call, FH_SUM, dtype, gradOut, spatial),
+             centred = fh_reduce(call, FH_SUM, dtype, FH_OF(CENTRED_PRODUCT, gradOut, input, mean),
+                                 spatial);
+    if (gradBetaOut)
+        fh_store(call, gradBetaOut, fh_reduce(call, FH_SUM, dtype, plain, batch));
+    if (gradGammaOut)
+        fh_store(call, gradGammaOut,
+                 input->view.count == 0
+                     ? FH_NUMBER(0)
+                     : fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, centred, rstd), batch));
+    if (!gradInput)
+        return 0;
+    fh_value scale = gamma ? FH_OF(MUL, rstd, gamma) : rstd,
+             share = FH_OF(MUL, scale, FH_NUMBER((double)group / ((double)C * (double)HxW))),
+             shift = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, plain, share), channels),
+             slope = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, centred, share), channels);
+    fh_store(call, in_groups(call, gradInput, groups),
+             FH_OF(NORM_GRADIENT, gradOut, input, mean, scale,
+                   FH_OF(MUL, slope, FH_OF(SQUARE, rstd)), shift));
     return 0;
 }

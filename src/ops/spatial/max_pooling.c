@@ -1,9 +1,8 @@
 /* The greatest element of each window, and its position among the spatial elements of its channel.
  */
+#include "ops/elementwise/expressions.h"
 #include "ops/indexing/selections.h"
 #include "ops/spatial/pools.h"
-
-#define FLOATS FH_FLT | FH_F64, .follows_pytorch = true
 
 static int check_positions_fit(fh_value self, const struct fh_axes *axes)
 {
@@ -84,13 +83,11 @@ static int store_at_positions(struct fh_call *call, fh_value out, int count,
     bool is_direct = dtype == dense.dtype && memcmp(dense.strides, out->view.strides,
                                                     (size_t)dense.rank * sizeof(int64_t)) == 0;
     fh_value sums = is_direct ? out : fh_temporary(call, dtype, dense.rank, dense.dims),
-             target = in_channels(call, sums, count),
-             zero = fh_in_memory(call, fh_scalar_as(call, fh_integer(call, 0), dtype));
+             target = in_channels(call, sums, count);
     positions = in_channels(call, positions, count);
     FH_TRY(call->status);
     FH_TRY(fh_select_elements(call, target, -1, positions, &selecting));
-    fh_store_scattered(call, target, fh_broadcast(call, zero, target->view.rank, target->view.dims),
-                       &selecting.selection, combination,
+    fh_store_scattered(call, target, fh_zeros_like(call, target), &selecting.selection, combination,
                        in_channels(call, fh_cast(call, values, dtype), count), &positions);
     if (!is_direct)
         fh_store(call, out, sums);
@@ -106,7 +103,7 @@ static int route_back(struct fh_call *call, fh_value gradOutput, fh_value self, 
 }
 
 /* `pads` may also have both ends of each axis in turn. */
-FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FLOATS), FH_IN(self), FH_INTEGERS(kernelShape),
+FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_INTEGERS(kernelShape),
             FH_INTEGERS(strides), FH_PLAIN(int64_t, autoPad), FH_INTEGERS(pads),
             FH_INTEGERS(dilations), FH_PLAIN(int64_t, ceilMode), FH_OUT(out))
 {
@@ -136,15 +133,15 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FLOATS), FH_IN(self), FH_INTEGERS
 #define WINDOWS ((struct fh_window_arrays){kernelSize, stride, padding, dilation})
 
 #define MAX_POOLING(name, header, count)                                                           \
-    FH_OPERATOR(name, (header ".h", FLOATS), FH_IN(self), WINDOW_PARAMETERS, FH_OUT(out),          \
+    FH_OPERATOR(name, (header ".h", FH_ON_FLOATS), FH_IN(self), WINDOW_PARAMETERS, FH_OUT(out),    \
                 FH_OUT(indices))                                                                   \
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(find_windows(call, self, count, WINDOWS, ceilMode, &axes));                         \
         return pool_with_indices(call, self, &axes, out, indices);                                 \
     }                                                                                              \
-    FH_OPERATOR(name##Backward, (header "_backward.h", FLOATS), FH_IN(gradOutput), FH_IN(self),    \
-                FH_IN(indices), WINDOW_PARAMETERS, FH_OUT(gradInput))                              \
+    FH_OPERATOR(name##Backward, (header "_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),           \
+                FH_IN(self), FH_IN(indices), WINDOW_PARAMETERS, FH_OUT(gradInput))                 \
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(find_windows(call, self, count, WINDOWS, ceilMode, &axes));                         \
@@ -185,7 +182,7 @@ static fh_value recast(struct fh_call *call, fh_value temporary, aclDataType dty
     return term;
 }
 
-FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FLOATS), FH_IN(self),
+FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FH_ON_FLOATS), FH_IN(self),
             WINDOW_PARAMETERS, FH_OUT(out), FH_OUT(indices))
 {
     struct fh_axes axes;
@@ -199,8 +196,9 @@ FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FLOATS),
     return 0;
 }
 
-FH_OPERATOR(aclnnMaxPool2dWithMaskBackward, ("aclnn_max_pool2d_with_indices_backward.h", FLOATS),
-            FH_IN(gradOutput), FH_IN(self), FH_IN(indices), WINDOW_PARAMETERS, FH_OUT(gradInput))
+FH_OPERATOR(aclnnMaxPool2dWithMaskBackward,
+            ("aclnn_max_pool2d_with_indices_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),
+            FH_IN(self), FH_IN(indices), WINDOW_PARAMETERS, FH_OUT(gradInput))
 {
     struct fh_axes axes;
     FH_TRY(find_windows(call, self, 2, WINDOWS, ceilMode, &axes));
@@ -217,13 +215,13 @@ FH_OPERATOR(aclnnMaxPool2dWithMaskBackward, ("aclnn_max_pool2d_with_indices_back
 }
 
 #define ADAPTIVE_MAX_POOLING(name, header, count)                                                  \
-    FH_OPERATOR(name, (header ".h", FLOATS), FH_IN(self), FH_INTEGERS(outputSize), FH_OUT(out),    \
-                FH_OUT(indices))                                                                   \
+    FH_OPERATOR(name, (header ".h", FH_ON_FLOATS), FH_IN(self), FH_INTEGERS(outputSize),           \
+                FH_OUT(out), FH_OUT(indices))                                                      \
     {                                                                                              \
         return pool_shares(call, count, self, outputSize, out, indices);                           \
     }                                                                                              \
-    FH_OPERATOR(name##Backward, (header "_backward.h", FLOATS), FH_IN(gradOutput), FH_IN(self),    \
-                FH_IN(indices), FH_OUT(gradInput))                                                 \
+    FH_OPERATOR(name##Backward, (header "_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),           \
+                FH_IN(self), FH_IN(indices), FH_OUT(gradInput))                                    \
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(fh_check_listed(call, gradOutput));                                                 \
@@ -259,14 +257,14 @@ static int unpool(struct fh_call *call, int count, fh_value self, fh_value indic
     return store_at_positions(call, out, count, FH_REPLACES, self, indices);
 }
 
-FH_OPERATOR(aclnnMaxUnpool2d, ("aclnn_max_unpool2d.h", FH_INT | FLOATS), FH_IN(self),
+FH_OPERATOR(aclnnMaxUnpool2d, ("aclnn_max_unpool2d.h", FH_INT | FH_ON_FLOATS), FH_IN(self),
             FH_IN(indices), FH_INTEGERS(outputSize), FH_OUT(out))
 {
     return unpool(call, 2, self, indices, outputSize, out);
 }
 
 /* As in PyTorch, the stride and the padding are only checked. */
-FH_OPERATOR(aclnnMaxUnpool3d, ("aclnn_max_unpool3d.h", FH_INT | FLOATS), FH_IN(self),
+FH_OPERATOR(aclnnMaxUnpool3d, ("aclnn_max_unpool3d.h", FH_INT | FH_ON_FLOATS), FH_IN(self),
             FH_IN(indices), FH_INTEGERS(outputSize), FH_INTEGERS(stride), FH_INTEGERS(padding),
             FH_OUT(out))
 {

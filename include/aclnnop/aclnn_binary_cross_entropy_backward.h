@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_BINARY_CROSS_ENTROPY_BACKWARD_H
+#define FOOTHILL_ACLNN_BINARY_CROSS_ENTROPY_BACKWARD_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnBinaryCrossEntropyBackwardGetWorkspaceSize(
+    const aclTensor *gradOutput, const aclTensor *self, const aclTensor *target,
+    const aclTensor *weightOptional, int64_t reduction, aclTensor *gradInput,
+    uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnBinaryCrossEntropyBackward(void *workspace, uint64_t workspaceSize,
+                                                         aclOpExecutor *executor,
+                                                         aclrtStream stream);
+
+#endif

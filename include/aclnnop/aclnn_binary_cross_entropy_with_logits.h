@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_BINARY_CROSS_ENTROPY_WITH_LOGITS_H
+#define FOOTHILL_ACLNN_BINARY_CROSS_ENTROPY_WITH_LOGITS_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnBinaryCrossEntropyWithLogitsGetWorkspaceSize(
+    const aclTensor *self, const aclTensor *target, const aclTensor *weightOptional,
+    const aclTensor *posWeightOptional, int64_t reduction, aclTensor *out, uint64_t *workspaceSize,
+    aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnBinaryCrossEntropyWithLogits(void *workspace, uint64_t workspaceSize,
+                                                           aclOpExecutor *executor,
+                                                           aclrtStream stream);
+
+#endif

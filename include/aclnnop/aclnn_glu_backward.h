@@ -1,0 +1,13 @@
+#ifndef FOOTHILL_ACLNN_GLU_BACKWARD_H
+#define FOOTHILL_ACLNN_GLU_BACKWARD_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnGluBackwardGetWorkspaceSize(const aclTensor *gradOut,
+                                                          const aclTensor *self, int64_t dim,
+                                                          aclTensor *out, uint64_t *workspaceSize,
+                                                          aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnGluBackward(void *workspace, uint64_t workspaceSize,
+                                          aclOpExecutor *executor, aclrtStream stream);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_SOFT_MARGIN_LOSS_H
+#define FOOTHILL_ACLNN_SOFT_MARGIN_LOSS_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnSoftMarginLossGetWorkspaceSize(const aclTensor *self,
+                                                             const aclTensor *target,
+                                                             int64_t reduction, aclTensor *out,
+                                                             uint64_t *workspaceSize,
+                                                             aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnSoftMarginLoss(void *workspace, uint64_t workspaceSize,
+                                             aclOpExecutor *executor, aclrtStream stream);
+
+#endif

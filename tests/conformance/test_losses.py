@@ -1,0 +1,152 @@
+"""Losses and their gradients, against PyTorch in double precision."""
+
+from functools import partial
+
+import pytest
+import torch
+
+from acl import AclError
+from calls import Call, Dice, Out, call
+from composed import case, random_cases, rounded, widened
+from gradients import pulled_back
+
+pytestmark = pytest.mark.usefixtures("every_configuration")
+aten = torch.ops.aten
+
+
+def numbers(dice, shape, dtype):
+    return dice.values(shape, dtype, 1)
+
+
+def shares(dice, shape, dtype):
+    return dice.values(shape, dtype, 1).sigmoid()
+
+
+def draw_loss(dice, dtype, function, makers, weights, options):
+    """Self and the target, the arguments after them, and the loss as a function of the two."""
+    shape = dice.shape(most=300)
+    given = [dice.choice([None, shares(dice, shape[-1:], dtype)]) for _ in range(weights)]
+    rest = [dice.randrange(3), *map(dice.choice, options)]
+    wide = [each if each is None else widened(each) for each in given]
+    x, target = (make(dice, shape, dtype) for make in makers)
+    return x, target, [*given, *rest], lambda x, target: function(x, target, *wide, *rest)
+
+
+def backward(draw, position, dice, dtype):
+    x, target, rest, function = draw(dice, dtype)
+    incoming = numbers(dice, function(widened(x), widened(target)).shape, dtype)
+    exact = pulled_back(function, incoming, x, target)[position]
+    return [incoming, x, target, *rest, Out.like(x)], [rounded(exact, exact.abs() + 5, dtype)]
+
+
+def loss(name, function, makers=(numbers, numbers), weights=0, options=()):
+    draw = partial(draw_loss, function=function, makers=makers, weights=weights, options=options)
+
+    @case(name, draws=5)
+    def forward(dice, dtype):
+        x, target, rest, function = draw(dice, dtype)
+        exact = function(widened(x), widened(target))
+        sizes = exact.abs() + (x.numel() if exact.dim() == 0 else 3)
+        return [x, target, *rest, Out.like(exact, dtype)], [rounded(exact, sizes, dtype)]
+
+    case(name + "Backward", draws=5)(lambda *drawn: backward(draw, 0, *drawn))
+    return draw
+
+
+loss("MseLoss", aten.mse_loss)
+loss("L1Loss", aten.l1_loss)
+loss("SmoothL1Loss", aten.smooth_l1_loss, options=[[0.5, 1, 2]])
+loss(
+    "SoftMarginLoss",
+    lambda x, target, reduction: aten.soft_margin_loss(x, target.detach(), reduction),
+)
+loss("BinaryCrossEntropy", aten.binary_cross_entropy, (shares, shares), 1)
+loss("BinaryCrossEntropyWithLogits", aten.binary_cross_entropy_with_logits, (numbers, shares), 2)
+divergence = loss(
+    "KlDiv",
+    lambda x, target, reduction, is_log: aten.kl_div(x, target, reduction, log_target=is_log),
+    (numbers, shares),
+    options=[[False, True]],
+)
+case("KlDivTargetBackward", draws=5)(lambda *drawn: backward(divergence, 1, *drawn))
+
+
+def draw_classes(dice, dtype, is_image):
+    classes = dice.choice([1, 4, 70])
+    batch = [dice.choice([0, 1, 9, 40])] if is_image or dice.random() < 0.8 else []
+    area = [dice.randint(1, 4), 3] * is_image
+    x, ignored = dice.values((*batch, classes, *area), dtype), dice.choice([-100, 0])
+    target = dice.indices((*batch, *area), classes).long()
+    target[dice.values(target.shape, dtype) > 2] = ignored
+    return x, target, shares(dice, [classes], dtype), [dice.randrange(3), ignored]
+
+
+def likelihood(name, function, gradient):
+    @case(name, draws=8)
+    def forward(dice, dtype):
+        x, target, weight, options = draw_classes(dice, dtype, "2d" in name)
+        exact = function(widened(x), target, widened(weight), *options)
+        expected = [rounded(each, 3 * target.numel(), dtype) for each in exact]
+        return [x, target, weight, *options, *(Out.like(each, dtype) for each in exact)], expected
+
+    @case(name + "Backward", draws=8)
+    def backward(dice, dtype):
+        x, target, weight, options = draw_classes(dice, dtype, "2d" in name)
+        losses, total = function(widened(x), target, widened(weight), *options)
+        arguments = [
+            numbers(dice, losses.shape, dtype),
+            x,
+            target,
+            weight,
+            *options,
+            total.to(dtype),
+        ]
+        is_floating = [isinstance(each, torch.Tensor) and each is not target for each in arguments]
+        exact = gradient(
+            *(widened(a) if b else a for a, b in zip(arguments, is_floating, strict=True))
+        )
+        return [*arguments, Out.like(x)], [rounded(exact, exact.abs(), dtype)]
+
+
+likelihood("NLLLoss", aten.nll_loss_forward, aten.nll_loss_backward)
+likelihood("NLLLoss2d", aten.nll_loss2d_forward, aten.nll_loss2d_backward)
+
+test_random_cases = random_cases(__name__)
+
+X, ROW, TARGET = torch.ones(2, 3), torch.ones(3), torch.tensor([0, 1])
+OUT, ONE = Out.like(X), Out((), torch.float32)
+
+
+def test_a_target_that_is_no_class_changes_nothing():
+    made = Call(Dice(), "NLLLoss", X, torch.tensor([-100, 3]), ROW, 1, -100, ONE, ONE)
+    with pytest.raises(AclError, match=r"507035.*target\[1\] is 3, outside \[0, 3\)"):
+        made.run()
+    made.assert_unchanged()
+
+
+def test_certain_shares_have_a_finite_loss():
+    x, target = torch.tensor([0.0, 1, 0, 1]), torch.tensor([0.0, 0, 1, 1])
+    assert call(Dice(), "BinaryCrossEntropy", x, target, None, 0, Out.like(x)).tolist() == [
+        0,
+        100,
+        100,
+        0,
+    ]
+    assert call(Dice(), "KlDiv", x, target, 0, False, Out.like(x)).tolist() == [0, 0, 0, -1]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("MseLoss", [X, X, 3, OUT], "reduction is 3"),
+        ("MseLoss", [X, X, 1, OUT], r"it must have \[\]"),
+        ("SmoothL1Loss", [X, X, 0, -1, OUT], "beta is -1"),
+        ("MseLossBackward", [X.T, X, X, 0, OUT], "gradOutput has shape"),
+        ("NLLLoss", [X, TARGET[:1], ROW, 1, 0, ONE, ONE], "target has shape"),
+        ("NLLLoss", [X, TARGET, ROW[:2], 1, 0, ONE, ONE], "weight has shape"),
+        ("NLLLoss2d", [X, TARGET, ROW, 1, 0, ONE, ONE], "self has rank 2"),
+    ],
+)
+def test_a_rule(name, arguments, words):
+    with pytest.raises(AclError, match="161002.*" + words):
+        call(Dice(), name, *arguments)
