@@ -92,7 +92,8 @@ struct fh_sweeping {
 /* The following work along some axes of their input, the second operand. The other operands have
  * its rank, and broadcast to it. */
 
-enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_ARGMAX, FH_ARGMIN };
+/* FH_SQUARES is their sum, in FLOAT or DOUBLE. */
+enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_SQUARES, FH_ARGMAX, FH_ARGMIN };
 
 /* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum. */
 struct fh_reduction {

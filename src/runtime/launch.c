@@ -150,7 +150,7 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
     /* This wait is not the program's, so it covers nothing for the checker. */
     if (status == 0 && work->counted_argument >= 0)
         status = stream->backend->queue_wait(stream->queue, FH_NEVER);
-    if (status == 0 && work->counted_argument >= 0)
+    if (status == 0 && work->counted_argument >= 0 && memory.constants)
         memcpy(count, memory.constants + work->count_offset, sizeof *count);
     if (memory.workspace != workspace)
         fh_free_after_launch(stream, memory.workspace, FH_MEMORY_DEVICE);

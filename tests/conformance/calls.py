@@ -59,6 +59,13 @@ class Placed:
     layout: Layout
 
 
+def updated(tensor):
+    """Marks an input that the operator also writes, though its name does not say so."""
+    tensor = tensor.clone()
+    tensor.is_updated = True
+    return tensor
+
+
 def category(dtype):
     return 0 if dtype == torch.bool else 3 if dtype.is_complex else 1 + dtype.is_floating_point
 
@@ -232,6 +239,7 @@ class Call:
         if isinstance(argument, torch.Tensor | Out | Placed):
             values = argument.values if isinstance(argument, Placed) else argument
             is_written = not self.operands if self.is_in_place else isinstance(values, Out)
+            is_written = is_written or hasattr(values, "is_updated")
             self.operands.append(Operand(dice, argument, is_written))
             if is_written:
                 self.outputs.append(self.operands[-1])

@@ -21,4 +21,22 @@ def added_term(term):
 case("Addcmul", draws=4)(added_term(torch.mul))
 case("Addcdiv", draws=4)(added_term(torch.div))
 
+
+def interpolation(is_scalar):
+    def draw(dice, dtype):
+        a = dice.values(dice.shape(least_size=0), dtype)
+        b, weight = (dice.values(dice.part_of(a.shape), dtype, 1) for _ in range(2))
+        weight = dice.choice([0, 1, 0.1, 0.75, -2]) if is_scalar else weight
+        exact = widened(a) + weight * (widened(b) - widened(a))
+        sizes = (widened(a).abs() + widened(b).abs()) * (1 + abs(weight))
+        return [a, b, Scalar(weight) if is_scalar else weight, Out.like(a)], [
+            rounded(exact, sizes, dtype)
+        ]
+
+    return draw
+
+
+case("Lerp", draws=4)(interpolation(is_scalar=False))
+case("Lerps", draws=4)(interpolation(is_scalar=True))
+
 test_random_cases = random_cases(__name__)

@@ -61,8 +61,14 @@ def outer_product(dice, dtype):
 
 @case("Norm", draws=20)
 def norm(dice, dtype):
-    order = dice.choice([2, 2.0, 0, 1, 3, 0.5, 40, -1, math.inf, -math.inf])
-    x = dice.values(dice.shape(most=200, least_size=int(order < 0 or order == math.inf)), dtype)
+    order = dice.choice([2, 2, 2, 2.0, 2.0, 0, 1, 3, 0.5, 40, -1, math.inf, -math.inf])
+    x = dice.values(
+        dice.shape(
+            most=dice.choice([200, 20000]) if order == 2 else 200,
+            least_size=int(order < 0 or order == math.inf),
+        ),
+        dtype,
+    )
     dims, keeps = dice.sample(range(x.dim()), dice.randint(0, x.dim())), dice.random() < 0.5
     exact = torch.linalg.vector_norm(widened(x), order, dims or None, keeps)
     result = dice.choice([dtype, torch.promote_types(dtype, torch.float32)])

@@ -26,6 +26,29 @@ static void join(const struct fh_folding *job, char *to, const char *first, cons
     job->kernels->across(to, (const char *[]){first, second}, 2, columns);
 }
 
+/* The elements as they are folded, which are in `buffer` or where they lie. */
+static const char *read_terms(const struct fh_folding *job, const struct fh_line *line,
+                              const char *start, int64_t first, int64_t count, char *buffer)
+{
+    typedef float loose_float __attribute__((aligned(1), may_alias));
+    typedef double loose_double __attribute__((aligned(1), may_alias));
+    const char *from = fh_read_line(line, start, first, count, buffer);
+    if (!job->squares)
+        return from;
+    if (job->width == sizeof(float)) {
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            ((loose_float *)buffer)[i] =
+                ((const loose_float *)from)[i] * ((const loose_float *)from)[i];
+    } else {
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            ((loose_double *)buffer)[i] =
+                ((const loose_double *)from)[i] * ((const loose_double *)from)[i];
+    }
+    return buffer;
+}
+
 static FH_OFF_PATH void fold_each_line(const struct bundle *bundle, int64_t first, int64_t count,
                                        char *results)
 {
@@ -39,7 +62,7 @@ static FH_OFF_PATH void fold_each_line(const struct bundle *bundle, int64_t firs
         int64_t lines = fh_min(batch, bundle->lines - line);
         job->kernels->along(
             results + line * job->width,
-            fh_read_line(along, bundle->from + line * job->pitch, first, lines * count, buffer),
+            read_terms(job, along, bundle->from + line * job->pitch, first, lines * count, buffer),
             count, lines, count * job->width);
     }
 }
@@ -58,7 +81,7 @@ static FH_OFF_PATH const char *fold_rows(const struct bundle *bundle, struct row
     int count = 0;
     for (int64_t row = 0; row < rows.count; row++) {
         const char *start = bundle->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
-        taken[count] = fh_read_line(&job->beside, start, 0, rows.columns, buffers[count]);
+        taken[count] = read_terms(job, &job->beside, start, 0, rows.columns, buffers[count]);
         if (rows.count == 1 && taken[0] != buffers[0])
             return taken[0];
         if (++count == FH_MOST_ROWS || row + 1 == rows.count) {
@@ -259,7 +282,7 @@ static int64_t find_row(const struct fh_folding *job, const struct fh_plan *plan
 
 static void cut_line(struct fh_folding *job, int64_t row, fh_fold_along on_dense)
 {
-    job->direct = job->along.reader.is_dense ? on_dense : NULL;
+    job->direct = job->along.reader.is_dense && !job->squares ? on_dense : NULL;
     job->row = row;
     job->chunk = !job->has_order && !job->goes_across && job->direct ? LONG_CHUNK : FH_CHUNK;
     int64_t chunks = fh_divide_up(row, job->chunk);
@@ -299,6 +322,7 @@ void fh_prepare_folding(struct fh_folding *folding, struct fh_folding *spare,
     folding->pitch = outer->stride_bytes[1][0];
     folding->goes_across = fh_goes_across(plan);
     folding->has_order = fh_order_shows(&plan->reduction);
+    folding->squares = plan->reduction.reducer == FH_SQUARES;
     fh_open_line(&folding->along, plan, 1, line, line->rank, dtype, computed.dtype);
     fh_open_line(&folding->beside, plan, 1, outer, 1, dtype, computed.dtype);
 

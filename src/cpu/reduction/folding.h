@@ -15,7 +15,7 @@ struct fh_folding {
     fh_fold_along direct; /* for lines as they lie, or NULL */
     struct fh_line along, beside;
     int64_t width, length, pitch;
-    bool goes_across, has_order;
+    bool goes_across, has_order, squares;
     int64_t row, chunk;
     /* A row takes up 2^row_bits chunk numbers, so that it is a subtree. */
     int row_bits;

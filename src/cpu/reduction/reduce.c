@@ -91,6 +91,7 @@ static void prepare(struct reduce_job *job, const struct fh_plan *plan)
                                             FH_MAX,
                                             FH_MIN,
                                             [FH_MEAN] = FH_SUM,
+                                            [FH_SQUARES] = FH_SUM,
                                             [FH_ARGMAX] = FH_MAX,
                                             [FH_ARGMIN] = FH_MIN};
     enum fh_reducer fold = folds[plan->reduction.reducer];

@@ -42,6 +42,7 @@
 
 #define FH_LIST_IN(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ))
 #define FH_LIST_OUT(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_WRITE))
+#define FH_LIST_INOUT(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ | FH_WRITE))
 #define FH_SCALARS(name) (name, const aclScalarList *, struct fh_list, fh_read_scalars(&call, #name, name))
 
 #define FH_ARRAY(name, type, pool, use) (name, const type *, struct fh_items, fh_read_items(&call, #name, name, &(pool), use))

@@ -1,7 +1,6 @@
-#include "ops/elementwise/rules.h"
+#include "ops/elementwise/arithmetic.h"
 
-/* `formula` is FH_ADD or FH_SUB. */
-static int add_scaled(struct fh_call *call, enum fh_formula formula, fh_value left, fh_value right,
+int fh_compute_scaled(struct fh_call *call, enum fh_formula formula, fh_value left, fh_value right,
                       fh_value alpha, fh_value out)
 {
     aclDataType dtype;
@@ -16,14 +15,14 @@ static int add_scaled(struct fh_call *call, enum fh_formula formula, fh_value le
 FH_OPERATOR(aclnnAdd, ("aclnn_add.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
             FH_IN(other), FH_SCALAR(alpha), FH_OUT(out))
 {
-    return add_scaled(call, FH_ADD, self, other, alpha, out);
+    return fh_compute_scaled(call, FH_ADD, self, other, alpha, out);
 }
 FH_IN_PLACE(aclnnInplaceAdd, aclnnAdd, FH_CONST_INOUT(selfRef), FH_IN(other), FH_SCALAR(alpha))
 
 FH_OPERATOR(aclnnAdds, ("aclnn_add.h", FH_COMMON), FH_IN(self), FH_SCALAR(other), FH_SCALAR(alpha),
             FH_OUT(out))
 {
-    return add_scaled(call, FH_ADD, self, other, alpha, out);
+    return fh_compute_scaled(call, FH_ADD, self, other, alpha, out);
 }
 FH_IN_PLACE(aclnnInplaceAdds, aclnnAdds, FH_CONST_INOUT(selfRef), FH_SCALAR(other),
             FH_SCALAR(alpha))
@@ -31,21 +30,21 @@ FH_IN_PLACE(aclnnInplaceAdds, aclnnAdds, FH_CONST_INOUT(selfRef), FH_SCALAR(othe
 FH_OPERATOR(aclnnSub, ("aclnn_sub.h", FH_COMMON), FH_IN(self), FH_IN(other), FH_SCALAR(alpha),
             FH_OUT(out))
 {
-    return add_scaled(call, FH_SUB, self, other, alpha, out);
+    return fh_compute_scaled(call, FH_SUB, self, other, alpha, out);
 }
 FH_IN_PLACE(aclnnInplaceSub, aclnnSub, FH_INOUT(selfRef), FH_IN(other), FH_SCALAR(alpha))
 
 FH_OPERATOR(aclnnSubs, ("aclnn_sub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
             FH_SCALAR(other), FH_SCALAR(alpha), FH_OUT(out))
 {
-    return add_scaled(call, FH_SUB, self, other, alpha, out);
+    return fh_compute_scaled(call, FH_SUB, self, other, alpha, out);
 }
 FH_IN_PLACE(aclnnInplaceSubs, aclnnSubs, FH_INOUT(selfRef), FH_SCALAR(other), FH_SCALAR(alpha))
 
 FH_OPERATOR(aclnnRsubs, ("aclnn_rsub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
             FH_SCALAR(other), FH_SCALAR(alpha), FH_OUT(out))
 {
-    return add_scaled(call, FH_SUB, other, self, alpha, out);
+    return fh_compute_scaled(call, FH_SUB, other, self, alpha, out);
 }
 
 FH_OPERATOR(aclnnMul, ("aclnn_mul.h", FH_COMMON), FH_IN(self), FH_IN(other), FH_OUT(out))
@@ -68,8 +67,7 @@ FH_OPERATOR(aclnnPowTensorTensor,
 }
 FH_IN_PLACE(aclnnInplacePowTensorTensor, aclnnPowTensorTensor, FH_INOUT(selfRef), FH_IN(exponent))
 
-FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(exponent), FH_CONST_OUT(out))
+int fh_compute_power(struct fh_call *call, fh_value self, fh_value exponent, fh_value out)
 {
     /* The usual exponents take the short ways that PyTorch takes. */
     static const struct {
@@ -91,6 +89,12 @@ FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON, .follows_pytorch = 
         if (fh_scalar_is(exponent, short_ways[i].exponent))
             return fh_compute(call, short_ways[i].formula, dtype, FH_VALUES(self), out);
     return fh_compute(call, FH_POW, dtype, FH_VALUES(self, exponent), out);
+}
+
+FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
+            FH_SCALAR(exponent), FH_CONST_OUT(out))
+{
+    return fh_compute_power(call, self, exponent, out);
 }
 FH_IN_PLACE(aclnnInplacePowTensorScalar, aclnnPowTensorScalar, FH_CONST_INOUT(self),
             FH_SCALAR(exponent))

@@ -26,8 +26,7 @@ fh_value fh_vector_norm(struct fh_call *call, aclDataType dtype, fh_value input,
         return fh_reduce(call, FH_SUM, ACL_INT64,
                          fh_map(call, FH_NE, dtype, input, fh_integer(call, 0)), axes);
     if (p == 2)
-        return fh_map(call, FH_SQRT, dtype,
-                      fh_reduce(call, FH_SUM, dtype, fh_map(call, FH_SQUARE, dtype, input), axes));
+        return fh_map(call, FH_SQRT, dtype, fh_reduce(call, FH_SQUARES, dtype, input, axes));
     fh_value sizes = fh_map(call, FH_ABS, dtype, input);
     if (p == 1 || isinf(p))
         return fh_reduce(call, p == 1 ? FH_SUM : p > 0 ? FH_MAX : FH_MIN, dtype, sizes, axes);

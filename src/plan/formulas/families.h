@@ -9,6 +9,7 @@
 #include "plan/formulas/comparisons.h"
 #include "plan/formulas/activations.h"
 #include "plan/formulas/gradients.h"
+#include "plan/formulas/blends.h"
 #include "plan/formulas/ranges.h"
 #include "plan/formulas/special.h"
 #include "plan/formulas/draws.h"

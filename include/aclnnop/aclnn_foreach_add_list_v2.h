@@ -1,0 +1,12 @@
+#ifndef FOOTHILL_ACLNN_FOREACH_ADD_LIST_V2_H
+#define FOOTHILL_ACLNN_FOREACH_ADD_LIST_V2_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnForeachAddListV2GetWorkspaceSize(
+    const aclTensorList *x1, const aclTensorList *x2, const aclScalar *alpha,
+    const aclTensorList *out, uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnForeachAddListV2(void *workspace, uint64_t workspaceSize,
+                                               aclOpExecutor *executor, aclrtStream stream);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_FOREACH_DIV_LIST_H
+#define FOOTHILL_ACLNN_FOREACH_DIV_LIST_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnForeachDivListGetWorkspaceSize(const aclTensorList *x1,
+                                                             const aclTensorList *x2,
+                                                             const aclTensorList *out,
+                                                             uint64_t *workspaceSize,
+                                                             aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnForeachDivList(void *workspace, uint64_t workspaceSize,
+                                             aclOpExecutor *executor, aclrtStream stream);
+
+#endif

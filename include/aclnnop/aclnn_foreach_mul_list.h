@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_FOREACH_MUL_LIST_H
+#define FOOTHILL_ACLNN_FOREACH_MUL_LIST_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnForeachMulListGetWorkspaceSize(const aclTensorList *x1,
+                                                             const aclTensorList *x2,
+                                                             const aclTensorList *out,
+                                                             uint64_t *workspaceSize,
+                                                             aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnForeachMulList(void *workspace, uint64_t workspaceSize,
+                                             aclOpExecutor *executor, aclrtStream stream);
+
+#endif
