@@ -30,6 +30,8 @@ struct task {
     STAILQ_ENTRY(task) link;
     void (*function)(void *data);
     void *data;
+    int large_steps; /* how many it has that would use the team, up to 2 */
+    bool only_computes;
 };
 
 struct steps_task {
@@ -97,6 +99,39 @@ static void run_next_task(struct fh_queue *queue)
     }
 }
 
+struct backlog {
+    struct fh_queue *queue;
+    uint64_t ticket;
+};
+
+/* This one takes the lock itself, so that nobody waits for it while the team gathers. */
+static void run_backlog(void *data)
+{
+    const struct backlog *backlog = data;
+    struct fh_queue *queue = backlog->queue;
+    pthread_mutex_lock(&queue->lock);
+    queue->is_running = false;
+    do
+        run_next_task(queue);
+    while (queue->finished < backlog->ticket && !STAILQ_EMPTY(&queue->tasks) &&
+           STAILQ_FIRST(&queue->tasks)->only_computes);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+/* One task, or a run of them up to the ticket if the team is worth keeping. */
+static void run_tasks(struct fh_queue *queue, uint64_t ticket)
+{
+    const struct task *task = STAILQ_FIRST(&queue->tasks), *next = STAILQ_NEXT(task, link);
+    if (task->large_steps + (next && next->only_computes) < 2) {
+        run_next_task(queue);
+        return;
+    }
+    queue->is_running = true;
+    pthread_mutex_unlock(&queue->lock);
+    fh_keep_team(run_backlog, &(struct backlog){queue, ticket});
+    pthread_mutex_lock(&queue->lock);
+}
+
 static void hurry_worker(struct fh_queue *queue)
 {
     if (has_unclaimed_task(queue)) {
@@ -124,7 +159,7 @@ static void *work_on_queue(void *data)
     while (!queue->is_closed) {
         if (has_unclaimed_task(queue) && (queue->is_urgent || seen_unclaimed == queue->finished)) {
             while (has_unclaimed_task(queue))
-                run_next_task(queue);
+                run_tasks(queue, UINT64_MAX);
             queue->is_urgent = false;
             watch = SHORTEST_WATCH;
         } else if (has_unclaimed_task(queue)) {
@@ -163,7 +198,7 @@ static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline 
     pthread_mutex_lock(&queue->lock);
     while (queue->finished < ticket && has_time) {
         if (may_help && has_unclaimed_task(queue)) {
-            run_next_task(queue);
+            run_tasks(queue, ticket);
             continue;
         }
         hurry_worker(queue);
@@ -277,6 +312,14 @@ static bool are_small(const struct fh_plan *plans, int count)
     return cost < SMALL_COST;
 }
 
+static int count_large(const struct fh_plan *plans, int count)
+{
+    int large = 0;
+    for (int i = 0; i < count && large < 2; i++)
+        large += fh_threads_for(fh_cpu_cost(&plans[i])) > 1;
+    return large;
+}
+
 int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
                         uint64_t launch)
 {
@@ -293,7 +336,8 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int
     size_t bytes = (size_t)count * sizeof *plans;
     struct steps_task *task = malloc(sizeof *task + bytes);
     if (task) {
-        task->task = (struct task){.function = run_steps_task, .data = task};
+        task->task =
+            (struct task){.function = run_steps_task, task, count_large(plans, count), true};
         task->queue = queue;
         task->launch = launch;
         task->count = count;

@@ -133,9 +133,7 @@ FH_TEMPLATE void dot_weights_of(int rows, aclDataType dtype, struct dots dots)
         term += FH_CHAINS;
     }
     for (; term + FH_PIECE <= dots.depth; term += FH_PIECE, piece++) {
-        /* Each piece fetches for some of the columns, as often as they reach a new cache line. */
-        if (piece % (dtype == ACL_INT4 ? 4 : 2) == 0)
-            UNROLLED
+        UNROLLED
         for (int column = 0; column < DOT_COLUMNS; column++)
             fetch_soon(dots.right[column], weight_bytes(dtype, term) + dots.ahead);
         add_weight_terms(sums, rows, dtype, &dots, term, piece, FH_PIECE);
@@ -187,6 +185,8 @@ static void dot(struct fh_totals totals, int rows, const float *left, int64_t le
     struct dots dots = {.left_pitch = left_pitch,
                         .ahead_step = fh_divide_up(FH_CACHE_LINE, passes),
                         .scales = scales};
+    /* A short column ends before its stream has got going, so it fetches the next set's. */
+    int64_t ahead = right->line_stride <= 2 * FH_KIB ? FLOAT_LANES * right->line_stride : FH_KIB;
     int64_t pass_bytes = fh_bytes_along(right, section_depth) / passes;
     for (int64_t first = 0; first < right->count; first += FLOAT_LANES) {
         for (dots.column = 0; dots.column < DOT_GAP; dots.column++)
@@ -201,7 +201,7 @@ static void dot(struct fh_totals totals, int rows, const float *left, int64_t le
                         load_scales(scales[i], right, line, done, dots.depth);
                 }
                 int next = dots.column + 1 < DOT_GAP ? 1 : FLOAT_LANES - dots.column;
-                dots.ahead = passes == 1 ? FH_KIB : next * right->line_stride;
+                dots.ahead = passes == 1 ? ahead : next * right->line_stride;
                 for (int row = 0; row < rows; row += each, dots.ahead += pass_bytes) {
                     dots.chains = &chains[section * rows + row];
                     dots.left = left + row * left_pitch + done;

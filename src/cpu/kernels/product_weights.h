@@ -36,10 +36,13 @@ FH_TEMPLATE void load_scales(float *to, const struct fh_lines *lines, int64_t li
         repeat_scales(to, lines, from, (int64_t)piece, count);
         return;
     }
-    fetch_soon(from, FH_KIB / 2);
-    for (int i = 0; i < count; i += FLOAT_LANES)
-        put_floats(to + i, widened(scales->dtype,
-                                   load_halves(from + 2 * (piece + (uint64_t)i), count - i)));
+    from += 2 * piece;
+    /* The last vector overlaps the one before, since a partial one is slow without masks. */
+    for (int i = 0; i < count; i += FLOAT_LANES) {
+        int at = (int)fh_max(0, fh_min(i, count - FLOAT_LANES));
+        fetch_soon(from + 2 * at, 2 * FLOAT_LANES * scales->line_stride);
+        put_floats(to + at, widened(scales->dtype, load_halves(from + 2 * at, count)));
+    }
 }
 
 /* INT4 comes quickest with the two halves of a vector interleaved. */

@@ -11,8 +11,6 @@
 #include "cpu/machine/cgroup.h"
 #include "cpu/machine/kernel_files.h"
 
-enum { MOST_THREADS = 1024 };
-
 struct fh_machine fh_machine;
 
 const float fh_one = 1;
@@ -82,7 +80,7 @@ static int64_t threads_asked_of_openmp(void)
 static int default_threads(int64_t paid_cores)
 {
     int64_t asked = threads_asked_of_openmp();
-    return (int)fh_min(asked ? asked : fh_min(omp_get_num_procs(), paid_cores), MOST_THREADS);
+    return (int)fh_min(asked ? asked : fh_min(omp_get_num_procs(), paid_cores), FH_MOST_THREADS);
 }
 
 static int64_t physical_memory(void)
@@ -108,7 +106,7 @@ int fh_measure_machine(void)
                                  .memory_bytes = fh_min(physical_memory(), limits.memory_bytes)};
     machine.has_fma = best_level() > 0;
     FH_TRY(choose_kernels(&machine.kernels));
-    FH_TRY(fh_setting_integer("FOOTHILL_THREADS", 1, MOST_THREADS, &machine.threads));
+    FH_TRY(fh_setting_integer("FOOTHILL_THREADS", 1, FH_MOST_THREADS, &machine.threads));
     bool allows_bf16 = true;
     FH_TRY(fh_setting_flag("FOOTHILL_BF16_INSTRUCTIONS", &allows_bf16));
     machine.uses_bf16 = allows_bf16 && has_bf16();

@@ -3,6 +3,8 @@
 
 #include "cpu/kernels/kernels.h"
 
+enum { FH_MOST_THREADS = 1024 };
+
 struct fh_machine {
     const struct fh_kernels *kernels;
     bool has_fma;

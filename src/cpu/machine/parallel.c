@@ -9,6 +9,7 @@
 
 #include "base/float_state.h"
 #include "base/integers.h"
+#include "cpu/machine/crew.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/stalls.h"
 
@@ -55,17 +56,52 @@ static int64_t share_start(int64_t count, int shares, int share)
     return count / shares * share + fh_min(share, count % shares);
 }
 
+struct sharing {
+    fh_range_work work;
+    void *job;
+    int64_t done, count, unit, units;
+    int shares;
+    int64_t alone; /* about how long one thread would have taken */
+};
+
+/* Fixed shares let each core find its part of a tensor in its own cache the next time. */
+static void run_share(void *data, int share)
+{
+    struct sharing *own = data;
+    int64_t began = share == 0 ? fh_now() : 0;
+    own->work(own->job, own->done + share_start(own->units, own->shares, share) * own->unit,
+              fh_min(own->count,
+                     own->done + share_start(own->units, own->shares, share + 1) * own->unit));
+    if (share == 0)
+        own->alone = (fh_now() - began) * own->shares;
+}
+
+/* Always the whole team, as libgomp ends and restarts threads when a team's size changes. */
+static void share_with_team(struct sharing *sharing)
+{
+#pragma omp parallel num_threads(fh_machine.threads) firstprivate(sharing)
+    {
+        fh_float_state saved = fh_float_state_enter();
+        for (int share = omp_get_thread_num(); share < sharing->shares;
+             share += omp_get_num_threads())
+            run_share(sharing, share);
+        fh_float_state_leave(saved);
+    }
+}
+
 void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job)
 {
-    if (count <= unit || !fh_may_lead_team()) {
+    static _Thread_local bool is_sharing;
+    if (count <= unit || is_sharing || !fh_may_lead_team()) {
         work(job, 0, count);
         return;
     }
 
     /* While another stream has the team, go on alone in slices. */
     enum { SLICES = 32 };
+    bool has_crew = fh_leads_crew();
     int64_t done = 0;
-    while (atomic_flag_test_and_set(&team_is_busy)) {
+    while (!has_crew && atomic_flag_test_and_set(&team_is_busy)) {
         int64_t end = fh_min(count, done + fh_round_up(fh_divide_up(count, SLICES), unit));
         work(job, done, end);
         done = end;
@@ -73,31 +109,51 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
             return;
     }
 
-    int64_t start = fh_now(), alone = 0;
-    if (start < stalls.next_try) {
+    int64_t start = fh_now(), units = fh_divide_up(count - done, unit);
+    bool works_alone = start < stalls.next_try;
+    if (!works_alone) {
+        struct sharing sharing = {work, job, done, count, unit, units, (int)fh_min(threads, units),
+                                  0};
+        is_sharing = true;
+        if (has_crew)
+            fh_share_with_crew(sharing.shares, run_share, &sharing);
+        else
+            share_with_team(&sharing);
+        is_sharing = false;
+        fh_note_team_time(&stalls, start, fh_now(), sharing.alone);
+    }
+    if (!has_crew)
         atomic_flag_clear(&team_is_busy);
+    if (works_alone)
         work(job, done, count);
+}
+
+struct run {
+    void (*lead)(void *data);
+    void *data;
+    int64_t end;
+};
+
+static void lead_run(void *data)
+{
+    struct run *run = data;
+    run->lead(run->data);
+    run->end = fh_now();
+}
+
+void fh_keep_team(void (*lead)(void *data), void *data)
+{
+    if (fh_machine.threads == 1 || !fh_may_lead_team() || atomic_flag_test_and_set(&team_is_busy)) {
+        lead(data);
         return;
     }
-
-    /* Always the whole team, as libgomp ends and restarts threads when a team's size changes.
-     * Fixed shares let each core find its part of a tensor in its own cache the next time. */
-    int64_t units = fh_divide_up(count - done, unit);
-#pragma omp parallel num_threads(fh_machine.threads)                                               \
-    firstprivate(count, unit, units, threads, work, job, done)
-    {
-        int shares = (int)fh_min(fh_min(threads, omp_get_num_threads()), units);
-        int share = omp_get_thread_num();
-        if (share < shares) {
-            int64_t began = share == 0 ? fh_now() : 0;
-            fh_float_state saved = fh_float_state_enter();
-            work(job, done + share_start(units, shares, share) * unit,
-                 fh_min(count, done + share_start(units, shares, share + 1) * unit));
-            fh_float_state_leave(saved);
-            if (share == 0)
-                alone = (fh_now() - began) * shares;
-        }
+    struct run run = {lead, data, 0};
+    bool works_alone = fh_now() < stalls.next_try;
+    if (!works_alone) {
+        fh_gather_crew(fh_machine.threads, lead_run, &run);
+        fh_note_team_time(&stalls, run.end, fh_now(), 0);
     }
-    fh_note_team_time(&stalls, start, fh_now(), alone);
     atomic_flag_clear(&team_is_busy);
+    if (works_alone)
+        lead(data);
 }
