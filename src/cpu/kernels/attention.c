@@ -80,23 +80,30 @@ FH_TEMPLATE void widen_row(aclDataType dtype, float *to, const char *from, int64
 FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attending *job,
                             const struct buffers *own, int64_t first, int count)
 {
+    const int width = width_of(dtype);
+    const char *keys = job->keys + first * job->key_pitch;
+    /* The rows are short and far apart, so the processor would not see them coming. */
+    for (int key = 0; key < count; key++)
+        for (int byte = 0; byte < job->depth * width; byte += FH_CACHE_LINE)
+            fetch_soon(keys, key * job->key_pitch + byte);
     for (int key = 0; key < count; key += FLOAT_LANES)
         for (int term = 0; term < job->depth; term += FLOAT_LANES) {
             float_vector square[FLOAT_LANES];
-            load_turned(square, dtype,
-                        job->keys + (first + key) * job->key_pitch + term * width_of(dtype),
-                        job->key_pitch, count - key, (job->depth - term) * width_of(dtype),
-                        job->values - job->keys);
+            const char *from = keys + key * job->key_pitch + term * width;
+            if (count - key >= FLOAT_LANES && job->depth - term >= FLOAT_LANES)
+                load_turned(square, dtype, from, job->key_pitch, FLOAT_LANES, VECTOR_BYTES,
+                            (int64_t)((uintptr_t)job->values - (uintptr_t)job->keys));
+            else
+                load_turned(square, dtype, from, job->key_pitch, count - key,
+                            (job->depth - term) * width, 0);
             UNROLLED
             for (int i = 0; i < FLOAT_LANES; i++)
                 put_floats(own->keys + (term + i) * KEYS + key, square[i]);
         }
-    for (int key = 0; key < count; key++) {
-        fetch_soon(job->keys, (first + key + KEYS) * job->key_pitch);
+    for (int key = 0; key < count; key++)
         widen_row(dtype, own->values + key * own->value_pitch,
                   job->values + (first + key) * job->value_pitch, job->value_depth,
                   own->value_pitch);
-    }
 }
 
 FH_TEMPLATE float_vector greatest_of(const float *scores)
@@ -117,12 +124,15 @@ static bool find_terms(float *terms, const struct fh_attending *job,
     if (row->bias) {
         WITH_FLOAT_DTYPE(widen_row, job->bias_dtype, terms,
                          row->bias + first * width_of(job->bias_dtype), end, KEYS);
-        for (int i = 0; i < KEYS; i++)
-            terms[i] = i >= begin && i < end ? terms[i] * job->bias_scale : -INFINITY;
+        for (int i = 0; i < KEYS; i += FLOAT_LANES)
+            put_floats(terms + i, floats_at(terms + i) * job->bias_scale);
     } else {
-        for (int i = 0; i < KEYS; i++)
-            terms[i] = i >= begin && i < end ? 0 : -INFINITY;
+        memset(terms, 0, KEYS * sizeof *terms);
     }
+    for (int i = 0; i < begin; i++)
+        terms[i] = -INFINITY;
+    for (int i = end; i < KEYS; i++)
+        terms[i] = -INFINITY;
     if (row->mask) {
         char hidden[KEYS] = {0};
         memcpy(hidden, row->mask + first, end == KEYS ? KEYS : (size_t)end);

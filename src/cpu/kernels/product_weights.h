@@ -37,10 +37,10 @@ FH_TEMPLATE void load_scales(float *to, const struct fh_lines *lines, int64_t li
         return;
     }
     from += 2 * piece;
+    fetch_soon(from, 4 * FLOAT_LANES * scales->line_stride);
     /* The last vector overlaps the one before, since a partial one is slow without masks. */
     for (int i = 0; i < count; i += FLOAT_LANES) {
         int at = (int)fh_max(0, fh_min(i, count - FLOAT_LANES));
-        fetch_soon(from + 2 * at, 2 * FLOAT_LANES * scales->line_stride);
         put_floats(to + at, widened(scales->dtype, load_halves(from + 2 * at, count)));
     }
 }

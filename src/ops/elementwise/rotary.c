@@ -1,5 +1,6 @@
 /* Rotary embedding: each element of the last axis turns with a partner. */
 #include "ops/core/declare.h"
+#include "ops/core/rearranged.h"
 
 enum { HALVES, NEIGHBOURS };
 
@@ -14,14 +15,8 @@ static struct pair split(struct fh_call *call, fh_value value, int64_t mode)
     if (mode == HALVES)
         return (struct pair){fh_slice(call, value, last, 0, half),
                              fh_slice(call, value, last, half, half)};
-    struct fh_term *even = fh_derive(call, value);
-    int64_t stride = even->view.strides[last];
-    even->view.dims[last] = half;
-    even->view.strides[last] = half > 1 ? 2 * stride : 0;
-    fh_remeasure(&even->view);
-    struct fh_term *odd = fh_derive(call, even);
-    odd->view.offset += odd->view.count > 0 ? stride : 0;
-    return (struct pair){even, odd};
+    return (struct pair){fh_every_nth(call, value, last, 0, 2, half),
+                         fh_every_nth(call, value, last, 1, 2, half)};
 }
 
 static int check_rotation(const struct fh_call *call, fh_value x, fh_value cos, fh_value sin,

@@ -1,6 +1,7 @@
 /* Attention with dropout and a gradient. Both make the weights again from the forward step's
  * statistics, a block of rows at a time, so memory grows with the sequence and not its square. */
 #include "ops/core/declare.h"
+#include "ops/core/rearranged.h"
 #include "ops/product/heads.h"
 
 static const char *const LAYOUTS[] = {"BSH", "SBH", "BSND", "BNSD", NULL};
@@ -104,13 +105,7 @@ static fh_value some(struct fh_call *call, fh_value value, struct fh_range rows)
 
 static fh_value transposed(struct fh_call *call, fh_value value)
 {
-    struct fh_term *term = fh_derive(call, value);
-    const struct fh_view view = term->view;
-    for (int axis = FH_ROW_AXIS; axis <= FH_DEPTH_AXIS; axis++) {
-        term->view.dims[axis] = view.dims[FH_ROW_AXIS + FH_DEPTH_AXIS - axis];
-        term->view.strides[axis] = view.strides[FH_ROW_AXIS + FH_DEPTH_AXIS - axis];
-    }
-    return term;
+    return fh_with_axes_swapped(call, value, FH_ROW_AXIS, FH_DEPTH_AXIS);
 }
 
 /* Keeps a score where offset + side * (row - key) is not negative, and else makes it -inf. */
