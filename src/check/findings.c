@@ -43,6 +43,8 @@ static const struct {
                          "Allocate with aclrtMalloc, and copy the data there with aclrtMemcpy."},
     [FH_WORKSPACE_TOO_SMALL] = {"workspace-too-small",
                                 "Allocate and pass the size that the first phase reported."},
+    [FH_WORKSPACE_OVERLAP] = {"workspace-overlap", "Give the workspace memory of its own, and see "
+                                                   "that the tensor is within its part of a pool."},
     [FH_DEVICE_MISMATCH] =
         {"device-mismatch",
          "Call aclrtSetDevice for the stream's device before allocating, or copy the data over."},

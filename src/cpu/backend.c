@@ -13,7 +13,7 @@
 #include "cpu/queue.h"
 #include "cpu/run.h"
 
-enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB };
+enum { HUGE_PAGE = 2 * FH_MIB, MAPPED_UNIT = 64 * FH_KIB, ALIGNMENT = 256 };
 
 static int open_cpu(int *device_count)
 {
@@ -71,16 +71,20 @@ static void *map_huge_pages(size_t bytes)
     return area;
 }
 
+static void *allocate_small(size_t bytes)
+{
+    void *memory;
+    size_t whole_lines = (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE);
+    return posix_memalign(&memory, ALIGNMENT, whole_lines) == 0 ? memory : NULL;
+}
+
 static int allocate(int device, enum fh_memory_kind kind, size_t bytes, void **address)
 {
     (void)device;
     (void)kind;
     if (!fh_take_host_bytes(bytes))
         return fh_refuse_host_bytes(bytes);
-    void *memory =
-        bytes >= HUGE_PAGE
-            ? map_huge_pages(bytes)
-            : aligned_alloc(FH_CACHE_LINE, (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE));
+    void *memory = bytes >= HUGE_PAGE ? map_huge_pages(bytes) : allocate_small(bytes);
     if (!memory) {
         fh_return_host_bytes(bytes);
         return fh_refuse_host_bytes(bytes);

@@ -64,7 +64,7 @@ struct fh_backend {
 
     int (*processor_info)(int device, struct fh_processor *processor);
     int (*memory_info)(int device, size_t *free_bytes, size_t *total_bytes);
-    /* Neither waits for any queue. Addresses are multiples of 64. */
+    /* Neither waits for any queue. Addresses are multiples of 256: ggml counts on 128. */
     int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);
     void (*release)(int device, enum fh_memory_kind kind, size_t bytes, void *address);
     const struct fh_paging *paging; /* NULL if there is none */

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/pool.h"
+#include "plan/overlap.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
 #include "runtime/callback.h"
@@ -126,6 +127,32 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
                          &place);
 }
 
+static FH_OFF_PATH void report_shared_workspace(const struct fh_operand *tensor,
+                                                const struct fh_view *workspace)
+{
+    struct fh_text text = {""};
+    fh_append(&text,
+              "%s: workspace (%" PRId64 " bytes at %p) overlaps %s (%" PRId64 " bytes at %p).",
+              fh_current_call(), workspace->count, (void *)workspace->storage, tensor->name,
+              tensor->view.span_bytes, (void *)fh_view_data(&tensor->view));
+    fh_check_mistake(FH_WORKSPACE_OVERLAP, workspace->storage, text.chars);
+}
+
+/* Such a program may be right on a card, where the operator can need no workspace at all. */
+static bool overlaps_a_tensor(const struct fh_work *work, char *workspace, uint64_t bytes)
+{
+    struct fh_view view = fh_view_of_bytes(workspace, (int64_t)bytes);
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_operand *tensor = &work->arguments[i].operand;
+        if (tensor->view.count == 0 || fh_views_overlap(&tensor->view, &view) == FH_DISJOINT)
+            continue;
+        if (fh_is_checking)
+            report_shared_workspace(tensor, &view);
+        return true;
+    }
+    return false;
+}
+
 static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_work *work,
                                           char *workspace, uint64_t needed, int64_t *count)
 {
@@ -135,10 +162,11 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
         FH_TRY(fh_check_outside_callback());
         FH_TRY(fh_check_not_captured(stream, "an output whose shape the data decides"));
     }
-    if (needed > 0)
-        status = workspace ? use_memory((struct fh_extent){"workspace", workspace, 0, needed},
-                                        stream, FH_WORKSPACE_TOO_SMALL)
-                           : provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
+    if (needed > 0 && workspace)
+        FH_TRY(use_memory((struct fh_extent){"workspace", workspace, 0, needed}, stream,
+                          FH_WORKSPACE_TOO_SMALL));
+    if (needed > 0 && (!workspace || overlaps_a_tensor(work, workspace, needed)))
+        status = provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
     if (status == 0 && work->constants)
         status =
             provide(stream, FH_MEMORY_PINNED, (uint64_t)work->constant_bytes, &memory.constants);

@@ -110,9 +110,23 @@ static void the_tensor_outranks_the_index(void **state)
     REFUSED(aclSetDynamicInputTensorAddr(executor, 0, 0, list, target), 161002, "no tensor list");
 }
 
+static void a_workspace_that_overlaps_a_tensor_is_left_alone(void **state)
+{
+    uint64_t bytes;
+    aclOpExecutor *executor;
+    float *data = new_floats(256, 1.5F);
+    aclTensor *input = new_vector(data + 1, ACL_FLOAT, 8),
+              *out = new_vector(data + 2, ACL_FLOAT, 8);
+    OK(aclnnFracGetWorkspaceSize(input, out, &bytes, &executor) || aclrtMemset(data, 4, 0, 4));
+    OK(aclnnFrac(data, bytes, executor, NULL) || aclrtSynchronizeStream(NULL));
+    assert_true(bytes > 0 && read_float(data) == 0 && read_float(data + 9) == 0.5F);
+    OK(aclDestroyTensor(input) || aclDestroyTensor(out) || aclrtFree(data));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        DEVICE_TEST(a_workspace_that_overlaps_a_tensor_is_left_alone),
         DEVICE_TEST(an_executor_serves_one_launch),
         DEVICE_TEST(a_refused_launch_can_be_tried_again),
         DEVICE_TEST(queued_launches_keep_their_own_addresses),

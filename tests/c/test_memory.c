@@ -26,7 +26,7 @@ static void allocations_are_aligned_and_freed_once(void **state)
         OK(aclrtMallocAlign32((void **)&tight, sizes[i], ACL_MEM_MALLOC_HUGE1G_ONLY));
         OK(aclrtMallocCached((void **)&cached, sizes[i], ACL_MEM_MALLOC_NORMAL_ONLY));
         OK(aclrtMallocHost((void **)&host, sizes[i]));
-        OK(((uintptr_t)device | (uintptr_t)tight | (uintptr_t)cached | (uintptr_t)host) % 64);
+        OK(((uintptr_t)device | (uintptr_t)tight | (uintptr_t)cached | (uintptr_t)host) % 256);
         REFUSED(aclrtFree(device + 1), 107000, "1 bytes into");
         REFUSED(aclrtFree(host), 107000, "is from aclrtMallocHost");
         REFUSED(aclrtFreeHost(device), 107000, "is from aclrtMalloc;");

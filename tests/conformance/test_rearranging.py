@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from calls import Dice, Out, call, moved
+from calls import Dice, Out, Scalar, call, moved
 from composed import case, random_cases
 from test_refusals import INVALID, refused
 
@@ -54,6 +54,12 @@ def interleaved(dice, dtype):
 
 
 test_random_cases = random_cases(__name__)
+
+
+def test_a_range_may_have_leading_axes_of_one(every_configuration):
+    made = call(Dice(), "Arange", Scalar(1), Scalar(7), Scalar(2), Out((1, 1, 1, 3), torch.float32))
+    assert made.tolist() == [[[[1, 3, 5]]]]
+
 
 X = torch.ones(2, 3)
 

@@ -277,6 +277,9 @@ static void calls(void)
 {
     if (is("small-workspace")) {
         frac(x, x + 1, 32, y + 60, a); // small-workspace
+    } else if (is("tensor-as-workspace")) {
+        fill(x, COUNT, 1, a);
+        frac(x + 16, x + 17, 8, x, a); // tensor-as-workspace
     } else if (is("small-size")) {
         plan_frac(x, x + 1, 8);
         aclnnFrac(y, size - 1, executor, a); // small-size

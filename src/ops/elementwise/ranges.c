@@ -53,6 +53,8 @@ FH_OPERATOR(aclnnArange, ("aclnn_arange.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), 
                          "towards a finite end",
                          fh_scalar_text(start).chars, fh_scalar_text(end).chars,
                          fh_scalar_text(step).chars);
+    while (out->view.rank > 1 && out->view.dims[0] == 1 && call->status == 0)
+        out = fh_without_axis(call, out, 0);
     /* Clients round the length in their own ways. For INT64, PyTorch's truncates the scalars first.
      */
     FH_TRY(out->view.rank == 1 ? 0 : fh_check_shape(out, 1, &count));
