@@ -168,17 +168,38 @@ FH_ELEMENT int64_t fh_largest_row(bool is_complex, const struct fh_sweep_job *jo
     return found;
 }
 
+/* About how far rounding has moved an entry of the stage's column. */
+FH_ELEMENT double fh_rounding_in(bool is_complex, const struct fh_sweep_job *job, int64_t row,
+                                 int64_t stage)
+{
+    double error = 0;
+    for (int64_t earlier = 0; earlier < stage; earlier++)
+        error += 0x1p-53 * fh_entry_size(fh_get_entry(is_complex, job->swept, row, earlier)) *
+                 fh_entry_size(fh_get_entry(is_complex, job->swept, earlier, stage));
+    return error;
+}
+
+/* An entry that is less than its own rounding error is no pivot, and counts as 0. */
+FH_ELEMENT int64_t fh_find_pivot(bool is_complex, const struct fh_sweep_job *job, int64_t stage)
+{
+    for (;;) {
+        double size;
+        int64_t row = fh_largest_row(is_complex, job, stage, stage, &size);
+        if (!(size > 0 && size < fh_rounding_in(is_complex, job, row, stage)))
+            return row;
+        fh_set_entry(is_complex, job->swept, row, stage, fh_entry_of(0, 0));
+    }
+}
+
 FH_ELEMENT void fh_lead_elimination(bool is_complex, const struct fh_sweep_job *job, int64_t stage)
 {
-    double largest;
-    int64_t pivot = fh_largest_row(is_complex, job, stage, stage, &largest);
-    if (job->how.keeps_rows)
-        pivot = stage;
-    fh_set_entry(is_complex, job->notes, 0, stage, fh_entry_of((double)pivot, 0));
-    if (pivot != stage)
-        fh_exchange_entries(is_complex, job->swept, stage, pivot, stage);
-    if (largest != 0)
-        fh_divide_below(is_complex, job, stage, fh_get_entry(is_complex, job->swept, stage, stage));
+    int64_t row = job->how.keeps_rows ? stage : fh_find_pivot(is_complex, job, stage);
+    fh_set_entry(is_complex, job->notes, 0, stage, fh_entry_of((double)row, 0));
+    for (int64_t column = 0; row != stage && column <= stage; column++)
+        fh_exchange_entries(is_complex, job->swept, stage, row, column);
+    struct fh_entry pivot = fh_get_entry(is_complex, job->swept, stage, stage);
+    if (fh_entry_size(pivot) != 0)
+        fh_divide_below(is_complex, job, stage, pivot);
 }
 
 /* The signs are LAPACK's, so R has a real diagonal. */

@@ -164,6 +164,20 @@ def test_a_singular_matrix_has_no_finite_inverse():
     assert not call(Dice(), "Inverse", a, Out.like(a)).isfinite().any()
 
 
+@pytest.mark.parametrize(
+    ("rows", "sign"),
+    [
+        ([[2, 3, 4], [5, 6, 7], [11, 13, 15]], 0),
+        ([[1, 1], [1, 1 + 2**-52]], 1),
+        ([[1, 1], [1, 1 - 2**-53]], -1),
+        ([[1e200, 1e200], [1e-100, 2e-100]], 1),
+    ],
+)
+def test_only_a_pivot_below_its_rounding_error_is_zero(rows, sign):
+    a = torch.tensor(rows, dtype=torch.float64)
+    assert call(Dice(), "Slogdet", a, Out((), a.dtype), Out((), a.dtype))[0] == sign
+
+
 def test_a_matrix_that_is_not_positive_definite_fails_on_the_stream():
     a = torch.tensor([[1.0, 2], [2, 1]])
     with pytest.raises(AclError, match=r"507035.*not positive definite"):

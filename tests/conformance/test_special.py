@@ -130,6 +130,13 @@ for word in ("Add", "Sub", "Mul", "Div"):
 test_random_cases = random_cases(__name__)
 
 
+def test_integers_divide_into_their_own_dtype_but_not_in_place():
+    a, b = torch.tensor([3 * (2**60 + 1), -7]), torch.tensor([3, 2])
+    assert call(Dice(), "Div", a, b, Out.like(a)).tolist() == [2**60 + 1, -3]
+    with pytest.raises(AclError, match=r"161002.*selfRef has dtype ACL_INT64"):
+        call(Dice(), "InplaceDiv", a, b)
+
+
 def test_sinc_is_zero_at_whole_numbers_of_any_size():
     x = torch.tensor([1, -2, 1001, 1e30])
     assert not call(Dice(), "Sinc", x, Out.like(x)).any()

@@ -1,6 +1,7 @@
 """Reductions of several steps, running products and extremes, against PyTorch."""
 
 import math
+import warnings
 
 import pytest
 import torch
@@ -10,10 +11,7 @@ from calls import Dice, Out, Scalar, call
 from composed import case, random_cases, rounded, widened
 from test_sorting import exactly, lines
 
-pytestmark = [
-    pytest.mark.usefixtures("every_configuration"),
-    pytest.mark.filterwarnings("ignore:.*degrees of freedom"),
-]
+pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
 def reduced(dice, dtype, least_size=0):
@@ -26,7 +24,8 @@ def reduced(dice, dtype, least_size=0):
 def spread_case(function, outputs):
     def draw(dice, dtype):
         (x, dims, axes, keeps), correction = reduced(dice, dtype), dice.choice([0, 1, 2])
-        results = function(widened(x), axes, correction=correction, keepdim=keeps)[:outputs]
+        with warnings.catch_warnings(action="ignore"):  # of too few degrees of freedom
+            results = function(widened(x), axes, correction=correction, keepdim=keeps)[:outputs]
         if x.numel() == 0:
             results = [each * math.nan for each in results]
         expected = [rounded(each, 10 + each.abs(), dtype) for each in results]

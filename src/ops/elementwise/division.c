@@ -15,6 +15,14 @@ static int divide(struct fh_call *call, struct fh_list inputs, int mode, fh_valu
 FH_OPERATOR(aclnnDiv, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT, .follows_pytorch = true),
             FH_IN(self), FH_IN(other), FH_OUT(out))
 {
+    /* A card divides integers into their own dtype too: asnumpy's lcm relies on it. */
+    aclDataType dtype = out->view.dtype;
+    if (out != self && fh_dtype_in(dtype, FH_INT) && self->view.dtype == dtype &&
+        other->view.dtype == dtype) {
+        FH_TRY(fh_check_broadcast(FH_VALUES(self, other), out));
+        fh_store(call, out, fh_map(call, FH_DIV_TRUNC, dtype, self, other));
+        return 0;
+    }
     return fh_compute_floating(call, FH_DIV, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceDiv, aclnnDiv, FH_INOUT(selfRef), FH_IN(other))

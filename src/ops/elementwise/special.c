@@ -51,8 +51,10 @@ FH_OPERATOR(aclnnHeaviside, ("aclnn_heaviside.h", FH_REAL_OR_BOOL, .follows_pyto
 }
 
 /* asnumpy's tests record that a card refuses the narrower integers. */
-FH_OPERATOR(aclnnGcd, ("aclnn_gcd.h", FH_I32 | FH_I64), FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnGcd, ("aclnn_gcd.h", FH_I32 | FH_I64, .follows_pytorch = true), FH_IN(self),
+            FH_IN(other), FH_OUT(out))
 {
+    FH_TRY(fh_check_listed(call, self));
     return fh_compute_promoted(call, FH_GCD, FH_VALUES(self, other), out);
 }
 

@@ -28,8 +28,9 @@ static int sort(struct fh_call *call, fh_value self, int64_t dim, bool descends,
     return 0;
 }
 
-FH_OPERATOR(aclnnSort, ("aclnn_sort.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(bool, stable), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, descending),
+/* The torch-npu wheel says that a card does not sort DOUBLE. */
+FH_OPERATOR(aclnnSort, ("aclnn_sort.h", FH_REAL_OR_BOOL & ~FH_F64, .follows_pytorch = true),
+            FH_IN(self), FH_PLAIN(bool, stable), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, descending),
             FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     (void)stable;

@@ -41,6 +41,11 @@ FORMULAS = [
 DIFFERENCES = [
     Difference(
         "",
+        r"aclnnGcd\w+: \w+ has dtype|aclnnSort\w+: self has dtype ACL_DOUBLE",
+        "Clients record that a card has no gcd of narrow integers, and no sort of DOUBLE.",
+    ),
+    Difference(
+        "",
         "an empty input may not have a complex result",
         "The pages of the sum, mean and product forbid a complex result of an empty input.",
     ),
@@ -78,18 +83,6 @@ DIFFERENCES = [
         r"addmm.*\.conj\(\)",
         "^element",
         "The wheel passes a lazily conjugated factor as its plain memory.",
-    ),
-    Difference(
-        r"addr .*beta: 0.0",
-        r"is \(?nan",
-        "Without aclnnAddr the wheel multiplies self by a beta of 0, which keeps a NaN.",
-        until="aclnnAddr",
-    ),
-    Difference(
-        r"addbmm u?int.*alpha: 0\.",
-        "the result has dtype ACL_FLOAT",
-        "Without aclnnAddbmm the wheel scales integers by a fraction, which PyTorch truncates.",
-        until="aclnnAddbmm",
     ),
 ]
 

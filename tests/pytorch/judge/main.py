@@ -28,6 +28,7 @@ from verdicts import (
     ON_THE_HOST,
     OPERATORS,
     PASSED,
+    RANDOM,
     REFUSED,
     WRONG,
     Verdict,
@@ -129,7 +130,9 @@ def judge_opinfo(options, name):
     for queue in [chance.choice(QUEUES)] if options.quick else QUEUES:
         passed = [i for i, verdict in enumerate(verdicts) if verdict.kind == PASSED]
         for i, verdict in zip(passed, run([cases[i] for i in passed], queue, options), strict=True):
-            if verdict.kind != PASSED:
+            if verdict[:2] == RANDOM[:2]:  # it had agreed by chance
+                verdicts[i] = verdict
+            elif verdict.kind != PASSED:
                 detail = f"with TASK_QUEUE_ENABLE={queue}, {verdict.kind}: {verdict.detail}"
                 verdicts[i] = Verdict(WRONG, detail)
 

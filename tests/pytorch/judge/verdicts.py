@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import torch
 from differences import find_difference, find_formula
+from ties import names_equal_elements
 
 from cases import OPINFOS, leaves
 
@@ -59,6 +60,7 @@ class Verdict(NamedTuple):
 
 
 ON_THE_HOST = Verdict(NOT_OURS, "computed on the host, between copies")
+RANDOM = Verdict(UNJUDGED, "random values")
 
 
 def widened(value):
@@ -83,6 +85,7 @@ def form_mismatch(what, describe, results, expected):
 
 def value_mismatch(results, expected, launched):
     roundings = sum(not MOVERS.fullmatch(name) for name in launched)
+    roundings += "aclnnAddbmm" in launched  # which the CPU composes, from a product for each batch
     for ours, theirs in zip(results, expected, strict=True):
         if not torch.is_tensor(ours):
             if ours != theirs and (ours == ours or theirs == theirs):
@@ -146,7 +149,9 @@ def compare(case, results, launched):
         return WRONG, mismatch
     if mismatch := value_mismatch(results, expected, launched):
         if is_random(case):
-            return UNJUDGED, "random values"
+            return RANDOM[:2]
+        if names_equal_elements(case, results, expected):
+            return PASSED, ""
         # The CPU may be the less accurate of the two.
         precise = on_cpu(case, widened)
         if precise is None or value_mismatch(results, precise, launched):
