@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 import acl
-from bench import checker, elementwise, gpu, layers, report, structured, text, trials, wheel
+from bench import checker, elementwise, gpu, layers, models, report, structured, text, trials, wheel
 from bench.cases import MIB, Case, all_cases
 from bench.families import Trial
 from bench.measure import Result, measure, race_on_cpu
@@ -68,7 +68,12 @@ def run(options: Namespace, label: str) -> None:
         if (re.search(options.only, case.name) or re.fullmatch(options.only, case.target))
         and (case.target or not options.targets_only)
     ]
-    wholes = {"checker": checker.measure, "gpt2": text.measure, "wheel": wheel.measure}
+    wholes = {
+        "checker": checker.measure,
+        "gpt2": text.measure,
+        "wheel": wheel.measure,
+        "models": models.measure,
+    }
     programs = [
         each for name, each in wholes.items() if not on_gpu and re.search(options.only, name)
     ]
