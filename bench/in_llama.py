@@ -42,7 +42,7 @@ def load(path: Path, on_device: bool, fused: bool, threads: int) -> tuple[Any, A
 
 def decode(context: Any, tokens: list[int], wants_every_row: bool = False) -> float:
     numbers, wanted = (ctypes.c_int32 * len(tokens))(*tokens), (ctypes.c_int8 * len(tokens))()
-    wanted[:] = [wants_every_row] * (len(tokens) - 1) + [True]
+    wanted[:] = [int(wants_every_row)] * (len(tokens) - 1) + [1]
     batch = llama_cpp.llama_batch_get_one(numbers, len(tokens))
     batch.logits = wanted
     start = time.perf_counter()

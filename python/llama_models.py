@@ -28,11 +28,12 @@ LARGE = {
     "num_key_value_heads": 4,
 }
 
-Weights = Iterator[tuple[str, NDArray[np.float32]]]
+Weights = Iterator[tuple[str, NDArray[np.floating[Any]]]]
 
 
 def stored_weights(folder: Path) -> Weights:
-    for name, tensor in safetensors.deserialize((folder / "model.safetensors").read_bytes()):
+    stored = (folder / "model.safetensors").read_bytes()
+    for name, tensor in safetensors.deserialize(stored):  # type: ignore[no-untyped-call]
         if tensor["dtype"] != "BF16":
             raise SystemExit(f"{name} is {tensor['dtype']}, where BF16 was expected")
         bits = np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16
