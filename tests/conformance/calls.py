@@ -232,7 +232,7 @@ class Call:
 
     def __init__(self, dice, name, *arguments):
         self.name, self.operands, self.outputs = "aclnn" + name, [], []
-        self.is_in_place = name.startswith("Inplace") or name == "IndexPutImpl"
+        self.is_in_place = name.startswith("Inplace") or name in ("IndexPutImpl", "EmbeddingRenorm")
         self.arguments = [self.convert(dice, argument) for argument in arguments]
 
     def convert(self, dice, argument):

@@ -111,6 +111,17 @@ def likelihood(name, function, gradient):
 likelihood("NLLLoss", aten.nll_loss_forward, aten.nll_loss_backward)
 likelihood("NLLLoss2d", aten.nll_loss2d_forward, aten.nll_loss2d_backward)
 
+
+@case("MultilabelMarginLoss", draws=6)
+def multilabel_margin(dice, dtype):
+    shape = (*dice.choice([[], [1], [6]]), dice.choice([1, 4, 20]))
+    x, target = numbers(dice, shape, dtype), dice.indices(shape, shape[-1], -1).long()
+    reduction = dice.randrange(3)
+    exact = aten.multilabel_margin_loss_forward(widened(x), target, reduction)
+    expected = [rounded(each, each.abs() + 1, dtype) for each in exact]
+    return [x, target, reduction, *(Out.like(each, dtype) for each in exact)], expected
+
+
 test_random_cases = random_cases(__name__)
 
 X, ROW, TARGET = torch.ones(2, 3), torch.ones(3), torch.tensor([0, 1])

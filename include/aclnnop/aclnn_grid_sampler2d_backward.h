@@ -1,0 +1,14 @@
+#ifndef FOOTHILL_ACLNN_GRID_SAMPLER2D_BACKWARD_H
+#define FOOTHILL_ACLNN_GRID_SAMPLER2D_BACKWARD_H
+
+#include "../aclnn/aclnn_base.h"
+
+FOOTHILL_API aclnnStatus aclnnGridSampler2DBackwardGetWorkspaceSize(
+    const aclTensor *gradOutput, const aclTensor *input, const aclTensor *grid,
+    int64_t interpolationMode, int64_t paddingMode, bool alignCorners,
+    const aclBoolArray *outputMask, aclTensor *inputGrad, aclTensor *gridGrad,
+    uint64_t *workspaceSize, aclOpExecutor **executor);
+FOOTHILL_API aclnnStatus aclnnGridSampler2DBackward(void *workspace, uint64_t workspaceSize,
+                                                    aclOpExecutor *executor, aclrtStream stream);
+
+#endif
