@@ -1,5 +1,5 @@
 /* Resampling: neighbouring lines share their taps, so they go through them together. */
-#include <math.h>
+#include <string.h>
 
 #include "cpu/machine/parallel.h"
 #include "cpu/step.h"
@@ -34,9 +34,11 @@ FH_TEMPLATE const char *source_of(const struct lines *lines, int operand, int64_
 }
 
 #define T float
+#define WORD int32_t
 #define TYPED(name) name##_f32
 #include "cpu/spatial/typed_resample.h"
 #define T double
+#define WORD int64_t
 #define TYPED(name) name##_f64
 #include "cpu/spatial/typed_resample.h"
 
@@ -78,10 +80,10 @@ FH_TEMPLATE void make_part(enum way way, bool is_double, const struct lines *lin
                            struct fh_range elements)
 {
     for (int64_t element = elements.begin; element < elements.end; element++) {
-        int64_t line = 0;
-        for (; line + LANES <= count; line += LANES)
-            make_elements(way, is_double, LANES, lines, line, element);
-        for (; line < count; line++)
+        /* The last lanes go back over some lines, which does no harm. */
+        for (int64_t line = 0; count >= LANES && line < count; line += LANES)
+            make_elements(way, is_double, LANES, lines, fh_min(line, count - LANES), element);
+        for (int64_t line = 0; count < LANES && line < count; line++)
             make_elements(way, is_double, 1, lines, line, element);
     }
 }

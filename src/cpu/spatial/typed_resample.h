@@ -21,37 +21,65 @@ FH_TEMPLATE void TYPED(weigh)(int lanes, const struct lines *lines, struct fh_ra
         memcpy(lines->data[0] + lane * lines->across[0], &sums[lane], sizeof(T));
 }
 
+/* Compilers do not vectorise a choice of two things by themselves. WORD is as wide as T. */
+typedef T TYPED(values) __attribute__((vector_size(16)));
+typedef WORD TYPED(words) __attribute__((vector_size(16)));
+
+struct TYPED(candidates) {
+    TYPED(values) values;
+    TYPED(words) places;
+};
+
+/* The lanes from `first` on. Those beyond the last repeat it. */
+FH_TEMPLATE struct TYPED(candidates)
+    TYPED(candidates_at)(int first, int lanes, const struct lines *lines, int64_t tap,
+                         bool has_earlier)
+{
+    const char *from = source_of(lines, FH_RESAMPLED, tap),
+               *earlier = has_earlier ? source_of(lines, FH_EARLIER_POSITIONS, tap) : NULL;
+    struct TYPED(candidates) found = {{0}, {0}};
+#pragma GCC unroll 4
+    for (int i = 0; i < (int)(sizeof found.values / sizeof(T)); i++) {
+        int64_t lane = fh_min(first + i, lanes - 1);
+        found.values[i] = TYPED(at)(from + lane * lines->across[FH_RESAMPLED]);
+        if (has_earlier)
+            found.places[i] = position_at(earlier + lane * lines->across[FH_EARLIER_POSITIONS]);
+    }
+    found.places += (WORD)entry_of(lines->sources, tap) * lines->position_scale;
+    return found;
+}
+
 FH_TEMPLATE void TYPED(find_greatest)(int lanes, const struct lines *lines, struct fh_range taps,
                                       bool has_earlier)
 {
-    T best[LANES];
-    int32_t places[LANES];
-    for (int lane = 0; lane < lanes; lane++) {
-        best[lane] = -INFINITY;
-        places[lane] = INT32_MAX;
-    }
-    for (int64_t tap = taps.begin; tap < taps.end; tap++) {
-        const char *from = source_of(lines, FH_RESAMPLED, tap),
-                   *earlier = has_earlier ? source_of(lines, FH_EARLIER_POSITIONS, tap) : NULL;
-        int32_t own = (int32_t)entry_of(lines->sources, tap) * lines->position_scale;
-#pragma omp simd
-        for (int lane = 0; lane < lanes; lane++) {
-            T value = TYPED(at)(from + lane * lines->across[FH_RESAMPLED]);
-            int32_t place =
-                own + (has_earlier
-                           ? position_at(earlier + lane * lines->across[FH_EARLIER_POSITIONS])
-                           : 0);
-            bool takes_over = FH_TAKES_OVER(value, place, best[lane], places[lane]);
-            best[lane] = takes_over ? value : best[lane];
-            places[lane] = takes_over ? place : places[lane];
+    typedef TYPED(words) words;
+    const int together = sizeof(words) / sizeof(T);
+#pragma GCC unroll 2
+    for (int first = 0; first < lanes; first += together) {
+        struct TYPED(candidates) best =
+            TYPED(candidates_at)(first, lanes, lines, taps.begin, has_earlier);
+        for (int64_t tap = taps.begin + 1; tap < taps.end; tap++) {
+            struct TYPED(candidates) next =
+                TYPED(candidates_at)(first, lanes, lines, tap, has_earlier);
+            /* Without earlier positions they only rise, which leaves less of the rule. */
+            words wins =
+                has_earlier
+                    ? (words)FH_TAKES_OVER(next.values, next.places, best.values, best.places)
+                    : (words)(next.values > best.values) | (words)(next.values != next.values);
+            best.values =
+                (TYPED(values))(((words)next.values & wins) | ((words)best.values & ~wins));
+            best.places = (next.places & wins) | (best.places & ~wins);
         }
-    }
-    for (int lane = 0; lane < lanes; lane++) {
-        memcpy(lines->data[0] + lane * lines->across[0], &best[lane], sizeof(T));
-        memcpy(lines->data[FH_POSITIONS] + lane * lines->across[FH_POSITIONS], &places[lane],
-               sizeof *places);
+#pragma GCC unroll 4
+        for (int i = 0; i < fh_min(together, lanes - first); i++) {
+            memcpy(lines->data[0] + (first + i) * lines->across[0], &(T){best.values[i]},
+                   sizeof(T));
+            memcpy(lines->data[FH_POSITIONS] + (first + i) * lines->across[FH_POSITIONS],
+                   &(int32_t){(int32_t)best.places[i]}, sizeof(int32_t));
+        }
     }
 }
 
+#undef WORD
 #undef T
 #undef TYPED

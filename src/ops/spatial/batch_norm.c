@@ -76,6 +76,11 @@ FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", FACTS), FH_IN(input), FH_OPTI
     FH_TRY(check_input(call, input));
     FH_TRY(fh_check_same_dtype(output, input));
     FH_TRY(fh_check_same_shape(output, input));
+    /* PyTorch saves nothing outside training, in tensors of the shape [0]. */
+    if (!training && saveMean && saveMean->view.count == 0)
+        saveMean = NULL;
+    if (!training && saveInvstd && saveInvstd->view.count == 0)
+        saveInvstd = NULL;
     FH_TRY(find_channels(
         call, input,
         (fh_value *[]){&weight, &bias, &runningMean, &runningVar, &saveMean, &saveInvstd, NULL}));

@@ -11,7 +11,8 @@ fh_value fh_picked(struct fh_call *call, fh_value value, const struct fh_axes *a
 fh_value fh_weighed(struct fh_call *call, fh_value value, const struct fh_axes *axes);
 /* The gradient of either: from the outputs to the inputs. */
 fh_value fh_weighed_back(struct fh_call *call, fh_value gradient, const struct fh_axes *axes);
-/* Each is the greatest of its taps, of which it has some. Its INT32 position counts through the
- * spatial axes, whose elements that type can number, and is written when the value is made. */
+/* Each is the greatest of its taps, of which it has some, in rising order. Its INT32 position
+ * counts through the spatial axes, whose elements that type can number, and is written when the
+ * value is made. */
 fh_value fh_greatest(struct fh_call *call, fh_value value, const struct fh_axes *axes,
                      fh_value *positions);

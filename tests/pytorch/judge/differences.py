@@ -75,6 +75,47 @@ DIFFERENCES = [
         "The wheel keeps a layer norm's statistics in FLOAT, and shapes those of no rows as [0].",
     ),
     Difference(
+        "_?native_batch_norm",
+        r"^the dtypes are \[\S+16, torch.float32, torch.float32\]|, not .*, \[0\], \[0\]\]$",
+        "The wheel keeps a batch norm's statistics in FLOAT, and has them outside training too.",
+    ),
+    Difference(
+        "nn.functional.max_pool[12]d .*return_indices: True",
+        "^the shapes are",
+        "By default the wheel returns a pooling's mask for its indices.",
+    ),
+    Difference(
+        "nn.functional.(adaptive_)?max_pool3d",
+        r"^the dtypes are \[\S+, torch.int32\]",
+        "The wheel keeps the indices of a pooling in three dimensions as INT32.",
+    ),
+    Difference(
+        "nn.functional.avg_pool3d float64 out, spread",
+        "^element",
+        "PyTorch's CPU writes this pooling as if its out were contiguous.",
+    ),
+    Difference(
+        "nn.functional.binary_cross_entropy_with_logits .* backward",
+        "^the shapes are .*NoneType",
+        "The wheel gives the target of a cross entropy with logits no gradient.",
+    ),
+    Difference(
+        "nn.functional.gelu .* backward.*approximate: none",
+        "^element",
+        "The wheel calls aclnnGeluBackward for both forms, and it is the gradient of aclnnGelu.",
+    ),
+    Difference(
+        "nn.functional.cosine_embedding_loss uint8",
+        "^element",
+        "PyTorch wraps the scalar -1, so that it equals a UINT8 of 255.",
+    ),
+    Difference(
+        "",
+        r"aclnn(Convolution|(Batch|Group)Norm|\w*Pool\dd|UpsampleBi|L1Loss|Logit)\w*: "
+        r"\w+ has dtype ACL_(DOUBLE|U?INT|BOOL|COMPLEX)",
+        "Foothill's layers take only floats, and convolutions and their norms no DOUBLE.",
+    ),
+    Difference(
         "native_dropout_backward (u?int|bool)",
         "^the dtypes are",
         "The wheel keeps the integer dtype of a gradient that is dropped whole.",

@@ -34,6 +34,8 @@ MOVERS = re.compile(
     r"|Index(Select|Copy|Fill.*)|Embedding|Masked(Fill|Select|Scatter).*|Fill.*|Zero|One|Eye"
     r"|Permute|.*Pad(Nd|\dd)|Sort|Topk|Am(ax|in)|M(ax|in)(imum|Dim)?|Clamp.*|Relu|Neg|Abs)"
 )
+# These add many terms of either sign, so their roundings are those of larger values.
+CANCELLERS = re.compile(r"aclnn(Convolution|GridSampler).*")
 COPIES = {"aclnnInplaceCopy", "aclnnCast"}
 # The defaults of torch.testing.assert_close, as (relative, absolute).
 TOLERANCES = {
@@ -86,6 +88,7 @@ def form_mismatch(what, describe, results, expected):
 def value_mismatch(results, expected, launched):
     roundings = sum(not MOVERS.fullmatch(name) for name in launched)
     roundings += "aclnnAddbmm" in launched  # which the CPU composes, from a product for each batch
+    roundings += 3 * any(map(CANCELLERS.fullmatch, launched))
     for ours, theirs in zip(results, expected, strict=True):
         if not torch.is_tensor(ours):
             if ours != theirs and (ours == ours or theirs == theirs):
