@@ -60,6 +60,20 @@ aclError aclrtGetDevice(int32_t *deviceId)
     return fh_ask_for_device(deviceId);
 }
 
+aclError aclrtGetPrimaryCtxState(int32_t deviceId, uint32_t *flags, int32_t *active)
+{
+    const struct fh_config *config;
+    FH_TRY(fh_enter_started(__func__, &config));
+    FH_TRY(fh_check_device(config, deviceId, "deviceId"));
+    FH_TRY(fh_require(active, "active"));
+    pthread_mutex_lock(&devices_lock);
+    *active = devices[deviceId].references > 0;
+    pthread_mutex_unlock(&devices_lock);
+    if (flags)
+        *flags = 0;
+    return 0;
+}
+
 /* Programs go on using their handles after a reset, so it only waits and clears failures. */
 static int reset_device(const char *call, int32_t id, bool forced)
 {
