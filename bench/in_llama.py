@@ -41,8 +41,8 @@ def load(path: Path, on_device: bool, fused: bool, threads: int) -> tuple[Any, A
 
 
 def decode(context: Any, tokens: list[int], wants_every_row: bool = False) -> float:
-    numbers, wanted = (ctypes.c_int32 * len(tokens))(*tokens), (ctypes.c_int8 * len(tokens))()
-    wanted[:] = [int(wants_every_row)] * (len(tokens) - 1) + [1]
+    numbers = (ctypes.c_int32 * len(tokens))(*tokens)
+    wanted = (ctypes.c_int8 * len(tokens))(*[wants_every_row] * (len(tokens) - 1), True)
     batch = llama_cpp.llama_batch_get_one(numbers, len(tokens))
     batch.logits = wanted
     start = time.perf_counter()

@@ -27,9 +27,10 @@ FH_ELEMENT uint32_t fh_shift_right_rounded(uint32_t bits, uint32_t shift)
 }
 
 #if defined(__CUDA_ARCH__)
+/* The GPU's conversion gives every NaN one sign. */
 FH_ELEMENT float fh_f16_to_float(uint16_t half)
 {
-    return __half2float(__ushort_as_half(half));
+    return copysignf(__half2float(__ushort_as_half(half)), fh_bits_float((uint32_t)half << 16));
 }
 
 FH_ELEMENT uint16_t fh_float_to_f16(float value)

@@ -20,7 +20,7 @@ enum fh_formula {
 #define FH_HOT_MATH(ROW) ROW(exp) ROW(log) ROW(tanh) ROW(erf)
 #define FH_RARE_MATH(ROW) \
     ROW(exp2) ROW(expm1) ROW(log2) ROW(log10) ROW(log1p) ROW(sin) ROW(cos) ROW(tan) ROW(asin) \
-    ROW(acos) ROW(atan) ROW(sinh) ROW(cosh) ROW(asinh) ROW(acosh) ROW(atanh)
+    ROW(acos) ROW(atan) ROW(sinh) ROW(cosh) ROW(asinh) ROW(acosh) ROW(atanh) ROW(erfc)
 #define FH_MATH_OF_ONE(ROW) FH_HOT_MATH(ROW) FH_RARE_MATH(ROW)
 #define FH_MATH_OF_TWO(ROW) ROW(atan2) ROW(pow) ROW(fmod)
 #define FH_MATH_FUNCTIONS(ROW) FH_MATH_OF_ONE(ROW) FH_MATH_OF_TWO(ROW)

@@ -12,7 +12,8 @@
     ROW(Log2, log2l, 3.5) ROW(Log10, log10l, 1) ROW(Log1p, log1pl, 1) ROW(Sin, sinl, 3.5) \
     ROW(Cos, cosl, 3.5) ROW(Tan, tanl, 3.5) ROW(Asin, asinl, 3.5) ROW(Acos, acosl, 3.5) \
     ROW(Atan, atanl, 3.5) ROW(Sinh, sinhl, 3.5) ROW(Cosh, coshl, 3.5) ROW(Tanh, tanhl, 3.5) \
-    ROW(Asinh, asinhl, 1.5) ROW(Acosh, acoshl, 1) ROW(Atanh, atanhl, 1.5) ROW(Erf, erfl, 1)
+    ROW(Asinh, asinhl, 1.5) ROW(Acosh, acoshl, 1) ROW(Atanh, atanhl, 1.5) ROW(Erf, erfl, 1) \
+    ROW(Erfc, erfcl, 1.5)
 // clang-format on
 #define FUNCTIONS_OF_TWO(ROW)                                                                      \
     ROW(Atan2, atan2l, 3.5) ROW(PowTensorTensor, powl, 1) ROW(FmodTensor, fmodl, 0)

@@ -73,7 +73,7 @@ static void add_square(struct launch *launch, float *out, float *a)
 {
     struct fh_plan *plan =
         add_step(launch, FH_STEP_PRODUCT, FH_WRITE, matrix(out, ACL_FLOAT, 8, 8));
-    plan->product = (struct fh_product){ACL_FLOAT, 1};
+    plan->product = (struct fh_product){ACL_FLOAT, .scale = 1};
     plan->axes = 3;
     add_input(plan, "self", matrix(a, ACL_FLOAT, 8, 8));
     add_input(plan, "mat2", matrix(a, ACL_FLOAT, 8, 8));

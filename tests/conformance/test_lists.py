@@ -10,7 +10,7 @@ from composed import case, random_cases, rounded, widened
 from test_refusals import INVALID, NULLPTR, refused
 
 FUNCTIONS = "Abs Neg Sign Reciprocal Sqrt Exp Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan"
-FUNCTIONS += " Sinh Cosh Tanh Sigmoid Erf"
+FUNCTIONS += " Sinh Cosh Tanh Sigmoid Erf Erfc"
 
 
 def shapes(dice):
@@ -124,6 +124,22 @@ def adamw(dice, dtype):
     step = torch.tensor(dice.choice([steps, [float(steps)]]))
     tensors = [*map(updated, state), *[None] * (not amsgrad), gradient, step]
     return [*tensors, *numbers.values(), amsgrad, maximize], expected
+
+
+@case("FusedSgd")
+def sgd(dice, dtype):
+    sizes, scale = shapes(dice), dice.choice([None, torch.tensor(4.0)])
+    lists = [[dice.values(shape, dtype) for shape in sizes] for _ in range(3)]
+    weights, slopes, buffers = ([widened(x).clone() for x in each] for each in lists)
+    slopes = [x / (scale or 1) for x in slopes]
+    nesterov, maximize, is_first = (dice.random() < 0.5 for _ in range(3))
+    numbers = {"weight_decay": 0.25, "momentum": 0.875, "lr": 0.125, "dampening": 0.5}
+    buffers = [None] * len(sizes) if is_first else buffers
+    options = {"nesterov": nesterov, "maximize": maximize, "foreach": False}
+    torch.optim._functional.sgd(weights, [x.clone() for x in slopes], buffers, **numbers, **options)
+    expected = [rounded(x, 30, dtype) for x in weights + slopes + buffers]
+    arguments = [*(tuple(map(updated, each)) for each in lists), scale, *numbers.values()]
+    return [*arguments, nesterov, maximize, is_first], expected
 
 
 @case("ForeachNonFiniteCheckAndUnscale")

@@ -122,6 +122,42 @@ def multilabel_margin(dice, dtype):
     return [x, target, reduction, *(Out.like(each, dtype) for each in exact)], expected
 
 
+def ctc_of(dice, dtype):
+    """The arguments that both directions share, PyTorch's losses, and its alphas."""
+    frames, count, blank = dice.choice([1, 5, 30]), dice.randint(1, 4), dice.choice([0, 4])
+    chances = dice.values((frames, count, 5), dtype, 1).log_softmax(2)
+    targets = dice.indices((count, 6), 4) + (blank == 0)
+    lengths = [[dice.randint(1, frames) for _ in targets], [dice.randint(0, 6) for _ in targets]]
+    if dice.random() < 0.5:
+        targets = torch.cat([row[:length] for row, length in zip(targets, lengths[1], strict=True)])
+    losses, alphas = torch._ctc_loss(widened(chances), targets, *lengths, blank)
+    for own, frame_count, length in zip(alphas, *lengths, strict=True):
+        own[frame_count:] = own[:, 2 * length + 1 :] = -torch.inf
+    return [chances, targets, *lengths], blank, losses, alphas
+
+
+def with_eight_states(alphas):
+    return torch.nn.functional.pad(alphas, (0, -alphas.shape[2] % 8), value=-torch.inf)
+
+
+@case("CtcLoss", draws=20)
+def ctc_loss(dice, dtype):
+    shared, blank, losses, alphas = ctc_of(dice, dtype)
+    expected = [rounded(x, x.abs() + 1, dtype) for x in (losses, with_eight_states(alphas))]
+    return [*shared, blank, False, *(Out.like(x) for x, _ in expected)], expected
+
+
+@case("CtcLossBackward", listed=1, draws=20)
+def ctc_gradient(dice, dtype):
+    shared, blank, losses, alphas = ctc_of(dice, dtype)
+    above, options = dice.values(losses.shape, dtype, 1), [blank, dice.random() < 0.5]
+    exact = torch.ops.aten._ctc_loss_backward(
+        widened(above), widened(shared[0]), *shared[1:], losses, alphas, *options
+    )
+    saved = [losses.to(dtype), with_eight_states(alphas).to(dtype)]
+    return [above, *shared, *saved, *options, Out.like(shared[0])], [rounded(exact, 100, dtype)]
+
+
 test_random_cases = random_cases(__name__)
 
 X, ROW, TARGET = torch.ones(2, 3), torch.ones(3), torch.tensor([0, 1])

@@ -157,6 +157,7 @@ def test_an_unconfirmed_list_has_all_that_pytorch_accepts(name):
         "PowTensorScalar": lambda x, _: x.pow(5),
         "Add": lambda x, y, _: x + y,
         "Subs": lambda x, *_: x - 1,
+        "Rsub": lambda x, y, _: y - x,
         "Rsubs": lambda x, *_: 1 - x,
     }
     function |= {

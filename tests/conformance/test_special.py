@@ -62,6 +62,92 @@ def gcd(dice, dtype):
     return exact_case([a, b], a.gcd(b))
 
 
+@case("Erfinv", draws=4)
+def erfinv(dice, dtype):
+    x, result = dice.values(dice.shape(least_size=0), dtype, 1), floating(dtype)
+    if dtype.is_floating_point:
+        x = dice.choice([x, (6 * x).erf(), x * torch.finfo(dtype).eps])
+    exact = widened(x).erfinv()
+    return [x, Out.like(x, result)], [rounded(exact, exact.abs(), result)]
+
+
+def xlogy_case(kinds):
+    def draw(dice, dtype):
+        given = [
+            x if kind == "T" else Scalar(dice.choice([0, 2.5]))
+            for kind, x in zip(kinds, pair(dice, dtype), strict=True)
+        ]
+        exact = torch.xlogy(*(widened(x) if torch.is_tensor(x) else x.value for x in given))
+        result = floating(dtype)
+        return [*given, Out.like(exact, result)], [rounded(exact, exact.abs(), result)]
+
+    return draw
+
+
+case("XLogYTensor", draws=3)(xlogy_case("TT"))
+case("XLogYScalarOther", draws=3)(xlogy_case("TS"))
+case("XLogYScalarSelf", listed=1, draws=3)(xlogy_case("ST"))
+
+
+def shift_case(function, by_scalar=False):
+    def draw(dice, dtype):
+        x = dice.values(dice.shape(least_size=0), dtype)
+        if by_scalar:
+            by = dice.choice([0, 3, 7, 70])
+            return exact_case([x, Scalar(by)], function(x, by))
+        by = dice.values(dice.part_of(x.shape), dtype, 7)
+        return exact_case([x, by], function(x, by))
+
+    return draw
+
+
+case("LeftShift", draws=4)(shift_case(torch.bitwise_left_shift))
+case("LeftShifts", draws=4)(shift_case(torch.bitwise_left_shift, by_scalar=True))
+case("RightShift", draws=4)(shift_case(torch.bitwise_right_shift))
+
+
+@case("Complex")
+def from_parts(dice, dtype):
+    a, b = pair(dice, dtype)
+    return exact_case([a, b], torch.complex(a, b))
+
+
+@case("Polar")
+def polar(dice, dtype):
+    shape, result = dice.shape(least_size=0), torch.promote_types(dtype, torch.complex64)
+    size, angle = dice.values(shape, dtype), dice.values(dice.part_of(shape), dtype)
+    exact = torch.polar(widened(size), widened(angle))
+    return [size, angle, Out(shape, result)], [rounded(exact, exact.abs(), result)]
+
+
+@case("AngleV2", draws=3)
+def angle(dice, dtype):
+    x, _ = pair(dice, dtype)
+    result = floating(dtype).to_real()
+    return [x, Out.like(x, result)], [rounded(widened(x).angle(), 3, result)]
+
+
+@case("Range", listed=3, draws=3)
+def closed_range(dice, dtype):
+    start, step, count = dice.randint(0, 9), dice.randint(1, 3), dice.randint(0, 30)
+    numbers = [start, start + count * step + dice.randrange(step), step]
+    return exact_case(map(Scalar, numbers), (start + step * torch.arange(count + 1)).to(dtype))
+
+
+@case("LogSpace", listed=4, draws=4)
+def logspace(dice, dtype):
+    ends, steps = [dice.uniform(-3, 3) for _ in range(2)], dice.choice([0, 1, 2, 50])
+    exact = torch.logspace(*ends, steps, 2.5, dtype=torch.float64)
+    return [*map(Scalar, ends), steps, 2.5, Out.like(exact, dtype)], [rounded(exact, exact, dtype)]
+
+
+@case("MaskedScale", draws=3)
+def masked_scale(dice, dtype):
+    x = dice.values(dice.shape(least_size=0), dtype)
+    mask = dice.values(x.shape, torch.bool).to(dice.choice([torch.uint8, dtype]))
+    return [x, mask, 1.5, Out.like(x)], [rounded(widened(x) * mask * 1.5, 0, dtype)]
+
+
 @case("Real", draws=2)
 def real(dice, dtype):
     x, _ = pair(dice, dtype)

@@ -32,6 +32,7 @@ static const struct {
     [FH_MATH_tanh] = {"u35", 0, 0},
     [FH_MATH_asinh] = {NULL, 1e18F, 1e153},
     [FH_MATH_acosh] = {NULL, 1e18F, 1e153},
+    [FH_MATH_erfc] = {"u15", 0, 0},
     [FH_MATH_atan2] = {"u35", 0, 0},
     [FH_MATH_fmod] = {"", 0x1p60F, 0x1p500},
 };

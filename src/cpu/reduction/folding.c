@@ -81,9 +81,9 @@ static FH_OFF_PATH const char *fold_rows(const struct bundle *bundle, struct row
     int count = 0;
     for (int64_t row = 0; row < rows.count; row++) {
         const char *start = bundle->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
+        if (rows.count == 1 && !job->squares && fh_line_is_plain(&job->beside))
+            return start;
         taken[count] = read_terms(job, &job->beside, start, 0, rows.columns, buffers[count]);
-        if (rows.count == 1 && taken[0] != buffers[0])
-            return taken[0];
         if (++count == FH_MOST_ROWS || row + 1 == rows.count) {
             job->kernels->across(to, taken, count, rows.columns);
             taken[0] = to;

@@ -17,9 +17,9 @@ namespace
 {
 
 using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::ceil,
-    std::copysign, std::cos, std::cosh, std::erf, std::exp, std::exp2, std::expm1, std::fabs,
-    std::floor, std::fma, std::fmod, std::log, std::log10, std::log1p, std::log2, std::pow,
-    std::rint, std::sin, std::sinh, std::sqrt, std::tan, std::tanh, std::trunc;
+    std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp, std::exp2, std::expm1,
+    std::fabs, std::floor, std::fma, std::fmod, std::log, std::log10, std::log1p, std::log2,
+    std::pow, std::rint, std::sin, std::sinh, std::sqrt, std::tan, std::tanh, std::trunc;
 
 #define CASE_OF_ONE(name)                                                                          \
     case FH_MATH_##name:                                                                           \

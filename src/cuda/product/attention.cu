@@ -12,7 +12,7 @@ namespace foothill
 namespace
 {
 
-constexpr int COLUMNS = 16;
+constexpr int COLUMNS = 8; /* more would spill registers */
 
 struct attention_kernel {
     fh_attention attention;

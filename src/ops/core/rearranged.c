@@ -153,3 +153,13 @@ int fh_check_outputs_apart(fh_value output, fh_value other)
     return FH_REFUSE("%s overlaps %s; each output needs memory of its own", output->name,
                      other->name);
 }
+
+int fh_find_number(struct fh_call *call, fh_value *tensor, fh_dtype_set dtypes)
+{
+    FH_TRY(fh_check_dtype(call, *tensor, dtypes));
+    if ((*tensor)->view.count != 1)
+        return FH_REFUSE("%s has shape %s; it must have one element", (*tensor)->name,
+                         fh_shape_text(*tensor).chars);
+    *tensor = fh_as_one_element(call, *tensor);
+    return 0;
+}

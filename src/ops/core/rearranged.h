@@ -27,6 +27,9 @@ fh_value fh_positions_along(struct fh_call *call, const struct fh_view *shape, i
 int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, bool keeps_axes,
                            fh_value *out);
 
+/* Checks a tensor that holds one number, and gives it the rank 0. */
+int fh_find_number(struct fh_call *call, fh_value *tensor, fh_dtype_set dtypes);
+
 int fh_check_contiguous(fh_value value);
 /* The output is INT64, or INT32 if that can count the elements along an axis of `input`. */
 int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis);

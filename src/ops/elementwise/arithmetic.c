@@ -41,6 +41,12 @@ FH_OPERATOR(aclnnSubs, ("aclnn_sub.h", FH_COMMON, .follows_pytorch = true), FH_I
 }
 FH_IN_PLACE(aclnnInplaceSubs, aclnnSubs, FH_INOUT(selfRef), FH_SCALAR(other), FH_SCALAR(alpha))
 
+FH_OPERATOR(aclnnRsub, ("aclnn_rsub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
+            FH_IN(other), FH_SCALAR(alpha), FH_OUT(out))
+{
+    return fh_compute_scaled(call, FH_SUB, other, self, alpha, out);
+}
+
 FH_OPERATOR(aclnnRsubs, ("aclnn_rsub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
             FH_SCALAR(other), FH_SCALAR(alpha), FH_OUT(out))
 {

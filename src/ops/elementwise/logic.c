@@ -80,3 +80,29 @@ FH_OPERATOR(aclnnBitwiseXorScalar, ("aclnn_bitwise_xor_scalar.h", FH_INT | FH_BO
 }
 FH_IN_PLACE(aclnnInplaceBitwiseXorScalar, aclnnBitwiseXorScalar, FH_INOUT(selfRef),
             FH_SCALAR(other))
+
+static int shift(struct fh_call *call, enum fh_formula formula, fh_value self, fh_value other,
+                 fh_value out)
+{
+    FH_TRY(fh_check_listed(call, self));
+    FH_TRY(fh_check_dtype(call, other, call->facts->dtypes | FH_DTYPE(ACL_BOOL)));
+    return fh_compute_promoted(call, formula, FH_VALUES(self, other), out);
+}
+
+FH_OPERATOR(aclnnLeftShift, ("aclnn_left_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
+            FH_IN(other), FH_OUT(out))
+{
+    return shift(call, FH_SHIFT_LEFT, self, other, out);
+}
+
+FH_OPERATOR(aclnnLeftShifts, ("aclnn_left_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
+            FH_SCALAR(other), FH_OUT(out))
+{
+    return shift(call, FH_SHIFT_LEFT, self, other, out);
+}
+
+FH_OPERATOR(aclnnRightShift, ("aclnn_right_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
+            FH_IN(other), FH_OUT(out))
+{
+    return shift(call, FH_SHIFT_RIGHT, self, other, out);
+}

@@ -39,6 +39,12 @@ FH_OPERATOR(aclnnForeachExp, ("aclnn_foreach_exp.h", FH_INEXACT, .follows_pytorc
     return fh_for_each(call, fh_compute_promoted, FH_EXP, FH_MEMBERS(x), out);
 }
 
+FH_OPERATOR(aclnnForeachErfc, ("aclnn_foreach_erfc.h", FH_FLT | FH_F64, .follows_pytorch = true),
+            FH_LIST_IN(x), FH_LIST_OUT(out))
+{
+    return fh_for_each(call, fh_compute_promoted, FH_ERFC, FH_MEMBERS(x), out);
+}
+
 FH_OPERATOR(aclnnForeachExpm1, ("aclnn_foreach_expm1.h", FH_INEXACT, .follows_pytorch = true),
             FH_LIST_IN(x), FH_LIST_OUT(out))
 {

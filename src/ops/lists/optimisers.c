@@ -1,16 +1,6 @@
-/* A step of AdamW, and the scaling of a loss in mixed precision. */
-#include "ops/core/declare.h"
-
-/* Checks a tensor that holds one number, and gives it the rank 0. */
-static int check_number(struct fh_call *call, fh_value *tensor, fh_dtype_set dtypes)
-{
-    FH_TRY(fh_check_dtype(call, *tensor, dtypes));
-    if ((*tensor)->view.count != 1)
-        return FH_REFUSE("%s has shape %s; it must have one element", (*tensor)->name,
-                         fh_shape_text(*tensor).chars);
-    *tensor = fh_as_one_element(call, *tensor);
-    return 0;
-}
+/* A step of AdamW or SGD, and the scaling of a loss in mixed precision. */
+#include "ops/core/rearranged.h"
+#include "ops/elementwise/expressions.h"
 
 static int check_decay(const char *name, float decay)
 {
@@ -38,7 +28,7 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
         FH_TRY(fh_check_dtype(call, tensors.items[i], call->facts->dtypes));
         FH_TRY(fh_check_same_shape(tensors.items[i], varRef));
     }
-    FH_TRY(check_number(call, &step, FH_F32 | FH_I64));
+    FH_TRY(fh_find_number(call, &step, FH_F32 | FH_I64));
     FH_TRY(check_decay("beta1", beta1));
     FH_TRY(check_decay("beta2", beta2));
     if (amsgrad && !greatest)
@@ -65,13 +55,50 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
     return 0;
 }
 
+/* With a scale, the gradients are also divided by it in place. */
+FH_OPERATOR(aclnnFusedSgd, ("aclnn_fused_sgd.h", FH_FLT, .follows_pytorch = true),
+            FH_LIST_INOUT(paramsRef), FH_LIST_INOUT(gradsRef), FH_LIST_INOUT(momentumBufferListRef),
+            FH_OPTIONAL_IN(gradScaleOptional), FH_PLAIN(float, weightDecay),
+            FH_PLAIN(float, momentum), FH_PLAIN(float, lr), FH_PLAIN(float, dampening),
+            FH_PLAIN(bool, nesterov), FH_PLAIN(bool, maximize), FH_PLAIN(bool, isFirstStep))
+{
+    const aclDataType dtype = ACL_FLOAT;
+    FH_TRY(fh_check_same_size(gradsRef, paramsRef));
+    FH_TRY(fh_check_same_size(momentumBufferListRef, paramsRef));
+    if (gradScaleOptional)
+        FH_TRY(fh_find_number(call, &gradScaleOptional, FH_FLT));
+    for (int64_t i = 0; i < paramsRef.size; i++) {
+        fh_value weights = paramsRef.items[i], slope = gradsRef.items[i],
+                 buffer = momentumBufferListRef.items[i];
+        FH_TRY(fh_check_kept_dtype(call, weights, slope));
+        FH_TRY(fh_check_same_dtype(buffer, weights));
+        FH_TRY(fh_check_same_shape(slope, weights));
+        FH_TRY(fh_check_same_shape(buffer, weights));
+        if (gradScaleOptional)
+            slope = fh_store(call, slope, FH_OF(DIV, slope, gradScaleOptional));
+        if (maximize)
+            slope = FH_OF(NEG, slope);
+        if (weightDecay != 0)
+            slope = FH_OF(ADD_SCALED, slope, weights, FH_NUMBER(weightDecay));
+        fh_value speed =
+            fh_made(call, isFirstStep ? slope
+                                      : FH_OF(ADD_SCALED, FH_OF(MUL, buffer, FH_NUMBER(momentum)),
+                                              slope, FH_NUMBER(1.0 - dampening)));
+        fh_store(call, buffer, speed);
+        if (nesterov)
+            speed = FH_OF(ADD_SCALED, slope, speed, FH_NUMBER(momentum));
+        fh_store(call, weights, FH_OF(SUB_SCALED, weights, speed, FH_NUMBER(lr)));
+    }
+    return 0;
+}
+
 /* `foundInf` becomes 1 if a gradient has an infinity or a NaN, and else stays as it is. */
 FH_OPERATOR(aclnnForeachNonFiniteCheckAndUnscale,
             ("aclnn_foreach_non_finite_check_and_unscale.h", FH_FLT), FH_LIST_INOUT(scaledGrads),
             FH_CONST_INOUT(foundInf), FH_IN(inScale))
 {
-    FH_TRY(check_number(call, &foundInf, FH_F32));
-    FH_TRY(check_number(call, &inScale, FH_F32));
+    FH_TRY(fh_find_number(call, &foundInf, FH_F32));
+    FH_TRY(fh_find_number(call, &inScale, FH_F32));
     fh_value found = foundInf;
     for (int64_t i = 0; i < scaledGrads.size; i++) {
         fh_value gradient = scaledGrads.items[i];
@@ -92,11 +119,11 @@ FH_OPERATOR(aclnnAmpUpdateScale, ("aclnn_amp_update_scale.h", FH_FLT), FH_IN(cur
             FH_CONST_OUT(updatedScale), FH_CONST_OUT(updatedGrowthTracker))
 {
     aclDataType dtype = currentScale->view.dtype;
-    FH_TRY(check_number(call, &currentScale, call->facts->dtypes));
-    FH_TRY(check_number(call, &growthTracker, FH_I32));
-    FH_TRY(check_number(call, &foundInf, FH_FLT));
-    FH_TRY(check_number(call, &updatedScale, FH_DTYPE(dtype)));
-    FH_TRY(check_number(call, &updatedGrowthTracker, FH_I32));
+    FH_TRY(fh_find_number(call, &currentScale, call->facts->dtypes));
+    FH_TRY(fh_find_number(call, &growthTracker, FH_I32));
+    FH_TRY(fh_find_number(call, &foundInf, FH_FLT));
+    FH_TRY(fh_find_number(call, &updatedScale, FH_DTYPE(dtype)));
+    FH_TRY(fh_find_number(call, &updatedGrowthTracker, FH_I32));
 
     fh_value zero = fh_integer(call, 0);
     fh_value has_failed = fh_map(call, FH_NE, ACL_FLOAT, foundInf, zero);

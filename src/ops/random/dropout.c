@@ -84,3 +84,17 @@ FH_OPERATOR(aclnnDropoutDoMask,
                     fh_double(call, prob == 1 ? 0 : 1 / (1 - prob))));
     return 0;
 }
+
+FH_OPERATOR(aclnnMaskedScale, ("aclnn_masked_scale.h", FH_FLT | FH_F64, .follows_pytorch = true),
+            FH_IN(self), FH_IN(mask), FH_PLAIN(float, scale), FH_OUT(out))
+{
+    FH_TRY(fh_check_kept_dtype(call, self, out));
+    FH_TRY(fh_check_dtype(call, mask, FH_REAL_OR_BOOL));
+    FH_TRY(fh_check_same_shape(mask, self));
+    FH_TRY(fh_check_same_shape(out, self));
+    aclDataType dtype = fh_computing_dtype(self->view.dtype);
+    fh_store(call, out,
+             fh_map(call, FH_MUL, dtype, fh_map(call, FH_MUL, dtype, self, mask),
+                    fh_double(call, scale)));
+    return 0;
+}

@@ -74,6 +74,17 @@ FH_ELEMENT T TYPED(sub_scaled)(T a, T b, T alpha)
     return a - b * alpha;
 }
 
+/* A shift by the width or more, or by a negative number, moves every bit out. */
+FH_ELEMENT T TYPED(shift_left)(T a, T b)
+{
+    return (uint64_t)b < 8 * sizeof(T) ? (T)((uint64_t)a << b) : 0;
+}
+
+FH_ELEMENT T TYPED(shift_right)(T a, T b)
+{
+    return (uint64_t)b < 8 * sizeof(T) ? a >> b : a >> (8 * sizeof(T) - 1) >> 1;
+}
+
 FH_ELEMENT T TYPED(bitwise_not)(T a)
 {
     return ~a;
@@ -132,6 +143,8 @@ NUMBERS(SUB, sub, 2, CHEAP)
 NUMBERS(MUL, mul, 2, CHEAP)
 NUMBERS(ADD_SCALED, add_scaled, 3, CHEAP)
 NUMBERS(SUB_SCALED, sub_scaled, 3, CHEAP)
+INTEGERS(SHIFT_LEFT, shift_left, 2, PLAIN)
+INTEGERS(SHIFT_RIGHT, shift_right, 2, PLAIN)
 INTEGERS(BITWISE_NOT, bitwise_not, 1, PLAIN)
 INTEGERS(BITWISE_AND, bitwise_and, 2, PLAIN)
 INTEGERS(BITWISE_OR, bitwise_or, 2, PLAIN)

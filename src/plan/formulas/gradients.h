@@ -13,7 +13,7 @@ FH_ELEMENT T TYPED(leaky_gradient)(T gradient, T x, T slope)
 
 FH_ELEMENT T TYPED(clamp_gradient)(T gradient, T x, T least, T most)
 {
-    return (x <= least) | (x >= most) ? 0 : gradient;
+    return ((x <= least) | (x >= most)) ? 0 : gradient;
 }
 
 FH_ELEMENT T TYPED(hardswish_gradient)(T gradient, T x)

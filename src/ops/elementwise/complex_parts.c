@@ -1,0 +1,83 @@
+/* Complex numbers from their parts, and back. */
+#include "ops/core/rearranged.h"
+#include "ops/elementwise/expressions.h"
+
+enum part { REAL, IMAGINARY };
+
+static aclDataType dtype_of_parts(aclDataType dtype)
+{
+    return dtype == ACL_COMPLEX64 ? ACL_FLOAT : dtype == ACL_COMPLEX128 ? ACL_DOUBLE : dtype;
+}
+
+/* A view of a whole temporary. Arithmetic would turn an infinite part into NaN. */
+static fh_value part_of(struct fh_call *call, fh_value numbers, enum part part)
+{
+    struct fh_term *term = fh_derive(call, numbers);
+    term->view.dtype = dtype_of_parts(term->view.dtype);
+    term->view.width /= 2;
+    term->view.offset = term->view.count > 0 ? part : 0;
+    for (int axis = 0; axis < term->view.rank; axis++)
+        term->view.strides[axis] *= 2;
+    fh_remeasure(&term->view);
+    return term;
+}
+
+static int check_parts(struct fh_call *call, fh_value one, fh_value other, fh_value out)
+{
+    FH_TRY(fh_check_listed(call, one));
+    FH_TRY(fh_check_listed(call, other));
+    FH_TRY(fh_check_dtype(call, out, FH_CPLX));
+    return fh_check_broadcast(FH_VALUES(one, other), out);
+}
+
+static void store_parts(struct fh_call *call, fh_value out, fh_value real, fh_value imaginary)
+{
+    fh_value numbers = fh_temporary(call, out->view.dtype, out->view.rank, out->view.dims);
+    fh_store(call, part_of(call, numbers, REAL), real);
+    fh_store(call, part_of(call, numbers, IMAGINARY), imaginary);
+    fh_store(call, out, numbers);
+}
+
+FH_OPERATOR(aclnnComplex,
+            ("aclnn_complex.h", FH_F32 | FH_F64, .results = FH_CPLX, .follows_pytorch = true),
+            FH_IN(real), FH_IN(imag), FH_OUT(out))
+{
+    FH_TRY(check_parts(call, real, imag, out));
+    store_parts(call, out, real, imag);
+    return 0;
+}
+
+FH_OPERATOR(aclnnPolar,
+            ("aclnn_polar.h", FH_F32 | FH_F64, .results = FH_CPLX, .follows_pytorch = true),
+            FH_IN(input), FH_IN(angle), FH_OUT(out))
+{
+    aclDataType dtype = dtype_of_parts(out->view.dtype);
+    FH_TRY(check_parts(call, input, angle, out));
+    store_parts(call, out, FH_OF(MUL, input, FH_OF(COS, angle)),
+                FH_OF(MUL, input, FH_OF(SIN, angle)));
+    return 0;
+}
+
+FH_OPERATOR(aclnnReal, ("aclnn_real.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
+            FH_OUT(out))
+{
+    FH_TRY(fh_check_listed(call, self));
+    FH_TRY(fh_check_dtype(call, out, FH_DTYPE(dtype_of_parts(self->view.dtype))));
+    FH_TRY(fh_check_same_shape(out, self));
+    fh_store(call, out, self);
+    return 0;
+}
+
+FH_OPERATOR(aclnnAngleV2,
+            ("aclnn_angle_v2.h", FH_COMMON, .results = FH_FLT | FH_F64, .follows_pytorch = true),
+            FH_IN(x), FH_OUT(out))
+{
+    aclDataType dtype = dtype_of_parts(fh_floating_dtype(x->view.dtype));
+    FH_TRY(fh_check_listed(call, x));
+    if (!fh_dtype_in(x->view.dtype, FH_CPLX)) /* -0 has the angle of 0 */
+        return fh_compute(call, FH_ATAN2, dtype,
+                          FH_VALUES(FH_NUMBER(0), FH_OF(ADD, x, FH_NUMBER(0))), out);
+    x = fh_dense_copy(call, x, x->view.dtype);
+    return fh_compute(call, FH_ATAN2, dtype,
+                      FH_VALUES(part_of(call, x, IMAGINARY), part_of(call, x, REAL)), out);
+}
