@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+RANKS ?= 4
 SRC ?= examples/busiest_hour.c
 
 # Pass PYTHON=... to use an interpreter that has python/requirements.txt already.
@@ -36,7 +37,7 @@ chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench bench-llama lint python python-npu python-llama clean
+.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench bench-llama lint python python-npu python-llama clean
 .NOTPARALLEL:
 
 all:
@@ -44,12 +45,18 @@ all:
 	@echo "The toolkit is in $(BUILD)/toolkit." >&2
 
 run: $(if $(findstring .py|,$(value SRC)|),python-npu)
-	@scripts/install-packages build math
+	@scripts/install-packages build math collectives
 	@$(call build,$(BUILD)) >&2
 	@scripts/run-program "$$SRC" $(value ARGS)
 
 pytorch:
 	@$(MAKE) run SRC=examples/on_npu.py
+
+distributed: python-npu
+	@$(call build,$(BUILD)) >&2
+	@bash -c 'source "$$FOOTHILL_TOOLKIT/set_env.sh" && FOOTHILL_CPU_DEVICES=$(RANKS) HCCL_SOCKET_IFNAME=lo \
+		"$$NPU_PYTHON" -m torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node $(RANKS) \
+		examples/distributed.py'
 
 judge:
 	@$(MAKE) run SRC=tests/pytorch/judge/main.py
@@ -62,13 +69,13 @@ gpt2: python
 	@$(PYTHON) examples/gpt2.py $(value ARGS)
 
 package:
-	@scripts/install-packages build package
+	@scripts/install-packages build collectives package
 	@$(call build,$(BUILD))
 	@cpack --config "$(BUILD)/CPackConfig.cmake"
 
 # The first list shares one build directory, and the second has its own.
 test:
-	@scripts/install-packages build math test sanitizers arm package
+	@scripts/install-packages build math collectives test sanitizers arm package
 	@scripts/run-stages "test-c test-conformance test-checked test-pytorch test-package" \
 		"python python-npu test-sanitizers test-arm"
 
@@ -79,7 +86,7 @@ test-package: python package
 	$(pytest) tests/package
 
 test-c:
-	@scripts/install-packages build math test
+	@scripts/install-packages build math collectives test
 	@$(call c_tests,$(BUILD))
 
 test-conformance: python
@@ -106,7 +113,7 @@ test-gpu:
 clang := -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
 sanitized = $(clang) -DCMAKE_C_FLAGS_RELEASE=-O1 -DFOOTHILL_SANITIZE="$(1)"
 test-sanitizers:
-	@scripts/install-packages build math test sanitizers
+	@scripts/install-packages build math collectives test sanitizers
 	@$(call c_tests,$(BUILD)/asan,$(call sanitized,address;undefined))
 	@$(call c_tests,$(BUILD)/tsan,$(call sanitized,thread))
 
@@ -128,21 +135,21 @@ bench-llama: python-llama
 
 # As a debug build, so that the analyser sees the assertions and learns from them.
 lint: python
-	@scripts/install-packages build test sanitizers arm lint
+	@scripts/install-packages build collectives peers test sanitizers arm lint
 	@$(call configure,$(BUILD)/lint,$(clang) -DCMAKE_BUILD_TYPE=Debug -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON \
 		-DFOOTHILL_CUDA=OFF -DFOOTHILL_SIMULATED_GPU=ON)
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"
 
 python:
-	@scripts/install-packages build math
+	@scripts/install-packages build math collectives
 	@[ "$(PYTHON)" != $(OWN_PYTHON) ] || scripts/install-python
 
 python-npu:
-	@scripts/install-packages build math
+	@scripts/install-packages build math collectives
 	@[ "$(NPU_PYTHON)" != "$(OWN_NPU_PYTHON)" ] || scripts/install-python npu
 
 python-llama:
-	@scripts/install-packages build math
+	@scripts/install-packages build math collectives
 	@$(call build,$(BUILD)) >&2
 	@JOBS=$(JOBS) scripts/install-llama
 

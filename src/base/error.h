@@ -57,5 +57,5 @@ int fh_take_last_error(void);
 int fh_last_error(void);
 
 /* Of this thread. The message ends at a newline. */
-const char *fh_current_call(void);
-const char *fh_latest_message(void);
+FH_SHARED const char *fh_current_call(void);
+FH_SHARED const char *fh_latest_message(void);

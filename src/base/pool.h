@@ -28,6 +28,7 @@ enum fh_kind {
     FH_KIND_EXECUTOR,
     FH_KIND_PHYSICAL,
     FH_KIND_GRAPH,
+    FH_KIND_COMMUNICATOR,
     FH_KIND_END,
 };
 

@@ -85,16 +85,36 @@ int fh_setting_integer(const char *variable, int least, int most, int *value)
     return 0;
 }
 
-/* 0 if it is no size. strtod would want the locale's decimal point. */
+/* Returns where it ends. strtod would want the locale's decimal point. */
+static const char *read_decimal(const char *next, double *number)
+{
+    double scale = 1;
+    for (*number = 0; isdigit((unsigned char)*next); next++)
+        *number = 10 * *number + (*next - '0');
+    for (next += *next == '.'; isdigit((unsigned char)*next); next++)
+        *number += (*next - '0') / (scale *= 10);
+    return next;
+}
+
+int fh_setting_seconds(const char *variable, int64_t *value)
+{
+    struct fh_setting text = fh_setting_text(variable);
+    double seconds;
+    if (text.length == 0)
+        return 0;
+    if (read_decimal(text.chars, &seconds) != text.chars + text.length || seconds > INT32_MAX ||
+        is_word(text.chars, text.length, "."))
+        return refuse(variable, text, "a number of seconds, such as 30 or 0.5");
+    *value = (int64_t)(seconds * 1e9);
+    return 0;
+}
+
+/* 0 if it is no size. */
 static double read_size(struct fh_setting text)
 {
     static const char letters[] = "KMGT";
-    const char *next = text.chars, *end = next + text.length;
-    double size = 0, scale = 1;
-    for (; isdigit((unsigned char)*next); next++)
-        size = 10 * size + (*next - '0');
-    for (next += *next == '.'; isdigit((unsigned char)*next); next++)
-        size += (*next - '0') / (scale *= 10);
+    double size;
+    const char *next = read_decimal(text.chars, &size), *end = text.chars + text.length;
     while (next < end && *next == ' ')
         next++;
     const char *letter = next < end ? strchr(letters, toupper((unsigned char)*next)) : NULL;

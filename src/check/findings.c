@@ -59,6 +59,9 @@ static const struct {
         {"no-device",
          "Call aclrtSetDevice or aclrtSetCurrentContext on each thread that uses the runtime."},
     [FH_INDEX_OUT_OF_RANGE] = {"index-out-of-range", "Correct the index, or whatever computed it."},
+    [FH_COLLECTIVE_FAILED] = {"collective-failed",
+                              "Make every rank issue the same operations in the same order, or see "
+                              "why the rank that is named stopped."},
     [FH_LEAK] = {"leak", "Free or destroy them before the program ends."},
     [FH_COPY_KIND] =
         {"copy-kind",

@@ -25,6 +25,7 @@ enum fh_finding {
     FH_DESTROYED_HANDLE,
     FH_NO_DEVICE,
     FH_INDEX_OUT_OF_RANGE,
+    FH_COLLECTIVE_FAILED,
 
     FH_LEAK,
     FH_COPY_KIND,

@@ -85,13 +85,8 @@ static void list_uses(struct checking *checking)
 static char *fetch(const struct fh_checked_stream *stream, struct fh_view *view)
 {
     char *copy = malloc((size_t)view->span_bytes);
-    struct fh_view to = fh_view_of_bytes(copy, view->span_bytes),
-                   from = fh_view_of_bytes(fh_view_data(view), view->span_bytes);
     struct fh_plan plan;
-    fh_plan_begin(&plan, fh_current_call(), FH_STEP_TRANSFER);
-    fh_plan_add(&plan, "dst", FH_WRITE, &to);
-    fh_plan_add(&plan, "src", FH_READ, &from);
-    fh_plan_arrange(&plan);
+    fh_plan_copy_of_bytes(&plan, fh_current_call(), copy, fh_view_data(view), view->span_bytes);
     if (copy && stream->backend->transfer(stream->ordinal, &plan) != 0) {
         free(copy);
         return NULL;
@@ -241,16 +236,21 @@ static int submit_singly(struct fh_checked_stream *stream, const struct fh_site 
     return status;
 }
 
+static void check_without_waiting(struct fh_checked_stream *stream, const struct fh_site *site,
+                                  const struct fh_plan *plan)
+{
+    struct checking checking = {stream, plan, site, .may_wait = false};
+    list_uses(&checking);
+    check_before_launch(&checking);
+    check_after_launch(&checking);
+}
+
 /* Behind a callback no fault can be known yet, so every step is taken to run. */
 static int submit_together(struct fh_checked_stream *stream, const struct fh_site *site,
                            const struct fh_plan *plans, int count, uint64_t launch)
 {
-    for (int i = 0; i < count; i++) {
-        struct checking checking = {stream, &plans[i], site, .may_wait = false};
-        list_uses(&checking);
-        check_before_launch(&checking);
-        check_after_launch(&checking);
-    }
+    for (int i = 0; i < count; i++)
+        check_without_waiting(stream, site, &plans[i]);
     return stream->backend->submit_steps(stream->queue, plans, count, launch);
 }
 
@@ -267,6 +267,23 @@ FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct f
     return status;
 }
 
+void fh_check_exchange(struct fh_checked_stream *stream, const struct fh_buffer *buffers, int count,
+                       uint64_t launch)
+{
+    const struct fh_site *site = fh_this_site();
+    fh_check_hold(stream);
+    pthread_mutex_lock(&fh_check_lock);
+    stream->launches[launch % FH_KEPT_LAUNCHES] = site;
+    for (const struct fh_buffer *buffer = buffers; buffer < buffers + count; buffer++) {
+        struct fh_view view = fh_view_of_bytes(buffer->data, buffer->bytes);
+        struct fh_plan plan;
+        fh_plan_begin(&plan, fh_current_call(), FH_STEP_COPY);
+        fh_plan_add(&plan, buffer->name, buffer->access, &view);
+        check_without_waiting(stream, site, &plan);
+    }
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
 int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struct fh_plan *plan)
 {
     struct checking checking = {NULL, plan, .site = fh_this_site()};
@@ -280,7 +297,8 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
 void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault)
 {
     stream->failed_launch = fault->launch;
-    fh_find(FH_INDEX_OUT_OF_RANGE, NULL,
+    fh_find(fault->cause ? FH_COLLECTIVE_FAILED : FH_INDEX_OUT_OF_RANGE, NULL,
             (struct fh_witness[]){{"In", stream->launches[fault->launch % FH_KEPT_LAUNCHES]}, {0}},
-            "%s changed nothing: %s.", fault->call, fh_fault_text(fault).chars);
+            "%s %s: %s.", fault->call, fault->cause ? "failed" : "changed nothing",
+            fh_fault_text(fault).chars);
 }

@@ -22,10 +22,11 @@ static int compare_sites(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct fh_site));
 }
 
-/* Whether a return address is in one of the three libraries. */
+/* Whether a return address is in one of our libraries. */
 static bool is_ours(void *frame)
 {
-    static const char *const names[] = {"libascendcl.so", "libnnopbase.so", "libopapi.so"};
+    static const char *const names[] = {"libascendcl.so", "libnnopbase.so", "libopapi.so",
+                                        "libhccl.so", "libhcomm.so"};
     Dl_info place;
     if (!dladdr(frame, &place))
         return false;

@@ -293,6 +293,7 @@ static void run_steps(struct fh_queue *queue, const struct fh_plan *plans, int c
             continue;
         fault.call = plan->call;
         fault.launch = launch;
+        fault.cause = NULL;
         queue->owner.on_fault(queue->owner.owner, &fault);
         return;
     }

@@ -8,11 +8,42 @@
 namespace foothill
 {
 
+namespace
+{
+
+/* The driver's calls on a thread's context, which the runtime does not offer. */
+int (*get_context)(void **context);
+int (*set_context)(void *context);
+
+/* Those after which, by CUDA's manual, the process must be started again. */
+bool spoils_the_context(cudaError_t error)
+{
+    const cudaError_t sticky[] = {
+        cudaErrorIllegalAddress,      cudaErrorLaunchTimeout,      cudaErrorAssert,
+        cudaErrorHardwareStackError,  cudaErrorIllegalInstruction, cudaErrorMisalignedAddress,
+        cudaErrorInvalidAddressSpace, cudaErrorInvalidPc,          cudaErrorLaunchFailure};
+    return std::find(std::begin(sticky), std::end(sticky), error) != std::end(sticky);
+}
+
+} // namespace
+
+int device_scope::enter(int device)
+{
+    has_entered = get_context(&saved) == 0;
+    CUDA_TRY(cudaSetDevice(device));
+    return 0;
+}
+
+device_scope::~device_scope()
+{
+    if (has_entered)
+        set_context(saved);
+}
+
 int report_failure(cudaError_t error, const char *call)
 {
-    /* That clears an ordinary error. One that a kernel caused comes straight back. */
-    cudaGetLastError();
-    bool is_sticky = cudaGetLastError() != cudaSuccess;
+    cudaGetLastError(); /* which clears it */
+    bool is_sticky = spoils_the_context(error);
     int code = error == cudaErrorMemoryAllocation ? ACL_ERROR_RT_MEMORY_ALLOCATION
                                                   : ACL_ERROR_RT_INTERNAL_ERROR;
     return FH_FAIL(code, "%s%.*s failed with %s (%s)%s",
@@ -40,10 +71,17 @@ int check_driver()
     return 0;
 }
 
+template <class Function> int find_in_driver(const char *name, Function *function)
+{
+    void *address = nullptr;
+    CUDA_TRY(cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION / 1000 * 1000,
+                                              cudaEnableDefault, nullptr));
+    memcpy(function, &address, sizeof address);
+    return address ? 0 : FH_FAIL(ACL_ERROR_RT_NO_DEVICE, "the NVIDIA driver has no %s", name);
+}
+
 int open_cuda(int *device_count)
 {
-    /* Loading a kernel at its first launch may wait for a stream that a callback holds. */
-    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
     FH_TRY(check_driver());
     cudaError_t error = cudaGetDeviceCount(device_count);
     if (error != cudaSuccess || *device_count == 0)
@@ -61,6 +99,20 @@ int open_cuda(int *device_count)
                            "CUDA_VISIBLE_DEVICES",
                            device, major);
     }
+    FH_TRY(find_in_driver("cuCtxGetCurrent", &get_context));
+    return find_in_driver("cuCtxSetCurrent", &set_context);
+}
+
+/* For work outside the queues. CUDA's stream for each thread would wait for its default stream, and
+ * so for whatever the program or a library has put there. In a scope of the device. */
+int find_own_stream(int device, cudaStream_t *stream)
+{
+    static std::mutex lock;
+    static cudaStream_t streams[FH_MAX_DEVICES];
+    std::lock_guard<std::mutex> guard(lock);
+    if (!streams[device])
+        CUDA_TRY(cudaStreamCreateWithFlags(&streams[device], cudaStreamNonBlocking));
+    *stream = streams[device];
     return 0;
 }
 
@@ -107,7 +159,8 @@ void release_pinned(void *address)
     }
 }
 
-/* Device memory is from the stream-ordered allocator, because cudaFree waits for every stream. */
+/* Device memory is from the stream-ordered allocator, because cudaFree waits for every stream.
+ * Its pool keeps nothing back, so what is freed shows as free: clients have pools of their own. */
 int allocate(int device, fh_memory_kind kind, size_t bytes, void **address)
 {
     device_scope scope;
@@ -118,21 +171,24 @@ int allocate(int device, fh_memory_kind kind, size_t bytes, void **address)
                                cudaHostAllocPortable | cudaHostAllocMapped));
         return 0;
     }
-    CUDA_TRY(cudaMallocAsync(address, bytes, cudaStreamPerThread));
-    CUDA_TRY(cudaStreamSynchronize(cudaStreamPerThread));
+    cudaStream_t stream;
+    FH_TRY(find_own_stream(device, &stream));
+    CUDA_TRY(cudaMallocAsync(address, bytes, stream));
+    CUDA_TRY(cudaStreamSynchronize(stream));
     return 0;
 }
 
 void release(int device, fh_memory_kind kind, size_t, void *address)
 {
     device_scope scope;
+    cudaStream_t stream;
     if (scope.enter(device) != 0)
         return;
     if (kind == FH_MEMORY_PINNED) {
         release_pinned(address);
-    } else {
-        cudaFreeAsync(address, cudaStreamPerThread);
-        cudaStreamSynchronize(cudaStreamPerThread);
+    } else if (find_own_stream(device, &stream) == 0) {
+        cudaFreeAsync(address, stream);
+        cudaStreamSynchronize(stream);
     }
 }
 
@@ -140,9 +196,11 @@ void release(int device, fh_memory_kind kind, size_t, void *address)
 int transfer(int device, const fh_plan *plan)
 {
     device_scope scope;
+    cudaStream_t stream;
     FH_TRY(scope.enter(device));
-    FH_TRY(run_transfer(cudaStreamPerThread, *plan));
-    CUDA_TRY(cudaStreamSynchronize(cudaStreamPerThread));
+    FH_TRY(find_own_stream(device, &stream));
+    FH_TRY(run_transfer(stream, *plan));
+    CUDA_TRY(cudaStreamSynchronize(stream));
     return 0;
 }
 

@@ -34,33 +34,21 @@ inline int status_of(cudaError_t error, const char *call)
     return error == cudaSuccess ? 0 : report_failure(error, call);
 }
 
-/* CUDA has a current device for each thread, which the program may be using for itself. */
+/* Every call of CUDA that needs a context is made in one of these. It gives the thread back the
+ * context that it had, or none: to set the former device again would make a context there. */
 class device_scope
 {
   public:
     device_scope() = default;
     device_scope(const device_scope &) = delete;
     device_scope &operator=(const device_scope &) = delete;
+    ~device_scope();
 
-    int enter(int device)
-    {
-        int current;
-        CUDA_TRY(cudaGetDevice(&current));
-        if (current != device) {
-            CUDA_TRY(cudaSetDevice(device));
-            saved = current;
-        }
-        return 0;
-    }
-
-    ~device_scope()
-    {
-        if (saved >= 0)
-            cudaSetDevice(saved);
-    }
+    int enter(int device);
 
   private:
-    int saved = -1;
+    bool has_entered = false;
+    void *saved = nullptr;
 };
 
 } // namespace foothill

@@ -1,25 +1,15 @@
-/* A queue is a CUDA stream that does not wait for CUDA's default stream, as no ACL stream does. */
+/* A queue is a CUDA stream that does not wait for CUDA's default stream, as no ACL stream does.
+ *
+ * The stream itself is never held. Whatever comes after a call that holds the queue stays on the
+ * host, in the backlog, until that call has returned. */
 #include "cuda/queue.h"
 
-#include <atomic>
-#include <condition_variable>
-#include <mutex>
-#include <new>
+#include <memory>
 #include <unistd.h>
+#include <vector>
 
+#include "cuda/host_queue.h"
 #include "cuda/lane.h"
-
-namespace
-{
-
-struct pending_call {
-    cudaEvent_t due;
-    void (*function)(void *);
-    void *data;
-    pending_call *next;
-};
-
-} // namespace
 
 /* Never freed, only reused: freeing its pinned memory would wait for every stream. */
 struct fh_queue {
@@ -31,19 +21,20 @@ struct fh_queue {
     fh_queue_owner owner;
 
     std::mutex submitting; /* keeps the kernels of one launch together */
-    std::mutex reading;    /* guards the mailbox */
+    std::mutex reading;    /* guards the mailbox and the late failure */
     std::atomic<bool> was_stopped;
 
-    /* Calls that may use CUDA, which CUDA's own host functions must not. A thread runs them. */
-    std::mutex calling;
-    std::condition_variable call_finished;
-    pending_call *first_call, *last_call;
-    std::atomic<uint64_t> calls_submitted, calls_finished;
+    foothill::host_queue backlog, calls; /* the second for those that do not hold the queue */
+    /* The first of the backlog's work that CUDA refused, for a wait to report. */
+    std::atomic<int> late_status;
+    fh_text late_message;
 };
 
+/* Work in a backlog shares the event, which may outlive the marker. */
 struct fh_marker {
     fh_queue *queue;
-    cudaEvent_t event;
+    std::shared_ptr<std::remove_pointer_t<cudaEvent_t>> event;
+    uint64_t ticket; /* of the backlog, which records the event by then */
 };
 
 namespace foothill
@@ -82,12 +73,15 @@ int equip(lane &lane)
 fh_queue *take_queue(int device)
 {
     for (fh_queue *queue = newest_queue; queue; queue = queue->earlier)
-        if (queue->device == device && queue->calls_finished == queue->calls_submitted &&
+        if (queue->device == device && queue->backlog.is_idle() && queue->calls.is_idle() &&
             !queue->is_taken.exchange(true))
             return queue;
-    auto *queue = new (std::nothrow) fh_queue{};
-    if (!queue)
+    fh_queue *queue;
+    try {
+        queue = new fh_queue{};
+    } catch (const std::bad_alloc &) {
         return nullptr;
+    }
     queue->device = device;
     queue->is_taken = true;
     queue->earlier = newest_queue;
@@ -121,107 +115,66 @@ template <class Query> int poll(fh_deadline deadline, Query query)
     }
 }
 
-void *run_calls(void *data)
+int report_late_failure(fh_queue *queue)
 {
-    auto *queue = static_cast<fh_queue *>(data);
-    cudaSetDevice(queue->device);
-    std::unique_lock<std::mutex> lock(queue->calling);
-    while (pending_call *call = queue->first_call) {
-        lock.unlock();
-        /* After a failure nothing runs on the GPU any more, so the call is due as well. */
-        cudaEventSynchronize(call->due);
-        cudaEventDestroy(call->due);
-        call->function(call->data);
-        lock.lock();
-        queue->first_call = call->next;
-        delete call;
-        queue->calls_finished++;
-        queue->call_finished.notify_all();
-    }
-    return nullptr;
-}
-
-int record(const fh_queue *queue, unsigned flags, cudaEvent_t *event)
-{
-    CUDA_TRY(cudaEventCreateWithFlags(event, flags));
-    int status = status_of(cudaEventRecord(*event, queue->lane.stream), "cudaEventRecord");
-    if (status != 0)
-        cudaEventDestroy(*event);
-    return status;
-}
-
-int add_call(fh_queue *queue, pending_call *call)
-{
-    std::lock_guard<std::mutex> guard(queue->calling);
-    FH_TRY(record(queue, cudaEventBlockingSync | cudaEventDisableTiming, &call->due));
-    if (!queue->first_call) {
-        int status = fh_start_thread(run_calls, queue);
-        if (status != 0) {
-            cudaEventDestroy(call->due);
-            return status;
-        }
-    }
-    (queue->first_call ? queue->last_call->next : queue->first_call) = call;
-    queue->last_call = call;
-    queue->calls_submitted++;
-    return 0;
-}
-
-} // namespace
-
-int queue_create(int device, const fh_queue_owner *owner, fh_queue **queue)
-{
-    device_scope scope;
-    FH_TRY(scope.enter(device));
-    fh_queue *taken = take_queue(device);
-    if (!taken)
-        return fh_out_of_memory("a stream");
-    taken->owner = *owner;
-    taken->was_stopped = false;
-    int status = equip(taken->lane);
-    if (status == 0)
-        *queue = taken;
-    else
-        queue_destroy(taken);
-    return status;
-}
-
-void queue_destroy(fh_queue *queue)
-{
-    queue->is_taken = false;
-}
-
-int queue_wait(fh_queue *queue, fh_deadline deadline)
-{
-    uint64_t calls = queue->calls_submitted;
-    cudaStream_t stream = queue->lane.stream;
-    if (deadline == FH_NEVER) {
-        CUDA_TRY(cudaStreamSynchronize(stream));
-        std::unique_lock<std::mutex> lock(queue->calling);
-        queue->call_finished.wait(lock, [&] { return queue->calls_finished >= calls; });
-    } else {
-        FH_TRY(poll(deadline, [&] {
-            return queue->calls_finished < calls ? cudaErrorNotReady : cudaStreamQuery(stream);
-        }));
-    }
     read_mail(queue);
-    return 0;
+    if (queue->late_status == 0)
+        return 0;
+    std::lock_guard<std::mutex> guard(queue->reading);
+    int status = queue->late_status.exchange(0);
+    return status ? FH_FAIL(status, "work behind a callback failed: %s", queue->late_message.chars)
+                  : 0;
 }
 
-bool every_queue_is_idle()
-{
-    for (fh_queue *queue = newest_queue; queue; queue = queue->earlier)
-        if (queue->is_taken && queue->lane.stream &&
-            cudaStreamQuery(queue->lane.stream) == cudaErrorNotReady)
-            return false;
-    return true;
-}
-
-int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
+template <class Work> int on_device(const fh_queue *queue, const Work &work)
 {
     device_scope scope;
     FH_TRY(scope.enter(queue->device));
-    std::lock_guard<std::mutex> guard(queue->submitting);
+    return work();
+}
+
+/* With `submitting` held. */
+template <class Make> int postpone(fh_queue *queue, Make make)
+{
+    return queue->backlog.add([&] {
+        return [queue, work = make()] {
+            int status = on_device(queue, work);
+            std::lock_guard<std::mutex> guard(queue->reading);
+            if (status == 0 || queue->late_status != 0)
+                return;
+            queue->late_message = {};
+            fh_append(&queue->late_message, "%.*s",
+                      static_cast<int>(strcspn(fh_latest_message(), "\n")), fh_latest_message());
+            queue->late_status = status;
+        };
+    });
+}
+
+/* With `submitting` held. */
+template <class Work> int in_turn(fh_queue *queue, const Work &work)
+{
+    return queue->backlog.is_idle() ? on_device(queue, work)
+                                    : postpone(queue, [&] { return work; });
+}
+
+int create_event(const fh_queue *queue, unsigned flags, decltype(fh_marker::event) *event)
+{
+    cudaEvent_t created;
+    FH_TRY(on_device(queue, [&] {
+        return status_of(cudaEventCreateWithFlags(&created, flags), "cudaEventCreate");
+    }));
+    try {
+        event->reset(created, [queue](cudaEvent_t own) {
+            on_device(queue, [&] { return cudaEventDestroy(own); });
+        });
+    } catch (const std::bad_alloc &) {
+        return fh_out_of_memory("an event's record");
+    }
+    return 0;
+}
+
+int run_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
+{
     read_mail(queue);
     if (queue->owner.is_halted(queue->owner.owner))
         return 0;
@@ -240,50 +193,138 @@ int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t laun
     return 0;
 }
 
-int submit_wait(fh_queue *queue, fh_marker *marker)
+/* After a failure nothing runs on the GPU any more, so the call is due as well. */
+int add_call(fh_queue *queue, void (*function)(void *), void *data)
+{
+    decltype(fh_marker::event) due;
+    FH_TRY(create_event(queue, cudaEventBlockingSync | cudaEventDisableTiming, &due));
+    CUDA_TRY(cudaEventRecord(due.get(), queue->lane.stream));
+    return queue->calls.add([&] {
+        return [=] {
+            on_device(queue, [&] { return cudaEventSynchronize(due.get()); });
+            function(data);
+        };
+    });
+}
+
+/* From the backlog, whose caller was told that the call would be made. */
+void make_call(fh_queue *queue, void (*function)(void *), void *data)
+{
+    on_device(queue, [&] { return cudaStreamSynchronize(queue->lane.stream); });
+    queue->calls.wait(queue->calls.latest(), FH_NEVER);
+    read_mail(queue);
+    function(data);
+}
+
+} // namespace
+
+int queue_create(int device, const fh_queue_owner *owner, fh_queue **queue)
 {
     device_scope scope;
-    FH_TRY(scope.enter(queue->device));
-    CUDA_TRY(cudaStreamWaitEvent(queue->lane.stream, marker->event, 0));
+    FH_TRY(scope.enter(device));
+    fh_queue *taken = take_queue(device);
+    if (!taken)
+        return fh_out_of_memory("a stream");
+    taken->owner = *owner;
+    taken->was_stopped = false;
+    taken->late_status = 0;
+    int status = equip(taken->lane);
+    if (status == 0)
+        *queue = taken;
+    else
+        queue_destroy(taken);
+    return status;
+}
+
+void queue_destroy(fh_queue *queue)
+{
+    queue->is_taken = false;
+}
+
+int queue_wait(fh_queue *queue, fh_deadline deadline)
+{
+    FH_TRY(queue->backlog.wait(queue->backlog.latest(), deadline));
+    uint64_t calls = queue->calls.latest();
+    cudaStream_t stream = queue->lane.stream;
+    int status = on_device(queue, [&] {
+        return deadline == FH_NEVER
+                   ? status_of(cudaStreamSynchronize(stream), "cudaStreamSynchronize")
+                   : poll(deadline, [&] { return cudaStreamQuery(stream); });
+    });
+    FH_TRY(status == FH_NOT_READY ? status : queue->calls.wait(calls, deadline));
+    FH_TRY(status);
+    /* The runtime's own looks at a queue would swallow a failure. */
+    if (deadline != FH_AT_ONCE)
+        return report_late_failure(queue);
+    read_mail(queue);
     return 0;
+}
+
+bool every_queue_is_idle()
+{
+    for (fh_queue *queue = newest_queue; queue; queue = queue->earlier)
+        if (queue->is_taken && queue->lane.stream && on_device(queue, [&] {
+                                                         return cudaStreamQuery(queue->lane.stream);
+                                                     }) == cudaErrorNotReady)
+            return false;
+    return true;
+}
+
+int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
+{
+    std::lock_guard<std::mutex> guard(queue->submitting);
+    if (queue->backlog.is_idle())
+        return on_device(queue, [&] { return run_steps(queue, plans, count, launch); });
+    return postpone(queue, [&] {
+        return [=, kept = std::vector<fh_plan>(plans, plans + count)] {
+            return run_steps(queue, kept.data(), count, launch);
+        };
+    });
+}
+
+int submit_wait(fh_queue *queue, fh_marker *marker)
+{
+    auto wait = [queue, awaited = *marker] {
+        awaited.queue->backlog.wait(awaited.ticket, FH_NEVER);
+        CUDA_TRY(cudaStreamWaitEvent(queue->lane.stream, awaited.event.get(), 0));
+        return 0;
+    };
+    std::lock_guard<std::mutex> guard(queue->submitting);
+    return marker->queue->backlog.has_done(marker->ticket) ? in_turn(queue, wait)
+                                                           : postpone(queue, [&] { return wait; });
 }
 
 int submit_call(fh_queue *queue, void (*function)(void *), void *data, bool holds_queue)
 {
-    device_scope scope;
-    FH_TRY(scope.enter(queue->device));
-    if (holds_queue) {
-        CUDA_TRY(cudaLaunchHostFunc(queue->lane.stream, function, data));
-        return 0;
-    }
-    auto *call = new (std::nothrow) pending_call{nullptr, function, data, nullptr};
-    if (!call)
-        return fh_out_of_memory("queued work");
-    int status = add_call(queue, call);
-    if (status != 0)
-        delete call;
-    return status;
+    std::lock_guard<std::mutex> guard(queue->submitting);
+    if (!holds_queue && queue->backlog.is_idle())
+        return on_device(queue, [&] { return add_call(queue, function, data); });
+    return queue->backlog.add([&] { return [=] { make_call(queue, function, data); }; });
 }
 
 int submit_marker(fh_queue *queue, fh_marker **marker)
 {
-    device_scope scope;
-    cudaEvent_t event;
-    FH_TRY(scope.enter(queue->device));
-    FH_TRY(record(queue, cudaEventDefault, &event));
-    *marker = new (std::nothrow) fh_marker{queue, event};
-    if (*marker)
-        return 0;
-    cudaEventDestroy(event);
-    return fh_out_of_memory("an event's record");
+    std::unique_ptr<fh_marker> own(new (std::nothrow) fh_marker{queue, nullptr, 0});
+    if (!own)
+        return fh_out_of_memory("an event's record");
+    FH_TRY(create_event(queue, cudaEventDefault, &own->event));
+    std::lock_guard<std::mutex> guard(queue->submitting);
+    FH_TRY(in_turn(queue, [queue, event = own->event] {
+        return status_of(cudaEventRecord(event.get(), queue->lane.stream), "cudaEventRecord");
+    }));
+    own->ticket = queue->backlog.latest();
+    *marker = own.release();
+    return 0;
 }
 
 int marker_wait(fh_marker *marker, fh_deadline deadline)
 {
-    if (deadline == FH_NEVER)
-        CUDA_TRY(cudaEventSynchronize(marker->event));
-    else
-        FH_TRY(poll(deadline, [&] { return cudaEventQuery(marker->event); }));
+    cudaEvent_t event = marker->event.get();
+    FH_TRY(marker->queue->backlog.wait(marker->ticket, deadline));
+    FH_TRY(on_device(marker->queue, [&] {
+        return deadline == FH_NEVER ? status_of(cudaEventSynchronize(event), "cudaEventSynchronize")
+                                    : poll(deadline, [&] { return cudaEventQuery(event); });
+    }));
     read_mail(marker->queue);
     return 0;
 }
@@ -293,13 +334,14 @@ int marker_elapsed(fh_marker *start, fh_marker *end, float *milliseconds)
     if (start->queue->device != end->queue->device)
         return FH_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
                        "the events were recorded on two GPUs, which share no clock");
-    CUDA_TRY(cudaEventElapsedTime(milliseconds, start->event, end->event));
-    return 0;
+    return on_device(start->queue, [&] {
+        return status_of(cudaEventElapsedTime(milliseconds, start->event.get(), end->event.get()),
+                         "cudaEventElapsedTime");
+    });
 }
 
 void marker_destroy(fh_marker *marker)
 {
-    cudaEventDestroy(marker->event);
     delete marker;
 }
 

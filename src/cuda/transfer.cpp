@@ -6,9 +6,27 @@ namespace foothill
 namespace
 {
 
+/* Negative for host memory. */
+int device_of(const void *address)
+{
+    cudaPointerAttributes facts;
+    return cudaPointerGetAttributes(&facts, address) == cudaSuccess &&
+                   facts.type == cudaMemoryTypeDevice
+               ? facts.device
+               : -1;
+}
+
 int copy_rows(cudaStream_t stream, char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
               int64_t bytes, int64_t rows)
 {
+    /* A pool's memory is not mapped on other GPUs, so only a peer copy reaches it. */
+    int to_device = device_of(to), from_device = to_device < 0 ? -1 : device_of(from);
+    if (from_device >= 0 && from_device != to_device) {
+        for (int64_t row = 0; row < rows; row++)
+            CUDA_TRY(cudaMemcpyPeerAsync(to + row * to_pitch, to_device, from + row * from_pitch,
+                                         from_device, bytes, stream));
+        return 0;
+    }
     if (rows > 1 && fh_max(to_pitch, from_pitch) <= INT32_MAX) {
         CUDA_TRY(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, rows, cudaMemcpyDefault,
                                    stream));

@@ -10,7 +10,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a plan changes. */
-enum { FH_BACKEND_VERSION = 4 };
+enum { FH_BACKEND_VERSION = 5 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
@@ -86,8 +86,8 @@ struct fh_backend {
     int (*submit_steps)(struct fh_queue *queue, const struct fh_plan *plans, int count,
                         uint64_t launch);
     int (*submit_wait)(struct fh_queue *queue, struct fh_marker *marker);
-    /* Calls `function` once earlier work is done. One that `holds_queue` may block, and later
-     * work waits for it; any other may use the back end's slots, but must not wait. */
+    /* Calls `function` once earlier work is done. It may use the back end's slots. One that
+     * `holds_queue` may block, and later work waits for it; any other must not wait. */
     int (*submit_call)(struct fh_queue *queue, void (*function)(void *), void *data,
                        bool holds_queue);
     int (*submit_marker)(struct fh_queue *queue, struct fh_marker **marker);

@@ -164,11 +164,24 @@ void fh_plan_arrange(struct fh_plan *plan)
         fh_step_kinds[plan->kind].arrange(plan);
 }
 
+void fh_plan_copy_of_bytes(struct fh_plan *plan, const char *call, char *to, const char *from,
+                           int64_t bytes)
+{
+    struct fh_view target = fh_view_of_bytes(to, bytes),
+                   source = fh_view_of_bytes((char *)from, bytes);
+    fh_plan_begin(plan, call, FH_STEP_TRANSFER);
+    fh_plan_add(plan, "dst", FH_WRITE, &target);
+    fh_plan_add(plan, "src", FH_READ, &source);
+    fh_plan_arrange(plan);
+}
+
 FH_OFF_PATH struct fh_text fh_fault_text(const struct fh_fault *fault)
 {
     struct fh_text text = {""};
     const struct fh_index_rule *rule = &fault->rule;
-    if (rule->is_list)
+    if (fault->cause)
+        fh_append(&text, "%s", fault->cause);
+    else if (rule->is_list)
         fh_append(&text,
                   "%s selects %" PRId64
                   " elements, which does not broadcast with the values and the other indices",

@@ -105,6 +105,7 @@ struct fh_fault {
     int64_t position;
     int64_t index;
     struct fh_index_rule rule;
+    const char *cause; /* instead, of a failure that is about no index */
 };
 
 /* "index[2] is 9, outside [-4, 4)" */
@@ -132,6 +133,10 @@ static inline void fh_plan_add(struct fh_plan *plan, const char *name, unsigned 
 
 /* Sets the layouts from the operands, of a plan that has something to do. */
 FH_SHARED void fh_plan_arrange(struct fh_plan *plan);
+
+/* A whole plan, of a transfer. */
+FH_SHARED void fh_plan_copy_of_bytes(struct fh_plan *plan, const char *call, char *to,
+                                     const char *from, int64_t bytes);
 
 static inline const struct fh_view *fh_plan_output(const struct fh_plan *plan)
 {

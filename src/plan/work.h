@@ -36,3 +36,11 @@ struct fh_work {
     int counted_axis;
     int counted_alike; /* a later output that gets it as its first size, or 0 */
 };
+
+/* Bytes that work with no plan reads or writes. */
+struct fh_buffer {
+    const char *name;
+    unsigned access;
+    char *data;
+    int64_t bytes;
+};

@@ -26,4 +26,4 @@ bool fh_is_started(void);
 /* fh_enter, for a call that needs the runtime started. */
 int fh_enter_started(const char *call, const struct fh_config **config);
 
-int fh_check_device(const struct fh_config *config, int32_t device, const char *name);
+FH_SHARED int fh_check_device(const struct fh_config *config, int32_t device, const char *name);

@@ -38,7 +38,7 @@ void fh_set_fallback_context(aclrtContext handle);
 aclrtContext fh_current_context(void);
 
 /* The second is for a program that asks whether there is one, whose failure is no mistake. */
-int fh_current_device(int *device);
+FH_SHARED int fh_current_device(int *device);
 int fh_ask_for_device(int *device);
 
 /* Fails, with the cause, if the context has halted. */

@@ -26,6 +26,9 @@ int fh_report_faults(struct fh_faults *faults, uint64_t launch)
     pthread_mutex_unlock(&faults->lock);
     if (!is_covered)
         return 0;
+    if (fault.cause)
+        return FH_FAIL(ACL_ERROR_RT_INTERNAL_ERROR, "%s failed on the stream: %s", fault.call,
+                       fault.cause);
     return FH_FAIL(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
                    "%s failed on the stream and changed nothing: %s", fault.call,
                    fh_fault_text(&fault).chars);

@@ -13,8 +13,12 @@ struct kept_memory {
 
 static void free_node(const struct fh_node *node)
 {
-    free((void *)node->steps.plans);
-    free((void *)node->steps.arguments);
+    if (node->task.kind == FH_TASK_EXCHANGE) {
+        fh_drop_exchange(node->task.exchange);
+        return;
+    }
+    free((void *)node->task.steps.plans);
+    free((void *)node->task.steps.arguments);
 }
 
 static void finish_graph(void *object)
@@ -64,14 +68,21 @@ static void *copy_of(const void *items, int count, size_t item_bytes)
     return copy ? memcpy(copy, items, (size_t)count * item_bytes) : NULL;
 }
 
-int fh_add_node(struct fh_graph *graph, const struct fh_steps *steps)
+/* False if memory is short. */
+static bool make_own(struct fh_task *task)
 {
-    struct fh_node node = {fh_current_call(), *steps};
-    node.steps.plans = copy_of(steps->plans, steps->count, sizeof *steps->plans);
-    node.steps.arguments =
-        copy_of(steps->arguments, steps->argument_count, sizeof *steps->arguments);
-    if (node.steps.plans && (node.steps.arguments || steps->argument_count == 0) &&
-        fh_push(&graph->nodes, &node, sizeof node))
+    if (task->kind == FH_TASK_EXCHANGE)
+        return ++task->exchange->references;
+    struct fh_steps *steps = &task->steps;
+    steps->plans = copy_of(steps->plans, steps->count, sizeof *steps->plans);
+    steps->arguments = copy_of(steps->arguments, steps->argument_count, sizeof *steps->arguments);
+    return steps->plans && (steps->arguments || steps->argument_count == 0);
+}
+
+int fh_add_node(struct fh_graph *graph, const struct fh_task *task)
+{
+    struct fh_node node = {fh_current_call(), *task};
+    if (make_own(&node.task) && fh_push(&graph->nodes, &node, sizeof node))
         return 0;
     free_node(&node);
     return fh_out_of_memory("a captured launch");
@@ -109,8 +120,17 @@ static int use_extent(const struct fh_node *node, struct fh_extent extent,
 
 static int use_node_memory(const struct fh_node *node, const struct fh_stream *stream)
 {
-    const struct fh_plan *plans = node->steps.plans;
-    for (const struct fh_plan *plan = plans; plan < plans + node->steps.count; plan++) {
+    if (node->task.kind == FH_TASK_EXCHANGE) {
+        const struct fh_buffer *buffers = node->task.exchange->buffers;
+        for (int i = 0; i < node->task.exchange->buffer_count; i++)
+            FH_TRY(use_extent(
+                node,
+                (struct fh_extent){buffers[i].name, buffers[i].data, 0, (uint64_t)buffers[i].bytes},
+                stream));
+        return 0;
+    }
+    const struct fh_plan *plans = node->task.steps.plans;
+    for (const struct fh_plan *plan = plans; plan < plans + node->task.steps.count; plan++) {
         for (int i = 0; i < plan->operand_count; i++)
             if (plan->operands[i].access && plan->operands[i].view.count > 0)
                 FH_TRY(use_extent(node, extent_of(&plan->operands[i]), stream));

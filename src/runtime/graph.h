@@ -6,8 +6,8 @@
 #include "runtime/task.h"
 
 struct fh_node {
-    const char *call; /* that was captured */
-    struct fh_steps steps;
+    const char *call;    /* that was captured */
+    struct fh_task task; /* steps or an exchange */
 };
 
 struct fh_graph {
@@ -27,8 +27,8 @@ struct fh_graph *fh_new_graph(int device);
 int fh_acquire_graph(void *handle, struct fh_graph **graph);
 void fh_retire_graphs(void);
 
-/* Copies the steps. */
-int fh_add_node(struct fh_graph *graph, const struct fh_steps *steps);
+/* Copies steps, and keeps a reference to an exchange. */
+int fh_add_node(struct fh_graph *graph, const struct fh_task *task);
 int fh_keep_in_graph(struct fh_graph *graph, void *address, enum fh_memory_kind kind);
 
 /* Before a replay: fails if any of the graph's memory has gone, and notes that the stream uses it.

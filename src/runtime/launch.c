@@ -42,8 +42,8 @@ FH_HOT_PATH int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
     return 0;
 }
 
-static int use_memory(struct fh_extent extent, const struct fh_stream *stream,
-                      enum fh_finding if_too_small)
+int fh_use_on_stream(struct fh_extent extent, const struct fh_stream *stream,
+                     enum fh_finding if_too_small)
 {
     const char *name = extent.name;
     const void *base = extent.base;
@@ -85,7 +85,7 @@ static int use_arguments(const struct fh_work *work, const struct fh_stream *str
         uint64_t begin = (uint64_t)(view->offset * view->width);
         struct fh_extent extent = {operand->name, view->storage, begin,
                                    begin + (uint64_t)view->span_bytes};
-        FH_TRY(use_memory(extent, stream, FH_OUT_OF_BOUNDS));
+        FH_TRY(fh_use_on_stream(extent, stream, FH_OUT_OF_BOUNDS));
     }
     return 0;
 }
@@ -163,8 +163,8 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
         FH_TRY(fh_check_not_captured(stream, "an output whose shape the data decides"));
     }
     if (needed > 0 && workspace)
-        FH_TRY(use_memory((struct fh_extent){"workspace", workspace, 0, needed}, stream,
-                          FH_WORKSPACE_TOO_SMALL));
+        FH_TRY(fh_use_on_stream((struct fh_extent){"workspace", workspace, 0, needed}, stream,
+                                FH_WORKSPACE_TOO_SMALL));
     if (needed > 0 && (!workspace || overlaps_a_tensor(work, workspace, needed)))
         status = provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
     if (status == 0 && work->constants)

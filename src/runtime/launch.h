@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/work.h"
+#include "runtime/allocations.h"
 
 /* The workspace that the work needs, with its tensors where they are now. Fails if the back end
  * cannot do it. */
@@ -16,3 +17,7 @@ struct fh_launched {
  * the runtime provides them. */
 FH_SHARED int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
                         aclrtStream stream, struct fh_launched *launched);
+
+/* Checks that work on the stream may use the memory, and keeps it alive for that. */
+int fh_use_on_stream(struct fh_extent extent, const struct fh_stream *stream,
+                     enum fh_finding if_too_small);

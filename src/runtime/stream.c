@@ -26,7 +26,7 @@ static bool stops_on_fault(void *owner)
     return ((struct fh_stream *)owner)->failure_mode == FH_MODE_STOP;
 }
 
-static void on_fault(void *owner, const struct fh_fault *fault)
+void fh_fault_stream(void *owner, const struct fh_fault *fault)
 {
     struct fh_stream *stream = owner;
     fh_add_fault(&stream->faults, fault);
@@ -56,7 +56,7 @@ int fh_create_stream(struct fh_context *context, bool is_default, aclrtStream *h
         .user_bit = UINT64_C(1) << serial++ % 64,
         .faults.lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    struct fh_queue_owner owner = {stream, on_fault, is_halted, stops_on_fault};
+    struct fh_queue_owner owner = {stream, fh_fault_stream, is_halted, stops_on_fault};
     int status = stream->backend->queue_create(fh_ordinal_of(context), &owner, &stream->queue);
     if (status == 0 && fh_is_checking) {
         stream->checked = fh_check_new_stream(stream->backend, stream->queue, context->device,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "check/plans.h"
 #include "runtime/capture.h"
 #include "runtime/trace.h"
@@ -22,18 +23,83 @@ static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
     return stream->backend->submit_steps(stream->queue, steps->plans, steps->count, launch);
 }
 
-static FH_OFF_PATH int queue_traced_steps(struct fh_stream *stream, const struct fh_steps *steps)
+struct queued_exchange {
+    struct fh_exchange *exchange;
+    struct fh_stream *stream;
+    uint64_t turn, launch;
+};
+
+static void run_exchange(const struct queued_exchange *queued, const char *obstacle)
+{
+    struct fh_exchange *exchange = queued->exchange;
+    const char *cause = exchange->run(exchange, queued->turn, obstacle);
+    if (cause)
+        fh_fault_stream(queued->stream,
+                        &(struct fh_fault){exchange->call, queued->launch, .cause = cause});
+    if (queued->stream->checked)
+        fh_check_let_go(queued->stream->checked);
+    fh_drop_exchange(exchange);
+}
+
+static void reach_exchange(void *data)
+{
+    struct queued_exchange *queued = data;
+    struct fh_context *context = queued->stream->context;
+    struct fh_text obstacle = {""};
+    if (context->is_halted) {
+        struct fh_fault fault = fh_first_fault(&context->halting);
+        fh_append(&obstacle, "its device has stopped, since %s failed: %s", fault.call,
+                  fh_fault_text(&fault).chars);
+    }
+    run_exchange(queued, obstacle.chars[0] ? obstacle.chars : NULL);
+    free(queued);
+}
+
+static FH_OFF_PATH int queue_exchange(struct fh_stream *stream, struct fh_exchange *exchange)
+{
+    struct queued_exchange *queued = malloc(sizeof *queued);
+    if (!queued)
+        return fh_out_of_memory("queued work");
+    exchange->references++;
+    *queued = (struct queued_exchange){exchange, stream, exchange->take_turn(exchange),
+                                       ++stream->launches};
+    if (stream->checked)
+        fh_check_exchange(stream->checked, exchange->buffers, exchange->buffer_count,
+                          queued->launch);
+    int status = stream->backend->submit_call(stream->queue, reach_exchange, queued, true);
+    if (status != 0) {
+        run_exchange(queued, "it could not be queued");
+        free(queued);
+    }
+    return status;
+}
+
+static int queue_work(struct fh_stream *stream, const struct fh_task *task)
+{
+    return task->kind == FH_TASK_STEPS ? queue_steps(stream, &task->steps)
+                                       : queue_exchange(stream, task->exchange);
+}
+
+static void describe(struct fh_slice *slice, const struct fh_task *task)
+{
+    int64_t bytes = task->kind == FH_TASK_STEPS ? task->steps.bytes : 0;
+    for (int i = 0; task->kind == FH_TASK_STEPS && i < task->steps.argument_count; i++)
+        if (task->steps.arguments[i].handle)
+            fh_describe_tensor(slice, &task->steps.arguments[i].operand);
+    for (int i = 0; task->kind == FH_TASK_EXCHANGE && i < task->exchange->buffer_count; i++)
+        bytes += task->exchange->buffers[i].bytes;
+    if (bytes > 0)
+        fh_describe_bytes(slice, bytes);
+}
+
+static FH_OFF_PATH int queue_traced_work(struct fh_stream *stream, const struct fh_task *task)
 {
     struct fh_slice *slice = fh_begin_slice(stream->track);
-    int status = queue_steps(stream, steps);
-    if (!slice)
-        return status;
-    for (int i = 0; i < steps->argument_count; i++)
-        if (steps->arguments[i].handle)
-            fh_describe_tensor(slice, &steps->arguments[i].operand);
-    if (steps->bytes > 0)
-        fh_describe_bytes(slice, steps->bytes);
-    fh_end_slice(slice);
+    int status = queue_work(stream, task);
+    if (slice) {
+        describe(slice, task);
+        fh_end_slice(slice);
+    }
     return status;
 }
 
@@ -75,8 +141,8 @@ int fh_submit(struct fh_stream *stream, const struct fh_task *task)
     case FH_TASK_CALL:
         return queue_call(stream, &task->call);
     case FH_TASK_STEPS:
+    case FH_TASK_EXCHANGE:
         break;
     }
-    return stream->track ? queue_traced_steps(stream, &task->steps)
-                         : queue_steps(stream, &task->steps);
+    return stream->track ? queue_traced_work(stream, task) : queue_work(stream, task);
 }

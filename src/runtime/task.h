@@ -1,6 +1,8 @@
 /* What a program can put on a stream. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "plan/work.h"
 
 /* One launch. Nothing comes between its steps, and a fault in one drops those after it. */
@@ -36,12 +38,34 @@ struct fh_host_call {
     struct fh_mark **mark; /* gets the checker's, for the caller to free even after a failure */
 };
 
+/* Work on device memory that the host does in a stream's turn, and that may wait for other
+ * processes: a collective. It never changes, and a graph may run it many times. */
+struct fh_exchange {
+    atomic_int references;
+    const char *call;
+    int device;
+    int buffer_count;
+    struct fh_buffer *buffers;
+    /* Called as it is queued. `run` then gets the answer, exactly once. */
+    uint64_t (*take_turn)(struct fh_exchange *exchange);
+    /* With an obstacle it must only fail. Returns NULL, or a cause whose text lasts for good. */
+    const char *(*run)(struct fh_exchange *exchange, uint64_t turn, const char *obstacle);
+    void (*destroy)(struct fh_exchange *exchange);
+};
+
+static inline void fh_drop_exchange(struct fh_exchange *exchange)
+{
+    if (--exchange->references == 0)
+        exchange->destroy(exchange);
+}
+
 struct fh_task {
-    enum { FH_TASK_STEPS, FH_TASK_RECORD, FH_TASK_WAIT, FH_TASK_CALL } kind;
+    enum { FH_TASK_STEPS, FH_TASK_RECORD, FH_TASK_WAIT, FH_TASK_CALL, FH_TASK_EXCHANGE } kind;
     union {
         struct fh_steps steps;
         struct fh_point *record;
         const struct fh_point *wait;
         struct fh_host_call call;
+        struct fh_exchange *exchange;
     };
 };

@@ -3,6 +3,7 @@
 #include "runtime/trace.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -46,6 +47,16 @@ int fh_start_trace(bool *is_tracing)
         return FH_FAIL(ACL_ERROR_WRITE_FILE, "the trace \"%s\" cannot be written: %s", path,
                        strerror(errno));
     return 0;
+}
+
+void fh_name_rank_in_trace(int rank)
+{
+    static atomic_flag is_named = ATOMIC_FLAG_INIT;
+    if (file >= 0 && !atomic_flag_test_and_set(&is_named))
+        dprintf(file,
+                ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank "
+                "%d\"}}",
+                process, rank);
 }
 
 int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int device,

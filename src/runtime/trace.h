@@ -7,6 +7,9 @@
 
 int fh_start_trace(bool *is_tracing);
 
+/* The first rank that a process has names its rows. */
+FH_SHARED void fh_name_rank_in_trace(int rank);
+
 /* A track is one queue's row of the trace. It must end before the queue does. */
 struct fh_track;
 int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int device,

@@ -46,6 +46,8 @@ extern "C" {
 
 FH_SHARED cublasStatus_t cublasCreate_v2(cublasHandle_t *handle)
 {
+    if (!simulated_thread_has_context())
+        return CUBLAS_STATUS_INVALID_VALUE;
     *handle = new simulated_blas{};
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* The part of CUDA's runtime that the module uses, on host threads. runtime.cpp has the rules. */
+/* The part of CUDA's runtime that the module uses, on host threads. runtime.cpp has the rules.
+ * It lacks host functions and the default streams on purpose, since the module must use neither. */
 #pragma once
 
 #include <atomic>
@@ -16,20 +17,34 @@ enum cudaError_t {
     cudaErrorNoDevice,
     cudaErrorInvalidResourceHandle,
     cudaErrorNotReady,
+    cudaErrorCudartUnloading,
     cudaErrorIllegalAddress,
+    cudaErrorLaunchTimeout,
+    cudaErrorAssert,
+    cudaErrorHardwareStackError,
+    cudaErrorIllegalInstruction,
+    cudaErrorMisalignedAddress,
+    cudaErrorInvalidAddressSpace,
+    cudaErrorInvalidPc,
+    cudaErrorLaunchFailure,
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice };
+struct cudaPointerAttributes {
+    cudaMemoryType type;
+    int device;
+};
 enum cudaDeviceAttr {
     cudaDevAttrComputeCapabilityMajor,
     cudaDevAttrMultiProcessorCount,
     cudaDevAttrL2CacheSize
 };
 constexpr unsigned cudaStreamNonBlocking = 1, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
+constexpr unsigned cudaEnableDefault = 0;
 constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 
 using cudaStream_t = struct simulated_stream *;
 using cudaEvent_t = struct simulated_event *;
-#define cudaStreamPerThread reinterpret_cast<cudaStream_t>(2)
 
 cudaError_t cudaGetLastError();
 const char *cudaGetErrorName(cudaError_t error);
@@ -37,7 +52,8 @@ const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
-cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned flags, void *status);
 cudaError_t cudaSetDevice(int device);
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
@@ -48,6 +64,9 @@ cudaError_t cudaFreeHost(void *address);
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *facts, const void *address);
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t bytes, cudaStream_t stream);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream);
 
@@ -55,7 +74,6 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), void *data);
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
@@ -63,6 +81,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+/* What cuBLAS needs, and does not see to. */
+bool simulated_thread_has_context();
 
 /* Stands for a kernel's launch. */
 cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel);

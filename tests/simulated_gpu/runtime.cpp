@@ -1,9 +1,12 @@
 /* A simulated GPU. It keeps the rules of CUDA that a caller could get wrong unnoticed:
  *  - work is asynchronous, and a launch needs the stream's device to be current;
- *  - new memory holds garbage, an overlapping copy is refused, and so is a memset of pageable
- *    memory;
- *  - cudaFreeHost waits for every stream, and a host function must not call CUDA.
- * SIMULATED_GPU chooses a failure: no-card, old-driver, old-card or sticky. */
+ *  - a call on a thread with no context would make one on GPU 0, and here aborts;
+ *  - new memory holds garbage, an overlapping copy is refused, and so are a memset of pageable
+ *    memory and a copy between GPUs that is no peer copy;
+ *  - cudaFreeHost waits for every stream.
+ * SIMULATED_GPU chooses a failure (no-card, old-driver, old-card or sticky) or one more rule:
+ * with second-only a context on GPU 0 aborts, and with strict-exit so does a call after main,
+ * by when pinned memory holds garbage. */
 #include "cuda_runtime.h"
 
 #include <algorithm>
@@ -49,9 +52,13 @@ struct machine {
     std::mutex lock;
     std::condition_variable progress;
     std::vector<simulated_stream *> streams;
-    std::map<const char *, size_t> allocations;
+    struct allocation {
+        size_t bytes;
+        cudaPointerAttributes facts;
+    };
+    std::map<char *, allocation, std::less<>> allocations;
     size_t used_bytes = 0;
-    std::atomic<bool> is_broken{false};
+    std::atomic<bool> is_broken{false}, has_exited{false};
 };
 
 machine &gpu()
@@ -60,8 +67,9 @@ machine &gpu()
     return *only;
 }
 
-thread_local int current_device;
-thread_local bool is_in_host_function;
+/* A context is the address of its device's byte. */
+char contexts[DEVICES];
+thread_local char *current_context;
 
 bool simulates(const char *failure)
 {
@@ -69,11 +77,38 @@ bool simulates(const char *failure)
     return chosen && strcmp(chosen, failure) == 0;
 }
 
+int current_device()
+{
+    if (!current_context || gpu().has_exited)
+        abort();
+    return static_cast<int>(current_context - contexts);
+}
+
 cudaError_t health()
 {
-    if (is_in_host_function)
-        abort();
+    current_device();
     return gpu().is_broken && simulates("sticky") ? cudaErrorIllegalAddress : cudaSuccess;
+}
+
+int get_context(void **context)
+{
+    *context = current_context;
+    return 0;
+}
+
+int set_context(void *context)
+{
+    current_context = static_cast<char *>(context);
+    return 0;
+}
+
+void end_runtime()
+{
+    guard lock(gpu().lock);
+    gpu().has_exited = true;
+    for (auto &[start, allocation] : gpu().allocations)
+        if (allocation.facts.type == cudaMemoryTypeHost)
+            memset(start, 0xdd, allocation.bytes);
 }
 
 void run_stream(simulated_stream *stream)
@@ -92,22 +127,11 @@ void run_stream(simulated_stream *stream)
     stream->has_thread = false;
 }
 
-simulated_stream *resolve(cudaStream_t stream)
+cudaError_t enqueue(cudaStream_t stream, std::function<void()> work, size_t *ticket = nullptr)
 {
-    static thread_local cudaStream_t own[DEVICES];
-    if (stream != cudaStreamPerThread)
-        return stream;
-    if (!own[current_device])
-        cudaStreamCreateWithFlags(&own[current_device], cudaStreamNonBlocking);
-    return own[current_device];
-}
-
-cudaError_t enqueue(cudaStream_t handle, std::function<void()> work, size_t *ticket = nullptr)
-{
-    simulated_stream *stream = resolve(handle);
     if (health() != cudaSuccess)
         return health();
-    if (!stream || stream->device != current_device)
+    if (!stream || stream->device != current_device())
         return cudaErrorInvalidResourceHandle;
     guard lock(gpu().lock);
     stream->work.push_back(std::move(work));
@@ -120,31 +144,48 @@ cudaError_t enqueue(cudaStream_t handle, std::function<void()> work, size_t *tic
     return cudaSuccess;
 }
 
-cudaError_t reach(simulated_stream *stream, const size_t &ticket, bool waits)
+bool reach(simulated_stream *stream, const size_t &ticket, bool waits)
 {
     guard lock(gpu().lock);
     size_t goal = ticket;
     if (waits)
         gpu().progress.wait(lock, [&] { return stream->finished >= goal; });
-    return stream->finished >= goal ? health() : cudaErrorNotReady;
+    return stream->finished >= goal;
 }
 
-bool is_pageable(const void *address)
+cudaError_t state_of(bool is_reached)
+{
+    return is_reached || health() != cudaSuccess ? health() : cudaErrorNotReady;
+}
+
+cudaPointerAttributes facts_of(const void *address)
 {
     guard lock(gpu().lock);
     const auto *byte = static_cast<const char *>(address);
     auto after = gpu().allocations.upper_bound(byte);
-    return after == gpu().allocations.begin() ||
-           byte >= std::prev(after)->first + std::prev(after)->second;
+    if (after == gpu().allocations.begin() ||
+        byte >= std::prev(after)->first + std::prev(after)->second.bytes)
+        return {cudaMemoryTypeUnregistered, -2};
+    return std::prev(after)->second.facts;
 }
 
-cudaError_t allocate(void **address, size_t bytes)
+cudaError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
+                      size_t rows, cudaStream_t stream)
+{
+    return enqueue(stream, [=] {
+        for (size_t row = 0; row < rows; row++)
+            memcpy(static_cast<char *>(to) + row * to_pitch,
+                   static_cast<const char *>(from) + row * from_pitch, bytes);
+    });
+}
+
+cudaError_t allocate(void **address, size_t bytes, cudaMemoryType type)
 {
     guard lock(gpu().lock);
     if (bytes > TOTAL_BYTES - gpu().used_bytes || posix_memalign(address, 256, bytes) != 0)
         return cudaErrorMemoryAllocation;
     memset(*address, 0xcd, std::min<size_t>(bytes, 1 << 24));
-    gpu().allocations[static_cast<char *>(*address)] = bytes;
+    gpu().allocations[static_cast<char *>(*address)] = {bytes, {type, current_device()}};
     gpu().used_bytes += bytes;
     return cudaSuccess;
 }
@@ -152,7 +193,7 @@ cudaError_t allocate(void **address, size_t bytes)
 void release(void *address)
 {
     guard lock(gpu().lock);
-    gpu().used_bytes -= gpu().allocations.at(static_cast<char *>(address));
+    gpu().used_bytes -= gpu().allocations.at(static_cast<char *>(address)).bytes;
     gpu().allocations.erase(static_cast<char *>(address));
     free(address);
 }
@@ -161,7 +202,7 @@ void release(void *address)
 
 cudaError_t cudaGetLastError()
 {
-    return health();
+    return cudaSuccess;
 }
 
 const char *cudaGetErrorName(cudaError_t error)
@@ -183,6 +224,8 @@ cudaError_t cudaDriverGetVersion(int *version)
 cudaError_t cudaGetDeviceCount(int *count)
 {
     *count = DEVICES;
+    if (simulates("strict-exit"))
+        atexit(end_runtime);
     return simulates("no-card") ? cudaErrorNoDevice : cudaSuccess;
 }
 
@@ -192,16 +235,40 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int)
     return cudaSuccess;
 }
 
-cudaError_t cudaGetDevice(int *device)
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned, unsigned,
+                                             void *)
 {
-    *device = current_device;
+    *function = strcmp(name, "cuCtxGetCurrent") == 0   ? reinterpret_cast<void *>(get_context)
+                : strcmp(name, "cuCtxSetCurrent") == 0 ? reinterpret_cast<void *>(set_context)
+                                                       : nullptr;
     return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device)
 {
-    current_device = device;
+    if (gpu().has_exited || (device == 0 && simulates("second-only")))
+        abort();
+    current_context = &contexts[device];
     return cudaSuccess;
+}
+
+bool simulated_thread_has_context()
+{
+    return current_context;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *facts, const void *address)
+{
+    *facts = facts_of(address);
+    return health();
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t bytes, cudaStream_t stream)
+{
+    if (facts_of(to).device != to_device || facts_of(from).device != from_device)
+        return cudaErrorInvalidValue;
+    return copy_rows(to, bytes, from, bytes, bytes, 1, stream);
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
@@ -214,7 +281,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 
 cudaError_t cudaMallocAsync(void **address, size_t bytes, cudaStream_t)
 {
-    return allocate(address, bytes);
+    return allocate(address, bytes, cudaMemoryTypeDevice);
 }
 
 cudaError_t cudaFreeAsync(void *address, cudaStream_t stream)
@@ -224,7 +291,7 @@ cudaError_t cudaFreeAsync(void *address, cudaStream_t stream)
 
 cudaError_t cudaHostAlloc(void **address, size_t bytes, unsigned)
 {
-    return allocate(address, bytes);
+    return allocate(address, bytes, cudaMemoryTypeHost);
 }
 
 cudaError_t cudaFreeHost(void *address)
@@ -240,8 +307,9 @@ cudaError_t cudaFreeHost(void *address)
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
 {
-    return is_pageable(to) ? cudaErrorInvalidValue
-                           : enqueue(stream, [=] { memset(to, value, bytes); });
+    return facts_of(to).type == cudaMemoryTypeUnregistered
+               ? cudaErrorInvalidValue
+               : enqueue(stream, [=] { memset(to, value, bytes); });
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
@@ -256,11 +324,11 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t bytes, size_t rows, cudaMemcpyKind, cudaStream_t stream)
 {
-    return enqueue(stream, [=] {
-        for (size_t row = 0; row < rows; row++)
-            memcpy(static_cast<char *>(to) + row * to_pitch,
-                   static_cast<const char *>(from) + row * from_pitch, bytes);
-    });
+    cudaPointerAttributes target = facts_of(to), source = facts_of(from);
+    if (target.type == cudaMemoryTypeDevice && source.type == cudaMemoryTypeDevice &&
+        target.device != source.device)
+        return cudaErrorInvalidValue;
+    return copy_rows(to, to_pitch, from, from_pitch, bytes, rows, stream);
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
@@ -269,32 +337,23 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
         return cudaErrorInvalidValue;
     guard lock(gpu().lock);
     *stream = gpu().streams.emplace_back(new simulated_stream{});
-    (*stream)->device = current_device;
+    (*stream)->device = current_device();
     return cudaSuccess;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
-    return reach(resolve(stream), resolve(stream)->submitted, false);
+    return state_of(reach(stream, stream->submitted, false));
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    return reach(resolve(stream), resolve(stream)->submitted, true);
+    return state_of(reach(stream, stream->submitted, true));
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned)
 {
     return enqueue(stream, [record = *event] { reach(record.stream, record.ticket, true); });
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), void *data)
-{
-    return enqueue(stream, [=] {
-        is_in_host_function = true;
-        function(data);
-        is_in_host_function = false;
-    });
 }
 
 cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel)
@@ -306,7 +365,7 @@ cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel)
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
 {
-    *event = new simulated_event{current_device, !(flags & cudaEventDisableTiming), nullptr, 0,
+    *event = new simulated_event{current_device(), !(flags & cudaEventDisableTiming), nullptr, 0,
                                  std::make_shared<moment>()};
     return cudaSuccess;
 }
@@ -319,7 +378,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    event->stream = resolve(stream);
+    event->stream = stream;
     if (event->device != event->stream->device)
         return cudaErrorInvalidResourceHandle;
     return enqueue(
@@ -328,12 +387,12 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    return reach(event->stream, event->ticket, false);
+    return state_of(reach(event->stream, event->ticket, false));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
-    return reach(event->stream, event->ticket, true);
+    return state_of(reach(event->stream, event->ticket, true));
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)

@@ -22,7 +22,8 @@ inline index_list open_index(const fh_plan &plan, const fh_selector &selector, i
 FH_DEVICE void post_bad_index(const lane &lane, const char *call, const index_list &index,
                               int64_t position)
 {
-    post_fault(lane, {call, lane.launch, position, index.view.read_index(position), index.rule});
+    post_fault(lane,
+               {call, lane.launch, position, index.view.read_index(position), index.rule, nullptr});
 }
 
 /* A bad position has the number of its index above it, so that the first index wins. */

@@ -84,7 +84,7 @@ static int replay(struct fh_graph *graph, struct fh_stream *stream)
     for (size_t i = 0; i < graph->nodes.count; i++) {
         /* So that the trace and the checker name what was captured. */
         FH_TRY(fh_enter(nodes[i].call));
-        FH_TRY(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = nodes[i].steps}));
+        FH_TRY(fh_submit(stream, &nodes[i].task));
     }
     FH_TRY(fh_enter(call));
     return stream->context->config->launches_block ? fh_synchronize_stream(stream, FH_NEVER) : 0;

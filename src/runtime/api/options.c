@@ -82,6 +82,13 @@ aclError aclrtSetOpExecuteTimeOut(uint32_t timeout)
     return fh_enter(__func__);
 }
 
+/* Nor is a wait for an event limited: the collectives that it is meant for have their own limit. */
+aclError aclrtSetOpWaitTimeout(uint32_t timeout)
+{
+    (void)timeout;
+    return fh_enter(__func__);
+}
+
 void aclAppLog(aclLogLevel logLevel, const char *func, const char *file, uint32_t line,
                const char *fmt, ...)
 {

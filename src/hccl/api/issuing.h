@@ -1,0 +1,23 @@
+/* What the operations' public calls share: checking, planning and queueing a collective. */
+#pragma once
+
+#include "hccl/collective.h"
+#include "hccl/hccl.h"
+
+/* Has a reference to the communicator, `count` empty dealings, and room for twice as many buffers.
+ * The caller drops the exchange. */
+int fh_new_collective(struct fh_communicator *communicator, int count,
+                      struct fh_collective **collective);
+
+int fh_check_moved_dtype(const struct fh_communicator *communicator, HcclDataType dtype,
+                         const char *name);
+int fh_check_peer(const struct fh_communicator *communicator, uint32_t rank, const char *name);
+
+/* `count` elements from element `first` of a buffer, which may be NULL if there are none. */
+int fh_find_part(const void *buffer, const char *name, uint64_t first, uint64_t count,
+                 HcclDataType dtype, struct fh_part *part);
+/* Tells the runtime of a part that the collective reads or writes. */
+void fh_add_buffer(struct fh_collective *collective, const char *name, unsigned access,
+                   struct fh_part part);
+
+int fh_issue(struct fh_collective *collective, aclrtStream stream);

@@ -1,0 +1,29 @@
+/* A collective operation once it has been checked: which elements go to and come from each rank. */
+#pragma once
+
+#include "hccl/communicator.h"
+#include "runtime/task.h"
+
+struct fh_part {
+    char *data;
+    int64_t bytes;
+};
+
+/* What passes between this rank and one peer. In a reduction `taken` is only for the results of
+ * others, since their terms go to scratch memory. */
+struct fh_dealing {
+    int peer;
+    struct fh_claim claim;
+    struct fh_part given, taken;
+};
+
+struct fh_collective {
+    struct fh_exchange exchange; /* first, so that it leads here */
+    struct fh_communicator *communicator;
+    /* Sends and receives have a dealing each. The others have one for each rank, in order. */
+    bool is_paired;
+    struct fh_part result; /* of a reduction */
+    bool shares_results;
+    int count;
+    struct fh_dealing dealings[];
+};

@@ -1,0 +1,12 @@
+/* All of libhcomm.so. */
+#include "hccl/api/pairs.h"
+
+HcclResult HcclGroupStart(void)
+{
+    return fh_start_group(__func__);
+}
+
+HcclResult HcclGroupEnd(void)
+{
+    return fh_end_group(__func__);
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "hccl/engine.h"
+
+int fh_read_rank_table(const char *path, int rank, struct fh_table_entry *entry);

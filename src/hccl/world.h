@@ -1,0 +1,65 @@
+/* A world is the ranks that met, as one of them sees it: its link, and what the others have told
+ * it. A communicator and its sub-communicators share one, and a failure ends them all. */
+#pragma once
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "base/vector.h"
+#include "hccl/claim.h"
+#include "hccl/engine.h"
+
+struct fh_heard_claim {
+    TAILQ_ENTRY(fh_heard_claim) link;
+    struct fh_claim claim;
+    bool is_whole; /* every claim of its operation has come */
+};
+
+struct fh_peer {
+    int process; /* 0 unless it is another on this machine */
+    TAILQ_HEAD(, fh_heard_claim) claims;
+};
+
+struct fh_world {
+    LIST_ENTRY(fh_world) entry;
+    atomic_int references;
+    const struct fh_engine *engine;
+    int rank, ranks;
+    uint64_t key; /* every note shows it */
+    /* The first, on any rank. Its text lasts for good. */
+    _Atomic(const char *) failure;
+
+    pthread_mutex_t lock; /* guards the rest */
+    struct fh_link *link; /* NULL for a single rank, and once it is closed */
+    int members, runners; /* live communicators, and operations under way */
+    bool is_closed;
+    uint64_t claims_made, claims_heard;
+    struct fh_vector communicators; /* the id of each that it has had */
+    struct fh_peer peers[];
+};
+
+/* With one reference, which is a member's. */
+int fh_new_world(int rank, int ranks, uint64_t key, struct fh_world **world);
+int fh_open_link(struct fh_world *world, const char *interface,
+                 struct fh_link_addresses *addresses);
+int fh_connect(struct fh_world *world, int rank, const void *address, int process);
+bool fh_is_in_world(uint64_t key, int rank);
+
+/* Drops a member and its reference. The last member closes the link. */
+void fh_leave_world(struct fh_world *world);
+void fh_release_world(struct fh_world *world);
+
+/* The rest are called with the lock held. */
+
+/* Ends the world on every rank, unless it has failed already. */
+__attribute__((format(printf, 2, 3))) void fh_fail_world(struct fh_world *world, const char *format,
+                                                         ...);
+
+/* Gives the claim its tag. */
+void fh_tell_claim(struct fh_world *world, int rank, struct fh_claim *claim);
+/* A rank's first for a communicator after `earlier`, which may be NULL. */
+struct fh_heard_claim *fh_next_claim(struct fh_world *world, int rank, uint64_t communicator,
+                                     struct fh_heard_claim *earlier);
+void fh_drop_claim(struct fh_world *world, int rank, struct fh_heard_claim *heard);
+
+bool fh_has_gone(const struct fh_world *world, int rank);
