@@ -5,6 +5,7 @@ Start it with torchrun. Each line ends with a hash of the weights, which is the 
 
 import hashlib
 import os
+import warnings
 from collections.abc import Callable
 
 import torch
@@ -61,6 +62,7 @@ def train_every_way() -> None:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", UserWarning)  # each rank would repeat the same advice
     torch.accelerator.set_device_index(int(os.environ["LOCAL_RANK"]))
     dist.init_process_group("hccl")
     train_every_way()

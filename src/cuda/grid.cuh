@@ -7,7 +7,7 @@ namespace foothill
 {
 
 template <class Kernel>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, needs_many_registers<Kernel>)
     run_blocks(const __grid_constant__ Kernel kernel, int64_t first_block, gate entry)
 {
     if (entry.is_closed())

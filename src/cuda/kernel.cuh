@@ -32,6 +32,9 @@ inline int64_t blocks_for(int64_t items, int per_thread = 1)
     return fh_divide_up(items, int64_t{THREADS} * per_thread);
 }
 
+/* Without it, ptxas may spill some so that more blocks fit a multiprocessor. */
+template <class Kernel> constexpr bool needs_many_registers = false;
+
 template <class Kernel, class = void> constexpr bool has_phases = false;
 template <class Kernel>
 constexpr bool has_phases<Kernel, std::void_t<typename Kernel::shared>> = true;

@@ -12,7 +12,7 @@ namespace foothill
 namespace
 {
 
-constexpr int COLUMNS = 8; /* more would spill registers */
+constexpr int COLUMNS = 16;
 
 struct attention_kernel {
     fh_attention attention;
@@ -80,6 +80,13 @@ struct attention_kernel {
         }
     }
 };
+
+} // namespace
+
+template <> constexpr bool needs_many_registers<attention_kernel> = true;
+
+namespace
+{
 
 int run_attention(const lane &lane, const fh_plan &plan)
 {
