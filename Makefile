@@ -27,7 +27,7 @@ configure = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -
 	$(CMAKE_FLAGS) $(2) >/dev/null
 build = $(call configure,$(1),$(2)) && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && \
-	ctest --output-on-failure -j $(JOBS)
+	ctest --output-on-failure -j $(JOBS) $(CTEST_FLAGS)
 
 with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64" PYTHONPATH=python .python-llama/bin/python
 
@@ -37,7 +37,7 @@ chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge prove-math bench bench-llama lint python python-npu python-llama clean
+.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge stress prove-math bench bench-llama lint python python-npu python-llama clean
 .NOTPARALLEL:
 
 all:
@@ -121,6 +121,12 @@ test-arm:
 	@scripts/install-packages build arm
 	@$(call c_tests,$(BUILD)/arm,-DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/aarch64.cmake" \
 		-DFOOTHILL_TESTS=kernels -DFOOTHILL_SIMULATED_GPU=OFF)
+
+# As in `make test`, but longer and with any seed.
+stress: export STRESS_ROUNDS ?= 20
+stress: python
+	@$(MAKE) test-c test-sanitizers CTEST_FLAGS='-R "stress|arguments"'
+	$(pytest) tests/conformance/test_load.py
 
 prove-math:
 	@$(call configure,$(BUILD),-DFOOTHILL_TESTS=ON) && cmake --build "$(BUILD)" -j $(JOBS) -t prove_math && "$(BUILD)/tests/c/prove_math" $(value ARGS)

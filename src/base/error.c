@@ -14,6 +14,8 @@ static _Thread_local char taken_text[LOG_BYTES];
 
 static bool is_forked_child;
 
+void (*fh_failure_observer)(int code);
+
 int fh_enter(const char *call)
 {
     current_call = call;
@@ -68,6 +70,8 @@ void fh_report(int code, const char *format, ...)
     snprintf(message, sizeof message, "%s: %s (error %d)", fh_current_call(), cause, code);
     prepend_to_log(message);
     last_error = code;
+    if (fh_failure_observer)
+        fh_failure_observer(code);
 }
 
 void fh_drop_latest_message_with(const char *words)

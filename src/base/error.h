@@ -23,6 +23,9 @@ void fh_refuse_forked_children(void);
 FH_SHARED __attribute__((cold, format(printf, 2, 3))) void fh_report(int code, const char *format,
                                                                      ...);
 
+/* Told of each failure, if it is set. */
+extern void (*fh_failure_observer)(int code);
+
 /* Leaves a message and gives `code`. A macro, so that compilers see which paths have failed. */
 #define FH_FAIL(code, ...) (fh_report(code, __VA_ARGS__), (code))
 

@@ -28,9 +28,22 @@ static int64_t bytes_of_runs(const struct fh_queued_access *access)
     return access->region.run_count * (int64_t)sizeof(struct fh_range);
 }
 
+void fh_report_unwritten(const struct fh_queued_access *access, int64_t address)
+{
+    const struct fh_block *block = access->block;
+    fh_find(FH_UNINITIALISED_READ, access->name,
+            (struct fh_witness[]){{"In", access->site}, {"Allocated by", block->allocated}, {0}},
+            "%s reads %s (%s), and nothing has written byte %" PRId64 ".", fh_call_at(access->site),
+            access->name, fh_part_text(block, access->region.span).chars,
+            address - block->addresses.begin);
+}
+
 static void forget(struct fh_queued_access *access)
 {
     struct fh_checked_stream *stream = access->stream;
+    if (access->unwritten)
+        fh_report_unwritten(access, access->unwritten);
+    free(access->clock);
     fh_end_watch(access);
     fh_remove_span(&kept, &access->span);
     TAILQ_REMOVE(&stream->accesses, access, link);
@@ -57,9 +70,14 @@ void fh_find_races(const struct fh_queued_access *access)
 {
     for (struct fh_queued_access *other = first_near(access->region.span); other;
          other = next_near(other))
-        if ((access->writes || other->writes) &&
-            !(access->stream && fh_comes_after(access->stream, other->stream, other->tick)) &&
-            fh_regions_overlap(&access->region, &other->region))
+        if (!access->stream && fh_waits_for_this_callback(other->clock)) {
+            struct fh_range span = access->region.span;
+            if (access->writes && span.begin <= other->unwritten && other->unwritten < span.end)
+                other->unwritten = 0;
+        } else if ((access->writes || other->writes) &&
+                   !(access->stream &&
+                     fh_comes_after(access->stream, other->stream, other->tick)) &&
+                   fh_regions_overlap(&access->region, &other->region))
             fh_find(access->stream ? FH_STREAM_RACE : FH_BLOCKING_COPY_RACE, NULL,
                     (struct fh_witness[]){{"In", access->site},
                                           {"The earlier work is from", other->site},
@@ -72,7 +90,7 @@ void fh_find_races(const struct fh_queued_access *access)
 /* Whether every race with `old` would be one with `access` too. */
 static bool supersedes(const struct fh_queued_access *access, const struct fh_queued_access *old)
 {
-    return old->stream == access->stream && (access->writes || !old->writes) &&
+    return old->stream == access->stream && !old->unwritten && (access->writes || !old->writes) &&
            (!old->watch || (access->watch && access->writes == old->writes)) &&
            fh_region_contains(&access->region, &old->region);
 }
@@ -87,6 +105,7 @@ void fh_keep_access(const struct fh_queued_access *given, bool is_watched)
     }
     *access = *given;
     access->span.range = access->region.span;
+    access->clock = fh_is_held(stream) ? fh_copy_mark(stream->clock) : NULL;
     if (is_watched)
         fh_begin_watch(access);
 

@@ -6,6 +6,8 @@
 /* Reports the kept accesses that this one races with. */
 void fh_find_races(const struct fh_queued_access *access);
 
+void fh_report_unwritten(const struct fh_queued_access *access, int64_t address);
+
 /* Takes over the region's runs. */
 void fh_keep_access(const struct fh_queued_access *given, bool is_watched);
 

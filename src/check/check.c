@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "check/finite.h"
 #include "check/handles.h"
 #include "check/pinned.h"
 #include "check/sites.h"
@@ -25,7 +26,10 @@ static int read_settings(void)
     if (!is_wanted || fh_is_checking)
         return 0;
     FH_TRY(fh_read_suppressions());
+    FH_TRY(fh_setting_flag("FOOTHILL_CHECK_NAN", &fh_seeks_non_finite));
     fh_begin_findings();
+    fh_failure_observer = fh_count_failure;
+    fh_find_unwinder();
     fh_watch_handles(on_dead_handle);
     fh_is_checking = true;
     return 0;

@@ -62,6 +62,15 @@ static const struct {
     [FH_COLLECTIVE_FAILED] = {"collective-failed",
                               "Make every rank issue the same operations in the same order, or see "
                               "why the rank that is named stopped."},
+    [FH_WRONG_CONTEXT] =
+        {"wrong-context",
+         "Make the stream's context current first, with aclrtSetCurrentContext or aclrtSetDevice."},
+    [FH_EARLY_HOST_ACCESS] =
+        {"early-host-access",
+         "Wait for the copy, by its stream or an event, before using its target."},
+    [FH_NON_FINITE] =
+        {"non-finite",
+         "Look for an overflow, a division by 0, or the root or logarithm of too small a number."},
     [FH_LEAK] = {"leak", "Free or destroy them before the program ends."},
     [FH_COPY_KIND] =
         {"copy-kind",
@@ -104,6 +113,27 @@ void fh_end_findings(void)
         fh_print_summary(tally);
 }
 
+void fh_count_failure(int code)
+{
+    const char *call = fh_current_call();
+    unsigned long key = (unsigned)code;
+    for (const char *letter = call; *letter; letter++)
+        key = 1000003 * key + (unsigned char)*letter;
+    key |= 1;
+    tally->failed_calls++;
+    for (struct fh_failure_count *each = tally->failures;
+         each < tally->failures + FH_COUNT_OF(tally->failures); each++) {
+        if (atomic_compare_exchange_strong(&each->key, &(unsigned long){0}, key)) {
+            each->code = code;
+            snprintf(each->call, sizeof each->call, "%s", call);
+        }
+        if (each->key == key) {
+            each->times++;
+            return;
+        }
+    }
+}
+
 static const char *plural(unsigned long count)
 {
     return count == 1 ? "" : "s";
@@ -116,8 +146,17 @@ bool fh_print_summary(const struct fh_tally *counts)
         *(i < FH_FIRST_WARNING ? &errors : &warnings) += counts->places[i];
     fprintf(stderr, "foothill: %lu error%s, %lu warning%s", errors, plural(errors), warnings,
             plural(warnings));
-    fprintf(stderr, counts->suppressed ? ", %lu suppressed\n" : "\n",
-            (unsigned long)counts->suppressed);
+    if (counts->suppressed)
+        fprintf(stderr, ", %lu suppressed", (unsigned long)counts->suppressed);
+    if (counts->failed_calls)
+        fprintf(stderr, ", %lu failed call%s", (unsigned long)counts->failed_calls,
+                plural(counts->failed_calls));
+    fputc('\n', stderr);
+    for (size_t i = 0; i < FH_COUNT_OF(counts->failures) && counts->failures[i].key; i++) {
+        const struct fh_failure_count *each = &counts->failures[i];
+        fprintf(stderr, "  %s failed with %d: %lu time%s\n", each->call, each->code,
+                (unsigned long)each->times, plural(each->times));
+    }
     for (int i = 0; i < FH_FINDING_COUNT; i++) {
         unsigned long places = counts->places[i], times = counts->times[i];
         if (places > 0)

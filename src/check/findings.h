@@ -26,6 +26,9 @@ enum fh_finding {
     FH_NO_DEVICE,
     FH_INDEX_OUT_OF_RANGE,
     FH_COLLECTIVE_FAILED,
+    FH_WRONG_CONTEXT,
+    FH_EARLY_HOST_ACCESS,
+    FH_NON_FINITE,
 
     FH_LEAK,
     FH_COPY_KIND,
@@ -41,6 +44,12 @@ enum fh_finding {
 struct fh_tally {
     atomic_ulong processes, suppressed;
     atomic_ulong places[FH_FINDING_COUNT], times[FH_FINDING_COUNT];
+    atomic_ulong failed_calls;
+    struct fh_failure_count {
+        atomic_ulong key, times;
+        int code;
+        char call[80];
+    } failures[64]; /* of the first so many kinds */
 };
 
 #define FH_TALLY_VARIABLE "FOOTHILL_PRIVATE_TALLY"
@@ -53,6 +62,7 @@ FH_SHARED int fh_read_suppressions(void);
 
 void fh_begin_findings(void);
 void fh_end_findings(void);
+void fh_count_failure(int code);
 
 struct fh_site;
 

@@ -92,3 +92,20 @@ bool fh_is_held(const struct fh_checked_stream *stream)
             return true;
     return false;
 }
+
+static _Thread_local struct {
+    int slot;
+    const struct fh_mark *mark;
+} callback;
+
+void fh_set_callback(const struct fh_checked_stream *stream, const struct fh_mark *mark)
+{
+    callback.slot = stream ? stream->slot : 0;
+    callback.mark = stream ? mark : NULL;
+}
+
+bool fh_waits_for_this_callback(const struct fh_mark *clock)
+{
+    return clock && callback.mark && callback.slot < clock->size &&
+           clock->ticks[callback.slot] > callback.mark->ticks[callback.slot];
+}

@@ -55,3 +55,8 @@ bool fh_comes_after(const struct fh_checked_stream *stream, const struct fh_chec
 
 /* Whether it may be waiting for a callback that has yet to run. */
 bool fh_is_held(const struct fh_checked_stream *stream);
+
+/* This thread runs a callback that holds a stream after the mark. NULL ends that. */
+void fh_set_callback(const struct fh_checked_stream *stream, const struct fh_mark *mark);
+/* Whether work with this clock, which may be NULL, cannot start before that callback returns. */
+bool fh_waits_for_this_callback(const struct fh_mark *clock);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "check/findings.h"
+#include "check/guards.h"
 #include "check/sites.h"
 
 /* A NaN in every floating dtype. */
@@ -83,10 +84,10 @@ static void verify(struct fh_watch *source, struct fh_range range, bool is_in_ca
 }
 // NOLINTEND(clang-analyzer-core.NonNullParamChecker)
 
-static void verify_sources(struct fh_range range, bool is_in_call)
+static void verify_sources(struct fh_range range)
 {
     for (struct fh_watch *source = first_near(sources, range); source; source = next_near(source))
-        verify(source, range, is_in_call);
+        verify(source, range, true);
 }
 
 static void save_all(struct fh_span *watches, struct fh_range range)
@@ -100,7 +101,8 @@ static void alter(struct fh_watch *target, void (*action)(struct part), struct f
 {
     within = (struct fh_range){fh_max(within.begin, target->span.range.begin),
                                fh_min(within.end, target->span.range.end)};
-    verify_sources(within, true);
+    fh_lift_guards(target->span.range);
+    verify_sources(within);
     action(part_of(target, within));
     save_all(sources, within);
 }
@@ -159,7 +161,7 @@ void fh_lift_poison(const struct fh_queued_access *access, bool is_waited_for)
     else
         end_all(targets, range);
     if (access->writes && is_waited_for)
-        verify_sources(range, true);
+        verify_sources(range);
     else if (access->writes)
         end_all(sources, range);
 }
@@ -175,9 +177,18 @@ void fh_accept_changes(const struct fh_queued_access *access)
 void fh_lay_poison(const struct fh_queued_access *access)
 {
     alter_targets(poison, access->region.span);
+    /* The checker itself reads a source. */
+    for (struct fh_watch *target = first_near(targets, access->region.span); target;
+         target = next_near(target))
+        if (!first_near(sources, target->span.range))
+            fh_guard_target(target->access);
 }
 
 void fh_verify_sources(void)
 {
-    verify_sources(EVERYWHERE, false);
+    /* CUDA may have taken its pinned memory away by now. */
+    for (struct fh_watch *source = first_near(sources, EVERYWHERE); source;
+         source = next_near(source))
+        if (source->access->stream->backend->reaches_any_memory)
+            verify(source, EVERYWHERE, false);
 }

@@ -9,7 +9,10 @@
 #include "base/error.h"
 #include "check/accesses.h"
 #include "check/choices.h"
+#include "check/fetch.h"
 #include "check/findings.h"
+#include "check/guards.h"
+#include "check/memory.h"
 #include "check/pinned.h"
 #include "check/sites.h"
 #include "plan/overlap.h"
@@ -81,21 +84,6 @@ static void list_uses(struct checking *checking)
     }
 }
 
-/* Points the view at a copy of its memory on the host, which the caller frees. */
-static char *fetch(const struct fh_checked_stream *stream, struct fh_view *view)
-{
-    char *copy = malloc((size_t)view->span_bytes);
-    struct fh_plan plan;
-    fh_plan_copy_of_bytes(&plan, fh_current_call(), copy, fh_view_data(view), view->span_bytes);
-    if (copy && stream->backend->transfer(stream->ordinal, &plan) != 0) {
-        free(copy);
-        return NULL;
-    }
-    view->storage = copy;
-    view->offset = 0;
-    return copy;
-}
-
 /* Where the selection is unknown, any of the elements may get written and none is known to race. */
 static void narrow_indexed(struct checking *checking)
 {
@@ -135,13 +123,10 @@ static void check_uses(struct checking *checking)
             kept = use->operand;
         else
             unwritten = fh_find_unwritten_choice(&block->written, checking->known, use->operand);
-        if (unwritten)
-            fh_find(FH_UNINITIALISED_READ, access->name,
-                    (struct fh_witness[]){
-                        {"In", checking->site}, {"Allocated by", block->allocated}, {0}},
-                    "%s reads %s (%s), and nothing has written byte %" PRId64 ".",
-                    fh_current_call(), access->name, fh_part_text(block, access->region.span).chars,
-                    unwritten - block->addresses.begin);
+        if (unwritten && access->stream && !checking->may_wait)
+            checking->uses[i].access.unwritten = unwritten;
+        else if (unwritten)
+            fh_report_unwritten(access, unwritten);
     }
     for (int i = 0; i < checking->count; i++) {
         const struct fh_queued_access *access = &checking->uses[i].access;
@@ -160,7 +145,7 @@ static FH_OFF_PATH void check_with_copies(struct checking *checking)
     bool is_known = true;
     for (int i = 0; is_known && i < plan.operand_count; i++)
         if (fh_makes_choices(&plan, i) && plan.operands[i].access)
-            is_known = (copies[i] = fetch(checking->stream, &plan.operands[i].view)) != NULL;
+            is_known = (copies[i] = fh_fetch(checking->stream, &plan.operands[i].view)) != NULL;
     checking->known = is_known ? &plan : NULL;
     narrow_indexed(checking);
     check_uses(checking);
@@ -267,6 +252,16 @@ FH_OFF_PATH int fh_check_submit(struct fh_checked_stream *stream, const struct f
     return status;
 }
 
+static void check_buffer(struct fh_checked_stream *stream, const struct fh_site *site,
+                         const struct fh_buffer *buffer)
+{
+    struct fh_view view = fh_view_of_bytes(buffer->data, buffer->bytes);
+    struct fh_plan plan;
+    fh_plan_begin(&plan, fh_current_call(), FH_STEP_COPY);
+    fh_plan_add(&plan, buffer->name, buffer->access, &view);
+    check_without_waiting(stream, site, &plan);
+}
+
 void fh_check_exchange(struct fh_checked_stream *stream, const struct fh_buffer *buffers, int count,
                        uint64_t launch)
 {
@@ -274,14 +269,21 @@ void fh_check_exchange(struct fh_checked_stream *stream, const struct fh_buffer 
     fh_check_hold(stream);
     pthread_mutex_lock(&fh_check_lock);
     stream->launches[launch % FH_KEPT_LAUNCHES] = site;
-    for (const struct fh_buffer *buffer = buffers; buffer < buffers + count; buffer++) {
-        struct fh_view view = fh_view_of_bytes(buffer->data, buffer->bytes);
-        struct fh_plan plan;
-        fh_plan_begin(&plan, fh_current_call(), FH_STEP_COPY);
-        fh_plan_add(&plan, buffer->name, buffer->access, &view);
-        check_without_waiting(stream, site, &plan);
-    }
+    for (int i = 0; i < count; i++)
+        check_buffer(stream, site, &buffers[i]);
     pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_token_workspace(struct fh_checked_stream *stream, void *workspace)
+{
+    const struct fh_site *site = fh_this_site();
+    pthread_mutex_lock(&fh_check_lock);
+    const struct fh_block *block = fh_block_at(workspace);
+    if (block && block->addresses.end - (int64_t)(uintptr_t)workspace >= FH_TOKEN_WORKSPACE)
+        check_buffer(stream, site,
+                     &(struct fh_buffer){"workspace", FH_WRITE, workspace, FH_TOKEN_WORKSPACE});
+    pthread_mutex_unlock(&fh_check_lock);
+    fh_check_place("workspace", workspace, stream->device);
 }
 
 int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struct fh_plan *plan)
@@ -289,6 +291,8 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
     struct checking checking = {NULL, plan, .site = fh_this_site()};
     pthread_mutex_lock(&fh_check_lock);
     list_uses(&checking);
+    for (int i = 0; i < checking.count; i++)
+        fh_lift_guards(checking.uses[i].access.region.span);
     check_uses(&checking);
     pthread_mutex_unlock(&fh_check_lock);
     return backend->transfer(ordinal, plan);

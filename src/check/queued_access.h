@@ -16,4 +16,8 @@ struct fh_queued_access {
     struct fh_block *block;
     struct fh_region region;
     struct fh_watch *watch; /* of the pinned side of a copy */
+    /* Only behind a callback or a collective: all that it comes after, and an address that it reads
+     * and that nothing has written, unless a callback yet does. */
+    struct fh_mark *clock;
+    int64_t unwritten;
 };

@@ -9,11 +9,13 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "check/python.h"
 
 enum { MOST_FRAMES = 24 };
 
 struct fh_site {
     const char *call;
+    const struct fh_python_stack *python;
     void *frames[MOST_FRAMES]; /* NULL past the last */
 };
 
@@ -62,16 +64,28 @@ static const struct fh_site *callers_part(const struct fh_site *stack)
     /* A sanitizer puts a frame of its own first. */
     while (first < MOST_FRAMES && (first == 0 || is_ours(stack->frames[first])))
         first++;
-    struct fh_site site = {stack->call, {NULL}};
+    struct fh_site site = {stack->call, stack->python, {NULL}};
     memcpy(site.frames, stack->frames + first, (MOST_FRAMES - first) * sizeof(void *));
     return keep(&site, sizeof site, &sites);
+}
+
+static int (*unwind)(void **frames, int most) = backtrace;
+
+/* libunwind remembers the size of each frame, which makes it many times quicker than glibc. It is
+ * not linked, since it would then also replace the unwinder of the program's exceptions. */
+void fh_find_unwinder(void)
+{
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL),
+         *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    if (function)
+        memcpy(&unwind, &function, sizeof function);
 }
 
 const struct fh_site *fh_this_site(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct capture key = {{fh_current_call(), {NULL}}, NULL};
-    backtrace(key.stack.frames, MOST_FRAMES);
+    struct capture key = {{fh_current_call(), fh_python_stack_of_call(), {NULL}}, NULL};
+    unwind(key.stack.frames, MOST_FRAMES);
     pthread_mutex_lock(&lock);
     struct capture *capture = keep(&key, sizeof key, &captures);
     if (capture && !capture->site)
@@ -135,9 +149,11 @@ static void ignore_failure(void *data, const char *message, int code)
 void fh_print_stack(const struct fh_site *site)
 {
     static struct backtrace_state *state;
+    /* Between the client's call and its user's line are only the client and the interpreter. */
+    int shown = site->python ? 1 : MOST_FRAMES;
     if (!state)
         state = backtrace_create_state(NULL, false, ignore_failure, NULL);
-    for (int i = 0; state && i < MOST_FRAMES && site->frames[i]; i++) {
+    for (int i = 0; state && i < shown && site->frames[i]; i++) {
         uintptr_t call = (uintptr_t)site->frames[i] - 1;
         struct printing printing = {false, false, NULL};
         Dl_info place;
@@ -151,4 +167,6 @@ void fh_print_stack(const struct fh_site *site)
         if (printing.has_reached_main)
             return;
     }
+    if (site->python)
+        fputs(fh_python_stack_text(site->python), stderr);
 }

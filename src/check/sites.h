@@ -5,6 +5,9 @@
 
 struct fh_site;
 
+/* Before the first site. */
+void fh_find_unwinder(void);
+
 /* That of the call under way on this thread, or NULL for lack of memory. */
 const struct fh_site *fh_this_site(void);
 

@@ -68,3 +68,14 @@ void fh_check_let_go(struct fh_checked_stream *stream)
     FH_ASSERT(stream->holds > 0);
     stream->holds--;
 }
+
+void fh_check_callback_begins(const struct fh_checked_stream *held, const struct fh_mark *mark)
+{
+    fh_check_reached(mark);
+    fh_set_callback(held, mark);
+}
+
+void fh_check_callback_ends(void)
+{
+    fh_set_callback(NULL, NULL);
+}

@@ -23,3 +23,6 @@ void fh_check_device_reached(int device);
 /* A callback blocks the stream, so the checker must not wait for it. The second takes no lock. */
 void fh_check_hold(struct fh_checked_stream *stream);
 void fh_check_let_go(struct fh_checked_stream *stream);
+/* Around a callback. With `held`, its blocking copies come before all that waits for the stream. */
+void fh_check_callback_begins(const struct fh_checked_stream *held, const struct fh_mark *mark);
+void fh_check_callback_ends(void);

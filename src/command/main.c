@@ -12,6 +12,7 @@ static const char usage[] =
     "Usage: foothill COMMAND [OPTION...]\n"
     "\n"
     "  check [--suppress NAME,...] PROGRAM [ARG...]   run a program and name its mistakes\n"
+    "        [--nan]                                  and where NaN and infinity come from\n"
     "  trace -o FILE PROGRAM [ARG...]                 run it and write a trace for Perfetto\n"
     "  ops [--json | --markdown]                      list the operators and their dtypes\n"
     "  info                                           show the devices, back end and paths\n"
@@ -26,22 +27,18 @@ static const struct command {
     const char *letters; /* of its own options */
     bool takes_program;
 } commands[] = {
-    {"check", check_program, "u", true},
+    {"check", check_program, "un", true},
     {"trace", trace_program, "o", true},
     {"ops", list_operators, "jm", false},
     {"info", show_info, "", false},
 };
 
 static const struct option long_options[] = {
-    {"soc", required_argument, NULL, 's'},
-    {"backend", required_argument, NULL, 'b'},
-    {"suppress", required_argument, NULL, 'u'},
-    {"output", required_argument, NULL, 'o'},
-    {"json", no_argument, NULL, 'j'},
-    {"markdown", no_argument, NULL, 'm'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},
-    {0},
+    {"soc", required_argument, NULL, 's'},      {"backend", required_argument, NULL, 'b'},
+    {"suppress", required_argument, NULL, 'u'}, {"nan", no_argument, NULL, 'n'},
+    {"output", required_argument, NULL, 'o'},   {"json", no_argument, NULL, 'j'},
+    {"markdown", no_argument, NULL, 'm'},       {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},        {0},
 };
 
 static int refuse(const char *problem, const char *word)
@@ -73,6 +70,8 @@ static void apply_option(int letter, struct options *options)
         setenv(letter == 's' ? "FOOTHILL_SOC" : "FOOTHILL_BACKEND", optarg, 1);
     else if (letter == 'u')
         add_suppressions(optarg);
+    else if (letter == 'n')
+        setenv("FOOTHILL_CHECK_NAN", "1", 1);
     else if (letter == 'o')
         options->output = optarg;
     else

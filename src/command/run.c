@@ -1,5 +1,6 @@
 /* The commands that run a program. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -99,6 +100,32 @@ int check_program(const struct options *options)
     return fh_print_summary(tally) ? EXIT_FAILURE : status;
 }
 
+/* If there is no room for the end, it takes the place of the last event, and this still fails. */
+static bool end_trace(const char *path)
+{
+    static const char ending[] = "\n]}\n";
+    const ssize_t length = sizeof ending - 1;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    off_t size = lseek(file, 0, SEEK_END);
+    errno = ENOSPC;
+    if (write(file, ending, length) == length)
+        return close(file) == 0;
+    int cause = errno;
+    char tail[FH_LONGEST_EVENT];
+    off_t start = size > FH_LONGEST_EVENT ? size - FH_LONGEST_EVENT : 0;
+    ssize_t count = pread(file, tail, (size_t)(size - start), start);
+    const char *line = count > 0 ? memrchr(tail, '\n', (size_t)count) : NULL;
+    if (line && line > tail && line[-1] == ',' &&
+        pwrite(file, ending, length, start + (line - 1 - tail)) == length &&
+        ftruncate(file, start + (line - 1 - tail) + length) != 0)
+        cause = errno;
+    close(file);
+    errno = cause;
+    return false;
+}
+
 int trace_program(const struct options *options)
 {
     const struct fh_config *config;
@@ -121,9 +148,5 @@ int trace_program(const struct options *options)
 
     int status;
     run_program(options->program, &status);
-    file = fopen(path, "ae");
-    if (!file)
-        return fail(options->output);
-    fputs("\n]}\n", file);
-    return fclose(file) == 0 ? status : fail(options->output);
+    return end_trace(path) ? status : fail(options->output);
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/integers.h"
@@ -71,20 +72,21 @@ static void *map_huge_pages(size_t bytes)
     return area;
 }
 
-static void *allocate_small(size_t bytes)
+/* The checker protects pinned memory by the page. */
+static void *allocate_small(size_t bytes, enum fh_memory_kind kind)
 {
     void *memory;
-    size_t whole_lines = (size_t)fh_round_up((int64_t)bytes, FH_CACHE_LINE);
-    return posix_memalign(&memory, ALIGNMENT, whole_lines) == 0 ? memory : NULL;
+    int64_t page = kind == FH_MEMORY_PINNED ? sysconf(_SC_PAGESIZE) : 0;
+    size_t whole = (size_t)fh_round_up((int64_t)bytes, page ? page : FH_CACHE_LINE);
+    return posix_memalign(&memory, page ? (size_t)page : ALIGNMENT, whole) == 0 ? memory : NULL;
 }
 
 static int allocate(int device, enum fh_memory_kind kind, size_t bytes, void **address)
 {
     (void)device;
-    (void)kind;
     if (!fh_take_host_bytes(bytes))
         return fh_refuse_host_bytes(bytes);
-    void *memory = bytes >= HUGE_PAGE ? map_huge_pages(bytes) : allocate_small(bytes);
+    void *memory = bytes >= HUGE_PAGE ? map_huge_pages(bytes) : allocate_small(bytes, kind);
     if (!memory) {
         fh_return_host_bytes(bytes);
         return fh_refuse_host_bytes(bytes);

@@ -31,7 +31,7 @@ struct task {
     void (*function)(void *data);
     void *data;
     int large_steps; /* how many it has that would use the team, up to 2 */
-    bool only_computes;
+    bool only_computes, may_block;
 };
 
 struct steps_task {
@@ -180,9 +180,10 @@ static void *work_on_queue(void *data)
     return NULL;
 }
 
+/* Gives 0 or an errno. */
 static int start_worker(struct fh_queue *queue)
 {
-    FH_TRY(fh_start_thread(work_on_queue, queue));
+    FH_TRY(fh_try_thread(work_on_queue, queue));
     queue->references++;
     queue->worker = WORKER_AWAKE;
     return 0;
@@ -217,35 +218,50 @@ static bool is_idle(const struct fh_queue *queue)
     return queue->finished == queue->submitted;
 }
 
+/* With the lock held, where no worker can be had. */
+static void run_up_to(struct fh_queue *queue, uint64_t ticket)
+{
+    while (queue->finished < ticket)
+        if (has_unclaimed_task(queue)) {
+            run_next_task(queue);
+        } else {
+            queue->earliest_awaited = queue->finished + 1;
+            fh_wait_until(&queue->progress, &queue->lock, FH_NEVER);
+        }
+}
+
 /* Takes over `task`, which is NULL if it could not be allocated. `ticket` is optional. */
 static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
 {
     if (!task)
         return fh_out_of_memory("queued work");
     pthread_mutex_lock(&queue->lock);
-    int status = queue->worker == WORKER_NONE ? start_worker(queue) : 0;
-    bool wakes_worker = queue->worker == WORKER_ASLEEP && !queue->is_running;
-    if (status == 0) {
+    int error = queue->worker == WORKER_NONE ? start_worker(queue) : 0;
+    bool wakes_worker = queue->worker == WORKER_ASLEEP && !queue->is_running,
+         is_refused = error && task->may_block;
+    if (is_refused) {
+        free(task);
+    } else {
         STAILQ_INSERT_TAIL(&queue->tasks, task, link);
         queue->submitted++;
         if (ticket)
             *ticket = queue->submitted;
-    } else {
-        free(task);
+        if (error)
+            run_up_to(queue, queue->submitted);
     }
     if (wakes_worker) {
         queue->worker = WORKER_AWAKE;
         pthread_cond_signal(&queue->work);
     }
     pthread_mutex_unlock(&queue->lock);
-    return status;
+    return is_refused ? fh_report_thread(error) : 0;
 }
 
-static struct task *new_task(void (*function)(void *), void *data)
+static struct task *new_task(void (*function)(void *), void *data, bool may_block)
 {
     struct task *task = malloc(sizeof *task);
     if (task)
-        *task = (struct task){.function = function, .data = data};
+        *task = (struct task){.function = function, .data = data, .may_block = may_block};
     return task;
 }
 
@@ -338,7 +354,7 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int
     struct steps_task *task = malloc(sizeof *task + bytes);
     if (task) {
         task->task =
-            (struct task){.function = run_steps_task, task, count_large(plans, count), true};
+            (struct task){.function = run_steps_task, task, count_large(plans, count), true, false};
         task->queue = queue;
         task->launch = launch;
         task->count = count;
@@ -351,7 +367,7 @@ int fh_cpu_submit_call(struct fh_queue *queue, void (*function)(void *), void *d
                        bool holds_queue)
 {
     if (holds_queue || !is_idle(queue))
-        return enqueue(queue, new_task(function, data), NULL);
+        return enqueue(queue, new_task(function, data, holds_queue), NULL);
     function(data);
     return 0;
 }
@@ -370,7 +386,7 @@ static int enqueue_with_marker(struct fh_queue *queue, void (*function)(void *),
                                struct fh_marker *marker, uint64_t *ticket)
 {
     marker->references++;
-    int status = enqueue(queue, new_task(function, marker), ticket);
+    int status = enqueue(queue, new_task(function, marker, marker->queue != queue), ticket);
     if (status != 0)
         marker->references--;
     return status;

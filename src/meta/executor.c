@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "check/check.h"
+#include "check/plans.h"
+#include "check/python.h"
 #include "meta/descriptors.h"
 #include "runtime/launch.h"
 
@@ -33,6 +35,8 @@ struct fh_executor *fh_begin_executor(const char *call)
         executor->most_steps = FH_COUNT_OF(executor->step_room);
         executor->work = (struct fh_work){call, .arguments = executor->argument_room,
                                           .steps = executor->step_room, .counted_argument = -1};
+        if (fh_is_checking)
+            executor->work.origin = fh_find_python_stack();
     }
     return executor;
 }
@@ -81,6 +85,8 @@ int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
 {
     FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
     *workspace_bytes = executor->workspace_bytes = executor->needed_bytes;
+    if (fh_is_checking && *workspace_bytes == 0)
+        *workspace_bytes = FH_TOKEN_WORKSPACE;
     *handle = fh_publish(executor);
     return 0;
 }
@@ -114,6 +120,8 @@ static int check_workspace(const struct fh_executor *executor, const void *works
 static int launch(struct fh_executor *executor, const char *call, void *workspace,
                   uint64_t workspace_bytes, aclrtStream stream, struct fh_launched *launched)
 {
+    if (fh_is_checking)
+        fh_adopt_python_stack(executor->work.origin);
     if (call != executor->work.call)
         return fh_as_finding(
             FH_WRONG_EXECUTOR, fh_handle_of(executor),
@@ -127,7 +135,9 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
         FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
     executor->was_rebound = false;
     return fh_launch(&executor->work,
-                     executor->needed_bytes <= executor->workspace_bytes ? workspace : NULL,
+                     executor->needed_bytes <= executor->workspace_bytes && workspace_bytes > 0
+                         ? workspace
+                         : NULL,
                      executor->needed_bytes, stream, launched);
 }
 

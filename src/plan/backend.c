@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-int fh_start_thread(void *(*body)(void *), void *data)
+int fh_try_thread(void *(*body)(void *), void *data)
 {
     /* The program's signals belong on its own threads. A fault can only go where it happens. */
     sigset_t blocked, saved;
@@ -16,9 +16,20 @@ int fh_start_thread(void *(*body)(void *), void *data)
     int error = pthread_create(&thread, NULL, body, data);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     if (error)
-        return FH_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE, "the stream's thread cannot start: %s",
-                       strerror(error));
+        return error;
     pthread_setname_np(thread, "foothill-stream");
     pthread_detach(thread);
     return 0;
+}
+
+int fh_report_thread(int error)
+{
+    return FH_FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE,
+                   "this needs a thread of its own, and none can start: %s", strerror(error));
+}
+
+int fh_start_thread(void *(*body)(void *), void *data)
+{
+    int error = fh_try_thread(body, data);
+    return error ? fh_report_thread(error) : 0;
 }

@@ -101,3 +101,6 @@ struct fh_backend {
 
 /* Starts a detached thread for a queue. */
 FH_SHARED int fh_start_thread(void *(*body)(void *), void *data);
+/* Its two halves: one gives 0 or an errno, and the other makes a failure of that. */
+int fh_try_thread(void *(*body)(void *), void *data);
+int fh_report_thread(int error);

@@ -35,6 +35,10 @@ struct fh_work {
     int64_t count_offset;
     int counted_axis;
     int counted_alike; /* a later output that gets it as its first size, or 0 */
+
+    /* For the checker. */
+    const struct fh_python_stack *origin;
+    bool has_non_finite_scalar;
 };
 
 /* Bytes that work with no plan reads or writes. */

@@ -189,10 +189,11 @@ int fh_run_next_report(fh_deadline deadline)
         return status;
 
     if (report->mark)
-        fh_check_reached(report->mark);
+        fh_check_callback_begins(report->held, report->mark);
     is_in_callback = true;
     report->function(report->data);
     is_in_callback = false;
+    fh_check_callback_ends();
 
     pthread_mutex_lock(&lock);
     report->is_done = true;

@@ -44,6 +44,15 @@ int fh_ask_for_device(int *device)
     return 0;
 }
 
+int fh_likely_device(void)
+{
+    struct fh_context *context = find_current();
+    int device = context ? context->device : 0;
+    if (context)
+        fh_release(context);
+    return device;
+}
+
 int fh_current_device(int *device)
 {
     return fh_as_finding(FH_NO_DEVICE, current, fh_ask_for_device(device));
@@ -74,21 +83,38 @@ int fh_check_failure_was_seen(void)
     return status;
 }
 
-void fh_expect_device(void)
+/* Empty unless the thread has another context. */
+static struct fh_text mismatch_with(const struct fh_context *context)
 {
-    if (!fh_pool_find(&contexts, current) && !fallback)
-        fh_check_mistake(FH_NO_DEVICE, current, "The thread that queues this work has no device.");
+    struct fh_text text = {""};
+    const struct fh_context *found = fh_pool_find(&contexts, current);
+    if (found && found != context && !fh_is_retired(context))
+        fh_append(&text,
+                  "the stream belongs to context %p on device %d, which must be current; the "
+                  "current context is %p",
+                  fh_handle_of(context), context->device, current);
+    return text;
+}
+
+void fh_expect_context(const struct fh_context *context)
+{
+    const struct fh_context *found = fh_pool_find(&contexts, current);
+    if (!found && !fallback)
+        fh_check_mistake(FH_NO_DEVICE, current, "The thread that makes this call has no device.");
+    if (!context || !found || found == context || !mismatch_with(context).chars[0])
+        return;
+    struct fh_text text = {""};
+    fh_append(&text, "%s: %s.", fh_current_call(), mismatch_with(context).chars);
+    fh_check_mistake(FH_WRONG_CONTEXT, NULL, text.chars);
 }
 
 int fh_check_is_current(const struct fh_context *context)
 {
-    const struct fh_context *found = fh_pool_find(&contexts, current);
-    if (found && found != context && !fh_is_retired(context))
-        return FH_FAIL(ACL_ERROR_RT_STREAM_CONTEXT,
-                       "the stream belongs to context %p on device %d, which must be current; the "
-                       "current context is %p",
-                       fh_handle_of(context), context->device, current);
-    return 0;
+    struct fh_text mismatch = mismatch_with(context);
+    if (!mismatch.chars[0])
+        return 0;
+    return fh_as_finding(FH_WRONG_CONTEXT, NULL,
+                         FH_FAIL(ACL_ERROR_RT_STREAM_CONTEXT, "%s", mismatch.chars));
 }
 
 struct fh_context *fh_new_context(const struct fh_config *config, int device, bool is_default)

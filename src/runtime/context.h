@@ -41,14 +41,18 @@ aclrtContext fh_current_context(void);
 FH_SHARED int fh_current_device(int *device);
 int fh_ask_for_device(int *device);
 
+/* The thread's, or else 0. */
+int fh_likely_device(void);
+
 /* Fails, with the cause, if the context has halted. */
 int fh_check_running(struct fh_context *context);
 
 /* The same for this thread's context, while the thread has messages that it has not read. */
 int fh_check_failure_was_seen(void);
 
-/* For the checker, where a card needs a device and Foothill does not. */
-void fh_expect_device(void);
+/* For the checker, where a card needs the thread to have this context, or for NULL any, and
+ * Foothill does not. */
+void fh_expect_context(const struct fh_context *context);
 
 /* Fails if the thread has a current context, and it is not this one. */
 int fh_check_is_current(const struct fh_context *context);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "check/python.h"
 #include "runtime/launch.h"
 #include "runtime/submit.h"
 
@@ -23,6 +24,8 @@ static int submit(struct fh_exchange *exchange, struct fh_stream *stream)
 int fh_launch_exchange(struct fh_exchange *exchange, aclrtStream stream)
 {
     struct fh_stream *found;
+    if (fh_is_checking)
+        fh_find_python_stack();
     FH_TRY(fh_acquire_running_stream(stream, &found));
     int status = submit(exchange, found);
     fh_release(found);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/pool.h"
+#include "check/finite.h"
+#include "check/plans.h"
 #include "plan/overlap.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
@@ -195,6 +197,18 @@ static int submit(struct fh_stream *stream, const struct fh_work *work, void *wo
     return submit_plans(stream, work, work->steps, work->step_count);
 }
 
+static FH_OFF_PATH int submit_checked(struct fh_stream *stream, const struct fh_work *work,
+                                      void *workspace, uint64_t needed, int64_t *count)
+{
+    bool is_watched = fh_seeks_non_finite && fh_has_finite_inputs(stream->checked, work);
+    FH_TRY(submit(stream, work, workspace, needed, count));
+    if (needed == 0 && workspace)
+        fh_check_token_workspace(stream->checked, workspace);
+    if (is_watched)
+        fh_check_outputs_finite(stream->checked, work);
+    return 0;
+}
+
 FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
                           aclrtStream stream, struct fh_launched *launched)
 {
@@ -203,7 +217,9 @@ FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t 
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
     int status = use_arguments(work, found);
     if (status == 0)
-        status = submit(found, work, workspace, workspace_bytes, &launched->count);
+        status = found->checked && !found->capture
+                     ? submit_checked(found, work, workspace, workspace_bytes, &launched->count)
+                     : submit(found, work, workspace, workspace_bytes, &launched->count);
     launched->is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block && !found->capture)
         status = fh_synchronize_stream(found, FH_NEVER);

@@ -92,7 +92,7 @@ int fh_acquire_running_stream(aclrtStream handle, struct fh_stream **stream)
 {
     FH_TRY(fh_acquire_stream(handle, stream));
     if ((*stream)->checked)
-        fh_expect_device();
+        fh_expect_context((*stream)->context);
     int status = (*stream)->context->is_refusing ? fh_check_running((*stream)->context) : 0;
     if (status != 0)
         fh_release(*stream);

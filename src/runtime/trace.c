@@ -3,6 +3,7 @@
 #include "runtime/trace.h"
 
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,14 +50,35 @@ int fh_start_trace(bool *is_tracing)
     return 0;
 }
 
+/* Once the disk is full, the part that was written is taken back and the trace ends. */
+static __attribute__((format(printf, 1, 2))) void write_event(const char *format, ...)
+{
+    static atomic_bool has_ended;
+    char event[FH_LONGEST_EVENT];
+    va_list arguments;
+    va_start(arguments, format);
+    ssize_t length = vsnprintf(event, sizeof event, format, arguments);
+    va_end(arguments);
+    FH_ASSERT(length > 0 && length < FH_LONGEST_EVENT);
+    errno = ENOSPC;
+    ssize_t written = has_ended ? length : write(file, event, (size_t)length);
+    if (written == length)
+        return;
+    has_ended = true;
+    const char *cause = strerror(errno);
+    bool is_whole = written <= 0 || ftruncate(file, lseek(file, 0, SEEK_CUR) - written) == 0;
+    fprintf(stderr, "foothill: the trace ends early%s: %s\n", is_whole ? "" : ", within an event",
+            cause);
+}
+
 void fh_name_rank_in_trace(int rank)
 {
     static atomic_flag is_named = ATOMIC_FLAG_INIT;
     if (file >= 0 && !atomic_flag_test_and_set(&is_named))
-        dprintf(file,
-                ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank "
-                "%d\"}}",
-                process, rank);
+        write_event(
+            ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank "
+            "%d\"}}",
+            process, rank);
 }
 
 int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int device,
@@ -114,10 +136,10 @@ static void announce(struct fh_track *track)
 {
     static int numbers;
     track->number = ++numbers;
-    dprintf(file,
-            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":"
-            "\"device %d, %sstream\"}}",
-            process, track->number, track->device, track->is_default ? "default " : "");
+    write_event(
+        ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":"
+        "\"device %d, %sstream\"}}",
+        process, track->number, track->device, track->is_default ? "default " : "");
 }
 
 FH_OFF_PATH void fh_end_slice(struct fh_slice *slice)
@@ -136,9 +158,19 @@ FH_OFF_PATH void fh_end_slice(struct fh_slice *slice)
     fh_flush_track(track);
 }
 
+/* Whole numbers, since the program's locale may write a decimal comma. */
+static void write_slice(const struct fh_slice *slice, int64_t start, int64_t duration)
+{
+    write_event(",\n{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64
+                ".%03" PRId64 ",\"dur\":%" PRId64 ".%03" PRId64 ",\"args\":{%s}}",
+                slice->call, process, slice->track->number, start / FH_MICROSECOND,
+                start % FH_MICROSECOND, duration / FH_MICROSECOND, duration % FH_MICROSECOND,
+                slice->details);
+}
+
 /* A back end gives only the time between two markers, so each slice is timed from the one before.
  * It starts no sooner than its call, which ties the streams to one clock. */
-static void write_slice(struct fh_track *track, const struct fh_slice *slice)
+static void time_slice(struct fh_track *track, const struct fh_slice *slice)
 {
     const struct fh_backend *backend = track->backend;
     float gap = 0, length = 0;
@@ -153,12 +185,7 @@ static void write_slice(struct fh_track *track, const struct fh_slice *slice)
     int64_t duration = (int64_t)((double)length * FH_MILLISECOND);
     track->last_end = slice->end;
     track->last_time = start + duration;
-    /* Whole numbers, since the program's locale may write a decimal comma. */
-    dprintf(file,
-            ",\n{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64 ".%03" PRId64
-            ",\"dur\":%" PRId64 ".%03" PRId64 ",\"args\":{%s}}",
-            slice->call, process, track->number, start / FH_MICROSECOND, start % FH_MICROSECOND,
-            duration / FH_MICROSECOND, duration % FH_MICROSECOND, slice->details);
+    write_slice(slice, start, duration);
 }
 
 /* With the lock held. */
@@ -167,7 +194,7 @@ static void flush(struct fh_track *track, fh_deadline deadline)
     for (struct fh_slice *slice; (slice = STAILQ_FIRST(&track->slices)) &&
                                  track->backend->marker_wait(slice->end, deadline) == 0;) {
         STAILQ_REMOVE_HEAD(&track->slices, link);
-        write_slice(track, slice);
+        time_slice(track, slice);
         free(slice);
     }
 }
@@ -190,7 +217,8 @@ void fh_end_track(struct fh_track *track)
     free(track);
 }
 
-/* A stream may be held for good, so the wait has a limit. */
+/* A stream may be held for good, so the wait has a limit. CUDA must not be called after main, so a
+ * GPU's last slices have no length. */
 static __attribute__((destructor)) void flush_at_exit(void)
 {
     if (file < 0 || process != getpid())
@@ -198,7 +226,13 @@ static __attribute__((destructor)) void flush_at_exit(void)
     fh_deadline deadline = fh_now() + FH_SECOND;
     struct fh_track *track;
     pthread_mutex_lock(&lock);
-    LIST_FOREACH (track, &tracks, link)
-        flush(track, deadline);
+    LIST_FOREACH (track, &tracks, link) {
+        const struct fh_slice *slice;
+        if (track->backend->reaches_any_memory)
+            flush(track, deadline);
+        else
+            STAILQ_FOREACH(slice, &track->slices, link)
+        write_slice(slice, fh_max(slice->queued, track->last_time), 0);
+    }
     pthread_mutex_unlock(&lock);
 }

@@ -5,6 +5,8 @@
 
 #define FH_TRACE_VARIABLE "FOOTHILL_PRIVATE_TRACE"
 
+enum { FH_LONGEST_EVENT = 4096 };
+
 int fh_start_trace(bool *is_tracing);
 
 /* The first rank that a process has names its rows. */

@@ -1,7 +1,7 @@
 add_library(test_support OBJECT support.c)
 target_link_libraries(test_support PUBLIC foothill_options opapi stdc++ ${CMAKE_DL_LIBS})
 set(back_end_tests test_composition test_events test_executors test_formulas test_graphs test_memory test_streams
-  test_submit test_threads test_virtual_memory)
+  test_stress test_submit test_threads test_virtual_memory)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
   set(tests test_hot_math.c test_kernels.c test_products.c)
@@ -42,6 +42,16 @@ if(TARGET test_composition)
   file(GLOB operator_core CONFIGURE_DEPENDS ../../src/ops/core/*.c)
   target_sources(test_composition PRIVATE ${operator_core})
   target_include_directories(test_composition PRIVATE "${PROJECT_BINARY_DIR}/generated")
+endif()
+
+foreach(name test_arguments test_communicators)
+  if(TARGET ${name})
+    target_link_libraries(${name} PRIVATE foothill_hccl foothill_hcomm)
+  endif()
+endforeach()
+if(TARGET test_arguments)
+  include(every_call.cmake)
+  target_include_directories(test_arguments PRIVATE "${PROJECT_BINARY_DIR}/generated")
 endif()
 
 # The library does not export what this one tests.

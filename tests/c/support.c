@@ -37,9 +37,27 @@ bool message_has(const char *words)
     return false;
 }
 
+static long setting(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+int stress_rounds(void)
+{
+    return (int)setting("STRESS_ROUNDS", 1);
+}
+
 uint64_t random_below(uint64_t bound)
 {
-    static unsigned short seed[3] = {1, 2, 3};
+    static _Atomic unsigned short threads;
+    static _Thread_local unsigned short seed[3];
+    static _Thread_local bool is_seeded;
+    if (!is_seeded)
+        memcpy(seed,
+               (unsigned short[]){1, 2 + threads++, (unsigned short)setting("STRESS_SEED", 3)},
+               sizeof seed);
+    is_seeded = true;
     return ((uint64_t)jrand48(seed) << 32 | (uint32_t)jrand48(seed)) % bound;
 }
 
@@ -174,7 +192,7 @@ bool is_complete(aclrtStream stream)
 
 void run_on_threads(int count, void *(*body)(void *), void *data)
 {
-    pthread_t threads[16];
+    pthread_t threads[32];
     for (int i = 0; i < count; i++)
         OK(pthread_create(&threads[i], NULL, body, data));
     for (int i = 0; i < count; i++)

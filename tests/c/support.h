@@ -54,7 +54,10 @@ bool is_on_cpu(void);
 int device_count(void);
 bool message_has(const char *words);
 
-/* A seeded generator, for a value in [0, bound). */
+/* STRESS_ROUNDS, which is how many times longer than usual a stress test runs. */
+int stress_rounds(void);
+
+/* A generator for each thread, for a value in [0, bound). STRESS_SEED changes its seed. */
 uint64_t random_below(uint64_t bound);
 
 aclrtStream new_stream(void);

@@ -24,7 +24,7 @@ def compile_program(source, directory, *flags):
     """With no rpath, as a binary from another toolkit would be."""
     program = directory / Path(source).stem
     paths = [f"-I{TOOLKIT}/include", f"-L{TOOLKIT}/lib64"]
-    libraries = ["-lopapi", "-lnnopbase", "-lascendcl", "-pthread", "-lm"]
+    libraries = ["-lhcomm", "-lhccl", "-lopapi", "-lnnopbase", "-lascendcl", "-pthread", "-lm"]
     output_of(
         "c++" if source.suffix == ".cpp" else "cc",
         *flags,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -14,14 +15,14 @@ SOURCE = ROOT / "tests/programs/mistakes.c"
 ERRORS = {
     "stream-race": "write-read read-write event-too-early late-race strided-race indexed-race "
     "shared-workspace mapping-race graph-race",
-    "blocking-copy-race": "blocking-copy",
-    "free-while-in-use": "free-in-use freed-workspace mapping-in-use",
+    "blocking-copy-race": "blocking-copy race-in-callback",
+    "free-while-in-use": "free-in-use freed-workspace freed-empty-workspace mapping-in-use",
     "use-after-free": "launch-after-free copy-after-free graph-after-free",
     "double-free": "free-twice",
     "invalid-free": "interior-free",
     "pinned-source-changed": "changed-source refilled-source relayed-source half-replaced-source",
     "uninitialised-read": "unwritten-input unwritten-gap unwritten-sum mapping-unwritten "
-    "graph-unwritten",
+    "graph-unwritten unwritten-in-callback",
     "out-of-bounds": "long-view long-copy mapping-gone",
     "host-pointer": "pageable-tensor pinned-tensor",
     "workspace-too-small": "small-workspace small-size",
@@ -30,8 +31,12 @@ ERRORS = {
     "executor-reused": "launch-twice",
     "wrong-executor": "other-operator",
     "destroyed-handle": "after-list before-list dead-stream dead-rebinding",
-    "no-device": "thread thread-default-stream",
+    "no-device": "thread thread-default-stream thread-copy",
     "index-out-of-range": "bad-index crash",
+    "collective-failed": "",  # in test_collectives.py
+    "wrong-context": "launch-elsewhere destroy-elsewhere",
+    "early-host-access": "early-read early-write",
+    "non-finite": "",  # below
 }
 WARNINGS = {
     "leak": "lost-memory lost-tensor",
@@ -48,8 +53,11 @@ def mistakes(tmp_path_factory):
 
 
 def skip_unless_possible(scenario):
-    if "mapping" in scenario and os.environ.get("FOOTHILL_BACKEND") == "cuda":
-        pytest.skip("a GPU has no virtual memory")
+    if (
+        re.search("mapping|^early-|guard", scenario)
+        and os.environ.get("FOOTHILL_BACKEND") == "cuda"
+    ):
+        pytest.skip("on a GPU the pages are CUDA's")
 
 
 def lines_of(scenario):
@@ -106,6 +114,39 @@ def test_no_false_alarm(mistakes, scenario):
 def test_a_finding_has_the_facts(mistakes, scenario, words):
     report = foothill("check", mistakes, scenario).stderr
     assert [word for word in words if word not in report] == []
+
+
+def test_every_failed_call_is_in_the_summary(mistakes):
+    done = foothill("check", mistakes, "tolerated")
+    assert done.returncode == 0 and done.stderr.splitlines() == [
+        "foothill: 0 errors, 0 warnings, 3 failed calls",
+        "  aclInit failed with 100002: 1 time",
+        "  aclrtGetDevice failed with 107002: 2 times",
+    ]
+
+
+def test_the_programs_own_fault_still_ends_it(mistakes):
+    skip_unless_possible("guard")
+    assert foothill("check", mistakes, "fault-after-guard").returncode == 128 + signal.SIGSEGV
+
+
+def test_the_first_operator_to_make_a_nan_is_named_at_its_line(tmp_path):
+    script = tmp_path / "my script.py"
+    script.write_text(
+        "import math, torch, acl\n"
+        "from calls import Dice, Out, Scalar, call\n"
+        "with acl.started({}):\n"
+        "    x = torch.tensor([[1.0, 2], [-3, 4]])\n"
+        "    call(Dice(), 'Adds', x, Scalar(-math.inf), Scalar(1), Out.like(x))\n"
+        "    y = call(Dice(), 'Log', x, Out.like(x))\n"
+        "    call(Dice(), 'Exp', y, Out.like(x))\n"
+    )
+    paths = f"{ROOT}/python:{ROOT}/tests/conformance"
+    done = foothill("check", "--nan", sys.executable, script, PYTHONPATH=paths)
+    assert re.findall(r"\[non-finite\]\n  (.*)", done.stderr) == [
+        "aclnnLog has only finite inputs, and makes out[1, 0] NaN."
+    ]
+    assert f"at <module> ({script}:6)" in done.stderr and done.returncode == 1
 
 
 def test_suppression(mistakes):

@@ -112,6 +112,11 @@ def test_the_checker_sees_a_read_before_the_wait(job):
     assert_all(job.run("races", 2, FOOTHILL_CHECK="1"), "Earlier, HcclAllReduce writes recvBuf")
 
 
+def test_the_checker_reports_a_failure_at_its_call(job):
+    outputs = job.run("disagrees", 2, RIGHT="Barrier", WRONG="Send data 4 4 0", FOOTHILL_CHECK="1")
+    assert_all(outputs, r"(?s)\[collective-failed\].*ranks disagree.*at disagrees .*ranks.py")
+
+
 def test_a_trace_has_rows_for_each_rank(job):
     for rank in range(2):
         job.start(

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from acl import TOOLKIT
-from programs import ROOT, output_of, run_program
+from programs import ROOT, compile_program, output_of, run_program
 
 MODULE = TOOLKIT / "lib64/libfoothill_cuda.so"
 KEPT = TOOLKIT.parent / "src/cuda"
@@ -86,6 +86,21 @@ def test_no_driver_or_no_card():
 )
 def test_failures_of_a_simulated_gpu(failure, pattern):
     assert re.match(pattern, first_failure(SIMULATED, SIMULATED_GPU=failure))
+
+
+@pytest.mark.parametrize("rule", ["second-only", "strict-exit", "sticky"])
+def test_more_of_cudas_rules(tmp_path, rule):
+    program = compile_program(ROOT / "tests/programs/cuda_rules.c", tmp_path)
+    tool = ["trace", "-o", tmp_path / "trace.json"]
+    done = subprocess.run(
+        [SIMULATED / "bin/foothill", *tool, program, rule],
+        env=os.environ | {"FOOTHILL_BACKEND": "cuda", "SIMULATED_GPU": rule, "FOOTHILL_CHECK": "1"},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert done.returncode == 0 and "foothill: 0 errors" in done.stderr, done.stderr
+    assert "aclrtMemcpyAsync" in (tmp_path / "trace.json").read_text() or rule == "sticky"
 
 
 @needs_module

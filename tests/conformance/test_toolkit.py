@@ -32,8 +32,11 @@ def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
     declared = set(
         re.findall(r"^(?:ACL_FUNC_VISIBILITY|FOOTHILL_API) [^(]*?(\w+)\(", text, re.MULTILINE)
     )
+    companions = [path.with_name("libhcomm.so")] * (library == "hccl")
     exported = {
-        line.split()[-1] for line in output_of("nm", "-D", "--defined-only", path).splitlines()
+        line.split()[-1]
+        for line in output_of("nm", "-D", "--defined-only", path, *companions).splitlines()
+        if " " in line
     }
     assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} == declared
 

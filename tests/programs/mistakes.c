@@ -156,6 +156,12 @@ static void races(void)
             aclrtSynchronizeDevice();
         }
         aclrtFree(workspace); // freed-workspace
+    } else if (is("freed-empty-workspace")) {
+        fill(x, COUNT, 1, a);
+        plan_frac(x, y, COUNT);
+        void *workspace = size > 0 ? allocate(size) : NULL;
+        aclnnFrac(workspace, size, executor, a);
+        aclrtFree(workspace); // freed-empty-workspace
     } else if (is("blocking-copy")) {
         fill(x, COUNT, 1, NULL);
         read_back(x, COUNT); // blocking-copy
@@ -373,18 +379,26 @@ static void fine_order(void)
     }
 }
 
-static void fine_pinned(void)
+static void pinned_memory(void)
 {
-    if (is("fine-poison")) {
+    if (is("early-read") || is("early-write")) {
         fill(x, COUNT, 1, a);
         download(a);
         usleep(20000);
         aclrtSynchronizeStream(b);
-        uint32_t bits;
-        memcpy(&bits, pinned + 7, sizeof bits);
-        expect(bits == 0x7ffa7ffa);
+        volatile uint32_t *bits = (uint32_t *)pinned + 7;
+        expect((is("early-write") ? *bits = 0x7ffa7ffa : *bits) ==
+               0x7ffa7ffa); // early-read early-write
         aclrtSynchronizeStream(a);
         expect_download(NULL);
+    } else if (is("fine-beside-target")) {
+        fill(x, COUNT, 1, a);
+        aclrtMemcpyAsync(pinned, 8, x, 8, ACL_MEMCPY_DEVICE_TO_HOST, a);
+        pinned[2] = 1;
+    } else if (is("fault-after-guard")) {
+        fill(x, COUNT, 1, a);
+        download(a);
+        *(volatile char *)"read-only" = 0;
     } else if (is("fine-round-trip")) {
         upload(a);
         fill(x, COUNT, 1, a);
@@ -409,14 +423,70 @@ static void fine_pinned(void)
     }
 }
 
+static void copy_both_ways(void *data)
+{
+    aclrtMemcpy(host, BYTES, x, BYTES, ACL_MEMCPY_DEVICE_TO_HOST); // race-in-callback
+    aclrtMemcpy(data, BYTES, host, BYTES, ACL_MEMCPY_HOST_TO_DEVICE);
+}
+
+/* The later work is queued before the callback runs, or after. */
+static void copy_in_callback(void)
+{
+    float *spare = allocate(BYTES);
+    aclrtSubscribeReport(pthread_self(), a);
+    fill(x, COUNT, 1, a);
+    follow(NULL, a);
+    aclrtLaunchCallback(copy_both_ways,
+                        is("unwritten-in-callback") || is("race-in-callback") ? spare : y,
+                        ACL_CALLBACK_BLOCK, a);
+    if (is("fine-early-in-callback"))
+        aclrtProcessReport(-1);
+    follow(b, a);
+    if (is("race-in-callback"))
+        fill(x, COUNT, 1, NULL);
+    else
+        frac(y, x, COUNT, NULL, is("fine-crossing-in-callback") ? b : a); // unwritten-in-callback
+    if (!is("fine-early-in-callback"))
+        aclrtProcessReport(-1);
+    aclrtFreeWithDevSync(spare);
+}
+
+static void *copy_on_thread(void *unused)
+{
+    aclrtMemcpy(x, BYTES, host, BYTES, ACL_MEMCPY_HOST_TO_DEVICE); // thread-copy
+    return unused;
+}
+
+static void contexts(void)
+{
+    aclrtContext first, second;
+    if (is("thread-copy")) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, copy_on_thread, NULL);
+        pthread_join(thread, NULL);
+    } else if (is("launch-elsewhere") || is("destroy-elsewhere")) {
+        aclrtGetCurrentContext(&first);
+        aclrtCreateContext(&second, 0);
+        if (is("launch-elsewhere"))
+            fill(x, COUNT, 1, a); // launch-elsewhere
+        else
+            aclrtDestroyStream(a); // destroy-elsewhere
+        aclrtDestroyContext(second);
+        aclrtSetCurrentContext(first);
+    }
+}
+
 int main(int count, char **words)
 {
     int32_t device;
     scenario = words[count - 1];
     setenv("FOOTHILL_CPU_DEVICES", "2", 1);
     aclInit(NULL);
-    aclInit(NULL);
-    aclrtGetDevice(&device);
+    if (is("tolerated")) {
+        aclInit(NULL);
+        aclrtGetDevice(&device);
+        aclrtGetDevice(&device);
+    }
     aclrtSetDevice(0);
     aclrtCreateStream(&a);
     aclrtCreateStream(&b);
@@ -434,15 +504,19 @@ int main(int count, char **words)
         graphs();
     calls();
     fine_order();
-    fine_pinned();
+    pinned_memory();
+    if (strstr(scenario, "-in-callback"))
+        copy_in_callback();
+    contexts();
 
-    aclrtResetDeviceForce(0);
+    aclrtSynchronizeDevice();
     aclrtDestroyStream(a);
     aclrtDestroyStream(b);
     aclrtDestroyEvent(event);
     aclrtFree(x);
     aclrtFree(y);
     aclrtFreeHost(pinned);
+    aclrtResetDeviceForce(0);
     aclFinalize();
     return is("fine-status") ? 42 : 0;
 }

@@ -12,6 +12,7 @@
 #include "cpu/machine/crew.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/stalls.h"
+#include "cpu/machine/team_size.h"
 
 /* A share must outweigh starting and joining the team, which takes longer the larger it is. */
 enum { LEAST_SHARE = 128 * FH_KIB, THREADS_PER_EXTRA_SHARE = 8 };
@@ -77,9 +78,9 @@ static void run_share(void *data, int share)
 }
 
 /* Always the whole team, as libgomp ends and restarts threads when a team's size changes. */
-static void share_with_team(struct sharing *sharing)
+static void share_with_team(struct sharing *sharing, int threads)
 {
-#pragma omp parallel num_threads(fh_machine.threads) firstprivate(sharing)
+#pragma omp parallel num_threads(threads) firstprivate(sharing)
     {
         fh_float_state saved = fh_float_state_enter();
         for (int share = omp_get_thread_num(); share < sharing->shares;
@@ -110,7 +111,7 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
     }
 
     int64_t start = fh_now(), units = fh_divide_up(count - done, unit);
-    bool works_alone = start < stalls.next_try;
+    bool works_alone = start < stalls.next_try || (!has_crew && fh_team_size() == 1);
     if (!works_alone) {
         struct sharing sharing = {work, job, done, count, unit, units, (int)fh_min(threads, units),
                                   0};
@@ -118,7 +119,7 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
         if (has_crew)
             fh_share_with_crew(sharing.shares, run_share, &sharing);
         else
-            share_with_team(&sharing);
+            share_with_team(&sharing, fh_team_size());
         is_sharing = false;
         fh_note_team_time(&stalls, start, fh_now(), sharing.alone);
     }
@@ -148,9 +149,9 @@ void fh_keep_team(void (*lead)(void *data), void *data)
         return;
     }
     struct run run = {lead, data, 0};
-    bool works_alone = fh_now() < stalls.next_try;
+    bool works_alone = fh_now() < stalls.next_try || fh_team_size() == 1;
     if (!works_alone) {
-        fh_gather_crew(fh_machine.threads, lead_run, &run);
+        fh_gather_crew(fh_team_size(), lead_run, &run);
         fh_note_team_time(&stalls, run.end, fh_now(), 0);
     }
     atomic_flag_clear(&team_is_busy);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "check/check.h"
+#include "ops/core/scalars.h"
 #include "ops/core/temporaries.h"
 #include "plan/overlap.h"
 
@@ -122,6 +123,10 @@ FH_HOT_PATH fh_value fh_read_scalar(struct fh_call *call, const char *name, cons
         return &call->spare;
     struct fh_term *term = fh_new_term(call, name, FH_FROM_SCALAR, scalar->dtype);
     term->element = scalar->value;
+    if (fh_is_checking && fh_dtype_in(scalar->dtype, FH_INEXACT)) {
+        struct fh_number number = fh_scalar_number(term);
+        call->work->has_non_finite_scalar |= !isfinite(number.real) || !isfinite(number.imaginary);
+    }
     return term;
 }
 

@@ -3,16 +3,20 @@
 static FH_OFF_PATH int refuse_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
                                     fh_dtype_set allowed, const char *condition)
 {
-    return FH_REFUSE("%s has dtype %s; on %s it must be one of %s%s", name,
-                     fh_dtype_text(dtype).chars, call->chip->name, fh_dtype_set_text(allowed).chars,
-                     condition);
+    return FH_REFUSE(
+        "%s has dtype %s; on %s it must be one of %s%s%s", name, fh_dtype_text(dtype).chars,
+        call->chip->name, fh_dtype_set_text(fh_dtypes_on(call->chip, allowed)).chars, condition,
+        fh_dtype_in(dtype, allowed)
+            ? "; the Atlas A2 and A3 chips take it: Ascend910B1 to Ascend910B4, and Ascend910_93xx"
+            : "");
 }
 
 int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
                          fh_dtype_set allowed, const char *condition)
 {
-    allowed = fh_dtypes_on(call->chip, allowed);
-    return fh_dtype_in(dtype, allowed) ? 0 : refuse_dtype(call, name, dtype, allowed, condition);
+    return fh_dtype_in(dtype, fh_dtypes_on(call->chip, allowed))
+               ? 0
+               : refuse_dtype(call, name, dtype, allowed, condition);
 }
 
 int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed)

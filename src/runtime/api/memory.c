@@ -19,6 +19,8 @@ static int allocate(const char *call, void **address, size_t size, enum fh_memor
         return FH_FAIL(ACL_ERROR_INVALID_PARAM, "size is 0; it must be positive");
     if (kind == FH_MEMORY_DEVICE)
         FH_TRY(fh_current_device(&device));
+    else /* on a GPU this makes a context, which should be on one that is in use */
+        device = fh_likely_device();
     size_t padding = -size % GRANULE + extra;
     int status = fh_allocate(config, device, kind, size, padding, address);
     if (status != 0 && fh_is_checking && fh_check_release_freed())

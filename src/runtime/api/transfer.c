@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "check/plans.h"
+#include "check/python.h"
 #include "runtime/allocations.h"
 #include "runtime/api/peers.h"
 #include "runtime/capture.h"
@@ -104,6 +105,8 @@ static void compare_kind(const struct transfer *transfer)
 static int locate(struct transfer *transfer, const struct fh_stream *stream)
 {
     const struct fh_place *places = transfer->places;
+    if (fh_is_checking)
+        fh_find_python_stack();
     FH_ASSERT(transfer->plan.operand_count <= (int)FH_COUNT_OF(transfer->places));
     for (int i = 0; i < transfer->plan.operand_count; i++) {
         const struct fh_operand *operand = &transfer->plan.operands[i];
@@ -127,7 +130,10 @@ static int run_now(struct transfer *transfer, const struct fh_config *config)
 {
     FH_TRY(locate(transfer, NULL));
     int side = transfer->places[0].where == FH_IN_DEVICE ? 0 : transfer->plan.operand_count - 1;
-    int ordinal = config->ordinals[transfer->places[side].device];
+    int ordinal =
+        config
+            ->ordinals[transfer->places[side].where == FH_IN_DEVICE ? transfer->places[side].device
+                                                                    : fh_likely_device()];
     return fh_is_checking ? fh_check_transfer(config->backend, ordinal, &transfer->plan)
                           : config->backend->transfer(ordinal, &transfer->plan);
 }
@@ -135,6 +141,8 @@ static int run_now(struct transfer *transfer, const struct fh_config *config)
 static int run_blocking(struct transfer *transfer, const struct fh_config *config)
 {
     FH_TRY(fh_check_capture_modes());
+    if (fh_is_checking)
+        fh_expect_context(NULL);
     return run_now(transfer, config);
 }
 

@@ -1,0 +1,19 @@
+#include "check/fetch.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+char *fh_fetch(const struct fh_checked_stream *stream, struct fh_view *view)
+{
+    char *copy = malloc((size_t)view->span_bytes);
+    struct fh_plan plan;
+    fh_plan_copy_of_bytes(&plan, fh_current_call(), copy, fh_view_data(view), view->span_bytes);
+    if (copy && stream->backend->transfer(stream->ordinal, &plan) != 0) {
+        free(copy);
+        return NULL;
+    }
+    view->storage = copy;
+    view->offset = 0;
+    return copy;
+}

@@ -1,0 +1,83 @@
+#include "check/finite.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "check/blocks.h"
+#include "check/fetch.h"
+#include "check/findings.h"
+#include "plan/number.h"
+
+bool fh_seeks_non_finite;
+
+struct sighting {
+    int64_t position[FH_MAX_RANK];
+    double value;
+};
+
+static bool find_from(const struct fh_view *view, const char *data, int axis,
+                      struct sighting *found)
+{
+    if (axis == view->rank) {
+        struct fh_number number = fh_load_number(view->dtype, data);
+        found->value = isfinite(number.real) ? number.imaginary : number.real;
+        return !isfinite(found->value);
+    }
+    for (int64_t *i = &found->position[axis]; *i < view->dims[axis]; ++*i)
+        if (find_from(view, data + *i * view->strides[axis] * view->width, axis + 1, found))
+            return true;
+    found->position[axis] = 0;
+    return false;
+}
+
+/* The first of the tensors with this access that has such an element. */
+static const struct fh_operand *find(const struct fh_checked_stream *stream,
+                                     const struct fh_work *work, unsigned access,
+                                     struct sighting *found)
+{
+    for (int i = 0; i < work->argument_count; i++) {
+        const struct fh_operand *tensor = &work->arguments[i].operand;
+        struct fh_view view = tensor->view;
+        if (!(tensor->access & access) || view.count == 0 || view.rank > FH_MAX_RANK ||
+            !fh_dtype_in(view.dtype, FH_INEXACT))
+            continue;
+        bool is_here = stream->backend->reaches_any_memory;
+        char *copy = is_here ? NULL : fh_fetch(stream, &view);
+        *found = (struct sighting){0};
+        bool has_one = (is_here || copy) && find_from(&view, fh_view_data(&view), 0, found);
+        free(copy);
+        if (has_one)
+            return tensor;
+    }
+    return NULL;
+}
+
+static bool catch_up(struct fh_checked_stream *stream)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    bool is_held = fh_is_held(stream);
+    pthread_mutex_unlock(&fh_check_lock);
+    return !is_held && stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
+}
+
+FH_OFF_PATH bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_work *work)
+{
+    /* The rest of an output whose size the data decides is never written. */
+    return !work->has_non_finite_scalar && work->counted_argument < 0 && catch_up(stream) &&
+           !find(stream, work, FH_READ, &(struct sighting){0});
+}
+
+FH_OFF_PATH void fh_check_outputs_finite(struct fh_checked_stream *stream,
+                                         const struct fh_work *work)
+{
+    struct sighting found;
+    const struct fh_operand *tensor =
+        catch_up(stream) ? find(stream, work, FH_WRITE, &found) : NULL;
+    if (tensor)
+        fh_find(FH_NON_FINITE, tensor->name, (struct fh_witness[]){{"In", fh_this_site()}, {0}},
+                "%s has only finite inputs, and makes %s%s %s.", fh_current_call(), tensor->name,
+                fh_list_text(found.position, tensor->view.rank).chars,
+                isnan(found.value) ? "NaN"
+                : found.value > 0  ? "infinity"
+                                   : "minus infinity");
+}
