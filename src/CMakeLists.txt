@@ -44,6 +44,7 @@ endforeach()
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c cpu/*.c check/*.c runtime/*.c)
 list(REMOVE_ITEM runtime_sources ${kernel_sources})
 foothill_library(ascendcl ${runtime_sources})
+target_compile_options(ascendcl PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(ascendcl PRIVATE ${kernels} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 set_source_files_properties(runtime/api/queries.c PROPERTIES COMPILE_DEFINITIONS FH_CANN_VERSION="${FOOTHILL_CANN_VERSION}")
 

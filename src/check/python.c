@@ -145,7 +145,9 @@ static const struct fh_python_stack *walk(void *thread)
         frame = caller;
     }
     python.drop(frame);
-    return latest = keep(&stack);
+    const struct fh_python_stack *kept = keep(&stack);
+    latest = kept;
+    return kept;
 }
 
 FH_OFF_PATH const struct fh_python_stack *fh_find_python_stack(void)

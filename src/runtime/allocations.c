@@ -153,6 +153,7 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
         /* Should this fail, the memory leaks, which is safe. */
         allocation->owners++;
         int submitted = stream->backend->submit_call(stream->queue, drop_owner, allocation, false);
+        fh_keep_if_closed(stream);
         status = status ? status : submitted;
     }
     if (fh_is_checking)

@@ -104,15 +104,21 @@ struct fh_stream *fh_next_stream(uint32_t *cursor)
     return fh_pool_next(&streams, cursor);
 }
 
+int fh_keep_if_closed(struct fh_stream *stream)
+{
+    if (!fh_is_retired(stream) ||
+        stream->backend->queue_wait(stream->queue, FH_AT_ONCE) != FH_NOT_READY)
+        return 0;
+    fh_retain(stream);
+    return stream->backend->submit_call(stream->queue, fh_release, stream, false);
+}
+
 int fh_close_stream(struct fh_stream *stream)
 {
     if (!fh_retire(stream))
         return FH_FAIL(ACL_ERROR_RT_INVALID_HANDLE, "stream was destroyed by another thread");
     fh_end_subscription(&stream->subscription);
-    if (stream->backend->queue_wait(stream->queue, FH_AT_ONCE) != FH_NOT_READY)
-        return 0;
-    fh_retain(stream);
-    return stream->backend->submit_call(stream->queue, fh_release, stream, false);
+    return fh_keep_if_closed(stream);
 }
 
 void fh_close_default_stream(struct fh_context *context)

@@ -38,6 +38,8 @@ struct fh_stream *fh_next_stream(uint32_t *cursor);
 
 /* Ends the handle now. The queue keeps the stream alive until its work is done. */
 int fh_close_stream(struct fh_stream *stream);
+/* After adding work, since another thread may have closed the stream just before. */
+int fh_keep_if_closed(struct fh_stream *stream);
 void fh_close_default_stream(struct fh_context *context);
 
 /* Keeps the failure of a stream's launch for a synchronise to report. */

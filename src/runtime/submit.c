@@ -129,7 +129,7 @@ static int queue_call(struct fh_stream *stream, const struct fh_host_call *call)
                                         call->holds_stream);
 }
 
-int fh_submit(struct fh_stream *stream, const struct fh_task *task)
+static int queue_task(struct fh_stream *stream, const struct fh_task *task)
 {
     if (stream->capture || (task->kind == FH_TASK_WAIT && task->wait->captured.graph))
         return fh_capture_task(stream, task);
@@ -145,4 +145,11 @@ int fh_submit(struct fh_stream *stream, const struct fh_task *task)
         break;
     }
     return stream->track ? queue_traced_work(stream, task) : queue_work(stream, task);
+}
+
+int fh_submit(struct fh_stream *stream, const struct fh_task *task)
+{
+    int status = queue_task(stream, task);
+    fh_keep_if_closed(stream); /* which at worst keeps it for good */
+    return status;
 }

@@ -101,5 +101,6 @@ void fh_close_streams(void)
         fh_wait_openly(stream, FH_NEVER);
         fh_drop_faults(&stream->faults);
         fh_retire(stream);
+        fh_keep_if_closed(stream);
     }
 }

@@ -41,9 +41,9 @@ static void *kept(void *descriptor)
 
 static void *or_wrong(void *handle)
 {
-    return is_odd() && random_below(4) == 0
-               ? PICK(void *, NULL, own.event, own.stream, own.device, (char *)handle + 16)
-               : handle;
+    return is_odd() && random_below(4) == 0 ? PICK(void *, NULL, own.event, own.stream, own.device,
+                                                   (void *)((uintptr_t)handle + 16))
+                                            : handle;
 }
 
 static int64_t any_integer(void)

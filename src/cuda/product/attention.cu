@@ -83,7 +83,7 @@ struct attention_kernel {
 
 } // namespace
 
-template <> constexpr bool needs_many_registers<attention_kernel> = true;
+template <> [[maybe_unused]] constexpr bool needs_many_registers<attention_kernel> = true;
 
 namespace
 {

@@ -300,7 +300,7 @@ FH_OPERATOR(aclnnFlashAttentionScoreGrad, ("aclnn_flash_attention_score_grad.h",
     FH_TRY(split_like(call, &dkOut, key, values->key, own.heads.layout));
     FH_TRY(split_like(call, &dvOut, value, values->value, own.heads.layout));
     FH_TRY(check_unused(call, softmaxInOptional));
-    struct gradients of = {NULL};
+    struct gradients of = {0};
     if (pseShiftOptional && dpseOut && dpseOut->view.count > 0) {
         FH_TRY(fh_check_listed(call, dpseOut));
         FH_TRY(fh_check_same_shape(dpseOut, pseShiftOptional));

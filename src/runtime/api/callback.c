@@ -2,6 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "runtime/capture.h"
 #include "runtime/submit.h"
 #include "runtime/waits.h"
 
@@ -33,6 +34,7 @@ static int submit_report(struct fh_stream *stream, aclrtCallback function, void 
                                           .data = data,
                                           .holds_stream = holds_stream,
                                           .held = holds_stream ? stream->checked : NULL};
+    FH_TRY(fh_check_not_captured(stream, "a callback"));
     FH_TRY(fh_new_report(&stream->subscription, contents, &report));
     struct fh_host_call call = {fh_post_report, report, holds_stream, &report->mark};
     int status = fh_submit(stream, &(struct fh_task){FH_TASK_CALL, .call = call});
