@@ -93,8 +93,6 @@ fh_queue *take_queue(int device)
 void read_mail(fh_queue *queue)
 {
     mailbox &mail = *queue->lane.mail;
-    if (mail.read == mail.written)
-        return;
     std::lock_guard<std::mutex> guard(queue->reading);
     for (; mail.read != mail.written; mail.read = mail.read + 1) {
         std::atomic_thread_fence(std::memory_order_acquire);
