@@ -37,7 +37,7 @@ chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge stress prove-math bench bench-llama lint python python-npu python-llama clean
+.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge stress prove-math bench bench-hccl bench-llama lint python python-npu python-llama clean
 .NOTPARALLEL:
 
 all:
@@ -134,14 +134,22 @@ prove-math:
 bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
-	@$(if $(value ARGS),,$(MAKE) bench-llama)
+	@$(if $(value ARGS),,$(MAKE) bench-hccl bench-llama)
+
+bench-hccl: python
+	@scripts/install-packages peers
+	@$(call build,$(BUILD))
+	@folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && \
+		PYTHONPATH=python FOOTHILL_CPU_DEVICES=2 HCCL_SOCKET_IFNAME=lo GLOO_SOCKET_IFNAME=lo \
+		mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -np 2 \
+		$(PYTHON) -W ignore -m bench.collectives "$$folder"
 
 bench-llama: python-llama
 	@$(with_llama) -m bench.llama $(value ARGS)
 
 # As a debug build, so that the analyser sees the assertions and learns from them.
 lint: python
-	@scripts/install-packages build collectives peers test sanitizers arm lint
+	@scripts/install-packages build collectives test sanitizers arm lint
 	@$(call configure,$(BUILD)/lint,$(clang) -DCMAKE_BUILD_TYPE=Debug -DFOOTHILL_TESTS=ON -DFOOTHILL_BENCH=ON \
 		-DFOOTHILL_CUDA=OFF -DFOOTHILL_SIMULATED_GPU=ON)
 	@scripts/lint "$(BUILD)/lint" "$(PYTHON)"

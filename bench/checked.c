@@ -42,6 +42,26 @@ static double peak_bytes(void)
     return (double)usage.ru_maxrss * 1024;
 }
 
+/* On more of them in turn than a thread remembers, so that each call has to search. */
+static void time_among(const char *name, int allocations)
+{
+    enum { USED = 64, CALLS = 20000 };
+    float **all = calloc((size_t)allocations, sizeof *all);
+    require(!all);
+    for (int i = 0; i < allocations; i++)
+        require(aclrtMalloc((void **)&all[i], 16, ACL_MEM_MALLOC_HUGE_FIRST) ||
+                aclrtMemset(all[i], 16, 0, 16));
+    int64_t start = fh_now();
+    for (int i = 0; i < CALLS; i++) {
+        launch(all[i % USED * (allocations / USED)], 0, 4, 1);
+        require(aclrtSynchronizeStream(NULL));
+    }
+    printf("%s %g\n", name, (double)(fh_now() - start) / FH_SECOND / CALLS);
+    for (int i = 0; i < allocations; i++)
+        require(aclrtFree(all[i]));
+    free(all);
+}
+
 int main(int count, char **words)
 {
     enum { ELEMENTS = 1 << 22, LAUNCHES = 1000000 };
@@ -59,6 +79,8 @@ int main(int count, char **words)
         }
     } else {
         time_calls("small", memory, 4, 1, 20000);
+        time_among("few", 100);
+        time_among("many", 100000);
         time_calls("large", memory, ELEMENTS, 1, 200);
         time_calls("stepped", memory, ELEMENTS / 2, 2, 100);
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/handles.h"
 
@@ -45,19 +46,17 @@ struct fh_text fh_part_text(const struct fh_block *block, struct fh_range addres
     return text;
 }
 
-void fh_add_block(const struct fh_block *given)
+bool fh_add_block(const struct fh_block *given)
 {
     struct fh_block *block = malloc(sizeof *block);
-    if (!block)
-        return;
-    *block = *given;
-    if (!tsearch(block, &blocks, compare_blocks)) {
+    if (!block || !tsearch(memcpy(block, given, sizeof *block), &blocks, compare_blocks)) {
         free(block);
-        return;
+        return false;
     }
     block_count++;
     if (block->kind == FH_MEMORY_DEVICE)
         fh_begin_written(&block->written, block->addresses);
+    return true;
 }
 
 void fh_remove_block(struct fh_block *block)

@@ -24,8 +24,8 @@ struct fh_block {
     void *held;
 };
 
-/* Adds a copy, unless memory is short. */
-void fh_add_block(const struct fh_block *given);
+/* Adds a copy. False if memory is short. */
+bool fh_add_block(const struct fh_block *given);
 /* For one that no kept access uses. */
 void fh_remove_block(struct fh_block *block);
 struct fh_block *fh_block_at(const void *address);

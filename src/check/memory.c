@@ -8,14 +8,15 @@
 #include "check/check.h"
 #include "check/sites.h"
 
-void fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device)
+int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device)
 {
     int64_t begin = (int64_t)(uintptr_t)start;
     struct fh_block block = {
         {begin, begin + (int64_t)bytes}, kind, device, .allocated = fh_this_site()};
     pthread_mutex_lock(&fh_check_lock);
-    fh_add_block(&block);
+    bool is_known = fh_add_block(&block);
     pthread_mutex_unlock(&fh_check_lock);
+    return is_known ? 0 : fh_out_of_memory("the checker's record of an allocation");
 }
 
 /* Only the addresses are worth keeping. */

@@ -3,7 +3,8 @@
 
 #include "plan/backend.h"
 
-void fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device);
+/* After a failure the memory must be given up, since every use of it would be accused. */
+int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device);
 /* The checker keeps the address from being used again, until it calls `release`. */
 void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), void *held);
 /* A reservation is one allocation, in which only what is mapped can be used. Memory that is not

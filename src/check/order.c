@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool fh_has_lost_order;
+
 static struct fh_checked_stream **streams;
 static int stream_count;
 
@@ -17,6 +19,9 @@ struct fh_mark *fh_copy_mark(const struct fh_mark *mark)
         memcpy(copy->ticks, mark->ticks, (size_t)mark->size * sizeof(uint64_t));
     if (copy)
         copy->size = stream_count;
+    if (!copy && !fh_has_lost_order)
+        fputs("foothill: the checker ran out of memory, and from here on finds no races\n", stderr);
+    fh_has_lost_order |= !copy;
     return copy;
 }
 
@@ -69,7 +74,8 @@ uint64_t fh_tick(struct fh_checked_stream *stream)
 bool fh_comes_after(const struct fh_checked_stream *stream, const struct fh_checked_stream *earlier,
                     uint64_t tick)
 {
-    return earlier->slot < stream->clock->size && stream->clock->ticks[earlier->slot] >= tick;
+    return fh_has_lost_order ||
+           (earlier->slot < stream->clock->size && stream->clock->ticks[earlier->slot] >= tick);
 }
 
 void fh_follow_mark(struct fh_checked_stream *stream, const struct fh_mark *mark)
@@ -106,6 +112,6 @@ void fh_set_callback(const struct fh_checked_stream *stream, const struct fh_mar
 
 bool fh_waits_for_this_callback(const struct fh_mark *clock)
 {
-    return clock && callback.mark && callback.slot < clock->size &&
-           clock->ticks[callback.slot] > callback.mark->ticks[callback.slot];
+    return fh_has_lost_order || (clock && callback.mark && callback.slot < clock->size &&
+                                 clock->ticks[callback.slot] > callback.mark->ticks[callback.slot]);
 }

@@ -41,6 +41,9 @@ struct fh_checked_stream *fh_add_checked_stream(const struct fh_backend *backend
 /* NULL past the last. */
 struct fh_checked_stream *fh_stream_in_slot(int slot);
 
+/* Once a mark could not be made, nothing counts as a race, and any wait covers all work. */
+extern bool fh_has_lost_order;
+
 /* A copy with room for every stream. `mark` may be NULL. */
 struct fh_mark *fh_copy_mark(const struct fh_mark *mark);
 /* The stream's later work comes after the mark. */

@@ -26,6 +26,8 @@ FH_OFF_PATH struct fh_mark *fh_check_mark(struct fh_checked_stream *stream)
 
 static void reach(const struct fh_mark *mark)
 {
+    for (int slot = 0; fh_has_lost_order && fh_stream_in_slot(slot); slot++)
+        fh_cover_accesses(fh_stream_in_slot(slot), UINT64_MAX);
     for (int slot = 0; mark && slot < mark->size; slot++)
         fh_cover_accesses(fh_stream_in_slot(slot), mark->ticks[slot]);
 }

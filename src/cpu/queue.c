@@ -52,6 +52,7 @@ struct fh_queue {
     STAILQ_HEAD(, task) tasks;
     _Atomic uint64_t submitted, finished; /* a task's ticket is `submitted` just after it joins */
     uint64_t earliest_awaited;
+    atomic_int blocking_tasks; /* unfinished ones that may wait for the program */
     bool is_running;
     bool is_urgent; /* someone waits who cannot help */
     bool is_closed;
@@ -90,6 +91,8 @@ static void run_next_task(struct fh_queue *queue)
     queue->is_running = true;
     pthread_mutex_unlock(&queue->lock);
     task->function(task->data);
+    if (task->may_block)
+        queue->blocking_tasks--;
     free(task);
     pthread_mutex_lock(&queue->lock);
     queue->is_running = false;
@@ -243,6 +246,8 @@ static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
         free(task);
     } else {
         STAILQ_INSERT_TAIL(&queue->tasks, task, link);
+        if (task->may_block)
+            queue->blocking_tasks++;
         queue->submitted++;
         if (ticket)
             *ticket = queue->submitted;
@@ -386,7 +391,10 @@ static int enqueue_with_marker(struct fh_queue *queue, void (*function)(void *),
                                struct fh_marker *marker, uint64_t *ticket)
 {
     marker->references++;
-    int status = enqueue(queue, new_task(function, marker, marker->queue != queue), ticket);
+    int status = enqueue(
+        queue,
+        new_task(function, marker, marker->queue != queue && marker->queue->blocking_tasks > 0),
+        ticket);
     if (status != 0)
         marker->references--;
     return status;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/check.h"
 
 struct fh_subscription {
     LIST_ENTRY(fh_subscription) link;
@@ -188,7 +189,7 @@ int fh_run_next_report(fh_deadline deadline)
     if (status != 0)
         return status;
 
-    if (report->mark)
+    if (fh_is_checking)
         fh_check_callback_begins(report->held, report->mark);
     is_in_callback = true;
     report->function(report->data);

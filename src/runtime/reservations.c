@@ -105,13 +105,13 @@ int fh_reserve(const struct fh_config *config, size_t bytes, size_t alignment, v
     FH_TRY(paging->reserve(bytes, alignment, &start));
     struct reservation *reservation =
         calloc(1, sizeof *reservation + bytes / FH_PAGE_BYTES * sizeof(struct mapping *));
-    if (!reservation) {
+    if (!reservation ||
+        (fh_is_checking && fh_check_allocated(start, bytes, FH_MEMORY_DEVICE, 0) != 0)) {
+        free(reservation);
         paging->unreserve(start, bytes);
         return fh_out_of_memory("a reservation's record");
     }
     *reservation = (struct reservation){.paging = paging, start, .bytes = bytes};
-    if (fh_is_checking)
-        fh_check_allocated(start, bytes, FH_MEMORY_DEVICE, 0);
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&reservations, reservation, link);
     reservation_count++;

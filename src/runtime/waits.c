@@ -20,7 +20,7 @@ int fh_wait_openly(struct fh_stream *stream, fh_deadline deadline)
 {
     struct fh_mark *mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
     int status = stream->backend->queue_wait(stream->queue, deadline);
-    if (mark) {
+    if (stream->checked) {
         if (status == 0)
             fh_check_reached(mark);
         free(mark);

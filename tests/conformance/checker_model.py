@@ -11,15 +11,16 @@ import torch
 
 import acl
 from acl import Layout, lib
+from test_checker import ERRORS, WARNINGS
 
-RACE, BLOCKING_RACE, UNINITIALISED, FINDINGS = 0, 1, 7, 21
+RACE, BLOCKING_RACE, UNINITIALISED, FINDINGS = 0, 1, 7, len(ERRORS | WARNINGS)
 COUNT = 20_000  # more than one of the checker's chunks
 
 
 def open_counts():
     with open(os.environ["FOOTHILL_PRIVATE_TALLY"], "rb") as file:
         return memoryview(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)).cast("Q")[
-            2 + FINDINGS :
+            2 + FINDINGS : 2 + 2 * FINDINGS
         ]
 
 

@@ -202,9 +202,10 @@ static void end(void)
     DO(aclrtLaunchCallback(do_nothing, NULL, ACL_CALLBACK_BLOCK, stream));
     DO(aclrtProcessReport(-1));
     DO(HcclCommInitAll(1, &(int32_t){0}, &comm));
-    DO(HcclBarrier(comm, stream));
+    /* A collective that cannot run ends its communicator, since the other ranks have gone on. */
+    expect(HcclBarrier(comm, stream) == 0 || aclGetRecentErrMsg(), "a collective");
     expect(aclrtSynchronizeStream(stream) == 0 || strstr(aclGetRecentErrMsg(), "rank 0"),
-           "a collective");
+           "its wait");
     DO(HcclCommDestroy(comm) || aclrtDestroyStream(stream) || aclrtDestroyStream(other) ||
        aclrtDestroyEvent(event) || aclrtFree(x) || aclrtFree(y) || aclrtFree(workspace) ||
        aclrtFreeHost(pinned) || aclFinalize());
@@ -229,10 +230,12 @@ static int run_short_of(const char *what, long amount, long *leftovers)
     begin();
     if (strcmp(what, "threads") == 0)
         threads_left = (int)amount;
-    /* From too little for a thread's stack to enough for several. */
-    rlim_t limit = (rlim_t)(pages_of_data() * sysconf(_SC_PAGESIZE) + (2 * amount + 1) * (1 << 20));
-    if (strcmp(what, "memory") == 0)
+    if (strcmp(what, "memory") == 0) {
+        /* From too little for a thread's stack to enough for several. */
+        rlim_t limit =
+            (rlim_t)(pages_of_data() * sysconf(_SC_PAGESIZE) + (2 * amount + 1) * (1 << 20));
         setrlimit(RLIMIT_DATA, &(struct rlimit){limit, limit});
+    }
     compute();
     if (until_failure < 0)
         return amount == (*what == 'm' ? 24 : 6) ? NOTHING_FAILED : 0;

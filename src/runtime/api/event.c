@@ -98,7 +98,7 @@ static int wait_for_record(const struct record *record, fh_deadline deadline)
         return FH_FAIL(FH_CAPTURE_ERROR, "the event was recorded in a capture, so only that "
                                          "capture's streams can wait for it; record it again");
     FH_TRY(record->stream->backend->marker_wait(record->point.marker, deadline));
-    if (record->point.mark)
+    if (record->stream->checked)
         fh_check_reached(record->point.mark);
     return 0;
 }

@@ -25,8 +25,11 @@ static int allocate(const char *call, void **address, size_t size, enum fh_memor
     int status = fh_allocate(config, device, kind, size, padding, address);
     if (status != 0 && fh_is_checking && fh_check_release_freed())
         status = fh_allocate(config, device, kind, size, padding, address);
-    if (status == 0 && fh_is_checking)
-        fh_check_allocated(*address, size, kind, device);
+    if (status == 0 && fh_is_checking &&
+        (status = fh_check_allocated(*address, size, kind, device)) != 0) {
+        fh_free(*address, kind, "the new memory");
+        *address = NULL;
+    }
     return status;
 }
 

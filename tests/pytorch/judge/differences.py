@@ -61,7 +61,7 @@ DIFFERENCES = [
     ),
     Difference(
         "",
-        r"(Exp|Erf)Get\w+: out has dtype ACL_U?INT|Expm1\w+: the result has dtype ACL_COMPLEX",
+        r"(Exp|Erfc?)Get\w+: out has dtype ACL_U?INT|Expm1\w+: the result has dtype ACL_COMPLEX",
         "The wheel's out cannot hold the exp or erf of narrow integers, or a complex expm1.",
     ),
     Difference(
@@ -116,12 +116,17 @@ DIFFERENCES = [
         "Foothill's layers take only floats, and convolutions and their norms no DOUBLE.",
     ),
     Difference(
+        "native_dropout_backward",
+        "aclnnDropoutDoMask.* has dtype",
+        "The wheel hands on PyTorch's mask of bools, where a card takes packed bits.",
+    ),
+    Difference(
         "native_dropout_backward (u?int|bool)",
         "^the dtypes are",
         "The wheel keeps the integer dtype of a gradient that is dropped whole.",
     ),
     Difference(
-        r"addmm.*\.conj\(\)",
+        r"(addmm|baddbmm).*\.conj\(\)",
         "^element",
         "The wheel passes a lazily conjugated factor as its plain memory.",
     ),

@@ -30,6 +30,7 @@ from verdicts import (
     PASSED,
     RANDOM,
     REFUSED,
+    UNJUDGED,
     WRONG,
     Verdict,
     excused,
@@ -162,6 +163,16 @@ def report_unreached(reached):
     print("Unknown to the wheel:", *sorted(unreached - named))
 
 
+def report_share(outcomes):
+    whole, but_listed = (
+        sum(each <= kinds for each in outcomes) for kinds in ({PASSED}, {PASSED, LISTED})
+    )
+    print(
+        f"\nOf {len(outcomes)} OpInfos that reach the device, {whole} pass every sample,", end=" "
+    )
+    print(f"and {but_listed - whole} more all but the listed.")
+
+
 def parse_options():
     parser = argparse.ArgumentParser(prog="make judge ARGS=", description=__doc__)
     add = parser.add_argument
@@ -189,7 +200,7 @@ def main():
     torch.set_num_threads(1)  # a team of threads would not survive a fork
     gc.freeze()
 
-    totals, failures, reached = Counter(), [], set()
+    totals, failures, reached, outcomes = Counter(), [], set(), []
     print(row("OpInfo", KINDS), flush=True)
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
         for name, counts, failed, launched in pool.map(partial(judge_opinfo, options), names):
@@ -198,12 +209,14 @@ def main():
             for failure in failed if options.verbose else failed[:3]:
                 print(f"  {failure}", flush=True)
             totals += counts
+            outcomes.append({kind for kind, _ in counts} - {NOT_OURS, UNJUDGED})
             failures += failed
             reached |= launched
     print(row("", KINDS), count_row("Total", totals), "", sep="\n")
     for (kind, detail), count in sorted(totals.items()):
         if kind == LISTED or (options.verbose and kind not in (PASSED, WRONG, REFUSED)):
             print(f"{count:7} {kind}: {detail}")
+    report_share([each for each in outcomes if each])
     if not (options.quick or options.only):
         report_unreached(reached)
     print(f"{len(failures)} failures in {time.monotonic() - start:.0f} s, seed {options.seed}.")

@@ -15,7 +15,7 @@ from cases import OPINFOS, leaves
 PASSED = "passed"
 WRONG = "wrong"  # another result than the CPU's, or a crash
 REFUSED = "refused"  # by Foothill, for no known reason
-MISSING = "missing"  # needs an operator that Foothill lacks
+MISSING = "missing"  # needs an operator that Foothill lacks, or lacks in that dtype
 DTYPE = "dtype"  # refused as a confirmed list of dtypes demands
 LISTED = "listed"  # in differences.py
 NOT_OURS = "not ours"  # the wheel declined it, ran it on the CPU, or needed no operator
@@ -35,7 +35,13 @@ MOVERS = re.compile(
     r"|Permute|.*Pad(Nd|\dd)|Sort|Topk|Am(ax|in)|M(ax|in)(imum|Dim)?|Clamp.*|Relu|Neg|Abs)"
 )
 # These add many terms of either sign, so their roundings are those of larger values.
-CANCELLERS = re.compile(r"aclnn(Convolution|GridSampler).*")
+CANCELLERS = re.compile(r"aclnn(Convolution|GridSampler|FlashAttention).*")
+# What PyTorch computes in a dtype that Foothill's operator lacks, and refuses by name.
+LACKING_DTYPES = re.compile(
+    r"aclnn(?:Inplace)?(?:(?:Normal|Uniform|Dot|IsClose|UnfoldGrad|Log(?:Add|Sum)Exp|Var|Std|\w*Norm|Renorm|LinalgCholesky)\w*"
+    r": \w+ has dtype ACL_COMPLEX|LogSpace\w+: out has dtype ACL_U?INT"
+    r"|Unique\w+: self has dtype ACL_UINT|Complex\w+: real has dtype ACL_FLOAT16)"
+)
 COPIES = {"aclnnInplaceCopy", "aclnnCast"}
 # The defaults of torch.testing.assert_close, as (relative, absolute).
 TOLERANCES = {
@@ -187,6 +193,8 @@ def explain(case, message):
         return NOT_OURS, "on the CPU"
     if on_cpu(case) is None:
         return UNJUDGED, "the CPU declines it"
+    if found := LACKING_DTYPES.search(message):
+        return MISSING, re.sub(r"GetWorkspaceSize.* ACL_", " in ", found[0])
     if found := re.search(r"acl\w+: .*\(error \d+\)", message):
         return DTYPE if is_outside_confirmed_list(found[0]) else REFUSED, found[0]
     if re.search(r"call acl\w+ failed|error code is \d+", message):
