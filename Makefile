@@ -29,7 +29,9 @@ build = $(call configure,$(1),$(2)) && cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && \
 	ctest --output-on-failure -j $(JOBS) $(CTEST_FLAGS)
 
-with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64" PYTHONPATH=python .python-llama/bin/python
+# llama-cpp-python leaves its CANN library out of the folder that it loads from.
+with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64:$$(echo $(CURDIR)/.python-llama/lib/*/site-packages/lib)" \
+	PYTHONPATH=python .python-llama/bin/python
 
 # Each worker holds PyTorch, so memory limits their number.
 pytest = $(PYTHON) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal

@@ -3,7 +3,7 @@
 Usage: in_llama.py MODEL FORMAT device|cpu ATTENTION THREADS [LOGITS]
 
 It times a prompt and then some generation for each line of its input, and prints them with its peak
-memory as a line of JSON. Given LOGITS, it only saves the logits of a text there.
+memory as a line of JSON. Given LOGITS, it only saves the logits of some texts there.
 """
 
 import ctypes
@@ -22,7 +22,14 @@ from llama_cpp._logger import set_verbose
 import llama_models
 
 PROMPT, GENERATED = 256, 32
-TEXT = " ".join(topics["objects"].split())[:4000]  # some prose, from Python's manual
+PASSAGES = [
+    "objects",
+    "execmodel",
+    "naming",
+    "import",
+    "specialnames",
+    "string-methods",
+]  # of Python's manual
 
 
 def load(path: Path, on_device: bool, fused: bool, threads: int) -> tuple[Any, Any]:
@@ -52,6 +59,23 @@ def decode(context: Any, tokens: list[int], wants_every_row: bool = False) -> fl
     return time.perf_counter() - start
 
 
+def tokens_of(vocabulary: Any, passage: str) -> list[int]:
+    text, room = " ".join(topics[passage].split())[:4000].encode(), (ctypes.c_int32 * 8192)()
+    llama_cpp.llama_tokenize(vocabulary, text, len(text), room, len(room), False, False)
+    return room[: PROMPT + GENERATED]
+
+
+def logits_of(context: Any, tokens: list[int], width: int) -> Any:
+    """As a prompt, and then as in generation."""
+    llama_cpp.llama_memory_clear(llama_cpp.llama_get_memory(context), False)
+    rows = []
+    for part in [tokens[:PROMPT], *([token] for token in tokens[PROMPT:])]:
+        decode(context, part, wants_every_row=True)
+        found = llama_cpp.llama_get_logits(context)
+        rows.append(np.ctypeslib.as_array(found, (len(part), width)).copy())
+    return np.concatenate(rows)
+
+
 def peak_bytes() -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
@@ -62,19 +86,17 @@ def main() -> None:
     llama_cpp.llama_backend_init()
     path = llama_models.find(name, format)
     model, context = load(path, side == "device", attention == "fused", int(threads))
-    vocabulary, room = llama_cpp.llama_model_get_vocab(model), (ctypes.c_int32 * 8192)()
-    text = TEXT.encode()
-    llama_cpp.llama_tokenize(vocabulary, text, len(text), room, len(room), False, False)
-    tokens = room[: PROMPT + GENERATED]
+    vocabulary = llama_cpp.llama_model_get_vocab(model)
+    passages = [tokens_of(vocabulary, name) for name in PASSAGES]
     if logits:
-        width, rows = llama_cpp.llama_vocab_n_tokens(vocabulary), []
-        # As a prompt, and then as in generation.
-        for part in [tokens[:PROMPT], *([token] for token in tokens[PROMPT:])]:
-            decode(context, part, wants_every_row=True)
-            found = llama_cpp.llama_get_logits(context)
-            rows.append(np.ctypeslib.as_array(found, (len(part), width)).copy())
-        np.savez(logits[0], logits=np.concatenate(rows), tokens=tokens)
+        width = llama_cpp.llama_vocab_n_tokens(vocabulary)
+        np.savez(
+            logits[0],
+            logits=[logits_of(context, each, width) for each in passages],
+            tokens=passages,
+        )
         return
+    tokens = passages[0]
     for _ in sys.stdin:
         llama_cpp.llama_memory_clear(llama_cpp.llama_get_memory(context), False)
         prompt = PROMPT / decode(context, tokens[:PROMPT])

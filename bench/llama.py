@@ -74,7 +74,7 @@ def speed_row(model: str, format: str, threads: int, rounds: int) -> list[str]:
     ]
 
 
-def find_logits(format: str, side: str, threads: int) -> tuple[NDArray[np.float64], float]:
+def find_logits(format: str, side: str, threads: int) -> tuple[NDArray[np.float32], float]:
     """With the perplexity."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "logits.npz"
@@ -82,9 +82,10 @@ def find_logits(format: str, side: str, threads: int) -> tuple[NDArray[np.float6
             command(llama_models.SMALL, format, side, "fused", threads, path), check=True
         )
         with np.load(path) as saved:
-            logits, tokens = saved["logits"].astype(np.float64), saved["tokens"]
-    logits -= logits.mean(1, keepdims=True)
-    losses = np.log(np.exp(logits).sum(1))[:-1] - logits[np.arange(len(tokens) - 1), tokens[1:]]
+            logits, tokens = saved["logits"], saved["tokens"]
+    logits -= logits.mean(2, keepdims=True)
+    chosen = np.take_along_axis(logits[:, :-1], tokens[:, 1:, None], 2)[..., 0]
+    losses = np.log(np.exp(logits).sum(2, np.float64))[:, :-1] - chosen
     return logits, float(np.exp(losses.mean()))
 
 
