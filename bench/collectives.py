@@ -78,7 +78,7 @@ def race(rank: hccl.Rank, name: str, size: int) -> list[float]:
     memory = torch.frombuffer(
         (ctypes.c_float * (3 * count)).from_address(address), dtype=torch.float32
     )
-    whole, part = memory.split([2 * count, count])
+    whole, part = memory[: 2 * count], memory[2 * count :]
     sides = contenders(rank, name, whole, part)
     for call in (call for side in sides for call in side):
         memory.fill_(1 + RANK)
@@ -120,7 +120,7 @@ def main() -> None:
         ("Geometric mean", statistics.geometric_mean, TARGET),
         ("Least", min, LEAST),
     ):
-        gloo, other = (summary(each) for each in zip(*ratios, strict=True))  # type: ignore[operator]
+        gloo, other = (summary(each) for each in zip(*ratios, strict=True))
         rows.append(
             [
                 title,

@@ -1,6 +1,8 @@
 /* The parts of the `foothill` command. Each returns its exit status. */
 #pragma once
 
+#include <stdbool.h>
+
 enum { BAD_USAGE = 2 };
 
 struct options {
@@ -13,6 +15,8 @@ int show_info(const struct options *options);
 int list_operators(const struct options *options);
 int check_program(const struct options *options);
 int trace_program(const struct options *options);
+
+void print_missing_operators(bool is_markdown);
 
 /* Prints the library's message for a bad setting. */
 int report_setting(void);

@@ -105,6 +105,8 @@ int list_operators(const struct options *options)
         }
     if (options->form == AS_JSON)
         puts("\n]");
+    else
+        print_missing_operators(options->form == AS_MARKDOWN);
     free(sorted);
     if (options->form != AS_MARKDOWN)
         print_backend_notes(options->form == AS_JSON ? stderr : stdout);

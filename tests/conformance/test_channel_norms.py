@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Call, Dice, Out, assert_same, call
+from calls import Call, Dice, Out, assert_same, call, updated
 from composed import case, random_cases, rounded, widened
 from gradients import masked
 
@@ -103,6 +103,43 @@ def statistics(dice, dtype):
     return [x, 0.1, *[Out(x.shape[1:2], torch.float32)] * 2], [
         rounded(each, 5, torch.float32) for each in exact
     ]
+
+
+@case("BatchNormReduce", draws=3)
+def sums_of_channels(dice, dtype):
+    x, _, _ = draw_batch(dice, dtype)
+    rows = widened(x).transpose(0, 1).flatten(1)
+    exact = [rows.sum(1), rows.square().sum(1)]
+    return [x, *[Out(x.shape[1:2], torch.float32)] * 2], [
+        rounded(each, 10 * rows.shape[1], torch.float32) for each in exact
+    ]
+
+
+def draw_devices(dice, dtype):
+    """Each device's rows, their counts, running statistics, and what the whole batch gives."""
+    channels, counts = dice.randint(1, 20), [dice.randint(2, 9) for _ in range(dice.randint(1, 4))]
+    parts = [widened(dice.values((count, channels), dtype, 1)) for count in counts]
+    running = [dice.values((channels,), dtype, 1), dice.values((channels,), dtype, 1).abs()]
+    moved = [each.clone() for each in wide(*running)]
+    exact = torch.native_batch_norm(torch.cat(parts), None, None, *moved, True, 0.25, 0.5)[1:]
+    expected = [rounded(each, 20, dtype) for each in (*moved, *exact)]
+    outs = [Out.like(each, dtype) for each in exact]
+    return parts, torch.tensor(counts, dtype=torch.int32), [*map(updated, running)], outs, expected
+
+
+@case("SyncBatchNormGatherStats", draws=3)
+def gathered_from_sums(dice, dtype):
+    parts, counts, running, outs, expected = draw_devices(dice, dtype)
+    sums = [torch.stack([(part**power).sum(0) for part in parts]).float() for power in (1, 2)]
+    return [*sums, counts, *running, 0.25, 0.5, *outs], expected
+
+
+@case("BatchNormGatherStatsWithCounts", optional=("runningMean", "runningVar"), draws=3)
+def gathered_from_statistics(dice, dtype):
+    parts, counts, running, outs, expected = draw_devices(dice, dtype)
+    means = torch.stack([part.mean(0) for part in parts]).float()
+    rstds = torch.stack([(part.var(0, False) + 0.5).rsqrt() for part in parts]).float()
+    return [parts[0].to(dtype), means, rstds, *running, 0.25, 0.5, counts, *outs], expected
 
 
 @case("BatchNormElemt", optional=("weight", "bias"), draws=3)

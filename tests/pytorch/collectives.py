@@ -86,6 +86,15 @@ if rank in (0, size - 1):
     expect(x, rows[0] + rows[-1])
 dist.barrier()
 
+torch.manual_seed(0)
+images, slopes = torch.randn(2, size, 2, 3, 4, 4)
+plain, shared = torch.nn.BatchNorm2d(3), torch.nn.SyncBatchNorm(3).npu()
+whole, part = images.flatten(0, 1).requires_grad_(), images[rank].npu().requires_grad_()
+plain(whole).backward(slopes.flatten(0, 1))
+shared(part).backward(slopes[rank].npu())
+torch.testing.assert_close(part.grad.cpu(), whole.grad.view_as(images)[rank])
+torch.testing.assert_close(shared.state_dict(), plain.state_dict(), check_device=False)
+
 example.train_every_way()
 if os.environ.get("DISAGREES"):
     dist.all_reduce(x := empty(1 + rank))

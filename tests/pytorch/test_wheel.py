@@ -128,6 +128,14 @@ def test_nothing_is_exported_that_would_switch_a_missing_feature_on():
     assert not re.search("PTA|HugeMem|aclGetCompileopt|CannAttribute|FormatCast", exported)
 
 
+def test_what_is_listed_as_missing_is_absent_and_known_to_the_wheel():
+    present, missing = output_of(TOOLKIT / "bin/foothill", "ops").split("Missing for PyTorch")
+    names = set(re.findall(r"aclnn\w+", missing))
+    (wheel,) = Path(NPU_PYTHON).parents[1].glob("lib/python3.??/*/torch_npu/lib/libtorch_npu.so")
+    known = output_of("grep", "-aoE", "aclnn[A-Z][A-Za-z0-9]+", wheel).split()
+    assert names and names <= set(known) and names.isdisjoint(present.split())
+
+
 def test_the_operators_of_several_steps(tmp_path):
     script = ROOT / "tests/pytorch/compositions.py"
     done = run_sourced("foothill", "trace", "-o", tmp_path / "trace", NPU_PYTHON, script)

@@ -64,7 +64,8 @@ fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int
 fh_value fh_every_nth(struct fh_call *call, fh_value value, int axis, int64_t first, int64_t step,
                       int64_t count)
 {
-    struct fh_term *term = fh_derive(call, fh_slice(call, value, axis, count > 0 ? first : 0, count));
+    struct fh_term *term =
+        fh_derive(call, fh_slice(call, value, axis, count > 0 ? first : 0, count));
     if (count > 1)
         term->view.strides[axis] *= step;
     fh_remeasure(&term->view);

@@ -248,3 +248,90 @@ FH_OPERATOR(aclnnBatchNormElemtBackward, ("aclnn_batch_norm_elemt_backward.h", F
                             (struct fh_norm_operands){weight, .mean = mean, invstd}, sums));
     return 0;
 }
+
+FH_OPERATOR(aclnnBatchNormReduce, ("aclnn_batch_norm_reduce.h", FACTS), FH_IN(x), FH_OUT(sum),
+            FH_OUT(squareSum))
+{
+    FH_TRY(check_input(call, x));
+    FH_TRY(find_channels(call, x, (fh_value *[]){&sum, &squareSum, NULL}));
+    fh_value plain = fh_made(call, fh_reduce(call, FH_SUM, dtype, x, OTHER_AXES));
+    fh_store(call, squareSum, fh_reduce(call, FH_SUM, dtype, FH_OF(SQUARE, x), OTHER_AXES));
+    fh_store(call, sum, plain);
+    return 0;
+}
+
+/* The two matrices have a row for each device, and `counts` an element. */
+struct gathering {
+    fh_value first, second, counts, running_mean, running_variance, mean, rstd;
+    double momentum, eps;
+};
+
+static int check_gathering(struct fh_call *call, struct gathering *own)
+{
+    FH_TRY(fh_check_listed(call, own->first));
+    FH_TRY(fh_check_rank(own->first, 2, 2));
+    FH_TRY(fh_check_listed(call, own->second));
+    FH_TRY(fh_check_same_shape(own->second, own->first));
+    FH_TRY(fh_check_dtype(call, own->counts, FH_FLT | FH_I32 | FH_I64));
+    FH_TRY(fh_check_shape(own->counts, 1, own->first->view.dims));
+    own->counts = fh_with_axis_at(call, own->counts, 1);
+    return find_channels(
+        call, own->first,
+        (fh_value *[]){&own->running_mean, &own->running_variance, &own->mean, &own->rstd, NULL});
+}
+
+static fh_value over_devices(struct fh_call *call, fh_value value)
+{
+    return fh_reduce(call, FH_SUM, dtype, value, 1U);
+}
+
+static void store_gathered(struct fh_call *call, const struct gathering *own, fh_value count,
+                           fh_value mean, fh_value variance)
+{
+    mean = fh_made(call, mean);
+    fh_value rstd = fh_made(call, inverse_spread(call, variance, own->eps)),
+             correction = FH_OF(DIV, count, FH_OF(SUB, count, FH_NUMBER(1)));
+    move_average(call, own->running_variance, FH_OF(MUL, variance, correction), own->momentum);
+    move_average(call, own->running_mean, mean, own->momentum);
+    fh_store(call, own->mean, mean);
+    fh_store(call, own->rstd, rstd);
+}
+
+/* From what aclnnBatchNormReduce gave on each device. */
+FH_OPERATOR(aclnnSyncBatchNormGatherStats, ("aclnn_sync_batch_norm_gather_stats.h", FACTS),
+            FH_IN(totalSum), FH_IN(totalSquareSum), FH_IN(sampleCount), FH_INOUT(mean),
+            FH_INOUT(variance), FH_PLAIN(float, momentum), FH_PLAIN(float, eps), FH_OUT(batchMean),
+            FH_OUT(batchInvstd))
+{
+    struct gathering own = {totalSum,  totalSquareSum, sampleCount, mean, variance,
+                            batchMean, batchInvstd,    momentum,    eps};
+    FH_TRY(check_gathering(call, &own));
+    fh_value count = over_devices(call, own.counts),
+             centre = FH_OF(DIV, over_devices(call, totalSum), count),
+             square = FH_OF(DIV, over_devices(call, totalSquareSum), count);
+    store_gathered(call, &own, count, centre,
+                   FH_OF(RELU, FH_OF(SUB_SCALED, square, centre, centre)));
+    return 0;
+}
+
+/* From what aclnnBatchNormStats gave on each device. */
+FH_OPERATOR(aclnnBatchNormGatherStatsWithCounts,
+            ("aclnn_batch_norm_gather_stats_with_counts.h", FACTS), FH_IN(input), FH_IN(mean),
+            FH_IN(invstd), FH_TENSOR(runningMean, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
+            FH_TENSOR(runningVar, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
+            FH_PLAIN(double, momentum), FH_PLAIN(double, eps), FH_IN(counts), FH_OUT(meanAll),
+            FH_OUT(invstdAll))
+{
+    struct gathering own = {mean,    invstd,    counts,   runningMean, runningVar,
+                            meanAll, invstdAll, momentum, eps};
+    FH_TRY(check_input(call, input));
+    FH_TRY(check_gathering(call, &own));
+    FH_TRY(fh_check_shape(mean, 2, (int64_t[]){mean->view.dims[0], input->view.dims[1]}));
+    fh_value count = over_devices(call, own.counts),
+             centre = FH_OF(DIV, over_devices(call, FH_OF(MUL, mean, own.counts)), count),
+             within = FH_OF(SUB, FH_OF(RECIPROCAL_SQUARE, invstd), FH_NUMBER(eps)),
+             squares = FH_OF(ADD, FH_OF(RELU, within), FH_OF(SQUARE, FH_OF(SUB, mean, centre)));
+    store_gathered(call, &own, count, centre,
+                   FH_OF(DIV, over_devices(call, FH_OF(MUL, squares, own.counts)), count));
+    return 0;
+}
