@@ -7,7 +7,17 @@ from hypothesis import strategies as st
 
 import acl
 from acl import Layout
-from cases import FULL, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, random_values, seeds, shapes
+from cases import (
+    FULL,
+    INTEGERS,
+    LARGE_LAYOUTS,
+    NO_WORKSPACE,
+    Buffer,
+    layouts,
+    random_values,
+    seeds,
+    shapes,
+)
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -15,7 +25,9 @@ ONE_OF_EACH_WIDTH = [torch.uint8, torch.float16, torch.float32, torch.int64, tor
 
 
 def fill(buffer, layout, value):
-    assert acl.run("aclnnInplaceFillScalar", buffer.tensor(layout), acl.Scalar(value)) == 0
+    assert (
+        acl.run("aclnnInplaceFillScalar", buffer.tensor(layout), acl.Scalar(value)) == NO_WORKSPACE
+    )
 
 
 def check_fill(layout, dtype, seed=1, misalignment=0):

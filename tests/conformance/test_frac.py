@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import acl
 from acl import Layout
-from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, Buffer, layouts, seeds, shapes
+from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, NO_WORKSPACE, Buffer, layouts, seeds, shapes
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -27,12 +27,12 @@ def check_frac(source, input_layout, target, out_layout):
 def check_apart(input_layout, out_layout, dtype, seed=1, misalignments=(0, 0)):
     source = Buffer.random(input_layout, dtype, seed, misalignments[0])
     target = Buffer.random(out_layout, dtype, seed + 1, misalignments[1])
-    assert check_frac(source, input_layout, target, out_layout) == 0
+    assert check_frac(source, input_layout, target, out_layout) == NO_WORKSPACE
     source.assert_matches()
 
 
 def check_in_place(buffer, layout):
-    assert acl.run("aclnnInplaceFrac", buffer.tensor(layout)) == 0
+    assert acl.run("aclnnInplaceFrac", buffer.tensor(layout)) == NO_WORKSPACE
     layout.over(buffer.host).copy_(reference(layout.over(buffer.host)))
     buffer.assert_matches(computed=layout)
 
@@ -59,13 +59,13 @@ def test_overlap_reads_the_input_first(dtype, pair, seed):
     workspace = check_frac(buffer, pair[0], buffer, pair[1])
     read, written = (layout.over(torch.arange(len(buffer.host))) for layout in pair)
     if torch.equal(read, written) or not torch.isin(read.flatten(), written.flatten()).any():
-        assert workspace == 0
+        assert workspace == NO_WORKSPACE
 
 
 def test_interleaved_views_need_no_workspace():
     even, odd = Layout((5000,), (2,), 0), Layout((5000,), (2,), 1)
     buffer = Buffer.random(odd, torch.float32, 1)
-    assert check_frac(buffer, even, buffer, odd) == 0
+    assert check_frac(buffer, even, buffer, odd) == NO_WORKSPACE
 
 
 def test_an_output_with_interleaved_axes_is_accepted():

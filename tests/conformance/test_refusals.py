@@ -8,6 +8,7 @@ import torch
 
 import acl
 from acl import DTYPE_CODES, Layout
+from calls import Dice, Out, call
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
 NULLPTR, INVALID = 161001, 161002
@@ -228,3 +229,11 @@ def test_strides_too_tangled_to_judge_are_refused_quickly(device):
     strides = tuple(2**48 + pow(7, 17 + 3 * axis, 2**47) for axis in range(8))
     with refused(INVALID, "inputRef", "overlap"):
         acl.plan(FRAC_, acl.Tensor(None, torch.int8, Layout((60,) * 8, strides)))
+
+
+def test_packed_weights_stay_within_their_allocation(device):
+    int4, memory = 29, acl.Memory(64 * 4 // 2)
+    weight = acl.Tensor(memory.address, int4, Layout((64, 4), (1, 4096)))
+    x, scale = torch.ones(2, 64).half(), torch.ones(2, 4).half()
+    with refused(INVALID, "weight needs 6176 bytes"):
+        call(Dice(), "WeightQuantBatchMatmulV2", x, weight, scale, *[None] * 4, 32, Out.like(scale))

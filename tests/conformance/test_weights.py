@@ -145,10 +145,3 @@ def test_a_rule(every_configuration, changes, words):
         arguments[position] = acl.Tensor(None, INT4, change) if is_layout else change
     with refused(INVALID, words):
         call(Dice(), QUANTISED, *arguments)
-
-
-def test_packed_weights_stay_within_their_allocation(every_configuration):
-    memory = acl.Memory(64 * 4 // 2)
-    weight = acl.Tensor(memory.address, INT4, Layout((64, 4), (1, 4096)))
-    with pytest.raises(acl.AclError, match="weight"):
-        call(Dice(), QUANTISED, X, weight, SCALE, *[None] * 4, 32, Out((2, 4), X.dtype))
