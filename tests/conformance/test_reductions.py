@@ -318,6 +318,19 @@ def test_products(name):
         check_product(dice, name, a, b, dice.choice([None, [row_major, column_major]]))
 
 
+@pytest.mark.each_instruction_set
+def test_nothing_past_a_stepped_row_joins_its_sum():
+    """A gather leaves pieces of its elements past its end, and these would be NaN."""
+    dice = Dice()
+    for rows, depth in ((rows, depth) for rows in (1, 3) for depth in [*range(1, 36), 521]):
+        a = (torch.ones(rows, depth).view(torch.int32) | 0x7FFF).view(torch.float32)
+        b, exact = torch.ones(depth, 20), a.sum(1, True).repeat(1, 20)
+        for step, right in (2, column_major), (3, row_major):
+            left = Placed(a, Layout(a.shape, (step * depth, step), 0))
+            actual = call(dice, "Mm", left, Placed(b, right(b.shape)), Out.like(exact), 0)
+            assert_same(actual, exact, 1e-5 * depth)
+
+
 @pytest.mark.parametrize(
     "sizes", [(530, 40, 1100), (70, 1100, 90), (1, 700, 2500), (2500, 700, 1)], ids=str
 )

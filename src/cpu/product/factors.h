@@ -40,6 +40,6 @@ static inline struct fh_lines fh_lines_of(const struct fh_factor *factor, struct
     return part;
 }
 
-/* Copies some terms of some lines as rows of floats. */
+/* Copies some terms of some lines as rows of floats. FH_BUFFER_SLACK past a row is spoilt. */
 void fh_widen_lines(const struct fh_factor *factor, float *to, int64_t pitch, struct fh_range lines,
                     int64_t start, int64_t depth);

@@ -179,6 +179,16 @@ static void by_sweeps(const struct fh_product_block *block, char *scratch)
     end_all(&job, swept.end);
 }
 
+/* The kernels read on to a whole step, where widening may have left its slack. */
+static void widen_left(const struct job *job, int64_t pitch, int64_t start, int64_t depth)
+{
+    int64_t rows = job->block->rows;
+    fh_widen_lines(&job->left, job->left_panels, pitch, (struct fh_range){0, rows}, start, depth);
+    for (int64_t row = 0; row < rows; row++)
+        memset(job->left_panels + row * pitch + depth, 0,
+               (size_t)(fh_round_up(depth, 32) - depth) * sizeof(float));
+}
+
 /* As many sections at once as keep the rows in the level 1 cache. */
 static void by_dots(const struct fh_product_block *block, char *scratch)
 {
@@ -189,10 +199,7 @@ static void by_dots(const struct fh_product_block *block, char *scratch)
         int64_t depth = fh_min(span, job.depth - start);
         struct fh_lines right =
             fh_lines_of(&job.right, (struct fh_range){0, block->columns}, start);
-        fh_widen_lines(&job.left, job.left_panels, pitch, (struct fh_range){0, block->rows}, start,
-                       depth);
-        for (int64_t row = 0; row < block->rows; row++)
-            memset(job.left_panels + row * pitch + depth, 0, FH_CHAINS * sizeof(float));
+        widen_left(&job, pitch, start, depth);
         job.kernels->dot(job.totals, (int)block->rows, job.left_panels, pitch, &right, (int)depth,
                          job.section.depth);
     }
@@ -204,9 +211,9 @@ static void by_turns(const struct fh_product_block *block, char *scratch)
     struct job job = begin(block, scratch, false);
     int64_t pitch = pitch_for(job.depth), rows = block->rows == 1 ? 1 : FH_MOST_TURNED_ROWS;
     struct fh_lines right = fh_lines_of(&job.right, (struct fh_range){0, block->columns}, 0);
-    memset(job.left_panels, 0, (size_t)(rows * pitch) * sizeof(float));
-    fh_widen_lines(&job.left, job.left_panels, pitch, (struct fh_range){0, block->rows}, 0,
-                   job.depth);
+    widen_left(&job, pitch, 0, job.depth);
+    memset(job.left_panels + block->rows * pitch, 0,
+           (size_t)((rows - block->rows) * pitch) * sizeof(float));
     job.kernels->turn(job.totals, (int)block->rows, job.left_panels, pitch, &right, (int)job.depth);
     end_all(&job, block->columns);
 }
