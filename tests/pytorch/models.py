@@ -69,6 +69,24 @@ def run(name, device):
     return found
 
 
+def mixed(name, dtype):
+    """The dtype of the logits, and the losses, under autocast with a scaler."""
+    model, batch = make(name, 0.0).npu().train(), batch_of(name, "npu")
+    optimiser = torch.optim.AdamW(model.parameters(), 2e-3)
+    scaler, losses = torch.amp.GradScaler("npu", init_scale=256), []
+    for _ in range(4):
+        with torch.autocast("npu", getattr(torch, dtype)):
+            output = model(**batch)
+        scaler.scale(output.loss).backward()
+        scaler.unscale_(optimiser)
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        scaler.step(optimiser)
+        scaler.update()
+        optimiser.zero_grad()
+        losses.append(output.loss.item())
+    return str(output.logits.dtype), losses
+
+
 def digest(model):
     weights = (each.cpu().numpy().tobytes() for each in model.state_dict().values())
     return hashlib.sha256(b"".join(weights)).hexdigest()
@@ -94,6 +112,7 @@ print(
     json.dumps(
         {
             name: {"cpu": run(name, "cpu"), "npu": run(name, "npu"), "digests": digests(name)}
+            | {dtype: mixed(name, dtype) for dtype in ("float16", "bfloat16")}
             for name in sys.argv[1:]
         }
     )

@@ -23,6 +23,10 @@ def test_models_follow_the_cpu_and_repeat_bit_for_bit():
         assert npu.get("tokens") == cpu.get("tokens"), name
         assert npu["losses"] == pytest.approx(cpu["losses"], abs=1e-4), name
         assert npu["losses"][-1] < npu["losses"][0], name
+        for dtype, tolerance in ("float16", 2e-3), ("bfloat16", 2e-2):
+            found, losses = results[name][dtype]
+            assert found == f"torch.{dtype}", name
+            assert losses == pytest.approx(cpu["losses"][:4], abs=tolerance), name
         straight, resumed = results[name]["digests"]
         assert straight == resumed, name
     assert results["llama"]["npu"]["sampled"] != results["llama"]["npu"]["tokens"]
