@@ -49,6 +49,7 @@ static void *counted(void *memory)
     return memory;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 void *malloc(size_t bytes)
 {
     return must_fail(__builtin_return_address(0)) ? NULL : counted(__libc_malloc(bytes));
@@ -111,6 +112,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     threads_left += error != 0;
     return error;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 static void expect(bool holds, const char *what)
 {

@@ -35,6 +35,7 @@ static const char *read_terms(const struct fh_folding *job, const struct fh_line
     const char *from = fh_read_line(line, start, first, count, buffer);
     if (!job->squares)
         return from;
+    // NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside OpenMP loops
     if (job->width == sizeof(float)) {
 #pragma omp simd
         for (int64_t i = 0; i < count; i++)

@@ -62,10 +62,12 @@ FH_TEMPLATE void TYPED(find_greatest)(int lanes, const struct lines *lines, stru
             struct TYPED(candidates) next =
                 TYPED(candidates_at)(first, lanes, lines, tap, has_earlier);
             /* Without earlier positions they only rise, which leaves less of the rule. */
+            // NOLINTBEGIN(misc-redundant-expression): only a NaN differs from itself
             words wins =
                 has_earlier
                     ? (words)FH_TAKES_OVER(next.values, next.places, best.values, best.places)
                     : (words)(next.values > best.values) | (words)(next.values != next.values);
+            // NOLINTEND(misc-redundant-expression)
             best.values =
                 (TYPED(values))(((words)next.values & wins) | ((words)best.values & ~wins));
             best.places = (next.places & wins) | (best.places & ~wins);

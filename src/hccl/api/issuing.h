@@ -6,8 +6,7 @@
 
 /* Has a reference to the communicator, `count` empty dealings, and room for twice as many buffers.
  * The caller drops the exchange. */
-int fh_new_collective(struct fh_communicator *communicator, int count,
-                      struct fh_collective **collective);
+int fh_new_collective(struct fh_communicator *communicator, int count, struct fh_collective **made);
 
 int fh_check_moved_dtype(const struct fh_communicator *communicator, HcclDataType dtype,
                          const char *name);

@@ -231,7 +231,7 @@ static void tell(struct fh_link *link, int rank, const void *note, size_t bytes)
     peer->is_lost |= UCS_PTR_IS_ERR(request);
     if (!UCS_PTR_IS_PTR(request))
         free(copy);
-}
+} // NOLINT(clang-analyzer-unix.Malloc): otherwise free_note frees it
 
 static struct fh_parcel *send_to(struct fh_link *link, int rank, uint64_t tag, const void *data,
                                  size_t bytes)

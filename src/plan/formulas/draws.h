@@ -19,7 +19,7 @@ FH_ELEMENT T TYPED(scale_if)(T a, T flag, T scale)
 #ifdef FOR_INTEGERS
 FH_ELEMENT T TYPED(random_integer)(T position, T seed, T sequence, T first, T span)
 {
-    if (sizeof(T) < sizeof(int64_t))
+    if (sizeof position < sizeof(int64_t))
         return 0;
     struct fh_random_bits bits = fh_philox((uint64_t)seed, (uint64_t)sequence, (uint64_t)position);
     return (T)((uint64_t)first + fh_random_below(bits, (uint64_t)span));
@@ -28,12 +28,13 @@ FH_ELEMENT T TYPED(random_integer)(T position, T seed, T sequence, T first, T sp
 /* A byte, each of whose bits is set with the chance `odds` in 2^32. */
 FH_ELEMENT T TYPED(random_flags)(T position, T seed, T sequence, T odds)
 {
-    if (sizeof(T) < sizeof(int64_t))
+    if (sizeof position < sizeof(int64_t))
         return 0;
     uint64_t first = 2 * (uint64_t)position;
-    return (T)(fh_random_flags(fh_philox((uint64_t)seed, (uint64_t)sequence, first), odds) |
-               fh_random_flags(fh_philox((uint64_t)seed, (uint64_t)sequence, first + 1), odds)
-                   << 4);
+    return (
+        T)(fh_random_flags(fh_philox((uint64_t)seed, (uint64_t)sequence, first), (int64_t)odds) |
+           fh_random_flags(fh_philox((uint64_t)seed, (uint64_t)sequence, first + 1), (int64_t)odds)
+               << 4);
 }
 
 /* Each bit of a byte goes to a byte of its own. */
