@@ -111,5 +111,5 @@ def run(options: Namespace, label: str) -> None:
     if heart and find_spec("matplotlib"):
         from bench import plots
 
-        plots.draw(heart, title, stem.with_suffix(".png"))
+        plots.draw(heart, title.partition("; SLEEF")[0], stem.with_suffix(".png"))
     print(f"Wrote {stem}.*", file=sys.stderr)
