@@ -187,25 +187,36 @@ static bool is_new(struct identity identity)
     return true;
 }
 
-static void print_finding(enum fh_finding finding, const struct fh_witness *witnesses,
+static void write_finding(FILE *to, enum fh_finding finding, const struct fh_witness *witnesses,
                           const char *format, va_list arguments)
 {
     bool is_error = finding < FH_FIRST_WARNING, has_colour = fh_shows_colour(STDERR_FILENO);
-    flockfile(stderr);
-    fprintf(stderr, "foothill: %s%s [%s]%s\n  ",
+    fprintf(to, "foothill: %s%s [%s]%s\n  ",
             !has_colour ? ""
             : is_error  ? "\033[1;31m"
                         : "\033[1;33m",
             is_error ? "error" : "warning", kinds[finding].name, has_colour ? "\033[0m" : "");
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vfprintf(to, format, arguments);
+    fputc('\n', to);
     for (; witnesses->role; witnesses++)
         if (witnesses->site) {
-            fprintf(stderr, "  %s %s\n", witnesses->role, fh_call_at(witnesses->site));
-            fh_print_stack(witnesses->site);
+            fprintf(to, "  %s %s\n", witnesses->role, fh_call_at(witnesses->site));
+            fh_print_stack(to, witnesses->site);
         }
-    fprintf(stderr, "  Cure: %s\n\n", kinds[finding].cure);
-    funlockfile(stderr);
+    fprintf(to, "  Cure: %s\n\n", kinds[finding].cure);
+}
+
+/* In one write, since the ranks of a job share a terminal. Short of memory, in pieces. */
+static void print_finding(enum fh_finding finding, const struct fh_witness *witnesses,
+                          const char *format, va_list arguments)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *whole = open_memstream(&text, &length);
+    write_finding(whole ? whole : stderr, finding, witnesses, format, arguments);
+    if (whole && fclose(whole) == 0 && text)
+        fwrite(text, 1, length, stderr);
+    free(text);
 }
 
 void fh_find(enum fh_finding finding, const char *subject, const struct fh_witness *witnesses,

@@ -103,6 +103,7 @@ const char *fh_call_at(const struct fh_site *site)
 struct printing {
     bool has_line, has_reached_main;
     const char *symbol;
+    FILE *to;
 };
 
 static void print_function(struct printing *printing, const char *function)
@@ -115,7 +116,8 @@ static void print_function(struct printing *printing, const char *function)
     /* PyTorch's templates have names of thousands of characters. */
     enum { LONGEST_NAME = 160 };
     const char *name = plain ? plain : function;
-    fprintf(stderr, "    at %.*s%s", LONGEST_NAME, name, strlen(name) > LONGEST_NAME ? "..." : "");
+    fprintf(printing->to, "    at %.*s%s", LONGEST_NAME, name,
+            strlen(name) > LONGEST_NAME ? "..." : "");
     free(plain);
     printing->has_reached_main = strcmp(function, "main") == 0;
 }
@@ -127,7 +129,7 @@ static int print_line(void *data, uintptr_t address, const char *file, int line,
     struct printing *printing = data;
     if (file && function) {
         print_function(printing, function);
-        fprintf(stderr, " (%s:%d)\n", file, line);
+        fprintf(printing->to, " (%s:%d)\n", file, line);
         printing->has_line = true;
     }
     return 0;
@@ -146,7 +148,7 @@ static void ignore_failure(void *data, const char *message, int code)
     (void)data, (void)message, (void)code;
 }
 
-void fh_print_stack(const struct fh_site *site)
+void fh_print_stack(FILE *to, const struct fh_site *site)
 {
     static struct backtrace_state *state;
     /* Between the client's call and its user's line are only the client and the interpreter. */
@@ -155,18 +157,17 @@ void fh_print_stack(const struct fh_site *site)
         state = backtrace_create_state(NULL, false, ignore_failure, NULL);
     for (int i = 0; state && i < shown && site->frames[i]; i++) {
         uintptr_t call = (uintptr_t)site->frames[i] - 1;
-        struct printing printing = {false, false, NULL};
+        struct printing printing = {.to = to};
         Dl_info place;
         backtrace_pcinfo(state, call, print_line, ignore_failure, &printing);
         if (!printing.has_line && dladdr((void *)call, &place)) {
             backtrace_syminfo(state, call, note_symbol, ignore_failure, &printing);
             print_function(&printing, printing.symbol ? printing.symbol : "?");
-            fprintf(stderr, " (%s+0x%tx)\n", place.dli_fname,
-                    (char *)call - (char *)place.dli_fbase);
+            fprintf(to, " (%s+0x%tx)\n", place.dli_fname, (char *)call - (char *)place.dli_fbase);
         }
         if (printing.has_reached_main)
             return;
     }
     if (site->python)
-        fputs(fh_python_stack_text(site->python), stderr);
+        fputs(fh_python_stack_text(site->python), to);
 }

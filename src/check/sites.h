@@ -13,5 +13,5 @@ const struct fh_site *fh_this_site(void);
 
 const char *fh_call_at(const struct fh_site *site);
 
-/* To stderr. One thread at a time. */
-void fh_print_stack(const struct fh_site *site);
+/* One thread at a time. */
+void fh_print_stack(FILE *to, const struct fh_site *site);

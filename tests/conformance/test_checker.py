@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 
@@ -165,6 +166,16 @@ def test_the_variable_alone(mistakes):
         [mistakes, "free-twice"], capture_output=True, text=True, env=os.environ | settings
     )
     assert "[double-free]" in done.stderr and "foothill: 1 error, 0 warnings" in done.stderr
+
+
+def test_a_finding_is_one_write_so_that_ranks_do_not_mix_their_lines(mistakes):
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    command = [TOOLKIT / "bin/foothill", "check", mistakes, "free-twice"]
+    with ours, subprocess.Popen(command, stderr=theirs):
+        theirs.close()
+        writes = list(iter(lambda: ours.recv(1 << 16).decode(), ""))
+    (finding,) = (each for each in writes if "[double-free]" in each)
+    assert "    at main" in finding and "  Cure: " in finding
 
 
 def test_an_error_in_any_process_fails_the_run(mistakes):
