@@ -7,7 +7,6 @@
 static const struct {
     const char *use, *operators;
 } missing[] = {
-    {"linalg.svd, and what is built on it", "aclnnSvd"},
     {"nn.LSTM", "aclnnLSTM, aclnnLstmBackward"},
     {"nn.GRU", "aclnnGRU, aclnnGRUBackward"},
     {"The gradient of cdist", "aclnnCdistBackward"},

@@ -81,6 +81,9 @@ enum fh_sweep {
     FH_SOLVE_UP,
     /* Multiplies each row into the next. */
     FH_MULTIPLY_DOWN,
+    /* Jacobi's rotations of pairs of real rows, until they are orthogonal. A square at the right
+     * turns with them, and does not count. Its one stage notes how many passes that took. */
+    FH_ORTHOGONALISE,
 };
 
 struct fh_sweeping {

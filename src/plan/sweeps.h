@@ -50,7 +50,8 @@ static inline struct fh_sweep_job fh_sweep_job_of(const struct fh_plan *plan)
 
 FH_ELEMENT bool fh_sweep_has_leads(const struct fh_sweep_job *job)
 {
-    return job->how.sweep == FH_ELIMINATE || job->how.sweep == FH_REFLECT;
+    return job->how.sweep == FH_ELIMINATE || job->how.sweep == FH_REFLECT ||
+           job->how.sweep == FH_ORTHOGONALISE;
 }
 
 FH_ELEMENT struct fh_sweep_job fh_sweep_of_one(struct fh_sweep_job job, int64_t matrix)
@@ -224,12 +225,55 @@ FH_ELEMENT void fh_lead_reflection(bool is_complex, const struct fh_sweep_job *j
     fh_set_entry(is_complex, job->swept, stage, stage, fh_entry_of(length, 0));
 }
 
+/* Returns whether the rows were not orthogonal yet. A NaN or an infinity leaves NaN in both. */
+FH_ELEMENT bool fh_rotate_rows(const struct fh_sweep_job *job, int64_t one, int64_t other)
+{
+    struct fh_swept_matrices swept = job->swept;
+    double own = 0, others = 0, shared = 0;
+    for (int64_t column = 0; column < job->columns - job->rows; column++) {
+        double x = fh_get_entry(false, swept, one, column).real;
+        double y = fh_get_entry(false, swept, other, column).real;
+        own += x * x;
+        others += y * y;
+        shared += x * y;
+    }
+    /* The last term ends the chase after a row that is only the other's rounding error. */
+    double excess = fabs(shared) - 0x1p-44 * sqrt(own * others) - 0x1p-100 * (own + others);
+    if (excess <= 0)
+        return false;
+    double ratio = (others - own) / (2 * shared);
+    double tangent = copysign(1.0, ratio) / (fabs(ratio) + sqrt(1 + ratio * ratio));
+    double cosine = 1 / sqrt(1 + tangent * tangent), sine = cosine * tangent;
+    for (int64_t column = 0; column < job->columns; column++) {
+        double x = fh_get_entry(false, swept, one, column).real;
+        double y = fh_get_entry(false, swept, other, column).real;
+        fh_set_entry(false, swept, one, column, fh_entry_of(cosine * x - sine * y, 0));
+        fh_set_entry(false, swept, other, column, fh_entry_of(sine * x + cosine * y, 0));
+    }
+    return excess > 0;
+}
+
+FH_ELEMENT void fh_lead_rotations(const struct fh_sweep_job *job)
+{
+    const int most_passes = 100; /* convergence is quadratic, and takes about ten */
+    int passes = 0;
+    for (bool has_turned = true; has_turned && passes < most_passes; passes++) {
+        has_turned = false;
+        for (int64_t one = 0; one < job->rows; one++)
+            for (int64_t other = one + 1; other < job->rows; other++)
+                has_turned |= fh_rotate_rows(job, one, other);
+    }
+    fh_set_entry(false, job->notes, 0, 0, fh_entry_of(passes, 0));
+}
+
 FH_ELEMENT void fh_lead_stage(bool is_complex, const struct fh_sweep_job *job, int64_t stage)
 {
     if (job->how.sweep == FH_ELIMINATE)
         fh_lead_elimination(is_complex, job, stage);
-    else
+    else if (job->how.sweep == FH_REFLECT)
         fh_lead_reflection(is_complex, job, stage);
+    else
+        fh_lead_rotations(job);
 }
 
 /* Each of some rows loses `shares`, times its factor in the column `stage`. */
@@ -279,6 +323,8 @@ FH_ELEMENT void fh_sweep_columns(bool is_complex, const struct fh_sweep_job *job
     struct fh_swept_matrices swept = job->swept;
     int64_t stage = sweep == FH_SOLVE_UP || sweep == FH_UNREFLECT ? job->stages - 1 - turn : turn;
     struct fh_range rows = {stage + 1, job->rows};
+    if (sweep == FH_ORTHOGONALISE)
+        return;
     if (sweep == FH_MULTIPLY_DOWN) {
         for (int i = 0; stage > 0 && i < count; i++)
             fh_set_entry(is_complex, swept, stage, first + i,

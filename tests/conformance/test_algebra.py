@@ -80,6 +80,52 @@ def cholesky(dice, dtype):
     return [a.triu() if upper else a.tril(), upper, Out.like(a)], [near(exact, dtype)]
 
 
+def awkward_matrices(dice):
+    """Of full rank, or with repeated columns, zeros, equal values or extreme scales."""
+    a = dice.values((*batch(dice), dice.choice(SIZES), dice.choice(SIZES)), torch.float32)
+    columns = a.shape[-1]
+    return dice.choice(
+        [
+            a,
+            a[..., torch.arange(columns) // 3],
+            a * (torch.arange(columns) % 2),
+            torch.eye(*a.shape[-2:]).expand_as(a).contiguous(),
+            torch.zeros_like(a),
+            a * torch.logspace(-30, 30, columns),
+        ]
+    )
+
+
+@case("Svd")
+def singular_values(dice, dtype):
+    a, none = awkward_matrices(dice), torch.zeros(0)
+    exact = torch.linalg.svdvals(widened(a))
+    outputs = [Out.like(exact, dtype), Out.like(none), Out.like(none)]
+    return [a, False, False, *outputs], [near(exact, dtype), (none, 0), (none, 0)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_singular_vectors_are_orthonormal_and_give_the_matrix_back(seed):
+    dice = Dice(seed)
+    a, is_full = awkward_matrices(dice), dice.random() < 0.5
+    left, exact, right = torch.linalg.svd(widened(a), is_full)
+    outputs = (Out.like(each, a.dtype) for each in (exact, left, right.mT))
+    values, u, v = map(widened, call(dice, "Svd", a, is_full, True, *outputs))
+    count, error = exact.shape[-1], 1e-6 * exact[..., :1].sum(-1)[..., None, None]
+    assert ((values - exact)[..., None].abs() <= error).all()
+    assert (((u[..., :count] * values[..., None, :]) @ v[..., :count].mT - a).abs() <= error).all()
+    for each in u, v:
+        assert ((each.mT @ each - torch.eye(each.shape[-1])).abs() <= 1e-6).all()
+
+
+@pytest.mark.parametrize("bad", [torch.nan, torch.inf])
+def test_what_is_not_finite_leaves_no_singular_value(bad):
+    a = torch.eye(4, 5)
+    a[2, 3] = bad
+    outputs = (Out(shape, a.dtype) for shape in [(4,), (4, 4), (5, 4)])
+    assert not call(Dice(), "Svd", a, False, True, *outputs)[0].isfinite().any()
+
+
 def product_of(function, dtype, *factors):
     """The output, and what it must hold. The function only adds and multiplies."""
     exact = function(*map(widened, factors))
@@ -209,6 +255,7 @@ OUT = Out.like(X)
         ("Einsum", [(X,), "ij->ik", OUT], "each letter of its result"),
         ("Einsum", [(X,), "ij->ii", OUT], "not repeat"),
         ("LinalgQr", [X, 3, OUT, OUT], "mode is 3"),
+        ("Svd", [X, True, True, Out.like(X[:, 0]), OUT, OUT], "u has shape"),
         ("TriangularSolve", [X, SQUARE, True, False, False, OUT, OUT], "must be equal"),
     ],
 )

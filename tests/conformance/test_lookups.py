@@ -91,6 +91,19 @@ def repeat_slices(dice, dtype):
     return exact_case([x, repeats, dim, total], expected)
 
 
+@case("RepeatInterleaveGrad", draws=4)
+def repeat_gradient(dice, dtype):
+    x = torch.zeros(dice.shape(1, most=300), dtype=torch.float64)
+    dim = dice.randrange(x.dim())
+    repeats, _ = repeats_for(dice, x.shape[dim])
+    # Small integers, whose sums are exact until the one rounding.
+    gradient = dice.indices(x.repeat_interleave(repeats, dim).shape, 100, -100).to(dtype)
+    _, expected = torch.autograd.functional.vjp(
+        lambda each: each.repeat_interleave(repeats, dim), x, gradient.double()
+    )
+    return exact_case([gradient, repeats, dim], expected.to(dtype))
+
+
 def flags(dice):
     narrow, right = dice.random() < 0.5, dice.random() < 0.5
     return [narrow, right], {"out_int32": narrow, "right": right}

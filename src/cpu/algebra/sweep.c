@@ -52,7 +52,10 @@ static void sweep_groups(void *data, int64_t begin, int64_t end)
 
 static int64_t cost(const struct fh_plan *plan)
 {
-    int64_t passes = plan->sweeping.sweep == FH_MULTIPLY_DOWN ? 1 : fh_sweep_job_of(plan).stages;
+    struct fh_sweep_job job = fh_sweep_job_of(plan);
+    int64_t passes = job.how.sweep == FH_MULTIPLY_DOWN   ? 1
+                     : job.how.sweep == FH_ORTHOGONALISE ? 10 * job.rows
+                                                         : job.stages;
     return fh_cost_of(fh_cost_of(fh_plan_count(plan), ENTRY_COST), passes);
 }
 

@@ -3,6 +3,7 @@
 #include "ops/core/declare.h"
 #include "ops/core/lookups.h"
 #include "ops/core/rearranged.h"
+#include "ops/core/sorted.h"
 #include "ops/core/swept.h"
 
 #define FACTORED (FH_F32 | FH_F64 | FH_CPLX)
@@ -173,6 +174,16 @@ FH_OPERATOR(aclnnLinalgCholesky,
     return 0;
 }
 
+/* As many columns of the reflections' Q as `out` has. */
+static void store_basis(struct fh_call *call, fh_value out, fh_value reflections, fh_value scales)
+{
+    const int64_t *sizes = out->view.dims + out->view.rank - 2;
+    fh_value basis = store_identity(call, new_matrices(call, out, sizes[0], sizes[1]));
+    fh_sweep(call, (struct fh_sweeping){.sweep = FH_UNREFLECT},
+             (struct fh_swept){basis, reflections, scales});
+    fh_store(call, out, basis);
+}
+
 enum qr_mode { REDUCED, COMPLETE, ONLY_R };
 
 static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_value q, fh_value r)
@@ -191,12 +202,8 @@ static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_
     aclDataType dtype = fh_swept_dtype(self->view.dtype);
     fh_value reflections = fh_dense_copy(call, self, dtype);
     fh_value scales = factor(call, (struct fh_sweeping){.sweep = FH_REFLECT}, reflections, stages);
-    if (mode != ONLY_R) {
-        fh_value basis = store_identity(call, new_matrices(call, self, rows, inner));
-        fh_sweep(call, (struct fh_sweeping){.sweep = FH_UNREFLECT},
-                 (struct fh_swept){basis, reflections, scales});
-        fh_store(call, q, basis);
-    }
+    if (mode != ONLY_R)
+        store_basis(call, q, reflections, scales);
     store_upper(call, r, fh_slice(call, reflections, rank - 2, 0, inner));
     return 0;
 }
@@ -206,4 +213,75 @@ FH_OPERATOR(aclnnLinalgQr, ("aclnn_linalg_qr.h", FACTORED, .follows_pytorch = tr
 {
     FH_TRY(fh_check_choice("mode", mode, REDUCED, ONLY_R, "0 (reduced), 1 (complete) or 2 (r)"));
     return factor_qr(call, self, (enum qr_mode)mode, Q, R);
+}
+
+/* Rotating the rows of [wide | I] until they are orthogonal leaves [S right' | left']. The vectors
+ * are optional. */
+static void factor_singular(struct fh_call *call, fh_value wide, fh_value values, fh_value left,
+                            fh_value right)
+{
+    const aclDataType dtype = ACL_DOUBLE;
+    int last = wide->view.rank - 1;
+    int64_t rows = wide->view.dims[last - 1], columns = wide->view.dims[last];
+    fh_value both = new_matrices(call, wide, rows, columns + rows);
+    fh_value turned = fh_store(call, fh_slice(call, both, last, 0, columns), wide);
+    store_identity(call, fh_slice(call, both, last, columns, rows));
+    factor(call, (struct fh_sweeping){.sweep = FH_ORTHOGONALISE}, both, 1);
+    struct fh_sorted squares =
+        fh_sort(call, fh_reduce(call, FH_SQUARES, dtype, turned, 1U << last), last - 1, true, rows);
+    fh_store(call, fh_with_axis_at(call, values, last),
+             fh_map(call, FH_SQRT, dtype, squares.values));
+    if (!left || call->status != 0)
+        return;
+
+    fh_value order = fh_broadcast(call, squares.positions, last + 1, both->view.dims);
+    fh_value vectors =
+        fh_with_axes_swapped(call, fh_take_along(call, both, last - 1, order), last - 1, last);
+    /* Reflections give unit vectors where a value is 0 too, and complete the basis. They may turn a
+     * vector round, and its partner must then follow. */
+    fh_value reflections =
+        fh_dense_copy(call, fh_slice(call, vectors, last - 1, 0, columns), dtype);
+    fh_value scales = factor(call, (struct fh_sweeping){.sweep = FH_REFLECT}, reflections, rows);
+    store_basis(call, right, reflections, scales);
+    fh_value lengths = fh_with_axis_at(call, fh_matrix_diagonal(call, reflections, 0), last - 1);
+    fh_value partners = fh_slice(call, vectors, last - 1, columns, rows);
+    fh_store(call, left,
+             fh_map(call, FH_SELECT, dtype,
+                    fh_map(call, FH_LT, dtype, lengths, fh_integer(call, 0)),
+                    fh_map(call, FH_NEG, dtype, partners), partners));
+}
+
+FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32, .follows_pytorch = true), FH_IN(input),
+            FH_PLAIN(bool, fullMatrices), FH_PLAIN(bool, computeUV), FH_OUT(sigma), FH_OUT(u),
+            FH_OUT(v))
+{
+    FH_TRY(fh_check_kept_dtype(call, input, sigma));
+    FH_TRY(fh_check_rank(input, 2, FH_MAX_RANK));
+    int last = input->view.rank - 1;
+    int64_t rows = input->view.dims[last - 1], columns = input->view.dims[last];
+    int64_t count = fh_min(rows, columns);
+    FH_TRY(fh_check_shape(sigma, last, resized(input->view, count, 1).dims));
+    if (computeUV) {
+        FH_TRY(fh_check_same_dtype(u, input));
+        FH_TRY(fh_check_same_dtype(v, input));
+        FH_TRY(fh_check_shape(u, last + 1,
+                              resized(input->view, rows, fullMatrices ? rows : count).dims));
+        FH_TRY(fh_check_shape(v, last + 1,
+                              resized(input->view, columns, fullMatrices ? columns : count).dims));
+        FH_TRY(fh_check_outputs_apart(sigma, u));
+        FH_TRY(fh_check_outputs_apart(sigma, v));
+        FH_TRY(fh_check_outputs_apart(u, v));
+    } else {
+        u = v = NULL;
+    }
+
+    if (input->view.count > 0 && rows <= columns) {
+        factor_singular(call, input, sigma, u, v);
+    } else if (input->view.count > 0) {
+        factor_singular(call, fh_with_axes_swapped(call, input, last - 1, last), sigma, v, u);
+    } else if (computeUV) {
+        store_identity(call, u);
+        store_identity(call, v);
+    }
+    return 0;
 }

@@ -9,10 +9,10 @@ static inline aclDataType fh_swept_dtype(aclDataType dtype)
 }
 
 /* Each is a temporary of that dtype, or some columns of one. They have one batch, of any rank. The
- * factors of FH_ELIMINATE and FH_REFLECT are the swept matrices, and the notes have one row. */
+ * factors of a sweep that makes notes are the swept matrices, and the notes have one row. */
 struct fh_swept {
     fh_value swept, factors, notes;
 };
 
-/* Unlike other builders, it changes values: the swept one, and the notes of those two. */
+/* Unlike other builders, it changes values: the swept one, and the notes that it makes. */
 void fh_sweep(struct fh_call *call, struct fh_sweeping sweeping, struct fh_swept operands);

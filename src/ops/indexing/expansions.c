@@ -124,3 +124,29 @@ FH_OPERATOR(aclnnRepeatInterleaveWithDim,
     FH_TRY(fh_find_axis("dim", dim, self->view.rank, &axis));
     return repeat_slices(call, self, repeats, axis, outputSize, out);
 }
+
+FH_OPERATOR(aclnnRepeatInterleaveGrad,
+            ("aclnn_repeat_interleave_grad.h", FH_FLT | FH_F64, .follows_pytorch = true),
+            FH_IN(yGrad), FH_IN(repeats), FH_PLAIN(int64_t, axis), FH_OUT(out))
+{
+    int along;
+    fh_value items;
+    FH_TRY(fh_check_kept_dtype(call, yGrad, out));
+    FH_TRY(fh_check_rank(yGrad, 1, FH_MAX_RANK));
+    FH_TRY(fh_check_rank(out, yGrad->view.rank, yGrad->view.rank));
+    FH_TRY(fh_find_axis("axis", axis, yGrad->view.rank, &along));
+    struct fh_view shape = yGrad->view;
+    shape.dims[along] = out->view.dims[along];
+    FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
+    FH_TRY(find_repeated(call, repeats, shape.dims[along], yGrad->view.dims[along], &items));
+
+    aclDataType dtype = fh_computing_dtype(shape.dtype);
+    struct fh_selecting selecting;
+    fh_value sums =
+        fh_store(call, fh_temporary(call, dtype, shape.rank, shape.dims), fh_integer(call, 0));
+    FH_TRY(fh_select_slices(call, sums, along, items, &selecting));
+    fh_store_scattered(call, sums, sums, &selecting.selection, FH_ADDS, fh_cast(call, yGrad, dtype),
+                       &items);
+    fh_store(call, out, sums);
+    return 0;
+}

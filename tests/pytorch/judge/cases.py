@@ -92,7 +92,17 @@ class Case:
             in_place_form(info)(*args, **kwargs)
             return [args[0]]
         result = info.op(*args, **kwargs)
-        return leaves(kwargs["out"] if self.variant == "out" else result)
+        return without_free_signs(info, leaves(kwargs["out"] if self.variant == "out" else result))
+
+
+def without_free_signs(info, results):
+    """A pair of singular vectors may point either way, and those past the values anywhere."""
+    if info.full_name not in ("svd", "linalg.svd"):
+        return results
+    u, values, v = (each.cpu() for each in results)
+    count = values.shape[-1]
+    u, v = u[..., :count], (v if info.full_name == "svd" else v.mH)[..., :count]
+    return [u.abs(), values, v.abs(), (u * values[..., None, :]) @ v.mH]
 
 
 def in_place_form(info):
@@ -105,7 +115,8 @@ def gradients(info, args, kwargs):
     inputs = [x for x in leaves(args) if torch.is_tensor(x) and x.is_floating_point()]
     for tensor in inputs:
         tensor.requires_grad_()
-    outputs = [y for y in leaves(info.op(*args, **kwargs)) if getattr(y, "requires_grad", False)]
+    results = without_free_signs(info, leaves(info.op(*args, **kwargs)))
+    outputs = [y for y in results if getattr(y, "requires_grad", False)]
     weights = [
         copy_to(y.device, torch.linspace(-1, 2, y.numel()).to(y.dtype).reshape(y.shape))
         for y in outputs
@@ -126,7 +137,8 @@ def variants(info, dtype, sample, backward):
         args = sample.input, *sample.args
         probe = Case(info.full_name, dtype, "plain", False, 0, args, sample.kwargs)
         try:
-            results = probe.call(*probe.arguments_on("cpu"))
+            args, kwargs = probe.arguments_on("cpu")
+            results = leaves(info.op(*args, **kwargs))
             outs = tuple(torch.ones(result.shape, dtype=result.dtype) for result in results)
         except Exception:  # the CPU does not take the sample, or gives no tensor
             return

@@ -40,6 +40,7 @@ CANCELLERS = re.compile(r"aclnn(Convolution|GridSampler|FlashAttention).*")
 LACKING_DTYPES = re.compile(
     r"aclnn(?:Inplace)?(?:(?:Normal|Uniform|Dot|IsClose|UnfoldGrad|Log(?:Add|Sum)Exp|Var|Std|\w*Norm|Renorm|LinalgCholesky)\w*"
     r": \w+ has dtype ACL_COMPLEX|LogSpace\w+: out has dtype ACL_U?INT"
+    r"|Svd\w+: input has dtype ACL_(?:DOUBLE|COMPLEX)"
     r"|Unique\w+: self has dtype ACL_UINT|Complex\w+: real has dtype ACL_FLOAT16)"
 )
 COPIES = {"aclnnInplaceCopy", "aclnnCast"}
