@@ -261,9 +261,9 @@ FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32, .follows_pytorch = true), FH_IN(in
     int64_t rows = input->view.dims[last - 1], columns = input->view.dims[last];
     int64_t count = fh_min(rows, columns);
     FH_TRY(fh_check_shape(sigma, last, resized(input->view, count, 1).dims));
+    FH_TRY(fh_check_same_dtype(u, input));
+    FH_TRY(fh_check_same_dtype(v, input));
     if (computeUV) {
-        FH_TRY(fh_check_same_dtype(u, input));
-        FH_TRY(fh_check_same_dtype(v, input));
         FH_TRY(fh_check_shape(u, last + 1,
                               resized(input->view, rows, fullMatrices ? rows : count).dims));
         FH_TRY(fh_check_shape(v, last + 1,
@@ -272,6 +272,8 @@ FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32, .follows_pytorch = true), FH_IN(in
         FH_TRY(fh_check_outputs_apart(sigma, v));
         FH_TRY(fh_check_outputs_apart(u, v));
     } else {
+        FH_TRY(fh_check_shape(u, 1, (int64_t[]){0}));
+        FH_TRY(fh_check_shape(v, 1, (int64_t[]){0}));
         u = v = NULL;
     }
 
