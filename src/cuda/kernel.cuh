@@ -221,10 +221,9 @@ FH_DEVICE void post_fault(const lane &lane, const fh_fault &fault)
 {
     mailbox &mail = *lane.mail;
     unsigned written = mail.written;
-    if (written - mail.read < mailbox::SIZE) {
+    if (written - acquire_count(mail.read) < mailbox::SIZE) {
         mail.faults[written % mailbox::SIZE] = fault;
-        __threadfence_system();
-        mail.written = written + 1;
+        release_count(mail.written, written + 1);
     }
     lane.state->failed_launch = lane.launch;
     if (lane.stops_on_fault)

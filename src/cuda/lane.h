@@ -23,6 +23,26 @@ struct mailbox {
     fh_fault faults[SIZE];
 };
 
+/* The host reads the mail while a kernel posts more, so each count publishes what came before. */
+FH_ELEMENT unsigned acquire_count(const volatile unsigned &count)
+{
+#ifdef __CUDA_ARCH__
+    return count;
+#else
+    return __atomic_load_n(&count, __ATOMIC_ACQUIRE);
+#endif
+}
+
+FH_ELEMENT void release_count(volatile unsigned &count, unsigned value)
+{
+#ifdef __CUDA_ARCH__
+    __threadfence_system();
+    count = value;
+#else
+    __atomic_store_n(&count, value, __ATOMIC_RELEASE);
+#endif
+}
+
 struct lane {
     cudaStream_t stream;
     lane_state *state;

@@ -94,8 +94,7 @@ void read_mail(fh_queue *queue)
 {
     mailbox &mail = *queue->lane.mail;
     std::lock_guard<std::mutex> guard(queue->reading);
-    for (; mail.read != mail.written; mail.read = mail.read + 1) {
-        std::atomic_thread_fence(std::memory_order_acquire);
+    for (; mail.read != acquire_count(mail.written); release_count(mail.read, mail.read + 1)) {
         queue->owner.on_fault(queue->owner.owner, &mail.faults[mail.read % mailbox::SIZE]);
         queue->was_stopped = queue->owner.stops_on_fault(queue->owner.owner);
     }

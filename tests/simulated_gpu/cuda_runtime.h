@@ -98,8 +98,3 @@ template <class T> void atomicMin(T *address, T value)
 {
     *address = value < *address ? value : *address;
 }
-
-inline void __threadfence_system() // NOLINT(bugprone-reserved-identifier)
-{
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-}
