@@ -197,6 +197,21 @@ def test_normal_numbers_are_normal_and_independent(dtype):
     assert (rows.corrcoef() - torch.eye(6)).abs().max() < 5 / len(x) ** 0.5
 
 
+@pytest.mark.parametrize(
+    ("dtype", "first", "end", "least", "most"),
+    [
+        (torch.half, 4097, 4112, 4100, 4108),
+        (torch.half, -4112, -4096, -4112, -4100),
+        (torch.bfloat16, 1025, 1056, 1032, 1048),
+        (torch.float, 2**26 + 1, 2**26 + 32, 2**26 + 8, 2**26 + 24),
+        (F64, 2**63 - 4097, 2**63 - 1, 2**63 - 4096, 2**63 - 1024),
+    ],
+)
+def test_rounding_keeps_whole_numbers_in_their_range(dtype, first, end, least, most):
+    drawn = call(Dice(), "InplaceRandom", torch.zeros(999, dtype=dtype), first, end, 5, 0)
+    assert (int(drawn.min().item()), int(drawn.max().item())) == (least, most)
+
+
 def test_integers_and_mask_bytes_are_even():
     drawn = call(Dice(), "InplaceRandom", torch.zeros(50_000, dtype=I64), 0, 37, 5, 0)
     assert_spread_as(drawn, torch.ones(37) / 37)
@@ -228,6 +243,7 @@ X = torch.ones(3)
         ("InplaceNormal", [X, 0, -1, 0, 0], "std is -1"),
         ("InplaceRandom", [X, 2, 2, 0, 0], "from is 2 and to is 2"),
         ("InplaceRandom", [X.to(U8), 0, 257, 0, 0], "ACL_UINT8 must hold them all"),
+        ("InplaceRandom", [X.half(), 4097, 4100, 0, 0], "ACL_FLOAT16 has no number in"),
         ("InplaceRandomTensor", [X, 0, 2, X.long(), X.long(), 0], "seedTensor has shape"),
         ("InplaceBernoulli", [X, Scalar(1.5), 0, 0], "prob is 1.5"),
         ("Randperm", [2051, 0, 0, Out((2051,), torch.half)], "n is 2051"),

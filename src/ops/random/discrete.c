@@ -10,6 +10,26 @@ static bool holds(struct fh_call *call, aclDataType dtype, int64_t number)
     return fh_is_integer(held) ? held.integer == number : isfinite(held.real);
 }
 
+/* Moves `end` towards `other` until rounding no longer takes it outwards, if there is room. */
+static bool round_inwards(struct fh_call *call, aclDataType dtype, int64_t *end, int64_t other)
+{
+    if (!fh_dtype_in(dtype, FH_FLT | FH_F64))
+        return true;
+    long double start = *end, way = other < *end ? -1 : 1;
+    for (int doublings = 0; doublings < 63; doublings++) {
+        long double tried = start + way * fminl((1ULL << doublings) - 1, fabsl(other - start));
+        long double held =
+            fh_scalar_number(fh_scalar_as(call, fh_integer(call, (int64_t)tried), dtype)).real;
+        if ((held - start) * way >= 0) {
+            if ((held - other) * way > 0)
+                return false;
+            *end = (int64_t)held;
+            return true;
+        }
+    }
+    return false;
+}
+
 static int draw_integers(struct fh_call *call, fh_value out, int64_t from, int64_t to,
                          struct fh_generator generator)
 {
@@ -19,9 +39,14 @@ static int draw_integers(struct fh_call *call, fh_value out, int64_t from, int64
         return FH_REFUSE("from is %" PRId64 " and to is %" PRId64
                          "; there must be a number in [from, to), and %s must hold them all",
                          from, to, fh_dtype_text(dtype).chars);
+    int64_t first = from, last = to - 1;
+    if (!round_inwards(call, dtype, &first, last) || !round_inwards(call, dtype, &last, first))
+        return FH_REFUSE("from is %" PRId64 " and to is %" PRId64
+                         "; %s has no number in [from, to)",
+                         from, to, fh_dtype_text(dtype).chars);
     fh_store(call, out,
-             fh_random_integers(call, generator, fh_positions_in(call, &out->view), from,
-                                (uint64_t)to - (uint64_t)from));
+             fh_random_integers(call, generator, fh_positions_in(call, &out->view), first,
+                                (uint64_t)last - (uint64_t)first + 1));
     return 0;
 }
 
