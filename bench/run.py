@@ -37,7 +37,7 @@ def describe_machine(threads: int) -> str:
     return (
         f"{model[1] if model else platform.machine()}, {last_level_cache() // MIB} MiB cache, "
         f"{threads} threads; PyTorch {torch.__version__} "
-        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}; {describe_sleef()}"
+        f"({torch.backends.cpu.get_cpu_capability()}), NumPy {np.__version__}"
     )
 
 
@@ -81,7 +81,8 @@ def run(options: Namespace, label: str) -> None:
         raise SystemExit(f"No case matches {options.only!r}")
     threads = options.threads or len(os.sched_getaffinity(0))
     torch.set_num_threads(threads)
-    title = f"{label}: {gpu.describe() if on_gpu else describe_machine(threads)}"
+    machine = f"{label}: {gpu.describe() if on_gpu else describe_machine(threads)}"
+    title = machine if on_gpu else f"{machine}; {describe_sleef()}"
     print(title, file=sys.stderr)
 
     results, stream = [], c_void_p()
@@ -111,5 +112,5 @@ def run(options: Namespace, label: str) -> None:
     if heart and find_spec("matplotlib"):
         from bench import plots
 
-        plots.draw(heart, title.partition("; SLEEF")[0], stem.with_suffix(".png"))
+        plots.draw(heart, machine, stem.with_suffix(".png"))
     print(f"Wrote {stem}.*", file=sys.stderr)

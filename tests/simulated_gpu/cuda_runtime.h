@@ -2,7 +2,6 @@
  * It lacks host functions and the default streams on purpose, since the module must use neither. */
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <functional>
 

@@ -33,7 +33,7 @@ FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct f
     const struct fh_sorted_lines lines = job->lines;
     const struct fh_key_rule rule = job->rule;
     char *at[FH_SORTED_VALUES + 1] = {NULL};
-    assert(job->plan->operand_count >= FH_SORTED_VALUES);
+    FH_ASSERT(job->plan->operand_count >= FH_SORTED_VALUES);
     for (int i = 0; i < job->plan->operand_count; i++)
         at[i] = lines.data[i] + fh_offset_at(&job->plan->layouts[FH_OUTER], i, line);
 

@@ -39,7 +39,7 @@ int fh_read_windows(struct fh_window_arrays arrays, struct fh_axes *axes)
 {
     int64_t kernel[FH_SPATIAL_AXES], stride[FH_SPATIAL_AXES], padding[FH_SPATIAL_AXES] = {0},
                                                               dilation[] = {1, 1, 1};
-    assert(axes->count <= FH_SPATIAL_AXES);
+    FH_ASSERT(axes->count <= FH_SPATIAL_AXES);
     FH_TRY(fh_read_numbers(arrays.kernel, axes->count, 1, kernel));
     FH_TRY(fh_read_numbers(arrays.stride.size > 0 ? arrays.stride : arrays.kernel, axes->count, 1,
                            stride));
