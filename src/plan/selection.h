@@ -53,6 +53,17 @@ static inline bool fh_selects_rows(const struct fh_plan *plan)
     return has_rows;
 }
 
+/* Whether a scatter adds into FLOAT16 or BF16. Rounded at each step, such a sum would soon stop
+ * growing, so it is kept in FLOAT and rounded once. The values may then be FLOAT too. */
+static inline bool fh_sums_in_float(const struct fh_plan *plan)
+{
+    return plan->kind == FH_STEP_SCATTER &&
+           (plan->selection.update == FH_ADD_F16 || plan->selection.update == FH_ADD_BF16);
+}
+
+/* The bits of a FLOAT sum that has not begun: a signalling NaN, which no addition gives. */
+#define FH_NO_SUM UINT32_C(0x7f800001)
+
 /* Plans the copy that a scatter starts with. False if it needs none. */
 FH_SHARED bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy);
 

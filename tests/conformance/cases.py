@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 import acl
 from acl import Layout
 
-FLOATS = [torch.float32, torch.float16, torch.bfloat16]
+HALVES = [torch.float16, torch.bfloat16]
+FLOATS = [torch.float32, *HALVES]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
 FULL = [*FLOATS, torch.float64, *INTEGERS, torch.bool, torch.complex64, torch.complex128]
 GUARD = 128

@@ -21,7 +21,7 @@ from calls import (
     with_out,
     with_twins,
 )
-from cases import FLOATS, Buffer, meta
+from cases import FLOATS, HALVES, Buffer, meta
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -78,8 +78,10 @@ def masked_select(dice, dtype):
 
 
 def serial(x, positions, values, reduce):
-    """x.flat[positions[i]] op= values[i], in order, rounding at each step."""
+    """x.flat[positions[i]] op= values[i], in order. All but 16-bit sums round at each step."""
     dtype = x.dtype
+    if reduce == 1 and dtype in HALVES:
+        return serial(x.float(), positions, values.float(), reduce).to(dtype)
     if reduce == 0:
         x, values = x.view(BITS[x.itemsize]), values.view(BITS[x.itemsize])
     flat, positions, values = x.flatten().clone(), positions.flatten(), values.flatten()
@@ -141,7 +143,8 @@ def scatter_slices(form, dice, dtype):
     ]
     if form == "add":
         given.append(Scalar(dice.choice([1, 2])))
-        source = (source * given[-1].value).to(dtype)
+        wide = torch.float32 if dtype in HALVES else dtype
+        source = (source.to(wide) * given[-1].value).to(wide)
     return with_out([x, dim, *given], serial(x, positions, source, form == "add"))
 
 

@@ -2,6 +2,7 @@
  * that of an element or of a whole row. As in put, one thread makes all the updates of an element.
  */
 #include "cpu/elementwise/pipeline.h"
+#include "cpu/indexing/float_sums.h"
 #include "cpu/indexing/index_check.h"
 #include "cpu/indexing/put.h"
 #include "cpu/machine/machine.h"
@@ -37,6 +38,7 @@ struct select_job {
     struct fh_listed_rows rows;
     const struct fh_update_kernels *update;
     struct fh_pipeline pipeline; /* for long rows */
+    struct fh_float_sums *sums;  /* takes the updates in the target's stead, or is NULL */
 
     int split_axis, owners;
 };
@@ -134,6 +136,12 @@ static void move(const struct share *share, int64_t *offsets, int64_t count, int
 
     struct fh_listed_rows rows = job->rows;
     rows.length = length;
+    if (job->sums) {
+        rows.offsets = offsets;
+        rows.count = count;
+        fh_add_to_float_sums(job->sums, dense, &rows);
+        return;
+    }
     for (int64_t done = 0; done < count; done += rows.count) {
         rows.offsets = offsets + done;
         rows.count = job->prefetches && !job->has_long_rows ? fh_min(AHEAD, count - done) : count;
@@ -229,6 +237,20 @@ static void scatter(struct select_job *job, int threads)
     fh_parallel_for(job->owners, job->owners, scatter_part, job);
 }
 
+static void scatter_in_float(struct select_job *job, int threads)
+{
+    struct fh_float_sums sums;
+    job->sums = &sums;
+    job->uses_indices = job->has_long_rows = false;
+    fh_begin_float_sums(&sums, job->plan, &job->rows, threads);
+    if (sums.table)
+        scatter(job, threads);
+    else
+        visit_layout(&(struct share){job, {0}, {0, INT64_MAX}}, job->layout, 1);
+    fh_finish_float_sums(&sums, threads);
+    job->sums = NULL;
+}
+
 /* Contiguous rows are copied as blocks, or combined by the elementwise kernels. */
 static void prepare_long_rows(struct select_job *job)
 {
@@ -268,7 +290,7 @@ static void prepare(struct select_job *job)
     bool gathers = plan->kind == FH_STEP_GATHER;
     job->indexed = fh_indexed_operand(plan);
     job->dense = !job->indexed;
-    job->listed = fh_selects_rows(plan);
+    job->listed = fh_sums_in_float(plan) ? fh_float_sums_take_rows(plan) : fh_selects_rows(plan);
     job->rows = (struct fh_listed_rows){
         .pitch = plan->operands[job->dense].access ? stride_of(job, job->dense, job->listed) : 0,
         .lists_source = gathers,
@@ -294,6 +316,7 @@ static void prepare(struct select_job *job)
         layout->stride_bytes[FH_FIRST_INDEX][0] == plan->operands[FH_FIRST_INDEX].view.width;
     job->split_axis = -1;
     job->owners = 1;
+    job->sums = NULL;
     prepare_long_rows(job);
 }
 
@@ -319,8 +342,9 @@ static bool plan_as_put(const struct select_job *job, struct fh_plan *put)
 {
     const struct fh_operand *operands = job->plan->operands;
     const struct fh_selector_index *index = &job->selector.indices[0];
-    if (job->plan->kind != FH_STEP_SCATTER || job->selector.count != 1 || index->rule.is_list ||
-        !operands[1].access || operands[0].view.count != index->rule.bound ||
+    if (job->plan->kind != FH_STEP_SCATTER || fh_sums_in_float(job->plan) ||
+        job->selector.count != 1 || index->rule.is_list || !operands[1].access ||
+        operands[0].view.count != index->rule.bound ||
         operands[1].view.count != operands[FH_FIRST_INDEX].view.count)
         return false;
     fh_plan_begin(put, job->plan->call, FH_STEP_PUT);
@@ -348,13 +372,20 @@ static bool gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault
 
     int threads = fh_threads_for(cost(plan));
     prepare(&job);
-    if (plan->kind == FH_STEP_SCATTER)
+    if (fh_sums_in_float(plan))
+        scatter_in_float(&job, threads);
+    else if (plan->kind == FH_STEP_SCATTER)
         scatter(&job, threads);
     else
         visit_layout(&(struct share){&job, {0}, {0, INT64_MAX}}, job.layout, threads);
     return true;
 }
 
+static int64_t scratch_bytes(const struct fh_plan *plan)
+{
+    return fh_sums_in_float(plan) ? fh_float_sums_bytes(plan) : 0;
+}
+
 const struct fh_cpu_step fh_cpu_gather_step = {.run_with_indices = gather_or_scatter, .cost = cost};
-const struct fh_cpu_step fh_cpu_scatter_step = {.run_with_indices = gather_or_scatter,
-                                                .cost = cost};
+const struct fh_cpu_step fh_cpu_scatter_step = {
+    .run_with_indices = gather_or_scatter, .cost = cost, .scratch_bytes = scratch_bytes};

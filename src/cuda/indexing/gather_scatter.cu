@@ -78,6 +78,100 @@ struct scatter_updates {
     }
 };
 
+FH_DEVICE float widened(aclDataType dtype, piece<2> half)
+{
+    return dtype == ACL_BF16 ? fh_bf16_to_float(half.words[0]) : fh_f16_to_float(half.words[0]);
+}
+
+/* The updates of a scatter that sums in FLOAT, with their values as that. */
+struct float_updates : scatter_updates {
+    aclDataType values_dtype;
+
+    template <int WIDTH> FH_DEVICE piece<WIDTH> value(int64_t i) const
+    {
+        return values_dtype == ACL_FLOAT
+                   ? scatter_updates::value<WIDTH>(i)
+                   : bits_as<piece<WIDTH>>(widened(values_dtype, scatter_updates::value<2>(i)));
+    }
+};
+
+struct clear_sums {
+    uint32_t *table;
+    int64_t count;
+
+    FH_DEVICE void run(place here) const
+    {
+        if (here.item() < count)
+            table[here.item()] = FH_NO_SUM;
+    }
+};
+
+struct sum_runs {
+    flat_view target;
+    aclDataType dtype;
+    pairs sorted;
+    uint32_t *table; /* the sums of the earlier parts, unrounded; null if there is one part */
+
+    FH_DEVICE void run(place here) const
+    {
+        int64_t i = here.item();
+        if (!sorted.starts_run(i, target.walk.count))
+            return;
+        int64_t key = sorted.key(i), end = sorted.end_of_run(i);
+        char *element = target.at(key);
+        float sum = table && table[key] != FH_NO_SUM
+                        ? fh_bits_float(table[key])
+                        : widened(dtype, load<2>(element, target.aligned));
+#pragma unroll 8
+        for (; i < end; i++)
+            sum += bits_as<float>(load<4>(sorted.values + i * sorted.value_bytes));
+        if (table)
+            table[key] = fh_float_bits(sum);
+        store(element, piece<2>{{dtype == ACL_BF16 ? fh_float_to_bf16(sum) : fh_float_to_f16(sum)}},
+              target.aligned);
+    }
+};
+
+/* A sum must not be rounded between the parts of a sort. So a FLOAT table of the target carries it,
+ * unless it takes less memory to sort all the updates at once. */
+struct float_sums {
+    int64_t span, table_bytes = 0;
+    sorter job;
+
+    explicit float_sums(const fh_plan &plan)
+        : span(fh_plan_output(&plan)->span_bytes / 2),
+          job(sorter_for(fh_plan_count(&plan), span, sizeof(float)))
+    {
+        int64_t count = fh_plan_count(&plan), table = span * int64_t{sizeof(float)};
+        if (count <= INT32_MAX &&
+            (count - job.capacity) * 2 * (job.key_bytes + job.value_bytes) <= table)
+            job.capacity = count;
+        else
+            table_bytes = FH_WORKSPACE_ALIGNMENT + table;
+    }
+
+    int measure(int64_t *bytes)
+    {
+        FH_TRY(job.measure(bytes));
+        *bytes += table_bytes;
+        return 0;
+    }
+
+    int run(const lane &lane, const fh_plan &plan, const scatter_updates &updates)
+    {
+        uint32_t *table = nullptr;
+        FH_TRY(job.place(plan.scratch + table_bytes, plan.scratch_bytes - table_bytes));
+        if (table_bytes > 0) {
+            table = reinterpret_cast<uint32_t *>(aligned_scratch(plan.scratch));
+            FH_TRY(launch(lane, blocks_for(span), clear_sums{table, span}));
+        }
+        return sort_in_parts<sizeof(float)>(
+            lane, job, float_updates{updates, plan.operands[1].view.dtype}, [&](pairs sorted) {
+                return sum_runs{updates.target, fh_plan_output(&plan)->dtype, sorted, table};
+            });
+    }
+};
+
 /* One block: each thread counts a stretch of each mask, and then lists it. */
 struct list_kernel {
     static constexpr int PHASES = 3;
@@ -169,6 +263,8 @@ int run_gather(const lane &lane, const fh_plan &plan)
 int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes)
 {
     const fh_view &target = *fh_plan_output(&plan);
+    if (fh_sums_in_float(&plan))
+        return float_sums(plan).measure(bytes);
     if (!needs_sorting(plan.selection.update, target))
         return 0;
     return sorter_for(fh_plan_count(&plan), target.span_bytes / target.width, target.width)
@@ -186,6 +282,8 @@ int run_scatter(const lane &lane, const fh_plan &plan)
             fh_plan copy;
             if (fh_plan_initial_copy(&plan, &copy))
                 FH_TRY(copy_step.run(guarded, copy));
+            if (fh_sums_in_float(&plan))
+                return float_sums(plan).run(guarded, plan, updates);
             return apply_updates(guarded, plan, plan.selection.update, updates);
         });
 }

@@ -65,6 +65,12 @@ struct pairs {
                               : reinterpret_cast<int64_t *>(keys)[i];
     }
 
+    /* Whether pair i is the first with its key, and that is not `none`. */
+    FH_DEVICE bool starts_run(int64_t i, int64_t none) const
+    {
+        return i < count && key(i) != none && (i == 0 || key(i - 1) != key(i));
+    }
+
     /* The end of the run of equal keys that starts at `first`. Most are short, so it gallops. */
     FH_DEVICE int64_t end_of_run(int64_t first) const
     {
@@ -109,8 +115,7 @@ template <int WIDTH> struct apply_runs {
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (i >= sorted.count || sorted.key(i) == target.walk.count ||
-            (i > 0 && sorted.key(i - 1) == sorted.key(i)))
+        if (!sorted.starts_run(i, target.walk.count))
             return;
         char *element = target.at(sorted.key(i));
         int64_t end = sorted.end_of_run(i);
@@ -139,20 +144,28 @@ inline sorter sorter_for(int64_t count, int64_t target_count, int width)
     return {fh_min(count, FH_MOST_SORTED), target_count + 1, width};
 }
 
-template <int WIDTH, class Updates>
-int sort_and_apply(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
+/* `kernel_for` gives the kernel that applies the sorted pairs of a part. */
+template <int WIDTH, class Updates, class Function>
+int sort_in_parts(const lane &lane, sorter &job, const Updates &updates, Function kernel_for)
 {
-    sorter job = sorter_for(updates.count, updates.target.walk.count, WIDTH);
-    FH_TRY(job.place(plan.scratch, plan.scratch_bytes));
     for (int64_t first = 0; first < updates.count; first += job.capacity) {
         int64_t count = fh_min(job.capacity, updates.count - first);
         FH_TRY(launch(lane, blocks_for(count),
                       make_pairs<Updates, WIDTH>{updates, first, pairs(job, count)}));
         FH_TRY(job.sort(count, lane.stream));
-        FH_TRY(launch(lane, blocks_for(count),
-                      apply_runs<WIDTH>{updates.target, update, pairs(job, count)}));
+        FH_TRY(launch(lane, blocks_for(count), kernel_for(pairs(job, count))));
     }
     return 0;
+}
+
+template <int WIDTH, class Updates>
+int sort_and_apply(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
+{
+    sorter job = sorter_for(updates.count, updates.target.walk.count, WIDTH);
+    FH_TRY(job.place(plan.scratch, plan.scratch_bytes));
+    return sort_in_parts<WIDTH>(lane, job, updates, [&](pairs sorted) {
+        return apply_runs<WIDTH>{updates.target, update, sorted};
+    });
 }
 
 /* For indices that are known to be good, or a lane that is guarded. */

@@ -84,7 +84,8 @@ enum fh_combination { FH_REPLACES, FH_ADDS, FH_MULTIPLIES };
 enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination combination);
 
 /* `out` becomes `start` with the updates, or stays as it is after a bad index. They may be one
- * value. `values` has the dense shape and out's dtype, and may be a scalar. */
+ * value. `values` has the dense shape and out's dtype, and may be a scalar. Sums into FLOAT16
+ * and BF16 are made in FLOAT and rounded once, so their values may be FLOAT too. */
 void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
                         const struct fh_selection *selection, enum fh_combination combination,
                         fh_value values, const fh_value *indices);

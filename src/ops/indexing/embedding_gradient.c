@@ -25,20 +25,17 @@ FH_OPERATOR(aclnnEmbeddingDenseBackward, ("aclnn_embedding_dense_backward.h", FH
     FH_TRY(fh_check_rank(grad, 1, FH_MAX_RANK));
     int64_t dims[] = {(int64_t)numWeights, grad->view.dims[grad->view.rank - 1]};
     FH_TRY(fh_check_shape(out, 2, dims));
-    struct fh_term *terms = fh_derive(call, fh_cast(call, grad, dtype));
+    fh_value sums = scaleGradByFreq ? fh_temporary(call, dtype, 2, dims) : out;
+    struct fh_term *terms = fh_derive(call, fh_cast(call, grad, sums->view.dtype));
     terms->name = grad->name;
-    fh_value sums =
-        dtype == out->view.dtype && !scaleGradByFreq ? out : fh_temporary(call, dtype, 2, dims);
     FH_TRY(call->status);
     FH_TRY(store_sums(call, sums, indices, terms));
     if (scaleGradByFreq) {
         fh_value counts = fh_temporary(call, ACL_INT64, 2, (int64_t[]){dims[0], 1});
         FH_TRY(call->status);
         FH_TRY(store_sums(call, counts, indices, fh_integer(call, 1)));
-        sums = FH_OF(DIV, sums, FH_OF(MAXIMUM, counts, FH_NUMBER(1)));
+        fh_store(call, out, FH_OF(DIV, sums, FH_OF(MAXIMUM, counts, FH_NUMBER(1))));
     }
-    if (sums != out)
-        fh_store(call, out, sums);
     if (paddingIdx < numWeights)
         fh_store(call, fh_slice(call, out, 0, (int64_t)paddingIdx, 1), FH_NUMBER(0));
     return 0;

@@ -99,7 +99,7 @@ FH_OPERATOR(aclnnIndexAdd, ("aclnn_index_add.h", FH_REAL_OR_BOOL), FH_IN(self),
     FH_TRY(select_slices(call, self, dim, index, &source, &selecting));
     FH_TRY(fh_check_alpha(call, alpha, self->view.dtype));
     if (!fh_scalar_is(alpha, 1))
-        source = fh_map(call, FH_MUL, self->view.dtype, source, alpha);
+        source = fh_map(call, FH_MUL, fh_computing_dtype(self->view.dtype), source, alpha);
     fh_store_scattered(call, out, self, &selecting.selection, FH_ADDS, source, &selecting.index);
     return 0;
 }
