@@ -107,7 +107,9 @@ static int add_matrix_product(struct fh_call *call, struct scaled_sum sum, int r
     return store_sum(call, sum);
 }
 
-FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+/* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of their
+ * factors. PyTorch resolves it before the other products in this file. */
+FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_CONST_INOUT(selfRef), FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_PLAIN(int8_t, cubeMathType))
 {
@@ -116,7 +118,7 @@ FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_p
                               2, cubeMathType);
 }
 
-FH_OPERATOR(aclnnBaddbmm, ("aclnn_baddbmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnBaddbmm, ("aclnn_baddbmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_IN(self), FH_IN(batch1), FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {

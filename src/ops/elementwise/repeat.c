@@ -104,8 +104,10 @@ static int check_output_size(fh_value self, int64_t size, int64_t repeats, int64
     return 0;
 }
 
+/* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of
+ * `self`. */
 FH_OPERATOR(aclnnRepeatInterleaveIntWithDim,
-            ("aclnn_repeat_interleave.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
+            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
             FH_PLAIN(int64_t, repeats), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, outputSize),
             FH_OUT(out))
 {
@@ -126,7 +128,7 @@ FH_OPERATOR(aclnnRepeatInterleaveIntWithDim,
 }
 
 FH_OPERATOR(aclnnRepeatInterleaveInt,
-            ("aclnn_repeat_interleave.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
+            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
             FH_PLAIN(int64_t, repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));

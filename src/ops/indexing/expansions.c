@@ -107,15 +107,18 @@ static int repeat_slices(struct fh_call *call, fh_value self, fh_value repeats, 
     return 0;
 }
 
-FH_OPERATOR(aclnnRepeatInterleave, ("aclnn_repeat_interleave.h", FH_ALL, .follows_pytorch = true),
-            FH_IN(self), FH_IN(repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
+/* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of
+ * `self`. */
+FH_OPERATOR(aclnnRepeatInterleave,
+            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
+            FH_IN(repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));
     return repeat_slices(call, fh_as_vector(call, self), repeats, 0, outputSize, out);
 }
 
 FH_OPERATOR(aclnnRepeatInterleaveWithDim,
-            ("aclnn_repeat_interleave.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
+            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
             FH_IN(repeats), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     int axis;

@@ -1,4 +1,7 @@
-/* Matrix products. `cubeMathType` never lowers their precision. */
+/* Matrix products. `cubeMathType` never lowers their precision.
+ *
+ * None is complex: PyTorch leaves the conjugation of a factor to mm, bmm, addmm and baddbmm, and
+ * the torch-npu wheel passes such a factor as its plain memory. */
 #include "ops/core/declare.h"
 
 static int check_factors(const struct fh_call *call, struct fh_list factors, int least_rank,
@@ -52,8 +55,8 @@ FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OU
 }
 
 FH_OPERATOR(aclnnBatchMatMul,
-            ("aclnn_batch_matmul.h", FH_INEXACT | FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_WEIGHT(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+            ("aclnn_batch_matmul.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
+            FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
@@ -61,7 +64,7 @@ FH_OPERATOR(aclnnBatchMatMul,
     return store_product(call, dtype, self, mat2, out);
 }
 
-FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_IN(self), FH_IN(mat1), FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
@@ -70,8 +73,8 @@ FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_INEXACT | FH_INT, .follows_pytorch 
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(check_factors(call, FH_VALUES(mat1, mat2), 2, 2, out, &dtype));
     FH_TRY(fh_check_result(call, out, self->view.dtype));
-    FH_TRY(fh_check_dtype(call, beta, fh_dtype_in(dtype, FH_CPLX) ? FH_ALL : FH_ALL & ~FH_CPLX));
-    FH_TRY(fh_check_dtype(call, alpha, fh_dtype_in(dtype, FH_CPLX) ? FH_ALL : FH_ALL & ~FH_CPLX));
+    FH_TRY(fh_check_dtype(call, beta, FH_ALL & ~FH_CPLX));
+    FH_TRY(fh_check_dtype(call, alpha, FH_ALL & ~FH_CPLX));
     FH_TRY(fh_check_shape(out, 2, (int64_t[]){mat1->view.dims[0], mat2->view.dims[1]}));
     FH_TRY(fh_check_broadcasts_to(self, out->name, 2, out->view.dims));
 

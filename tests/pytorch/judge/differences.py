@@ -126,9 +126,10 @@ DIFFERENCES = [
         "The wheel keeps the integer dtype of a gradient that is dropped whole.",
     ),
     Difference(
-        r"(addmm|baddbmm).*\.conj\(\)",
-        "^element",
-        "The wheel passes a lazily conjugated factor as its plain memory.",
+        "",
+        r"aclnn(BatchMatMul|(Inplace)?Addmm|Baddbmm|RepeatInterleave\w*)GetWorkspaceSize: "
+        r"\w+ has dtype ACL_COMPLEX",
+        "The wheel passes a lazily conjugated tensor as its plain memory, so these are refused.",
     ),
 ]
 
