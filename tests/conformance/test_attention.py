@@ -7,13 +7,13 @@ import torch
 
 import acl
 from acl import Layout
-from calls import Dice, Out, Placed, assert_same, call
-from composed import case, random_cases, rounded
+from calls import TABLE, Call, Dice, Out, Placed, assert_same, call
+from composed import case, case_of, random_cases, rounded
 from test_refusals import INVALID, refused
 
 F16, F32, FAR = torch.float16, torch.float32, 2**31 - 1
 FUSED = "FusedInferAttentionScoreV2"
-TRIANGLE = torch.ones(4, 4, dtype=torch.bool).triu(1)  # stands for the card's, and is not read
+TRIANGLE = torch.ones(2048, 2048, dtype=torch.bool).triu(1)
 
 
 def arranged(x, layout):
@@ -242,6 +242,49 @@ def test_memory_grows_with_the_sequence(every_configuration):
 
     for short, long in zip(sizes(2048), sizes(16384), strict=True):
         assert long <= 9 * short
+
+
+@pytest.mark.parametrize("mode", [2, 3, 4])
+@pytest.mark.parametrize(("rows", "keys"), [(8, 8), (1, 8), (8, 5), (3, 2100), (2100, 3)])
+def test_a_band_takes_only_the_triangle(every_configuration, mode, rows, keys):
+    dice = Dice(mode, rows, keys)
+    query, key = (dice.values((1, 1, size, 8), F16, 1) for size in (rows, keys))
+    own = Problem(query, key, key, mask=TRIANGLE[None, None].char() * 3, mode=mode, after=0)
+    assert_same(attend(dice, own), *own.inferred("BNSD")[0], signed_zeros=False)
+
+    own.mask = TRIANGLE.clone()
+    own.mask[:, 0] = True  # a key that is padding
+    made = Call(dice, FUSED, *fused_arguments(own, "BNSD", Out.like(query)))
+    with refused(507035, "attenMaskOptional is not the triangle"):
+        made.run()
+    made.assert_unchanged()
+
+
+@pytest.mark.parametrize(
+    "name", [FUSED, "PromptFlashAttentionV3", "FlashAttentionScore", "FlashAttentionScoreGrad"]
+)
+@pytest.mark.parametrize("shape", [(2, 1, 8, 8), (2, 1, 2048, 2048), (2048, 2049), (2048,)])
+def test_a_band_refuses_a_mask_of_another_shape(every_configuration, name, shape):
+    arguments, parameters = case_of(name).draw(Dice(), F16)[0], TABLE[name]["parameters"]
+    arguments[parameters.index("attenMaskOptional")] = acl.Tensor(
+        None, torch.bool, Layout.dense(*shape)
+    )
+    for mode in 2, 3, 4:
+        arguments[parameters.index("sparseMode")] = mode
+        with refused(INVALID, f"attenMaskOptional has shape {list(shape)}", "[2048, 2048]"):
+            call(Dice(), name, *arguments)
+
+
+@pytest.mark.parametrize("name", ["FlashAttentionScore", "FlashAttentionScoreGrad"])
+@pytest.mark.parametrize("parameter", ["attenMaskOptional", "pseShiftOptional"])
+def test_training_crops_no_mask_or_bias(every_configuration, name, parameter):
+    arguments, parameters = case_of(name).draw(Dice(), F16)[0], TABLE[name]["parameters"]
+    arguments[parameters.index("attenMaskOptional")] = None
+    arguments[parameters.index("sparseMode")] = 0
+    dtype = torch.bool if "Mask" in parameter else F16
+    arguments[parameters.index(parameter)] = TRIANGLE[:200, :200].to(dtype)
+    with refused(INVALID, f"{parameter} has shape [200, 200]", "larger than the scores"):
+        call(Dice(), name, *arguments)
 
 
 X = torch.ones(2, 4, 3, 8).half()

@@ -36,6 +36,24 @@ def rotary(dice, dtype):
     return [x, cos, sin, mode, Out.like(x)], [rounded(exact, 10, dtype)]
 
 
+@case("RotaryPositionEmbeddingV2")
+def rotary_by_a_matrix(dice, dtype):
+    x, cos, sin, mode = draw_rotation(dice, dtype)
+    matrix, sizes = None, 10
+    exact = rotated(widened(x), widened(cos), widened(sin), mode)
+    if dice.random() < 0.7:
+        matrix = dice.values(x.shape[-1:] * 2, dice.choice([dtype, torch.bfloat16]), 1)
+        exact = widened(x) * widened(cos) + widened(x) @ widened(matrix) * widened(sin)
+        sizes += widened(x).abs() @ widened(matrix).abs()
+    return [x, cos, sin, mode, matrix, Out.like(x)], [rounded(exact, sizes, dtype)]
+
+
+def test_a_rotation_matrix_is_square(every_configuration):
+    x = torch.ones(3, 4)
+    with refused(INVALID, "rotateOptional has shape [4, 2]; it must have [4, 4]"):
+        call(Dice(), "RotaryPositionEmbeddingV2", x, x, x, 0, torch.ones(4, 2), Out.like(x))
+
+
 @case("RotaryPositionEmbeddingGrad")
 def rotary_gradient(dice, dtype):
     x, cos, sin, mode = draw_rotation(dice, dtype)

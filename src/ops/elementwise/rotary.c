@@ -51,12 +51,42 @@ static struct pair swapped(struct pair pair)
     return (struct pair){pair.second, pair.first};
 }
 
+static void store_embedded(struct fh_call *call, fh_value out, fh_value x, fh_value cos,
+                           fh_value sin, int64_t mode)
+{
+    store_rotated(call, split(call, out, mode), split(call, x, mode), split(call, cos, mode),
+                  split(call, sin, mode));
+}
+
 FH_OPERATOR(aclnnRotaryPositionEmbedding, ("aclnn_rotary_position_embedding.h", FH_FLT), FH_IN(x),
             FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, mode), FH_CONST_OUT(yOut))
 {
     FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
-    store_rotated(call, split(call, yOut, mode), split(call, x, mode), split(call, cos, mode),
-                  split(call, sin, mode));
+    store_embedded(call, yOut, x, cos, sin, mode);
+    return 0;
+}
+
+/* A matrix chooses the partners in place of `mode`: x * cos + (x @ rotate) * sin. */
+FH_OPERATOR(aclnnRotaryPositionEmbeddingV2, ("aclnn_rotary_position_embedding_v2.h", FH_FLT),
+            FH_IN(x), FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, mode),
+            FH_OPTIONAL_IN(rotateOptional), FH_CONST_OUT(yOut))
+{
+    FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
+    if (!rotateOptional) {
+        store_embedded(call, yOut, x, cos, sin, mode);
+        return 0;
+    }
+    int64_t length = x->view.dims[x->view.rank - 1];
+    FH_TRY(fh_check_listed(call, rotateOptional));
+    FH_TRY(fh_check_shape(rotateOptional, 2, (int64_t[]){length, length}));
+    if (x->view.rank == 1) {
+        x = fh_with_rank(call, x, 2);
+        yOut = fh_with_rank(call, yOut, 2);
+    }
+    fh_value partners = fh_product(call, ACL_FLOAT, x, rotateOptional);
+    fh_store(call, yOut,
+             fh_map(call, FH_ADD, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, x, cos),
+                    fh_map(call, FH_MUL, ACL_FLOAT, partners, sin)));
     return 0;
 }
 

@@ -2,7 +2,10 @@
 
 #include <strings.h>
 
+#include "ops/core/lookups.h"
+
 enum { ANY_MASK, WHOLE_MASK, CAUSAL_FROM_START, CAUSAL_FROM_END, BAND };
+enum { TRIANGLE_SIDE = 2048 };
 
 int fh_find_heads(const char *layout, const char *const *allowed, const char *heads_name,
                   int64_t heads, int64_t groups, struct fh_heads *found)
@@ -144,6 +147,28 @@ int fh_split_scores(struct fh_call *call, fh_value query, int64_t keys, fh_value
                           dims[1] > 1 ? of_query[FH_HEAD_AXIS] : 1);
 }
 
+/* A band is computed without its mask, so one that hides other keys must not pass for the triangle.
+ * Only the part under the scores is compared, which keeps the cost far below theirs. */
+static void require_triangle(struct fh_call *call, fh_value mask, int64_t mode, int64_t rows,
+                             int64_t keys)
+{
+    rows = fh_min(rows, TRIANGLE_SIDE);
+    keys = fh_min(keys, TRIANGLE_SIDE);
+    if (rows == 0 || keys == 0)
+        return;
+    int64_t first = mode >= CAUSAL_FROM_END ? fh_max(0, keys - rows) : 0;
+    int last = mask->view.rank - 1;
+    mask = fh_slice(call, fh_slice(call, mask, last - 1, first, rows), last, 0, keys);
+
+    /* True where column - row - 1 is not negative. */
+    struct fh_term *triangle = fh_counter(call, ACL_BOOL, 2, (int64_t[]){rows, keys});
+    triangle->view.offset = -first - 1;
+    triangle->view.strides[0] = -1;
+    triangle->view.strides[1] = 1;
+    fh_require_none(call, fh_map(call, FH_NE, ACL_BOOL, mask, triangle),
+                    "the number of places where attenMaskOptional is not the triangle");
+}
+
 int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
                   fh_value *mask)
 {
@@ -157,6 +182,15 @@ int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value qu
                          ", which needs attenMaskOptional: the triangle of "
                          "shape [2048, 2048]",
                          sparsity.mode);
+    const struct fh_view *view = &(*mask)->view;
+    if (view->rank < 2 || view->rank > 4 || view->count != (int64_t)TRIANGLE_SIDE * TRIANGLE_SIDE ||
+        view->dims[view->rank - 2] != TRIANGLE_SIDE || view->dims[view->rank - 1] != TRIANGLE_SIDE)
+        return FH_REFUSE(
+            "%s has shape %s; with sparseMode %" PRId64
+            " it must be the triangle of shape [2048, 2048], "
+            "with at most two leading axes of size 1. Other masks need sparseMode 0 or 1",
+            (*mask)->name, fh_shape_text(*mask).chars, sparsity.mode);
+    require_triangle(call, *mask, sparsity.mode, query->view.dims[FH_ROW_AXIS], keys);
     *mask = NULL;
     return 0;
 }

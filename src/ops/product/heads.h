@@ -37,7 +37,8 @@ struct fh_sparsity {
     int64_t mode, before, after;
 };
 
-/* The modes that are bands leave the mask NULL. */
+/* The modes that are bands leave the mask NULL, and add steps that fail the launch unless it is the
+ * triangle. So call this before any store. */
 int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
                   fh_value *mask);
 

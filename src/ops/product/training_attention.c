@@ -65,6 +65,19 @@ struct options {
     struct fh_sparsity sparsity;
 };
 
+/* Only inference may pad a mask or a bias past the scores. */
+static int check_not_padded(const struct training *own, fh_value given, fh_value split)
+{
+    if (!split)
+        return 0;
+    const int64_t *dims = given->view.dims + given->view.rank - 2;
+    if (dims[0] <= fh_max(own->rows, 1) && dims[1] <= fh_max(own->keys, 1))
+        return 0;
+    return FH_REFUSE("%s has shape %s, which is larger than the scores of %" PRId64
+                     " queries and %" PRId64 " keys",
+                     given->name, fh_shape_text(given).chars, own->rows, own->keys);
+}
+
 static int begin(struct fh_call *call, struct training *own, struct options options)
 {
     struct fh_attention_values *values = &own->values;
@@ -79,9 +92,12 @@ static int begin(struct fh_call *call, struct training *own, struct options opti
     FH_TRY(fh_split_inputs(call, &own->heads, values));
     own->rows = values->query->view.dims[FH_ROW_AXIS];
     own->keys = values->key->view.dims[FH_ROW_AXIS];
+    fh_value bias = values->bias, mask = values->mask;
     FH_TRY(fh_check_dtype(call, values->bias, FH_FLT));
     FH_TRY(fh_split_scores(call, values->query, own->keys, &values->bias));
     FH_TRY(fh_check_mask(call, options.sparsity, values->query, own->keys, &values->mask));
+    FH_TRY(check_not_padded(own, bias, values->bias));
+    FH_TRY(check_not_padded(own, mask, values->mask));
     FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->greatest));
     FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->sum));
     fh_set_band(&own->attention, options.sparsity, values->mask, own->rows, own->keys);
