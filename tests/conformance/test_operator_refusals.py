@@ -47,9 +47,9 @@ def test_every_exported_operator_has_cases():
     assert {"aclnn" + name for name in NAMES} | set(PARAMETERS) == set(acl.OPERATORS)
 
 
-def valid_arguments(name):
+def valid_arguments(name, *seed):
     """With no Out for an in-place operator."""
-    base, dtype, dice = name.removeprefix("Inplace"), ACCEPTED[name][0], Dice(name)
+    base, dtype, dice = name.removeprefix("Inplace"), ACCEPTED[name][0], Dice(name, *seed)
     if base in ROWS:
         row, x = ROWS[base], X.to(dtype)
         inputs = [x if kind == "T" else ONE for kind in row.inputs]
