@@ -64,6 +64,23 @@ def test_everyday_use(mode, tmp_path):
     assert output_of_lines(lines, **settings) == "tensor([0.5000, 0.0000], device='npu:0')\n"
 
 
+def test_torch_compile_runs_without_inductor():
+    lines = """
+        from torch import nn
+        def trained(device, backend=None):
+            torch.manual_seed(0)
+            torch.compiler.reset()
+            model = nn.Sequential(nn.Linear(4, 8), nn.ReLU(), nn.LayerNorm(8)).to(device)
+            run = torch.compile(model, backend=backend, fullgraph=True) if backend else model
+            result = run(torch.randn(5, 4).to(device))
+            result.sin().sum().backward()
+            return [result.cpu(), *(each.grad.cpu() for each in model.parameters())]
+        for backend in "eager", "aot_eager":
+            torch.testing.assert_close(trained("npu", backend), trained("cpu"))
+    """
+    output_of_lines(lines)
+
+
 def test_an_older_chip():
     lines = "print(torch.ones(2).npu().fill_(3).cpu())"
     assert output_of_lines(lines, FOOTHILL_SOC="Ascend310P3") == "tensor([3., 3.])\n"
