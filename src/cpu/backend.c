@@ -130,6 +130,7 @@ const struct fh_backend fh_cpu_backend = {
     .queue_create = fh_cpu_queue_create,
     .queue_destroy = fh_cpu_queue_destroy,
     .queue_wait = fh_cpu_queue_wait,
+    .queue_throttle = fh_cpu_queue_throttle,
     .submit_steps = fh_cpu_submit_steps,
     .submit_wait = fh_cpu_submit_wait,
     .submit_call = fh_cpu_submit_call,

@@ -18,6 +18,12 @@
 /* A few microseconds of work: no more than waking the worker would take. */
 static const int64_t SMALL_COST = 256 * FH_KIB;
 
+/* A queue is full at this cost, which is about a tenth of a second of work. The newest launch does
+ * not count, up to LONG_COST, so that it returns at once from an idle queue. A longer one is waited
+ * for, or else an interrupted program would have to sit through two of them. */
+static const int64_t CAPACITY = 2048 * FH_MIB, LONG_COST = 16 * CAPACITY;
+static const int64_t LEAST_STEP_COST = CAPACITY / FH_QUEUE_STEPS;
+
 /* How long a task is left for a waiter to claim. */
 static const int64_t GRACE = 50 * FH_MICROSECOND;
 /* While tasks keep coming, the worker looks this often, so that submitters need not wake it. A
@@ -30,6 +36,7 @@ struct task {
     STAILQ_ENTRY(task) link;
     void (*function)(void *data);
     void *data;
+    int64_t cost;
     int large_steps; /* how many it has that would use the team, up to 2 */
     bool only_computes, may_block;
 };
@@ -52,9 +59,13 @@ struct fh_queue {
     STAILQ_HEAD(, task) tasks;
     _Atomic uint64_t submitted, finished; /* a task's ticket is `submitted` just after it joins */
     uint64_t earliest_awaited;
+    _Atomic int64_t cost;      /* of the unfinished tasks */
+    int64_t newest_cost;       /* of a launch */
+    int64_t overflow;          /* what it may hold beyond CAPACITY, while it is blocked */
     atomic_int blocking_tasks; /* unfinished ones that may wait for the program */
     bool is_running;
-    bool is_urgent; /* someone waits who cannot help */
+    bool is_blocked; /* the running task is one that may wait for the program */
+    bool is_urgent;  /* someone waits who cannot help */
     bool is_closed;
     enum { WORKER_NONE, WORKER_ASLEEP, WORKER_AWAKE } worker;
 };
@@ -89,13 +100,16 @@ static void run_next_task(struct fh_queue *queue)
     struct task *task = STAILQ_FIRST(&queue->tasks);
     STAILQ_REMOVE_HEAD(&queue->tasks, link);
     queue->is_running = true;
+    queue->is_blocked = task->may_block;
     pthread_mutex_unlock(&queue->lock);
     task->function(task->data);
     if (task->may_block)
         queue->blocking_tasks--;
+    queue->cost -= task->cost;
     free(task);
     pthread_mutex_lock(&queue->lock);
-    queue->is_running = false;
+    queue->is_running = queue->is_blocked = false;
+    queue->overflow = 0;
     if (++queue->finished >= queue->earliest_awaited) {
         queue->earliest_awaited = UINT64_MAX;
         pthread_cond_broadcast(&queue->progress);
@@ -216,6 +230,38 @@ static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline 
     return is_done ? 0 : FH_NOT_READY;
 }
 
+static bool is_full(const struct fh_queue *queue)
+{
+    return queue->cost > CAPACITY + queue->overflow + fh_min(queue->newest_cost, LONG_COST);
+}
+
+static FH_OFF_PATH void wait_for_room(struct fh_queue *queue)
+{
+    bool may_help = fh_may_lead_team();
+    pthread_mutex_lock(&queue->lock);
+    while (is_full(queue)) {
+        /* Half the tasks at a time, so that a full queue does not switch threads at every one. */
+        uint64_t finished = queue->finished, ticket = (finished + queue->submitted + 1) / 2;
+        if (may_help && has_unclaimed_task(queue) && !STAILQ_FIRST(&queue->tasks)->may_block) {
+            run_tasks(queue, ticket);
+            continue;
+        }
+        hurry_worker(queue);
+        if (ticket < queue->earliest_awaited)
+            queue->earliest_awaited = ticket;
+        if (!fh_wait_until(&queue->progress, &queue->lock, fh_now() + FH_BLOCKED_TIME) &&
+            queue->is_blocked && queue->finished == finished)
+            queue->overflow = queue->cost;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void fh_cpu_queue_throttle(struct fh_queue *queue)
+{
+    if (queue->cost > CAPACITY)
+        wait_for_room(queue);
+}
+
 static bool is_idle(const struct fh_queue *queue)
 {
     return queue->finished == queue->submitted;
@@ -248,6 +294,9 @@ static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
         STAILQ_INSERT_TAIL(&queue->tasks, task, link);
         if (task->may_block)
             queue->blocking_tasks++;
+        queue->cost += task->cost;
+        if (task->only_computes)
+            queue->newest_cost = task->cost;
         queue->submitted++;
         if (ticket)
             *ticket = queue->submitted;
@@ -266,7 +315,7 @@ static struct task *new_task(void (*function)(void *), void *data, bool may_bloc
 {
     struct task *task = malloc(sizeof *task);
     if (task)
-        *task = (struct task){.function = function, .data = data, .may_block = may_block};
+        *task = (struct task){.function = function, data, LEAST_STEP_COST, .may_block = may_block};
     return task;
 }
 
@@ -334,12 +383,13 @@ static bool are_small(const struct fh_plan *plans, int count)
     return cost < SMALL_COST;
 }
 
-static int count_large(const struct fh_plan *plans, int count)
+static void measure_task(struct task *task, const struct fh_plan *plans, int count)
 {
-    int large = 0;
-    for (int i = 0; i < count && large < 2; i++)
-        large += fh_threads_for(fh_cpu_cost(&plans[i])) > 1;
-    return large;
+    for (int i = 0; i < count; i++) {
+        int64_t cost = fh_cpu_cost(&plans[i]);
+        task->cost = fh_min(task->cost + fh_max(cost, LEAST_STEP_COST), 2 * LONG_COST);
+        task->large_steps += task->large_steps < 2 && fh_threads_for(cost) > 1;
+    }
 }
 
 int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
@@ -358,8 +408,8 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int
     size_t bytes = (size_t)count * sizeof *plans;
     struct steps_task *task = malloc(sizeof *task + bytes);
     if (task) {
-        task->task =
-            (struct task){.function = run_steps_task, task, count_large(plans, count), true, false};
+        task->task = (struct task){.function = run_steps_task, task, .only_computes = true};
+        measure_task(&task->task, plans, count);
         task->queue = queue;
         task->launch = launch;
         task->count = count;

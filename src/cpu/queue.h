@@ -6,6 +6,7 @@
 int fh_cpu_queue_create(int device, const struct fh_queue_owner *owner, struct fh_queue **queue);
 void fh_cpu_queue_destroy(struct fh_queue *queue);
 int fh_cpu_queue_wait(struct fh_queue *queue, fh_deadline deadline);
+void fh_cpu_queue_throttle(struct fh_queue *queue);
 
 int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
                         uint64_t launch);

@@ -234,6 +234,7 @@ constexpr fh_backend make_table()
     table.queue_create = queue_create;
     table.queue_destroy = queue_destroy;
     table.queue_wait = queue_wait;
+    table.queue_throttle = queue_throttle;
     table.submit_steps = submit_steps;
     table.submit_wait = submit_wait;
     table.submit_call = submit_call;

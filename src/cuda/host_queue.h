@@ -57,6 +57,19 @@ class host_queue
         return has_done(ticket) ? 0 : FH_NOT_READY;
     }
 
+    /* Waits while FH_QUEUE_STEPS tasks are left, or more if the first of them has stood still. */
+    void throttle()
+    {
+        for (uint64_t seen = done; added - seen > FH_QUEUE_STEPS; seen = done) {
+            if (seen == stalled_at && added - added_at_stall <= FH_QUEUE_STEPS)
+                return;
+            if (wait(seen + 1, fh_now() + FH_BLOCKED_TIME) != 0) {
+                added_at_stall = added.load();
+                stalled_at = seen;
+            }
+        }
+    }
+
   private:
     static void *run(void *data)
     {
@@ -78,7 +91,7 @@ class host_queue
     std::mutex lock;
     pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
     std::deque<std::function<void()>> tasks;
-    std::atomic<uint64_t> added{0}, done{0};
+    std::atomic<uint64_t> added{0}, done{0}, stalled_at{UINT64_MAX}, added_at_stall{0};
 };
 
 } // namespace foothill

@@ -257,6 +257,12 @@ int queue_wait(fh_queue *queue, fh_deadline deadline)
     return 0;
 }
 
+/* CUDA bounds the stream itself: a launch waits while that is full. */
+void queue_throttle(fh_queue *queue)
+{
+    queue->backlog.throttle();
+}
+
 bool every_queue_is_idle()
 {
     for (fh_queue *queue = newest_queue; queue; queue = queue->earlier)

@@ -8,6 +8,7 @@ namespace foothill
 
 int queue_create(int device, const fh_queue_owner *owner, fh_queue **queue);
 void queue_destroy(fh_queue *queue);
+void queue_throttle(fh_queue *queue);
 int queue_wait(fh_queue *queue, fh_deadline deadline);
 bool every_queue_is_idle();
 

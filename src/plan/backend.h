@@ -10,10 +10,16 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a plan changes. */
-enum { FH_BACKEND_VERSION = 5 };
+enum { FH_BACKEND_VERSION = 6 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
+
+/* A queue is full at this many steps, or earlier if they are long. One that waits for a callback or
+ * a collective may depend on the very thread that fills it. So each time that it has been blocked
+ * for FH_BLOCKED_TIME it takes as much again, and a program slows down where it would deadlock. */
+enum { FH_QUEUE_STEPS = 1024 };
+#define FH_BLOCKED_TIME (125 * FH_MILLISECOND)
 
 enum fh_memory_kind { FH_MEMORY_DEVICE, FH_MEMORY_PINNED };
 
@@ -78,6 +84,8 @@ struct fh_backend {
     /* For a queue with no work left, except perhaps the call that does this. */
     void (*queue_destroy)(struct fh_queue *queue);
     int (*queue_wait)(struct fh_queue *queue, fh_deadline deadline);
+    /* After a submit, with no lock held: waits while the queue is full. */
+    void (*queue_throttle)(struct fh_queue *queue);
 
     /* The submits copy what they need, and do not wait for earlier work. */
 

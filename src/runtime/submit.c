@@ -151,5 +151,7 @@ int fh_submit(struct fh_stream *stream, const struct fh_task *task)
 {
     int status = queue_task(stream, task);
     fh_keep_if_closed(stream); /* which at worst keeps it for good */
+    if (status == 0 && !stream->capture)
+        stream->backend->queue_throttle(stream->queue);
     return status;
 }

@@ -53,6 +53,26 @@ static void a_held_stream_delays_no_other(void **state)
     OK(aclrtFree(a) || aclrtFree(b));
 }
 
+enum { QUEUE_STEPS = 1024 };
+
+/* The thread that could release the stream is the one that fills it, directly or through an event.
+ */
+static void a_full_stream_behind_a_callback_does_not_deadlock(void **state)
+{
+    aclrtStream held = new_stream(), waiting = new_stream();
+    aclrtEvent event = new_event();
+    float *data = new_floats(2, 0);
+    hold(held);
+    OK(aclrtRecordEvent(event, held) || aclrtStreamWaitEvent(waiting, event));
+    for (int i = 1; i <= 3 * QUEUE_STEPS; i++)
+        OK(launch_fill(data, 1, (float)i, held) || launch_fill(data + 1, 1, (float)-i, waiting));
+    assert_true(read_float(data) == 0 && read_float(data + 1) == 0);
+    let_go(held);
+    OK(aclrtSynchronizeDevice());
+    assert_true(read_float(data) == 3 * QUEUE_STEPS && read_float(data + 1) == -3 * QUEUE_STEPS);
+    OK(aclrtFree(data) || aclrtDestroyEvent(event));
+}
+
 static void destroying_waits_unless_forced(void **state)
 {
     aclrtStream stream;
@@ -209,6 +229,7 @@ int main(void)
         DEVICE_TEST(work_runs_in_order),
         DEVICE_TEST(work_goes_on_with_nobody_waiting),
         DEVICE_TEST(a_held_stream_delays_no_other),
+        DEVICE_TEST(a_full_stream_behind_a_callback_does_not_deadlock),
         DEVICE_TEST(destroying_waits_unless_forced),
         DEVICE_TEST(a_stream_is_destroyed_in_its_own_context),
         DEVICE_TEST(a_fault_is_reported_once),

@@ -212,6 +212,19 @@ def on_streams(rank):
     check(runtime.aclmdlRIDestroy(graph))
 
 
+def fills_its_stream(rank):
+    """Rank 0 queues thousands of launches behind a collective, and only then lets rank 1 issue."""
+    data, size = c_void_p(upload(np.ones(1, np.int32))), ctypes.c_size_t(4)
+    while rank.number == 1 and not (FOLDER / "go").exists():
+        time.sleep(0.01)
+    rank.issue("AllReduce", data, data, 1, INT32, SUM)
+    for _ in range(3000):
+        check(runtime.aclrtMemsetAsync(data, size, 3, size, rank.stream))
+    (FOLDER / "go").touch()
+    rank.wait()
+    expect(data.value, np.full(1, 0x03030303, np.int32))
+
+
 def races(rank):
     data = upload(np.ones(4, np.float32))
     rank.issue("AllReduce", data, data, 4, FP32, SUM)

@@ -108,6 +108,10 @@ def test_streams_events_and_graphs_under_the_checker(job):
     assert_all(outputs, r"^done\nfoothill: 0 errors, 0 warnings")
 
 
+def test_a_full_stream_behind_a_collective_does_not_deadlock(job):
+    assert job.run("fills_its_stream", 2) == ["done\n"] * 2
+
+
 def test_the_checker_sees_a_read_before_the_wait(job):
     assert_all(job.run("races", 2, FOOTHILL_CHECK="1"), "Earlier, HcclAllReduce writes recvBuf")
 

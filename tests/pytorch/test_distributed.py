@@ -31,7 +31,7 @@ def test_collectives_training_and_a_disagreement():
     alone, *shared = ([*map(float, losses.split())] for losses, _ in training_in(first))
     assert shared == [pytest.approx(alone, abs=1e-3)] * 3 and alone[-1] < alone[0] / 2
 
-    second = torchrun(3, DISAGREES="1", FOOTHILL_ISA="portable", TASK_QUEUE_ENABLE="0")
+    second = torchrun(3, DISAGREES="1", FOOTHILL_ISA="portable", TASK_QUEUE_ENABLE="1")
     assert training_in(second) == training_in(first)
     assert second.returncode != 0
     assert re.search(

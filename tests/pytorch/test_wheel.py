@@ -81,6 +81,28 @@ def test_torch_compile_runs_without_inductor():
     output_of_lines(lines)
 
 
+def test_a_script_that_never_waits_is_only_a_little_ahead_of_the_device():
+    """So its memory stays flat, and Ctrl-C finds little left to wait for."""
+    lines = """
+        x, small = torch.ones(1024, 1024).npu(), torch.ones(4).npu()
+        ends = [torch.npu.Event() for _ in range(40)]
+        for step, end in enumerate(ends):
+            x @ x
+            for _ in range(10):
+                small.add_(1)
+            end.record()
+            assert step < 4 or ends[step - 4].query(), step
+        print(small[0].item())
+    """
+    assert output_of_lines(lines) == "401.0\n"
+
+
+def test_the_wheels_queue_is_off_unless_asked_for():
+    shows = ("sh", "-c", "echo $TASK_QUEUE_ENABLE")
+    assert run_sourced(*shows).stdout == "0\n"
+    assert run_sourced(*shows, TASK_QUEUE_ENABLE="2").stdout == "2\n"
+
+
 def test_an_older_chip():
     lines = "print(torch.ones(2).npu().fill_(3).cpu())"
     assert output_of_lines(lines, FOOTHILL_SOC="Ascend310P3") == "tensor([3., 3.])\n"
