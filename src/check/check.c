@@ -57,7 +57,7 @@ static __attribute__((destructor)) void end_checker(void)
         return;
     fflush(stdout);
     pthread_mutex_lock(&fh_check_lock);
-    fh_verify_sources();
+    fh_verify_watches();
     fh_report_leaked_blocks();
     pthread_mutex_unlock(&fh_check_lock);
     fh_report_leaked_handles();

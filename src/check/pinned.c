@@ -101,7 +101,7 @@ static void alter(struct fh_watch *target, void (*action)(struct part), struct f
 {
     within = (struct fh_range){fh_max(within.begin, target->span.range.begin),
                                fh_min(within.end, target->span.range.end)};
-    fh_lift_guards(target->span.range);
+    fh_lift_guards(target->span.range, true);
     verify_sources(within);
     action(part_of(target, within));
     save_all(sources, within);
@@ -184,8 +184,9 @@ void fh_lay_poison(const struct fh_queued_access *access)
             fh_guard_target(target->access);
 }
 
-void fh_verify_sources(void)
+void fh_verify_watches(void)
 {
+    fh_lift_guards(EVERYWHERE, false);
     /* CUDA may have taken its pinned memory away by now. */
     for (struct fh_watch *source = first_near(sources, EVERYWHERE); source;
          source = next_near(source))

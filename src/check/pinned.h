@@ -15,4 +15,4 @@ void fh_accept_changes(const struct fh_queued_access *access);
 void fh_lay_poison(const struct fh_queued_access *access);
 
 /* At exit, for the copies that nothing waited for. */
-void fh_verify_sources(void);
+void fh_verify_watches(void);

@@ -119,7 +119,8 @@ static void check_uses(struct checking *checking)
             unwritten = fh_find_unwritten(&block->written, &access->region);
         else if (!checking->known || !is_in_doubt(checking, use))
             continue;
-        else if (fh_same_elements(&access->region.view, fh_plan_output(checking->plan)))
+        else if (checking->plan->kind == FH_STEP_FORMULA &&
+                 fh_same_elements(&access->region.view, fh_plan_output(checking->plan)))
             kept = use->operand;
         else
             unwritten = fh_find_unwritten_choice(&block->written, checking->known, use->operand);
@@ -292,7 +293,7 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
     pthread_mutex_lock(&fh_check_lock);
     list_uses(&checking);
     for (int i = 0; i < checking.count; i++)
-        fh_lift_guards(checking.uses[i].access.region.span);
+        fh_lift_guards(checking.uses[i].access.region.span, true);
     check_uses(&checking);
     pthread_mutex_unlock(&fh_check_lock);
     return backend->transfer(ordinal, plan);

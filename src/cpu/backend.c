@@ -72,7 +72,7 @@ static void *map_huge_pages(size_t bytes)
     return area;
 }
 
-/* The checker protects pinned memory by the page. */
+/* The checker guards pinned memory by the page. */
 static void *allocate_small(size_t bytes, enum fh_memory_kind kind)
 {
     void *memory;

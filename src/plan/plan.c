@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "plan/reads.h"
+
 static void arrange_broadcast(struct fh_plan *plan)
 {
     struct fh_view widened[FH_MAX_OPERANDS];

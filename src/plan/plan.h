@@ -1,6 +1,7 @@
 /* A plan: one step of validated work, as plain data that any back end can run. */
 #pragma once
 
+#include "base/integers.h"
 #include "base/invariant.h"
 #include "plan/formula.h"
 #include "plan/layout.h"
@@ -15,12 +16,19 @@ enum fh_step_kind {
 
 struct fh_plan;
 
+/* Gets a range of addresses, and returns true to stop. */
+typedef bool (*fh_range_visitor)(void *data, struct fh_range addresses);
+
 struct fh_step_facts {
     const char *name;
     void (*arrange)(struct fh_plan *plan); /* sets the layouts; NULL for a step that has none */
     int counted_operand;                   /* whose elements are the step's amount of work */
     bool has_indices;                      /* so it can fault */
     bool moves_bytes;                      /* for a call of the runtime, not for an operator */
+    /* Visits the elements of an FH_PARTLY_USED input that reach the result. The FH_SELECTOR
+     * operands are in host memory. */
+    void (*visit_reads)(const struct fh_plan *plan, int operand, fh_range_visitor visit,
+                        void *data);
 };
 
 FH_SHARED extern const struct fh_step_facts fh_step_kinds[FH_STEP_KIND_COUNT];
@@ -35,6 +43,8 @@ enum fh_access {
     FH_PARTLY_USED = 1 << 4,
     /* An input that a card would read, and that no kernel here does. */
     FH_ONLY_CHECKED = 1 << 5,
+    /* A mask whose values decide which elements of the FH_PARTLY_USED inputs count. */
+    FH_SELECTOR = 1 << 6,
 };
 
 /* Where an operand's memory is from, if not from one of the call's tensors. */

@@ -36,7 +36,7 @@ ERRORS = {
     "index-out-of-range": "bad-index crash",
     "collective-failed": "",  # in test_collectives.py
     "wrong-context": "launch-elsewhere destroy-elsewhere",
-    "early-host-access": "early-read early-write",
+    "early-host-access": "early-read early-write early-system-call early-with-handler",
     "non-finite": "",  # below
 }
 WARNINGS = {
@@ -124,6 +124,11 @@ def test_every_failed_call_is_in_the_summary(mistakes):
         "  aclInit failed with 100002: 1 time",
         "  aclrtGetDevice failed with 107002: 2 times",
     ]
+
+
+def test_an_early_access_that_no_wait_follows_is_reported_at_exit(mistakes):
+    skip_unless_possible("guard")
+    assert "[early-host-access]" in foothill("check", mistakes, "early-at-exit").stderr
 
 
 def test_the_programs_own_fault_still_ends_it(mistakes):

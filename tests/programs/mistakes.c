@@ -1,8 +1,10 @@
 /* Usage: mistakes SCENARIO. Those whose names start with "fine" must give no finding. A comment
  * with a scenario's name marks the line that its finding must point at. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "acl/acl.h"
@@ -381,15 +383,31 @@ static void fine_order(void)
 
 static void pinned_memory(void)
 {
-    if (is("early-read") || is("early-write")) {
+    if (strncmp(scenario, "early-", strlen("early-")) == 0) {
         fill(x, COUNT, 1, a);
-        download(a);
+        download(a); // early-read early-write early-system-call early-with-handler
         usleep(20000);
         aclrtSynchronizeStream(b);
+        if (is("early-with-handler"))
+            signal(SIGSEGV, _exit);
         volatile uint32_t *bits = (uint32_t *)pinned + 7;
-        expect((is("early-write") ? *bits = 0x7ffa7ffa : *bits) ==
-               0x7ffa7ffa); // early-read early-write
+        int ends[2];
+        if (is("early-system-call"))
+            expect(pipe(ends) == 0 && write(ends[1], pinned, BYTES) == BYTES);
+        else
+            expect((is("early-write") ? *bits = 0x7ffa7ffa : *bits) == 0x7ffa7ffa);
+        if (is("early-at-exit"))
+            exit(0);
         aclrtSynchronizeStream(a);
+        expect_download(NULL);
+    } else if (is("fine-signals-and-forks")) {
+        fill(x, COUNT, 1, a);
+        download(a);
+        expect(signal(SIGSEGV, SIG_DFL) == SIG_DFL);
+        aclrtSynchronizeStream(a);
+        if (fork() == 0)
+            _exit((int)(pinned[COUNT - 1] = 0));
+        wait(NULL);
         expect_download(NULL);
     } else if (is("fine-beside-target")) {
         fill(x, COUNT, 1, a);

@@ -154,6 +154,30 @@ def test_the_checker_finds_a_race_and_nothing_else(tmp_path):
     assert re.findall(r"foothill: \w+ \[(.*)\]", done.stderr) == ["stream-race"]
 
 
+def test_the_checker_knows_what_attention_and_pooling_read(tmp_path):
+    script = tmp_path / "cache.py"
+    script.write_text(
+        "import faulthandler, torch, torch.nn.functional as F\n"
+        "query = torch.ones(1, 2, 1, 16).npu()\n"
+        "cache = torch.empty(1, 2, 8, 16, device='npu')\n"
+        "cache[:, :, :4] = 1\n"
+        "four, five = ((torch.arange(8) < n).view(1, 1, 1, 8).npu() for n in (4, 5))\n"
+        "print(F.scaled_dot_product_attention(query, cache, cache, four).sum().item())\n"
+        "F.scaled_dot_product_attention(query, cache, cache, five)\n"
+        "F.avg_pool2d(cache, 2)\n"
+        "F.max_pool2d(cache, 2)\n"
+        "early = query.to('cpu', non_blocking=True)\n"
+        "faulthandler.enable()\n"
+        "torch.npu.synchronize()\n"
+        "print(early.sum().item())\n"
+    )
+    command = ("foothill", "check", "--suppress", "leak", NPU_PYTHON, script)
+    done = run_sourced(*command, PYTORCH_NO_NPU_MEMORY_CACHING="1")
+    assert done.stdout == "32.0\n32.0\n", done.stderr
+    found = re.findall(r"(?s)foothill: \w+ \[(.*?)\].*?cache.py:(\d+)", done.stderr)
+    assert set(found) == {("uninitialised-read", line) for line in "789"}
+
+
 def test_a_trace(tmp_path):
     done = run_sourced("foothill", "trace", "-o", tmp_path / "trace", NPU_PYTHON, EXAMPLE)
     assert done.returncode == 0, done.stderr

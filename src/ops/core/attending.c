@@ -25,8 +25,10 @@ void fh_store_attention(struct fh_call *call, fh_value out, struct fh_attention_
     fh_add_operand(step, inputs[0], FH_READ);
     fh_add_operand(step, inputs[1], FH_READ | FH_PARTLY_USED);
     fh_add_operand(step, inputs[2], FH_READ | FH_PARTLY_USED);
-    attention.bias = fh_add_optional_operand(step, inputs[3], FH_READ | FH_PARTLY_USED);
-    attention.mask = fh_add_optional_operand(step, inputs[4], FH_READ | FH_PARTLY_USED);
+    attention.bias =
+        fh_add_optional_operand(step, inputs[3], FH_READ | FH_PARTLY_USED | FH_SELECTOR);
+    attention.mask =
+        fh_add_optional_operand(step, inputs[4], FH_READ | FH_PARTLY_USED | FH_SELECTOR);
     attention.greatest = fh_add_optional_operand(step, values.greatest, FH_WRITE);
     attention.sum = fh_add_optional_operand(step, values.sum, FH_WRITE);
     step->attention = attention;

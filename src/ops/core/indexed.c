@@ -109,7 +109,7 @@ void fh_store_selected(struct fh_call *call, fh_value vector, fh_value count, fh
     struct fh_plan *step = fh_begin_step(call, FH_STEP_COMPACT);
     fh_add_operand(step, vector, FH_WRITE);
     fh_add_operand(step, values, FH_READ | FH_PARTLY_USED);
-    fh_add_operand(step, mask, FH_READ);
+    fh_add_operand(step, mask, FH_READ | FH_SELECTOR);
     fh_add_operand(step, count, FH_WRITE);
     fh_end_step(call, step);
 }

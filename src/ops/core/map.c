@@ -34,7 +34,9 @@ static struct fh_formula_input add_input(struct fh_plan *step, const struct map 
         return (struct fh_formula_input){0, dtype, .constant = fh_convert_scalar(input, dtype)};
     }
     unsigned access = FH_READ | FH_MAY_BE_OUTPUT |
-                      (map->formula == FH_SELECT && position > 0 ? FH_PARTLY_USED : 0);
+                      (map->formula != FH_SELECT ? 0
+                       : position == 0           ? FH_SELECTOR
+                                                 : FH_PARTLY_USED);
     struct fh_formula_input added = {fh_add_operand(step, input, is_in_memory(input) ? access : 0),
                                      input->view.dtype, .is_random = input->is_random};
     if (input->is_random)

@@ -73,9 +73,7 @@ static void add_resampling(struct fh_call *call, const struct fh_recipe *recipe,
     fh_add_operand(step, out, FH_WRITE);
     for (int i = FH_RESAMPLED; i <= FH_EARLIER_POSITIONS && own->operands[i]; i++)
         fh_add_operand(step, own->operands[i],
-                       own->parameters.takes_greatest && i == FH_POSITIONS ? FH_WRITE
-                       : i == FH_RESAMPLED ? FH_READ | FH_PARTLY_USED
-                                           : FH_READ);
+                       own->parameters.takes_greatest && i == FH_POSITIONS ? FH_WRITE : FH_READ);
     fh_end_step(call, step);
 }
 
