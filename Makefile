@@ -56,7 +56,7 @@ pytorch:
 
 distributed: python-npu
 	@$(call build,$(BUILD)) >&2
-	@bash -c 'source "$$FOOTHILL_TOOLKIT/set_env.sh" && FOOTHILL_CPU_DEVICES=$(RANKS) HCCL_SOCKET_IFNAME=lo \
+	@bash -c 'source "$$FOOTHILL_TOOLKIT/set_env.sh" && FOOTHILL_CPU_DEVICES=$(RANKS) \
 		"$$NPU_PYTHON" -m torch.distributed.run --standalone --local-addr 127.0.0.1 --nproc-per-node $(RANKS) \
 		examples/distributed.py'
 

@@ -12,7 +12,7 @@ if(TARGET foothill_cuda)
 endif()
 install(DIRECTORY "${FOOTHILL_TOOLKIT}/include" DESTINATION .)
 install(FILES cmake/set_env.sh DESTINATION .)
-install(FILES README.md DESTINATION share/doc/foothill)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/foothill)
 install(DIRECTORY docs DESTINATION share/doc/foothill)
 
 # The torch-npu wheel insists on these folders, and older clients look in runtime/include.

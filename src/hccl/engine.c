@@ -1,20 +1,62 @@
 #include "hccl/engine.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "hccl/hccl_types.h"
 #include "runtime/backends.h"
 
+static bool is_tracing_restricted(void)
+{
+    FILE *scope = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
+    bool is_restricted = scope && fgetc(scope) != '0';
+    if (scope)
+        fclose(scope);
+    return is_restricted;
+}
+
+/* UCX changes the whole process as it loads, and only the environment can stop that. So it loads
+ * under a longer copy of it. Unlike setenv, that is safe beside other threads' getenv, as long as
+ * the copy is never freed. */
+static const struct fh_engine *load_engine(void)
+{
+    const char *const settings[] = {
+        /* For a cache that only RDMA needs, it would patch libc's mmap, munmap and mremap. Its
+         * mremap cannot move pages to a given address, as aclrtMapMem must. */
+        "UCX_MEM_EVENTS=n", "UCX_MEM_MMAP_HOOK_MODE=none",
+        /* It would take over SIGHUP, the signals of faults, the thread's signal stack and stdout.
+         */
+        "UCX_HANDLE_ERRORS=none", "UCX_DEBUG_SIGNO=0", "UCX_LOG_FILE=stderr",
+        /* Under Yama, its transport that copies between processes lets any process trace this one.
+         */
+        is_tracing_restricted() ? "UCX_MODULES=^cma" : NULL, NULL};
+    static char **longer;
+    char **own = environ;
+    size_t count = 0;
+    while (own && own[count])
+        count++;
+    if (!(longer = malloc(count * sizeof *own + sizeof settings)))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        longer[i] = own[i];
+    memcpy(longer + count, settings, sizeof settings);
+    environ = longer;
+    const struct fh_engine *engine = fh_module_symbol("libfoothill_ucx.so", "fh_ucx_engine");
+    if (environ == longer)
+        environ = own;
+    return engine;
+}
+
 int fh_find_engine(const struct fh_engine **engine)
 {
-    char *path = fh_path_beside_library("libfoothill_ucx.so");
-    if (!path)
-        return fh_out_of_memory("a path");
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
-    *engine = module ? dlsym(module, "fh_ucx_engine") : NULL;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static const struct fh_engine *loaded;
+    pthread_mutex_lock(&lock);
+    *engine = loaded = loaded ? loaded : load_engine();
+    pthread_mutex_unlock(&lock);
     if (!*engine)
         return FH_FAIL(HCCL_E_NOT_SUPPORT,
                        "collectives need UCX and Jansson (%s); on Debian and Ubuntu, install "

@@ -8,8 +8,9 @@
 #include <stdint.h>
 
 #include "base/deadline.h"
+#include "hccl/joining/interface.h"
 
-enum { FH_ENGINE_VERSION = 1, FH_MOST_RANKS = 4096, FH_ADDRESS_BYTES = 768 };
+enum { FH_ENGINE_VERSION = 2, FH_MOST_RANKS = 4096, FH_ADDRESS_BYTES = 768 };
 
 /* One rank's connections to the others, and one send or receive on them. */
 struct fh_link;
@@ -22,7 +23,8 @@ struct fh_link_addresses {
 
 struct fh_link_options {
     int ranks;
-    const char *interface; /* NULL if all are on this machine, and then nothing listens */
+    /* NULL if all are on this machine, and then nothing listens. Only opening reads it. */
+    const struct fh_interface *interface;
     void (*on_note)(void *owner, const void *note, size_t bytes);
     void *owner;
 };

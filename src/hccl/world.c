@@ -232,7 +232,8 @@ static void *keep_link_moving(void *data)
     return NULL;
 }
 
-int fh_open_link(struct fh_world *world, const char *interface, struct fh_link_addresses *addresses)
+int fh_open_link(struct fh_world *world, const struct fh_interface *interface,
+                 struct fh_link_addresses *addresses)
 {
     if (world->ranks == 1)
         return 0;

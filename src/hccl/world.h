@@ -40,7 +40,7 @@ struct fh_world {
 
 /* With one reference, which is a member's. */
 int fh_new_world(int rank, int ranks, uint64_t key, struct fh_world **made);
-int fh_open_link(struct fh_world *world, const char *interface,
+int fh_open_link(struct fh_world *world, const struct fh_interface *interface,
                  struct fh_link_addresses *addresses);
 int fh_connect(struct fh_world *world, int rank, const void *address, int process);
 bool fh_is_in_world(uint64_t key, int rank);

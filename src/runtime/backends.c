@@ -26,6 +26,14 @@ char *fh_path_beside_library(const char *name)
     return asprintf(&path, "%s/%s", directory, name) < 0 ? NULL : path;
 }
 
+void *fh_module_symbol(const char *module, const char *symbol)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", directory, module);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return library ? dlsym(library, symbol) : NULL;
+}
+
 static void load_cuda(struct fh_found_backend *found)
 {
     char *path = fh_path_beside_library("libfoothill_cuda.so");
@@ -34,9 +42,8 @@ static void load_cuda(struct fh_found_backend *found)
         return;
     }
     found->is_installed = access(path, F_OK) == 0;
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     free(path);
-    const struct fh_backend *table = module ? dlsym(module, "fh_cuda_backend") : NULL;
+    const struct fh_backend *table = fh_module_symbol("libfoothill_cuda.so", "fh_cuda_backend");
     if (!table)
         fh_append(&found->failure,
                   "the CUDA module cannot be loaded (%s); it is built when nvcc is on the PATH",

@@ -19,3 +19,6 @@ int fh_choose_backend(const struct fh_backend **backend);
 
 /* The path of a file beside this library, for the caller to free, or NULL. */
 FH_SHARED char *fh_path_beside_library(const char *name);
+
+/* Loads a library that lies there, for good. After NULL, dlerror has the cause. */
+FH_SHARED void *fh_module_symbol(const char *module, const char *symbol);

@@ -96,7 +96,21 @@ static void the_config_file_must_be_json(void **state)
 {
     OK(init_with_file("{}"));
     OK(init_with_file("\xef\xbb\xbf {\"dump\": {}}\r\n"));
+    OK(init_with_file(" \r\n"));
+    OK(init_with_file("{\"note\": {\"default_device\": \"99\"}}"));
     REFUSED(init_with_file("dump=1"), 100006, "JSON");
+    REFUSED(init_with_file("{\n\"dump\": {},}"), 100006, "at line 2");
+    REFUSED(init_with_file("{\"dump\": {}"), 100006, "is not JSON");
+    REFUSED(init_with_file("[{}]"), 100006, "a JSON object");
+    REFUSED(init_with_file("{\"defaultDevice\": {\"default_device\": \"1x\"}}"), 100006, "number");
+    REFUSED(init_with_file("{\"defaultDevice\": {\"default_device\": -1}}"), 100006, "number");
+    REFUSED(init_with_file("{\"defaultDevice\": 0}"), 100006, "number");
+
+    enum { LIMIT = 4 << 20 };
+    static char text[LIMIT + 2];
+    memcpy(memset(text, ' ', LIMIT + 1), (char[]){'{', '}'}, 2);
+    REFUSED(init_with_file(text), 100003, "the limit is 4 MiB");
+    OK(init_with_file((text[LIMIT] = '\0', text)));
     REFUSED(aclInit("/no/such/acl.json"), 100003, "/no/such/acl.json");
     REFUSED(aclInit("/"), 100003, "not a regular file");
 }

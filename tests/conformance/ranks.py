@@ -260,6 +260,40 @@ def shows_ports(rank):
     reductions(rank, 100_000, False)
 
 
+def host_state():
+    """What belongs to the program: libc's code, the signals' stack, and who handles faults."""
+    libc, stack = ctypes.CDLL(None), ctypes.create_string_buffer(24)
+    libc.sigaltstack(None, stack)
+    code = [ctypes.string_at(getattr(libc, name), 32) for name in ("mmap", "munmap", "mremap")]
+    caught = int(Path("/proc/self/status").read_text().split("SigCgt:")[1].split()[0], 16)
+    return code, stack.raw, caught & (1 << 31) - 1
+
+
+def is_a_guest(rank):
+    reductions(rank, 1 << 20, False)
+    assert host_state() == STATE_BEFORE, (host_state(), STATE_BEFORE)
+    assert "/dev/shm" not in Path("/proc/self/maps").read_text()
+
+
+def shows_cma(rank):
+    reductions(rank, 1 << 20, False)
+    print("libuct_cma" in Path("/proc/self/maps").read_text())
+
+
+def makes_groups(rank):
+    """As many as a framework does, each with shared memory of its own."""
+    groups = [copy.copy(rank) for _ in range(12)]
+    for number, group in enumerate(groups):
+        group.comm = c_void_p()
+        group.join(h.carry_root_info(FOLDER / f"group-{number}", rank.number == 0))
+        reductions(group, 100_000, False)
+    rows = [line.split() for line in Path("/proc/sysvipc/shm").read_text().splitlines()[1:]]
+    sizes = [int(row[3]) for row in rows if int(row[4]) == os.getpid()]
+    assert sum(sizes) < 16 << 20, sizes
+    for group in groups:
+        group.leave()
+
+
 def disagrees(rank):
     """The last rank does what WRONG says."""
     values = np.arange(64, dtype=np.float32)
@@ -307,6 +341,7 @@ def join(rank):
 if __name__ == "__main__":
     scenario, *numbers, folder = sys.argv[1:]
     FOLDER, this = Path(folder), h.Rank(*map(int, numbers))
+    STATE_BEFORE = host_state()
     try:
         join(this)
         globals()[scenario](this)

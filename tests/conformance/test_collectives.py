@@ -254,6 +254,87 @@ def test_only_a_job_on_several_machines_goes_on_listening(job, spread):
     assert_all(job.outputs(), "done\n")
 
 
+@pytest.fixture
+def namespace():
+    """Makes namespaces, runs shell lines in them, and gives the command that enters them."""
+    kinds = ["--user", "--mount", "--ipc", "--net"]
+    if subprocess.run(["unshare", "--map-root-user", *kinds, "true"]).returncode:
+        pytest.skip("this user may not make namespaces")
+    with ExitStack() as holders:
+
+        def make(lines):
+            script = f"PATH=$PATH:/usr/sbin; ip link set lo up; {lines}; echo ready; cat"
+            command = ["unshare", "--map-root-user", *kinds, "sh", "-ec", script]
+            holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            assert holders.enter_context(holder).stdout.readline() == b"ready\n"
+            return ["nsenter", "--preserve-credentials", f"--target={holder.pid}", *kinds]
+
+        yield make
+
+
+# UCX leaves out an interface that has no carrier, so the bridge has a cable.
+BRIDGE = """
+    mount -t sysfs sysfs /sys
+    ip link add br0 type bridge; ip link add near type veth peer name far
+    ip link set near master br0; for name in br0 near far; do ip link set $name up; done
+    for host in 1 2 3; do ip address add 10.9.0.$host/24 dev br0; done
+    until ip link show br0 | grep -q 'state UP'; do sleep 0.05; done"""
+
+
+@pytest.mark.parametrize("spread", [False, True])
+def test_ucx_leaves_the_process_as_it_was(job, spread):
+    assert job.run("is_a_guest", 2, spread) == ["done\n"] * 2
+
+
+@pytest.mark.parametrize("scope", [0, 1])
+def test_the_transport_that_would_lift_yamas_limit_on_tracing_is_not_loaded(job, namespace, scope):
+    under = namespace(
+        "cd /proc/sys/kernel; boot=$(cat random/boot_id); mount -t tmpfs tmpfs .; cd ../kernel; "
+        f"mkdir yama random; echo $boot >random/boot_id; echo {scope} >yama/ptrace_scope"
+    )
+    assert job.run("shows_cma", 2, under=under) == [f"{scope == 0}\ndone\n"] * 2
+
+
+def test_eight_ranks_with_a_dozen_groups_need_no_dev_shm(job, namespace):
+    under = namespace("mount -t tmpfs -o size=4k tmpfs /dev/shm")
+    assert job.run("makes_groups", 8, under=under, FOOTHILL_HCCL_TIMEOUT="30") == ["done\n"] * 8
+
+
+def test_running_out_of_shared_memory_is_named(job, namespace):
+    under = namespace("echo 65536 >/proc/sys/kernel/shmmax")
+    outputs = job.run("meets", 2, under=under)
+    assert_all(outputs, r"\A(19|21): .*\n\Z")
+    assert re.search("UCX cannot .*shmget", "".join(outputs)), outputs
+
+
+def test_data_moves_at_the_chosen_address_of_a_bridge(job, namespace):
+    under = namespace(BRIDGE)
+    (job.folder / "go").touch()
+    for rank in range(2):
+        job.start("shows_ports", rank, 2, under=under, HCCL_IF_IP=f"10.9.0.{2 + rank}")
+    for rank, output in enumerate(job.outputs()):
+        assert re.fullmatch(rf"0{2 + rank}00090A:\w+\ndone\n", output), output
+
+
+@pytest.mark.parametrize(
+    ("launcher", "host"),
+    [
+        ({}, "127.0.0.1"),
+        ({"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2", "MASTER_ADDR": "node-0"}, "127.0.0.1"),
+        ({"MASTER_ADDR": "localhost"}, "127.0.0.1"),
+        ({"WORLD_SIZE": "4", "LOCAL_WORLD_SIZE": "2"}, "10.9.0.1"),
+        ({"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_LOCAL_SIZE": "1"}, "10.9.0.1"),
+        ({"MASTER_ADDR": "node-0"}, "10.9.0.1"),
+    ],
+)
+def test_the_root_leaves_the_loopback_only_for_a_job_on_several_machines(
+    job, namespace, launcher, host
+):
+    outputs = job.run("meets", 2, under=namespace(BRIDGE), HCCL_IF_IP="", **launcher)
+    assert outputs == ["done\n"] * 2
+    assert (job.folder / "root-info").read_bytes()[16:62].rstrip(b"\0") == host.encode()
+
+
 def table_of(port, *servers):
     ranks = iter(range(8))
     return {
@@ -295,6 +376,7 @@ def test_a_rank_table_as_windows_saves_it(job, port, servers):
     ("old", "new", "pattern"),
     [
         ("}]}]}", "}]}]", "is not JSON in UTF-8: at line 1"),
+        pytest.param("{", "{" + " " * 2**20, r"^10: .*the limit is 4 MiB", id="too-large"),
         ("completed", "initializing", 'status is "initializing"'),
         ('"rank_id": "1"', '"rank_id": "0"', "rank_id 0 stands twice"),
         ('"rank_id": "1"', '"rank_id": "2"', "none has rank_id 1"),

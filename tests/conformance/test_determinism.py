@@ -55,7 +55,7 @@ def test_every_configuration_gives_the_same_bits(case):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64], ids=str)
 def test_a_row_of_a_product_is_the_same_alone(dtype):
     dice, a, b = Dice(dtype), X[:70].to(dtype), X[70:160].T.to(dtype)
-    settings = {"FOOTHILL_BF16_INSTRUCTIONS": "off", "FOOTHILL_OPENBLAS": "/none/blas.so"}
+    settings = {"FOOTHILL_BF16_INSTRUCTIONS": "off"}
     with acl.started(settings):
         whole = call(dice, "BatchMatMul", a[None], b[None], Out((1, 70, 90), dtype), 0)
         for rows in (1, 1, 2, 8, 8, 24, 25):

@@ -16,7 +16,7 @@ LAYERS = [
     {"runtime"},
     {"check"},
     {"cpu", "cuda"},
-    {"plan"},
+    {"plan", "json"},
     {"base"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

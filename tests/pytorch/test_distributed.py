@@ -16,7 +16,6 @@ def torchrun(ranks, **settings):
         Path(__file__).with_name("collectives.py"),
         PYTHONPATH=str(ROOT / "examples"),
         FOOTHILL_CPU_DEVICES=str(ranks),
-        HCCL_IF_IP="127.0.0.1",
         **settings,
     )
 
@@ -26,7 +25,7 @@ def training_in(done):
 
 
 def test_collectives_training_and_a_disagreement():
-    first = torchrun(3)
+    first = torchrun(3, PYTORCH_NPU_ALLOC_CONF="expandable_segments:True")
     assert first.returncode == 0, first.stdout + first.stderr
     alone, *shared = ([*map(float, losses.split())] for losses, _ in training_in(first))
     assert shared == [pytest.approx(alone, abs=1e-3)] * 3 and alone[-1] < alone[0] / 2

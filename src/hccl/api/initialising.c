@@ -18,7 +18,7 @@ static int make_root_info(const char *call, HcclRootInfo *info)
     FH_TRY(fh_enter(call));
     FH_TRY(fh_hccl_require(info, "rootInfo"));
     FH_TRY(fh_read_hccl_settings(&settings));
-    FH_TRY(fh_choose_interface(&interface));
+    FH_TRY(fh_choose_interface(fh_job_spans_machines(), &interface));
     struct fh_invitation invitation = {FH_INVITATION_FORMAT, .port = settings.base_port};
     snprintf(invitation.host, sizeof invitation.host, "%s", interface.host);
     if (getentropy(invitation.token, sizeof invitation.token) != 0)
@@ -89,7 +89,7 @@ static int join_root(const char *call, uint32_t ranks, const HcclRootInfo *info,
                        "rootInfo is not from this release's HcclGetRootInfo; copy all its %d bytes "
                        "from the root",
                        HCCL_ROOT_INFO_BYTES);
-    FH_TRY(fh_choose_interface(&guest->interface));
+    FH_TRY(fh_choose_interface(!fh_is_loopback(invitation->host), &guest->interface));
     guest->rank = (int)rank;
     guest->ranks = (int)ranks;
     return join(&joining, comm);

@@ -34,7 +34,7 @@ static uint64_t machine_of(const struct fh_interface *interface)
         fclose(file);
     uint64_t digest =
         fh_digest(fh_digest(0, boot, sizeof boot), interface->host, strlen(interface->host));
-    const char *const spaces[] = {"/proc/self/ns/pid", "/proc/self/ns/net"};
+    const char *const spaces[] = {"/proc/self/ns/pid", "/proc/self/ns/net", "/proc/self/ns/ipc"};
     struct stat space;
     for (size_t i = 0; i < FH_COUNT_OF(spaces); i++)
         if (stat(spaces[i], &space) == 0)
@@ -85,8 +85,11 @@ static int reach_host(struct visit *visit)
         return FH_FAIL(
             HCCL_E_TCP_CONNECT,
             "the root at port %d of %s does not answer (%s); it listens only until every "
-            "rank has come or the time is up, and rootInfo serves once",
-            invitation->port, invitation->host, strerror(error));
+            "rank has come or the time is up, and rootInfo serves once%s",
+            invitation->port, invitation->host, strerror(error),
+            fh_is_loopback(invitation->host)
+                ? "; if it is on another machine, set HCCL_IF_IP or HCCL_SOCKET_IFNAME there"
+                : "");
     return 0;
 }
 
@@ -134,7 +137,7 @@ static int connect_all(const struct visit *visit, struct fh_world *world)
     bool is_spread = false;
     for (int rank = 0; rank < guest->ranks; rank++)
         is_spread |= hellos[rank].machine != hellos[0].machine;
-    FH_TRY(fh_open_link(world, is_spread ? guest->interface.name : NULL, &own));
+    FH_TRY(fh_open_link(world, is_spread ? &guest->interface : NULL, &own));
     FH_TRY(take_part(visit, &own, visit->addresses, sizeof own));
     for (int rank = 0; rank < guest->ranks; rank++) {
         bool is_near = hellos[rank].machine == hellos[guest->rank].machine;

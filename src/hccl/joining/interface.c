@@ -119,10 +119,28 @@ static struct fh_text text_of(const char *variable)
     return text;
 }
 
-int fh_choose_interface(struct fh_interface *interface)
+bool fh_job_spans_machines(void)
 {
-    struct fh_text host = text_of("HCCL_IF_IP");
+    /* The ranks of the job and of this machine, from torchrun, Open MPI and MPICH. */
+    static const char *const counts[][2] = {{"WORLD_SIZE", "LOCAL_WORLD_SIZE"},
+                                            {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+                                            {"PMI_SIZE", "MPI_LOCALNRANKS"}};
+    for (size_t i = 0; i < FH_COUNT_OF(counts); i++) {
+        struct fh_text all = text_of(counts[i][0]), local = text_of(counts[i][1]);
+        if (all.chars[0] && local.chars[0])
+            return strcmp(all.chars, local.chars) != 0;
+    }
+    struct fh_text nodes = text_of("SLURM_NNODES"), master = text_of("MASTER_ADDR");
+    return nodes.chars[0] ? strcmp(nodes.chars, "1") != 0
+                          : master.chars[0] && !fh_is_loopback(master.chars);
+}
+
+int fh_choose_interface(bool spans_machines, struct fh_interface *interface)
+{
+    struct fh_text host = text_of("HCCL_IF_IP"), names = text_of("HCCL_SOCKET_IFNAME");
     if (host.chars[0])
         return fh_find_interface(host.chars, "HCCL_IF_IP", interface);
-    return choose(by_name, text_of("HCCL_SOCKET_IFNAME").chars, "HCCL_SOCKET_IFNAME", interface);
+    if (!names.chars[0] && !spans_machines)
+        return fh_find_interface("127.0.0.1", "the loopback's address", interface);
+    return choose(by_name, names.chars, "HCCL_SOCKET_IFNAME", interface);
 }

@@ -2,19 +2,15 @@
 #include "hccl/module/rank_table.h"
 
 #include <arpa/inet.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/integers.h"
 #include "hccl/hccl_types.h"
+#include "json/files.h"
 
 #define REFUSE(format, ...)                                                                        \
     FH_FAIL(HCCL_E_PARA, "in the rank table \"%s\", " format, table->path, __VA_ARGS__)
-
-enum { MOST_BYTES = 16 * FH_MIB };
 
 struct table {
     const char *path;
@@ -23,28 +19,6 @@ struct table {
         const json_t *server, *device;
     } seats[FH_MOST_RANKS];
 };
-
-static int load(const char *path, json_t **root)
-{
-    struct stat facts;
-    bool is_odd =
-        stat(path, &facts) == 0 && (!S_ISREG(facts.st_mode) || facts.st_size > MOST_BYTES);
-    FILE *file = is_odd ? NULL : fopen(path, "re");
-    if (!file)
-        return FH_FAIL(HCCL_E_OPEN_FILE_FAILURE, "the rank table \"%s\" cannot be read: %s", path,
-                       is_odd ? "it is not a regular file of at most 16 MiB" : strerror(errno));
-    char start[4] = "";
-    if (!fgets(start, sizeof start, file) ||
-        strcmp(start, "\xef\xbb\xbf") != 0) /* a byte-order mark */
-        rewind(file);
-    json_error_t error;
-    *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    fclose(file);
-    return *root
-               ? 0
-               : FH_FAIL(HCCL_E_PARA, "the rank table \"%s\" is not JSON in UTF-8: at line %d, %s",
-                         path, error.line, error.text);
-}
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -142,7 +116,9 @@ static int read_entry(struct table *table, const json_t *root, int rank,
 int fh_read_rank_table(const char *path, int rank, struct fh_table_entry *entry)
 {
     json_t *root;
-    FH_TRY(load(path, &root));
+    FH_TRY(fh_load_json(
+        (struct fh_json_file){path, "the rank table", HCCL_E_OPEN_FILE_FAILURE, HCCL_E_PARA},
+        &root));
     int status = read_entry(&(struct table){.path = path}, root, rank, entry);
     json_decref(root);
     return status;

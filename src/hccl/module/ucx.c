@@ -1,13 +1,13 @@
 /* Links on UCX: shared memory within a machine, and TCP between machines. */
-#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucp/api/ucp.h>
-#include <ucs/debug/debug.h>
 
 #include "base/error.h"
 #include "hccl/hccl_types.h"
 #include "hccl/module/rank_table.h"
+#include "hccl/module/ucx_process.h"
 
 enum { NOTES = 1 };
 
@@ -21,27 +21,28 @@ struct fh_link {
     } peers[];
 };
 
-/* When it loads, UCX takes over SIGHUP and the signals of faults. They are the program's. */
-static __attribute__((constructor)) void return_signals(void)
-{
-    const int taken[] = {SIGHUP, SIGILL, SIGSEGV, SIGBUS, SIGFPE};
-    for (size_t i = 0; i < FH_COUNT_OF(taken); i++)
-        ucs_debug_disable_signal(taken[i]);
-}
-
 static int check(ucs_status_t status, const char *what)
 {
-    return status == UCS_OK
-               ? 0
-               : FH_FAIL(HCCL_E_NETWORK, "UCX cannot %s: %s", what, ucs_status_string(status));
+    const char *detail = fh_take_ucx_message();
+    return status == UCS_OK ? 0
+                            : FH_FAIL(HCCL_E_NETWORK, "UCX cannot %s: %s%s%s", what,
+                                      ucs_status_string(status), *detail ? "; " : "", detail);
 }
 
 static int open_context(struct fh_link *link)
 {
-    const char *interface = link->options.interface;
+    const struct fh_interface *interface = link->options.interface;
+    const char *family = interface && strchr(interface->host, ':') ? "inet6" : "inet";
     const char *const settings[][2] = {
-        {"TLS", interface ? "posix,cma,tcp" : "posix,cma"},
-        {"NET_DEVICES", interface ? interface : "all"},
+        /* System V memory, since a container's /dev/shm is small and a full one raises SIGBUS. */
+        {"TLS", interface ? "sysv,cma,tcp" : "sysv,cma"},
+        {"NET_DEVICES", interface ? interface->name : "all"},
+        {"AF_PRIO", family},
+        {"TCP_AF_PRIO", family},
+        {"TCP_BRIDGE_ENABLE", "y"},
+        /* A framework makes a dozen communicators, and the defaults take 4 MiB for each. */
+        {"MM_FIFO_SIZE", "64"},
+        {"MM_RX_BUFS_GROW", "96"},
         {"MM_ERROR_HANDLING", "y"}, /* or else shared memory would not be used at all */
         {"KEEPALIVE_INTERVAL", "1s"},
         {"MEMTYPE_CACHE", "n"},
@@ -157,8 +158,13 @@ static void close_link(struct fh_link *link)
 
 static int equip(struct fh_link *link, struct fh_link_addresses *addresses)
 {
+    const struct fh_interface *interface = link->options.interface;
     FH_TRY(open_context(link));
-    FH_TRY(open_worker(link));
+    /* UCX connects 127.0.0.1 to no other address, so the loopback keeps that one. */
+    fh_choose_ucx_address(interface && !fh_is_loopback(interface->host) ? interface->host : NULL);
+    int status = open_worker(link);
+    fh_choose_ucx_address(NULL);
+    FH_TRY(status);
     FH_TRY(copy_address(link, 0, addresses->near));
     return link->options.interface ? copy_address(link, UCP_WORKER_ADDRESS_FLAG_NET_ONLY,
                                                   addresses->far)
@@ -195,10 +201,9 @@ static int connect_to(struct fh_link *link, int rank, const void *address)
                               .address = address,
                               .err_mode = UCP_ERR_HANDLING_MODE_PEER,
                               .err_handler = {lose, peer}};
-    ucs_status_t status = ucp_ep_create(link->worker, &wishes, &peer->endpoint);
-    return status == UCS_OK ? 0
-                            : FH_FAIL(HCCL_E_NETWORK, "UCX cannot reach rank %d: %s", rank,
-                                      ucs_status_string(status));
+    char what[32];
+    snprintf(what, sizeof what, "reach rank %d", rank);
+    return check(ucp_ep_create(link->worker, &wishes, &peer->endpoint), what);
 }
 
 static bool is_lost(const struct fh_link *link, int rank)

@@ -1,15 +1,12 @@
 #include "runtime/api/init.h"
 
-#include <ctype.h>
-#include <regex.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include <dlfcn.h>
 
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "runtime/api/context.h"
 #include "runtime/api/event.h"
+#include "runtime/backends.h"
 #include "runtime/callback.h"
 #include "runtime/graph.h"
 
@@ -17,56 +14,19 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t acl_references;
 static bool aclnn_is_started;
 
-/* Of all that the file may hold, only the default device applies here, so it is not parsed. */
-static int find_default_device(const char *text, int *device)
-{
-    static const char pattern[] =
-        "\"default_device\"[[:space:]]*:[[:space:]]*\"?([0-9]{1,9})[^0-9]";
-    regex_t expression;
-    regmatch_t parts[2];
-    if (regcomp(&expression, pattern, REG_EXTENDED) != 0)
-        return fh_out_of_memory("reading configPath");
-    if (regexec(&expression, text, FH_COUNT_OF(parts), parts, 0) == 0)
-        *device = (int)strtol(text + parts[1].rm_so, NULL, 10);
-    regfree(&expression);
-    return 0;
-}
-
-static bool is_object(const char *text, ssize_t length)
-{
-    int first = 0, last = 0;
-    for (ssize_t i = 0; i < length; i++)
-        if (isascii(text[i]) && !isspace(text[i])) { /* which skips a byte-order mark too */
-            last = (unsigned char)text[i];
-            first = first ? first : last;
-        }
-    return !first || (first == '{' && last == '}');
-}
-
-/* A wrong path or a file of another kind would fail on a card too. */
+/* Of all that the file may hold, only the default device applies here. */
 static int read_config_file(const char *path, int *default_device)
 {
     if (!path || !*path)
         return 0;
-    struct stat facts;
-    bool is_special = stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
-    FILE *file = is_special ? NULL : fopen(path, "re");
-    if (!file)
+    int (*read_file)(const char *, int *) =
+        fh_module_symbol("libfoothill_json.so", "fh_read_acl_config");
+    if (!read_file)
         return FH_FAIL(ACL_ERROR_INVALID_FILE,
-                       "configPath \"%s\" cannot be read (%s); pass NULL or a JSON file", path,
-                       is_special ? "not a regular file" : strerror(errno));
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t length = getdelim(&text, &room, '\0', file);
-    fclose(file);
-    int status = 0;
-    if (!is_object(text, length))
-        status = FH_FAIL(ACL_ERROR_PARSE_FILE,
-                         "configPath \"%s\" must hold a JSON object, such as {}", path);
-    else if (length > 0)
-        status = find_default_device(text, default_device);
-    free(text);
-    return status;
+                       "reading configPath needs Jansson (%s); on Debian and Ubuntu, install "
+                       "libjansson-dev, and build Foothill again",
+                       dlerror());
+    return read_file(path, default_device);
 }
 
 static int start(const char *config_path)
