@@ -61,7 +61,7 @@ distributed: python-npu
 		examples/distributed.py'
 
 judge:
-	@$(MAKE) run SRC=tests/pytorch/judge/main.py
+	@$(MAKE) run SRC=tests/pytorch/opinfo/main.py
 
 llama: python-llama
 	@$(with_llama) examples/llama.py $(value ARGS)

@@ -1,4 +1,4 @@
-"""The rows of the manual's table of the wheel's own faults that the judge's list lacks."""
+"""The wheel's own faults that the manual lists and the OpInfo comparison does not meet."""
 
 from sourced import output_of_lines
 

@@ -90,7 +90,7 @@ DIFFERENCES = [
         "The wheel keeps the indices of a pooling in three dimensions as INT32.",
     ),
     Difference(
-        "nn.functional.avg_pool3d float64 out, spread",
+        "nn.functional.avg_pool3d float64 out, with gaps",
         "^element",
         "PyTorch's CPU writes this pooling as if its out were contiguous.",
     ),

@@ -45,7 +45,7 @@ def copy_to(device, tensor):
     return view.conj() if tensor.is_conj() else view
 
 
-def spread(value):
+def with_gaps(value):
     """The same values with a gap after each. Expanded tensors are left as they are."""
     if not torch.is_tensor(value) or value.layout != torch.strided or not value.is_contiguous():
         return value
@@ -64,13 +64,13 @@ class Case:
     name: str
     dtype: str
     variant: str  # plain, in-place, out or backward
-    is_spread: bool
+    has_gaps: bool
     number: int
     args: tuple
     kwargs: dict
 
     def __str__(self):
-        layout = "spread" if self.is_spread else "as given"
+        layout = "with gaps" if self.has_gaps else "as given"
         arguments = f"{mapped(brief, self.args)} {mapped(brief, self.kwargs)}".replace("'", "")
         return f"{self.name} {self.dtype} {self.variant}, {layout}, #{self.number}: {arguments}"
 
@@ -92,10 +92,12 @@ class Case:
             in_place_form(info)(*args, **kwargs)
             return [args[0]]
         result = info.op(*args, **kwargs)
-        return without_free_signs(info, leaves(kwargs["out"] if self.variant == "out" else result))
+        return without_sign_ambiguity(
+            info, leaves(kwargs["out"] if self.variant == "out" else result)
+        )
 
 
-def without_free_signs(info, results):
+def without_sign_ambiguity(info, results):
     """A pair of singular vectors may point either way, and those past the values anywhere."""
     if info.full_name not in ("svd", "linalg.svd"):
         return results
@@ -115,7 +117,7 @@ def gradients(info, args, kwargs):
     inputs = [x for x in leaves(args) if torch.is_tensor(x) and x.is_floating_point()]
     for tensor in inputs:
         tensor.requires_grad_()
-    results = without_free_signs(info, leaves(info.op(*args, **kwargs)))
+    results = without_sign_ambiguity(info, leaves(info.op(*args, **kwargs)))
     outputs = [y for y in results if getattr(y, "requires_grad", False)]
     weights = [
         copy_to(y.device, torch.linspace(-1, 2, y.numel()).to(y.dtype).reshape(y.shape))
@@ -150,7 +152,7 @@ def samples_of(info, dtype):
     yield from samples
     if isinstance(info, BinaryUfuncInfo):
         # A Python number on either side leads to another operator.
-        pairs = [s for s in samples if all(map(is_filled, (s.input, *s.args[:1])))]
+        pairs = [s for s in samples if all(map(is_nonempty_tensor, (s.input, *s.args[:1])))]
         for sample in pairs[1:4]:
             left, right, *rest = sample.input, *sample.args
             for first, second in (
@@ -160,7 +162,7 @@ def samples_of(info, dtype):
                 yield SampleInput(first, args=(second, *rest), kwargs=sample.kwargs)
 
 
-def is_filled(value):
+def is_nonempty_tensor(value):
     return torch.is_tensor(value) and value.numel() > 0
 
 
@@ -180,4 +182,4 @@ def cases_of(name, dtypes, options, most):
             for variant, more in variants(info, dtype, sample, options.backward):
                 given = (sample.input, *sample.args), sample.kwargs | more
                 yield Case(name, dtype, variant, False, number, *given)
-                yield Case(name, dtype, variant, True, number, *mapped(spread, given))
+                yield Case(name, dtype, variant, True, number, *mapped(with_gaps, given))

@@ -8,7 +8,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def test_a_slice_of_the_opinfo_samples_agrees_with_the_cpu():
-    command = [HERE.parents[1] / "scripts/run-program", HERE / "judge/main.py", "--quick"]
+    command = [HERE.parents[1] / "scripts/run-program", HERE / "opinfo/main.py", "--quick"]
     done = subprocess.run(
         [*command, "--seed", os.environ.get("SEED", "0")], capture_output=True, text=True
     )

@@ -1,4 +1,4 @@
-"""Judges Foothill by PyTorch's OpInfo samples, run through the torch-npu wheel and on the CPU."""
+"""Runs PyTorch's OpInfo samples through the torch-npu wheel, and compares them with the CPU."""
 
 import argparse
 import gc
@@ -30,11 +30,11 @@ from verdicts import (
     PASSED,
     RANDOM,
     REFUSED,
-    UNJUDGED,
+    SKIPPED,
     WRONG,
     Verdict,
     excused,
-    judge,
+    run_case,
 )
 
 from cases import DTYPES, OPINFOS, cases_of
@@ -63,7 +63,7 @@ def serve(cases, queue, replies):
 
         for case in cases:
             signal.alarm(SECONDS_FOR_A_CASE)
-            verdict = judge(case, read_launches)
+            verdict = run_case(case, read_launches)
             pickle.dump(verdict, replies)
             replies.flush()
             if verdict.needs_restart:
@@ -101,11 +101,11 @@ def run(cases, queue, options):
     return [excused(case, verdict) for case, verdict in zip(cases, verdicts, strict=True)]
 
 
-def judge_opinfo(options, name):
+def compare_opinfo(options, name):
     """Returns the name, the count of each kind and detail, the failures and the operators run."""
-    dtypes, chance = options.dtype, random.Random(f"{options.seed} {name}")
+    dtypes, rng = options.dtype, random.Random(f"{options.seed} {name}")
     if options.quick:
-        dtypes = dtypes[:1] + chance.sample(dtypes[1:], min(QUICK_DTYPES, len(dtypes)) - 1)
+        dtypes = dtypes[:1] + rng.sample(dtypes[1:], min(QUICK_DTYPES, len(dtypes)) - 1)
     make_cases = partial(cases_of, name, options=options)
     most = QUICK_SAMPLES if options.quick else options.samples
 
@@ -113,7 +113,7 @@ def judge_opinfo(options, name):
         case
         for dtype in ([d for d in PROBED_DTYPES if d in dtypes] or dtypes[:1])
         for case in make_cases([dtype], most=PROBED_SAMPLES)
-        if not case.is_spread and case.variant != "out"
+        if not case.has_gaps and case.variant != "out"
     ]
     cases, verdicts = probes, [] if options.exhaustive else run(probes, 0, options)
     if not any(map(is_out_of_reach, verdicts)) or any(v.kind in OURS for v in verdicts):
@@ -128,7 +128,7 @@ def judge_opinfo(options, name):
         ]
 
     # A failure in the wheel's queue costs a process, so only what passed without it goes there.
-    for queue in [chance.choice(QUEUES)] if options.quick else QUEUES:
+    for queue in [rng.choice(QUEUES)] if options.quick else QUEUES:
         passed = [i for i, verdict in enumerate(verdicts) if verdict.kind == PASSED]
         for i, verdict in zip(passed, run([cases[i] for i in passed], queue, options), strict=True):
             if verdict[:2] == RANDOM[:2]:  # it had agreed by chance
@@ -203,13 +203,13 @@ def main():
     totals, failures, reached, outcomes = Counter(), [], set(), []
     print(row("OpInfo", KINDS), flush=True)
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
-        for name, counts, failed, launched in pool.map(partial(judge_opinfo, options), names):
+        for name, counts, failed, launched in pool.map(partial(compare_opinfo, options), names):
             lacking = sorted({detail for kind, detail in counts if kind == MISSING})
             print(count_row(name, counts, " ".join(lacking)), flush=True)
             for failure in failed if options.verbose else failed[:3]:
                 print(f"  {failure}", flush=True)
             totals += counts
-            outcomes.append({kind for kind, _ in counts} - {NOT_OURS, UNJUDGED})
+            outcomes.append({kind for kind, _ in counts} - {NOT_OURS, SKIPPED})
             failures += failed
             reached |= launched
     print(row("", KINDS), count_row("Total", totals), "", sep="\n")

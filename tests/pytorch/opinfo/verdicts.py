@@ -19,8 +19,8 @@ MISSING = "missing"  # needs an operator that Foothill lacks, or lacks in that d
 DTYPE = "dtype"  # refused as a confirmed list of dtypes demands
 LISTED = "listed"  # in differences.py
 NOT_OURS = "not ours"  # the wheel declined it, ran it on the CPU, or needed no operator
-UNJUDGED = "unjudged"  # the CPU declines it too, or its values are random or undefined
-KINDS = (PASSED, WRONG, REFUSED, MISSING, DTYPE, LISTED, NOT_OURS, UNJUDGED)
+SKIPPED = "skipped"  # the CPU declines it too, or its values are random or undefined
+KINDS = (PASSED, WRONG, REFUSED, MISSING, DTYPE, LISTED, NOT_OURS, SKIPPED)
 
 COMMAND = os.path.join(os.environ["ASCEND_HOME_PATH"], "bin", "foothill")
 OPERATORS = {
@@ -29,13 +29,13 @@ OPERATORS = {
 KNOWN_DTYPES = {dtype for row in OPERATORS.values() for dtype in row["dtypes"]}
 
 # Operators that only move or choose values, and so get no tolerance.
-MOVERS = re.compile(
+EXACT_OPERATORS = re.compile(
     r"aclnn(Inplace)?(Copy|Cast|Cat|Stack|Repeat.*|Flip|Roll|Tri[lu]|SWhere|Take|Gather.*|Index"
     r"|Index(Select|Copy|Fill.*)|Embedding|Masked(Fill|Select|Scatter).*|Fill.*|Zero|One|Eye"
     r"|Permute|.*Pad(Nd|\dd)|Sort|Topk|Am(ax|in)|M(ax|in)(imum|Dim)?|Clamp.*|Relu|Neg|Abs)"
 )
 # These add many terms of either sign, so their roundings are those of larger values.
-CANCELLERS = re.compile(r"aclnn(Convolution|GridSampler|FlashAttention).*")
+CANCELLING_OPERATORS = re.compile(r"aclnn(Convolution|GridSampler|FlashAttention).*")
 # What PyTorch computes in a dtype that Foothill's operator lacks, and refuses by name.
 LACKING_DTYPES = re.compile(
     r"aclnn(?:Inplace)?(?:(?:Normal|Uniform|Dot|IsClose|UnfoldGrad|Log(?:Add|Sum)Exp|Var|Std|\w*Norm|Renorm|LinalgCholesky)\w*"
@@ -69,7 +69,7 @@ class Verdict(NamedTuple):
 
 
 ON_THE_HOST = Verdict(NOT_OURS, "computed on the host, between copies")
-RANDOM = Verdict(UNJUDGED, "random values")
+RANDOM = Verdict(SKIPPED, "random values")
 
 
 def widened(value):
@@ -93,9 +93,9 @@ def form_mismatch(what, describe, results, expected):
 
 
 def value_mismatch(results, expected, launched):
-    roundings = sum(not MOVERS.fullmatch(name) for name in launched)
+    roundings = sum(not EXACT_OPERATORS.fullmatch(name) for name in launched)
     roundings += "aclnnAddbmm" in launched  # which the CPU composes, from a product for each batch
-    roundings += 3 * any(map(CANCELLERS.fullmatch, launched))
+    roundings += 3 * any(map(CANCELLING_OPERATORS.fullmatch, launched))
     for ours, theirs in zip(results, expected, strict=True):
         if not torch.is_tensor(ours):
             if ours != theirs and (ours == ours or theirs == theirs):
@@ -135,7 +135,7 @@ def is_random(case):
     return not torch.equal(before, torch.get_rng_state())
 
 
-def is_beyond_copies(case, expected):
+def has_computed_values(case, expected):
     """Whether the CPU's result has a value that no input has."""
     inputs = [x for x in leaves([*case.args, *case.kwargs.values()]) if torch.is_tensor(x)]
     for result in filter(torch.is_tensor, expected):
@@ -150,10 +150,10 @@ def compare(case, results, launched):
         return NOT_OURS, "no operator"
     expected = on_cpu(case)
     if expected is None:
-        return UNJUDGED, "the CPU declines it"
+        return SKIPPED, "the CPU declines it"
     if OPINFOS[case.name].has_nondeterministic_output or "empty" in case.name.split("_"):
-        return UNJUDGED, "undefined values"
-    if COPIES.issuperset(launched) and is_beyond_copies(case, expected):
+        return SKIPPED, "undefined values"
+    if COPIES.issuperset(launched) and has_computed_values(case, expected):
         return ON_THE_HOST[:2]
     if mismatch := form_mismatch("shapes", lambda x: list(x.shape), results, expected):
         return WRONG, mismatch
@@ -193,7 +193,7 @@ def explain(case, message):
     if "CPU fallback is disabled" in message:
         return NOT_OURS, "on the CPU"
     if on_cpu(case) is None:
-        return UNJUDGED, "the CPU declines it"
+        return SKIPPED, "the CPU declines it"
     if found := LACKING_DTYPES.search(message):
         return MISSING, re.sub(r"GetWorkspaceSize.* ACL_", " in ", found[0])
     if found := re.search(r"acl\w+: .*\(error \d+\)", message):
@@ -216,7 +216,7 @@ def excused(case, verdict):
     return verdict
 
 
-def judge(case, read_launches):
+def run_case(case, read_launches):
     try:
         arguments = case.arguments_on("npu")
         torch.npu.synchronize()
