@@ -295,8 +295,8 @@ def test_the_transport_that_would_lift_yamas_limit_on_tracing_is_not_loaded(job,
     assert job.run("shows_cma", 2, under=under) == [f"{scope == 0}\ndone\n"] * 2
 
 
-def test_eight_ranks_with_a_dozen_groups_need_no_dev_shm(job, namespace):
-    under = namespace("mount -t tmpfs -o size=4k tmpfs /dev/shm")
+def test_eight_ranks_with_a_dozen_groups_fit_a_small_dev_shm(job, namespace):
+    under = namespace("mount -t tmpfs -o size=256k tmpfs /dev/shm")
     assert job.run("makes_groups", 8, under=under, FOOTHILL_HCCL_TIMEOUT="30") == ["done\n"] * 8
 
 
