@@ -7,19 +7,19 @@
 
 struct fh_vector {
     void *items;
-    size_t count, room;
+    size_t count, capacity;
 };
 
 /* False if memory is short. */
 static inline bool fh_push(struct fh_vector *vector, const void *item, size_t item_bytes)
 {
-    if (vector->count == vector->room) {
-        size_t room = 2 * vector->room + 4;
-        void *grown = reallocarray(vector->items, room, item_bytes);
+    if (vector->count == vector->capacity) {
+        size_t capacity = 2 * vector->capacity + 4;
+        void *grown = reallocarray(vector->items, capacity, item_bytes);
         if (!grown)
             return false;
         vector->items = grown;
-        vector->room = room;
+        vector->capacity = capacity;
     }
     memcpy((char *)vector->items + vector->count++ * item_bytes, item, item_bytes);
     return true;

@@ -3,9 +3,9 @@
 
 #include <sys/queue.h>
 
+#include "backend/backend.h"
 #include "check/sites.h"
 #include "check/written.h"
-#include "plan/backend.h"
 
 /* Guards the blocks, the streams' clocks and the accesses. The functions that their headers
  * declare are called with it held. */

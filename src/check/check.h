@@ -1,5 +1,5 @@
 /* Starting the checker, and the findings that other layers make. The runtime also tells it of
- * memory.h, streams.h and plans.h. None of that is called unless fh_is_checking. */
+ * memory.h, streams.h and steps.h. None of that is called unless fh_is_checking. */
 #pragma once
 
 #include "check/findings.h"

@@ -5,10 +5,10 @@
 #include "plan/reads.h"
 #include "plan/selection.h"
 
-bool fh_makes_choices(const struct fh_plan *plan, int operand)
+bool fh_makes_choices(const struct fh_step *step, int operand)
 {
-    return fh_plan_is_indexed(plan) ? fh_is_index(plan, operand)
-                                    : plan->operands[operand].access & FH_SELECTOR;
+    return fh_step_is_indexed(step) ? fh_is_index(step, operand)
+                                    : step->operands[operand].access & FH_SELECTOR;
 }
 
 static struct fh_region region_of_run(struct fh_range *run)
@@ -38,19 +38,19 @@ static bool search_run(void *data, struct fh_range run)
     return false;
 }
 
-int64_t fh_find_unwritten_choice(struct fh_written *written, const struct fh_plan *plan,
+int64_t fh_find_unwritten_choice(struct fh_written *written, const struct fh_step *step,
                                  int operand)
 {
     struct search search = {.written = written};
-    if (!fh_plan_is_indexed(plan)) {
-        fh_step_kinds[plan->kind].visit_reads(plan, operand, search_run, &search);
+    if (!fh_step_is_indexed(step)) {
+        fh_step_kinds[step->kind].visit_reads(step, operand, search_run, &search);
         return search.found;
     }
     /* A scatter passes on all that it would not replace if it worked in place. */
-    struct fh_plan in_place = *plan;
-    in_place.operands[0].view = plan->operands[operand].view;
-    fh_plan_arrange(&in_place);
-    struct fh_region whole = search.replaced = fh_region_of(fh_plan_output(&in_place));
+    struct fh_step in_place = *step;
+    in_place.operands[0].view = step->operands[operand].view;
+    fh_step_arrange(&in_place);
+    struct fh_region whole = search.replaced = fh_region_of(fh_step_output(&in_place));
     if (fh_select_region(&search.replaced, &in_place))
         fh_any_run(&whole, search_run, &search);
     free(search.replaced.runs);
@@ -64,7 +64,7 @@ static bool mark_run(void *written, struct fh_range run)
     return false;
 }
 
-void fh_mark_replaced(struct fh_written *written, const struct fh_plan *plan, int kept)
+void fh_mark_replaced(struct fh_written *written, const struct fh_step *step, int kept)
 {
-    fh_visit_select_replaced(plan, kept, mark_run, written);
+    fh_visit_select_replaced(step, kept, mark_run, written);
 }

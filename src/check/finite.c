@@ -6,7 +6,7 @@
 #include "check/blocks.h"
 #include "check/fetch.h"
 #include "check/findings.h"
-#include "plan/number.h"
+#include "math/number.h"
 
 bool fh_seeks_non_finite;
 
@@ -32,11 +32,11 @@ static bool find_from(const struct fh_view *view, const char *data, int axis,
 
 /* The first of the tensors with this access that has such an element. */
 static const struct fh_operand *find(const struct fh_checked_stream *stream,
-                                     const struct fh_work *work, unsigned access,
+                                     const struct fh_plan *plan, unsigned access,
                                      struct sighting *found)
 {
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_operand *tensor = &work->arguments[i].operand;
+    for (int i = 0; i < plan->argument_count; i++) {
+        const struct fh_operand *tensor = &plan->arguments[i].operand;
         struct fh_view view = tensor->view;
         if (!(tensor->access & access) || view.count == 0 || view.rank > FH_MAX_RANK ||
             !fh_dtype_in(view.dtype, FH_INEXACT))
@@ -60,19 +60,19 @@ static bool catch_up(struct fh_checked_stream *stream)
     return !is_held && stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
 }
 
-FH_OFF_PATH bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_work *work)
+FH_OFF_PATH bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_plan *plan)
 {
     /* The rest of an output whose size the data decides is never written. */
-    return !work->has_non_finite_scalar && work->counted_argument < 0 && catch_up(stream) &&
-           !find(stream, work, FH_READ, &(struct sighting){0});
+    return !plan->has_non_finite_scalar && plan->counted_argument < 0 && catch_up(stream) &&
+           !find(stream, plan, FH_READ, &(struct sighting){0});
 }
 
 FH_OFF_PATH void fh_check_outputs_finite(struct fh_checked_stream *stream,
-                                         const struct fh_work *work)
+                                         const struct fh_plan *plan)
 {
     struct sighting found;
     const struct fh_operand *tensor =
-        catch_up(stream) ? find(stream, work, FH_WRITE, &found) : NULL;
+        catch_up(stream) ? find(stream, plan, FH_WRITE, &found) : NULL;
     if (tensor)
         fh_find(FH_NON_FINITE, tensor->name, (struct fh_witness[]){{"In", fh_this_site()}, {0}},
                 "%s has only finite inputs, and makes %s%s %s.", fh_current_call(), tensor->name,

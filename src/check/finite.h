@@ -2,10 +2,10 @@
 #pragma once
 
 #include "check/streams.h"
-#include "plan/work.h"
+#include "plan/plan.h"
 
 extern bool fh_seeks_non_finite;
 
 /* Around a launch. Each waits for the stream, and the first is false if it must not. */
-bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_work *work);
-void fh_check_outputs_finite(struct fh_checked_stream *stream, const struct fh_work *work);
+bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_plan *plan);
+void fh_check_outputs_finite(struct fh_checked_stream *stream, const struct fh_plan *plan);

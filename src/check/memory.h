@@ -1,7 +1,7 @@
 /* What the runtime tells the checker of allocations. */
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 /* After a failure the memory must be given up, since every use of it would be accused. */
 int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device);

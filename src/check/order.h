@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "backend/backend.h"
 #include "check/sites.h"
-#include "plan/backend.h"
 
 enum { FH_KEPT_LAUNCHES = 64 };
 

@@ -52,9 +52,9 @@ static int compare_runs(const void *left, const void *right)
     return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-bool fh_select_region(struct fh_region *region, const struct fh_plan *plan)
+bool fh_select_region(struct fh_region *region, const struct fh_step *step)
 {
-    if (!fh_visit_selected(plan, collect_run, &(struct collection){region, 0}) || !region->runs)
+    if (!fh_visit_selected(step, collect_run, &(struct collection){region, 0}) || !region->runs)
         return false;
     struct fh_range *runs = region->runs;
     qsort(runs, (size_t)region->run_count, sizeof *runs, compare_runs);

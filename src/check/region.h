@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/integers.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 struct fh_region {
     struct fh_range span; /* of addresses, as the runs are */
@@ -13,9 +13,9 @@ struct fh_region {
 
 struct fh_region fh_region_of(const struct fh_view *view);
 
-/* Narrows the region of a plan's indexed operand, given the plan with its indices in host memory.
+/* Narrows the region of a step's indexed operand, given the step with its indices in host memory.
  * The caller frees the runs. False if an index is bad or memory is short. */
-bool fh_select_region(struct fh_region *region, const struct fh_plan *plan);
+bool fh_select_region(struct fh_region *region, const struct fh_step *step);
 
 /* Stops at the first run for which `visit` returns true, and returns whether there was one. */
 bool fh_any_run(const struct fh_region *region, bool (*visit)(void *data, struct fh_range run),

@@ -1,7 +1,7 @@
 /* What the runtime tells the checker of streams, and of the waits that order their work. */
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 struct fh_checked_stream;
 /* All the work that comes before a point in a stream. Its owner calls free. */

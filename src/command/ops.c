@@ -36,24 +36,24 @@ static void print_parameters(const struct fh_operator *op, const char *quote)
 static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
 {
     bool is_json = form == AS_JSON;
-    fh_dtype_set writable = op->is_twin && op->facts->results ? op->facts->results : FH_ALL;
-    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->facts->dtypes & writable), is_json);
+    fh_dtype_set writable = op->is_in_place && op->info->results ? op->info->results : FH_ALL;
+    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->info->dtypes & writable), is_json);
     struct fh_text results =
-        dtypes_text(op->is_twin ? 0 : fh_dtypes_on(chip, op->facts->results), is_json);
+        dtypes_text(op->is_in_place ? 0 : fh_dtypes_on(chip, op->info->results), is_json);
     if (is_json) {
         printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [", op->name,
-               op->facts->header);
+               op->info->header);
         print_parameters(op, "\"");
         printf(
             "], \"dtypes\": [%s], \"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
-            dtypes.chars, results.chars, op->facts->follows_pytorch ? "false" : "true",
+            dtypes.chars, results.chars, op->info->follows_pytorch ? "false" : "true",
             backend_names(true));
         return;
     }
     fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
-              op->facts->follows_pytorch ? " ?" : "");
+              op->info->follows_pytorch ? " ?" : "");
     if (form == AS_MARKDOWN) {
-        printf("| `%s` | `%s` | ", op->name, op->facts->header);
+        printf("| `%s` | `%s` | ", op->name, op->info->header);
         print_parameters(op, "");
         printf(" | %s |\n", dtypes.chars);
     } else {
@@ -62,16 +62,17 @@ static void print_operator(const struct fh_operator *op, const struct fh_chip *c
     }
 }
 
-/* By header, with each twin after its sibling. */
+/* By header, with each in-place variant after its sibling. */
 static int compare_operators(const void *left, const void *right)
 {
     const struct fh_operator *a = *(const struct fh_operator *const *)left,
                              *b = *(const struct fh_operator *const *)right;
     size_t own = strlen("aclnn"), twin = strlen("aclnnInplace");
-    int order = strcmp(a->facts->header, b->facts->header);
+    int order = strcmp(a->info->header, b->info->header);
     if (order == 0)
-        order = strcmp(a->name + (a->is_twin ? twin : own), b->name + (b->is_twin ? twin : own));
-    return order != 0 ? order : a->is_twin - b->is_twin;
+        order = strcmp(a->name + (a->is_in_place ? twin : own),
+                       b->name + (b->is_in_place ? twin : own));
+    return order != 0 ? order : a->is_in_place - b->is_in_place;
 }
 
 int list_operators(const struct options *options)
@@ -98,7 +99,7 @@ int list_operators(const struct options *options)
                "back ends", chip->name);
     const char *separator = "";
     for (const struct fh_operator **op = sorted; op < sorted + count; op++)
-        if (!((*op)->facts->missing_families & chip->family)) {
+        if (!((*op)->info->missing_families & chip->family)) {
             fputs(separator, stdout);
             print_operator(*op, chip, options->form);
             separator = options->form == AS_JSON ? ",\n" : "";

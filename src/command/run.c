@@ -22,10 +22,10 @@ enum { CANNOT_RUN = 126, NOT_FOUND = 127, KILLED = 128 };
 static volatile pid_t child;
 
 /* A terminal sends its signals to the program as well. This command stays to report. */
-static void pass_on(int number, siginfo_t *facts, void *context)
+static void pass_on(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    if (child > 0 && facts->si_code != SI_KERNEL)
+    if (child > 0 && info->si_code != SI_KERNEL)
         kill(child, number);
 }
 

@@ -39,8 +39,7 @@ static void describe(struct fh_text *text)
               fh_machine.threads);
     fh_describe_sleef(text);
     fh_append(text, "bfloat16 instructions: %s\n",
-              fh_machine.uses_bf16 && fh_machine.kernels->products->has_pairs ? "used"
-                                                                              : "not used");
+              fh_machine.uses_bf16 && fh_machine.kernels->matmul->has_pairs ? "used" : "not used");
 }
 
 static int processor_info(int device, struct fh_processor *processor)
@@ -106,10 +105,10 @@ static void release(int device, enum fh_memory_kind kind, size_t bytes, void *ad
     fh_return_host_bytes(bytes);
 }
 
-static int transfer(int device, const struct fh_plan *plan)
+static int transfer(int device, const struct fh_step *step)
 {
     (void)device;
-    fh_cpu_run(plan, NULL);
+    fh_cpu_run(step, NULL);
     return 0;
 }
 
@@ -134,8 +133,8 @@ const struct fh_backend fh_cpu_backend = {
     .submit_steps = fh_cpu_submit_steps,
     .submit_wait = fh_cpu_submit_wait,
     .submit_call = fh_cpu_submit_call,
-    .submit_marker = fh_cpu_submit_marker,
-    .marker_wait = fh_cpu_marker_wait,
-    .marker_elapsed = fh_cpu_marker_elapsed,
-    .marker_destroy = fh_cpu_marker_destroy,
+    .submit_event = fh_cpu_submit_event,
+    .event_wait = fh_cpu_event_wait,
+    .event_elapsed = fh_cpu_event_elapsed,
+    .event_destroy = fh_cpu_event_destroy,
 };

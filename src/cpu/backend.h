@@ -1,5 +1,5 @@
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 extern const struct fh_backend fh_cpu_backend;

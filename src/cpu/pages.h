@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 extern const struct fh_paging fh_cpu_paging;
 

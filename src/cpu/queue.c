@@ -27,9 +27,10 @@ static const int64_t LEAST_STEP_COST = CAPACITY / FH_QUEUE_STEPS;
 /* How long a task is left for a waiter to claim. */
 static const int64_t GRACE = 50 * FH_MICROSECOND;
 /* While tasks keep coming, the worker looks this often, so that submitters need not wake it. A
- * look takes a core from the team, so looks grow rarer for as long as waiters do all the work. */
+ * look takes a core from the thread pool, so looks grow rarer for as long as waiters do all the
+ * work. */
 static const int64_t SHORTEST_WATCH = 250 * FH_MICROSECOND, LONGEST_WATCH = 8 * FH_MILLISECOND;
-/* An idle worker ends, and takes its OpenMP team with it. */
+/* An idle worker ends, and takes its OpenMP thread pool with it. */
 static const int64_t WORKER_LIFE = 100 * FH_MILLISECOND;
 
 struct task {
@@ -37,7 +38,7 @@ struct task {
     void (*function)(void *data);
     void *data;
     int64_t cost;
-    int large_steps; /* how many it has that would use the team, up to 2 */
+    int large_steps; /* how many it has that would use the thread pool, up to 2 */
     bool only_computes, may_block;
 };
 
@@ -46,7 +47,7 @@ struct steps_task {
     struct fh_queue *queue;
     uint64_t launch;
     int count;
-    struct fh_plan plans[];
+    struct fh_step steps[];
 };
 
 struct fh_queue {
@@ -70,7 +71,7 @@ struct fh_queue {
     enum { WORKER_NONE, WORKER_ASLEEP, WORKER_AWAKE } worker;
 };
 
-struct fh_marker {
+struct fh_backend_event {
     atomic_int references;
     struct fh_queue *queue;
     uint64_t ticket;
@@ -121,7 +122,7 @@ struct backlog {
     uint64_t ticket;
 };
 
-/* This one takes the lock itself, so that nobody waits for it while the team gathers. */
+/* This one takes the lock itself, so that nobody waits for it while the thread pool gathers. */
 static void run_backlog(void *data)
 {
     const struct backlog *backlog = data;
@@ -135,7 +136,7 @@ static void run_backlog(void *data)
     pthread_mutex_unlock(&queue->lock);
 }
 
-/* One task, or a run of them up to the ticket if the team is worth keeping. */
+/* One task, or a run of them up to the ticket if the thread pool is worth keeping. */
 static void run_tasks(struct fh_queue *queue, uint64_t ticket)
 {
     const struct task *task = STAILQ_FIRST(&queue->tasks), *next = STAILQ_NEXT(task, link);
@@ -145,7 +146,7 @@ static void run_tasks(struct fh_queue *queue, uint64_t ticket)
     }
     queue->is_running = true;
     pthread_mutex_unlock(&queue->lock);
-    fh_keep_team(run_backlog, &(struct backlog){queue, ticket});
+    fh_run_in_persistent_region(run_backlog, &(struct backlog){queue, ticket});
     pthread_mutex_lock(&queue->lock);
 }
 
@@ -211,7 +212,7 @@ static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline 
     if (queue->finished >= ticket)
         return 0;
     /* A task cannot be left halfway, so a wait with a limit takes none. */
-    bool may_help = deadline == FH_NEVER && fh_may_lead_team();
+    bool may_help = deadline == FH_NEVER && fh_may_use_thread_pool();
     bool has_time = true;
     pthread_mutex_lock(&queue->lock);
     while (queue->finished < ticket && has_time) {
@@ -237,7 +238,7 @@ static bool is_full(const struct fh_queue *queue)
 
 static FH_OFF_PATH void wait_for_room(struct fh_queue *queue)
 {
-    bool may_help = fh_may_lead_team();
+    bool may_help = fh_may_use_thread_pool();
     pthread_mutex_lock(&queue->lock);
     while (is_full(queue)) {
         /* Half the tasks at a time, so that a full queue does not switch threads at every one. */
@@ -352,16 +353,16 @@ int fh_cpu_queue_wait(struct fh_queue *queue, fh_deadline deadline)
     return wait_for_ticket(queue, queue->submitted, deadline);
 }
 
-static void run_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
+static void run_steps(struct fh_queue *queue, const struct fh_step *steps, int count,
                       uint64_t launch)
 {
     if (queue->owner.is_halted(queue->owner.owner))
         return;
-    for (const struct fh_plan *plan = plans; plan < plans + count; plan++) {
+    for (const struct fh_step *step = steps; step < steps + count; step++) {
         struct fh_fault fault;
-        if (fh_cpu_run(plan, &fault))
+        if (fh_cpu_run(step, &fault))
             continue;
-        fault.call = plan->call;
+        fault.call = step->call;
         fault.launch = launch;
         fault.cause = NULL;
         queue->owner.on_fault(queue->owner.owner, &fault);
@@ -372,48 +373,48 @@ static void run_steps(struct fh_queue *queue, const struct fh_plan *plans, int c
 static void run_steps_task(void *data)
 {
     struct steps_task *task = data;
-    run_steps(task->queue, task->plans, task->count, task->launch);
+    run_steps(task->queue, task->steps, task->count, task->launch);
 }
 
-static bool are_small(const struct fh_plan *plans, int count)
+static bool are_small(const struct fh_step *steps, int count)
 {
     int64_t cost = 0;
     for (int i = 0; i < count && cost < SMALL_COST; i++)
-        cost += fh_cpu_cost(&plans[i]);
+        cost += fh_cpu_cost(&steps[i]);
     return cost < SMALL_COST;
 }
 
-static void measure_task(struct task *task, const struct fh_plan *plans, int count)
+static void measure_task(struct task *task, const struct fh_step *steps, int count)
 {
     for (int i = 0; i < count; i++) {
-        int64_t cost = fh_cpu_cost(&plans[i]);
+        int64_t cost = fh_cpu_cost(&steps[i]);
         task->cost = fh_min(task->cost + fh_max(cost, LEAST_STEP_COST), 2 * LONG_COST);
         task->large_steps += task->large_steps < 2 && fh_threads_for(cost) > 1;
     }
 }
 
-int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_plan *plans, int count,
+int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_step *steps, int count,
                         uint64_t launch)
 {
     FH_ASSERT(count > 0);
-    if (are_small(plans, count)) {
+    if (are_small(steps, count)) {
         pthread_mutex_lock(&queue->lock);
         bool runs_now = is_idle(queue);
         if (runs_now)
-            run_steps(queue, plans, count, launch);
+            run_steps(queue, steps, count, launch);
         pthread_mutex_unlock(&queue->lock);
         if (runs_now)
             return 0;
     }
-    size_t bytes = (size_t)count * sizeof *plans;
+    size_t bytes = (size_t)count * sizeof *steps;
     struct steps_task *task = malloc(sizeof *task + bytes);
     if (task) {
         task->task = (struct task){.function = run_steps_task, task, .only_computes = true};
-        measure_task(&task->task, plans, count);
+        measure_task(&task->task, steps, count);
         task->queue = queue;
         task->launch = launch;
         task->count = count;
-        memcpy(task->plans, plans, bytes);
+        memcpy(task->steps, steps, bytes);
     }
     return enqueue(queue, (struct task *)task, NULL);
 }
@@ -427,74 +428,74 @@ int fh_cpu_submit_call(struct fh_queue *queue, void (*function)(void *), void *d
     return 0;
 }
 
-/* Markers */
+/* Events */
 
-void fh_cpu_marker_destroy(struct fh_marker *marker)
+void fh_cpu_event_destroy(struct fh_backend_event *event)
 {
-    if (atomic_fetch_sub(&marker->references, 1) > 1)
+    if (atomic_fetch_sub(&event->references, 1) > 1)
         return;
-    release_queue(marker->queue);
-    free(marker);
+    release_queue(event->queue);
+    free(event);
 }
 
-static int enqueue_with_marker(struct fh_queue *queue, void (*function)(void *),
-                               struct fh_marker *marker, uint64_t *ticket)
+static int enqueue_with_event(struct fh_queue *queue, void (*function)(void *),
+                              struct fh_backend_event *event, uint64_t *ticket)
 {
-    marker->references++;
+    event->references++;
     int status = enqueue(
-        queue,
-        new_task(function, marker, marker->queue != queue && marker->queue->blocking_tasks > 0),
+        queue, new_task(function, event, event->queue != queue && event->queue->blocking_tasks > 0),
         ticket);
     if (status != 0)
-        marker->references--;
+        event->references--;
     return status;
 }
 
-static void reach_marker(void *data)
+static void reach_event(void *data)
 {
-    struct fh_marker *marker = data;
-    marker->time = fh_now();
-    fh_cpu_marker_destroy(marker);
+    struct fh_backend_event *event = data;
+    event->time = fh_now();
+    fh_cpu_event_destroy(event);
 }
 
-int fh_cpu_submit_marker(struct fh_queue *queue, struct fh_marker **marker)
+int fh_cpu_submit_event(struct fh_queue *queue, struct fh_backend_event **event)
 {
-    struct fh_marker *created = malloc(sizeof *created);
+    struct fh_backend_event *created = malloc(sizeof *created);
     if (!created)
         return fh_out_of_memory("an event's record");
     queue->references++;
-    *created = (struct fh_marker){.references = 1, .queue = queue};
+    *created = (struct fh_backend_event){.references = 1, .queue = queue};
     int status = 0;
     if (is_idle(queue))
         created->time = fh_now();
     else
-        status = enqueue_with_marker(queue, reach_marker, created, &created->ticket);
+        status = enqueue_with_event(queue, reach_event, created, &created->ticket);
     if (status == 0)
-        *marker = created;
+        *event = created;
     else
-        fh_cpu_marker_destroy(created);
+        fh_cpu_event_destroy(created);
     return status;
 }
 
-int fh_cpu_marker_wait(struct fh_marker *marker, fh_deadline deadline)
+int fh_cpu_event_wait(struct fh_backend_event *event, fh_deadline deadline)
 {
-    return wait_for_ticket(marker->queue, marker->ticket, deadline);
+    return wait_for_ticket(event->queue, event->ticket, deadline);
 }
 
-static void await_marker(void *marker)
+static void await_event(void *event)
 {
-    fh_cpu_marker_wait(marker, FH_NEVER);
-    fh_cpu_marker_destroy(marker);
+    fh_cpu_event_wait(event, FH_NEVER);
+    fh_cpu_event_destroy(event);
 }
 
-int fh_cpu_submit_wait(struct fh_queue *queue, struct fh_marker *marker)
+int fh_cpu_submit_wait(struct fh_queue *queue, struct fh_backend_event *event)
 {
-    if (marker->queue == queue || marker->queue->finished >= marker->ticket)
+    if (event->queue == queue || event->queue->finished >= event->ticket)
         return 0;
-    return enqueue_with_marker(queue, await_marker, marker, NULL);
+    return enqueue_with_event(queue, await_event, event, NULL);
 }
 
-int fh_cpu_marker_elapsed(struct fh_marker *start, struct fh_marker *end, float *milliseconds)
+int fh_cpu_event_elapsed(struct fh_backend_event *start, struct fh_backend_event *end,
+                         float *milliseconds)
 {
     *milliseconds = (float)((double)(end->time - start->time) / FH_MILLISECOND);
     return 0;

@@ -3,46 +3,48 @@
 #include "base/float_state.h"
 #include "cpu/step.h"
 
-static const struct fh_cpu_step *const steps[] = {
+static const struct fh_cpu_step *const kinds[] = {
 #define KIND(constant, name, ...) [constant] = &fh_cpu_##name##_step,
 #include "plan/kinds.def"
 };
 
-int64_t fh_cpu_cost(const struct fh_plan *plan)
+int64_t fh_cpu_cost(const struct fh_step *step)
 {
-    return steps[plan->kind]->cost(plan);
+    return kinds[step->kind]->cost(step);
 }
 
-int fh_cpu_prepare(const struct fh_plan *plan, int64_t *scratch_bytes)
+int fh_cpu_prepare(const struct fh_step *step, int64_t *scratch_bytes)
 {
-    const struct fh_cpu_step *step = steps[plan->kind];
-    *scratch_bytes = step->scratch_bytes ? step->scratch_bytes(plan) : 0;
-    return step->open_library && (!step->needs_library || step->needs_library(plan))
-               ? step->open_library()
+    const struct fh_cpu_step *kernels = kinds[step->kind];
+    *scratch_bytes = kernels->scratch_bytes ? kernels->scratch_bytes(step) : 0;
+    return kernels->open_library && (!kernels->needs_library || kernels->needs_library(step))
+               ? kernels->open_library()
                : 0;
 }
 
 int fh_cpu_open_library(enum fh_step_kind kind)
 {
-    return steps[kind]->open_library ? steps[kind]->open_library() : 0;
+    return kinds[kind]->open_library ? kinds[kind]->open_library() : 0;
 }
 
-static bool run(const struct fh_cpu_step *step, const struct fh_plan *plan, struct fh_fault *fault)
+static bool run(const struct fh_cpu_step *kernels, const struct fh_step *step,
+                struct fh_fault *fault)
 {
-    FH_ASSERT(!step->run == fh_plan_is_indexed(plan));
-    if (!step->run)
-        return step->run_with_indices(plan, fault);
-    step->run(plan);
+    FH_ASSERT(!kernels->run == fh_step_is_indexed(step));
+    if (!kernels->run)
+        return kernels->run_with_indices(step, fault);
+    kernels->run(step);
     return true;
 }
 
-bool fh_cpu_run(const struct fh_plan *plan, struct fh_fault *fault)
+bool fh_cpu_run(const struct fh_step *step, struct fh_fault *fault)
 {
-    const struct fh_cpu_step *step = steps[plan->kind];
-    if (step->only_moves_bytes || (plan->kind == FH_STEP_PUT && fh_update_is_store(plan->update)))
-        return run(step, plan, fault);
+    const struct fh_cpu_step *kernels = kinds[step->kind];
+    if (kernels->only_moves_bytes ||
+        (step->kind == FH_STEP_PUT && fh_update_is_store(step->update)))
+        return run(kernels, step, fault);
     fh_float_state saved = fh_float_state_enter();
-    bool succeeded = run(step, plan, fault);
+    bool succeeded = run(kernels, step, fault);
     fh_float_state_leave(saved);
     return succeeded;
 }

@@ -1,21 +1,21 @@
 /* What the CPU back end knows of a kind of step. Each stands beside the code that runs it. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/step.h"
 
 struct fh_cpu_step {
-    /* On the calling thread and, if the plan is large, on the team. A kind with indices has the
-     * second, which is false after a fault and leaves its `call` and `launch` to the caller. */
-    void (*run)(const struct fh_plan *plan);
-    bool (*run_with_indices)(const struct fh_plan *plan, struct fh_fault *fault);
+    /* On the calling thread and, if the step is large, on the thread pool. A kind with indices has
+     * the second, which is false after a fault and leaves its `call` and `launch` to the caller. */
+    void (*run)(const struct fh_step *step);
+    bool (*run_with_indices)(const struct fh_step *step, struct fh_fault *fault);
     /* In the units of fh_threads_for. */
-    int64_t (*cost)(const struct fh_plan *plan);
-    /* Optional. The first fails if the kind's library is missing. Without the second, every plan
+    int64_t (*cost)(const struct fh_step *step);
+    /* Optional. The first fails if the kind's library is missing. Without the second, every step
      * needs that library. */
     int (*open_library)(void);
-    bool (*needs_library)(const struct fh_plan *plan);
+    bool (*needs_library)(const struct fh_step *step);
     /* Optional: how much of the workspace it needs. */
-    int64_t (*scratch_bytes)(const struct fh_plan *plan);
+    int64_t (*scratch_bytes)(const struct fh_step *step);
     /* So it does not need the default floating-point state, which takes some cycles to read. */
     bool only_moves_bytes;
 };
@@ -24,7 +24,7 @@ struct fh_cpu_step {
 #include "plan/kinds.def"
 
 /* An element that is handled alone takes about as long as this many bytes of a vector loop. */
-enum { FH_HOT_COST = 12, FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
+enum { FH_INLINE_MATH_COST = 12, FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
 
 /* It saturates, with room left to add a few. */
 static inline int64_t fh_cost_of(int64_t count, int64_t each)
@@ -40,15 +40,15 @@ static inline int64_t fh_cost_of_computing(const struct fh_formula_step *step)
     if (!fh_is_transcendental(step->formula) && !fh_dtype_in(step->dtype, FH_CPLX))
         return 0;
     return fh_dtype_in(step->dtype, FH_FLT) && !fh_needs_library(step->formula, step->dtype)
-               ? FH_HOT_COST
+               ? FH_INLINE_MATH_COST
                : FH_LIBRARY_COST;
 }
 
 /* Of a step that moves each element of the first `operands` of its layout once. */
-static inline int64_t fh_cost_of_moving(const struct fh_plan *plan, int operands)
+static inline int64_t fh_cost_of_moving(const struct fh_step *step, int operands)
 {
-    const struct fh_layout *layout = plan->layouts;
-    int width = fh_plan_output(plan)->width;
+    const struct fh_layout *layout = step->layouts;
+    int width = fh_step_output(step)->width;
     bool has_long_rows = layout->rank == 1 || layout->dims[0] * width >= 64;
     int64_t each = 0;
     for (int i = 0; i < operands; i++)
@@ -57,7 +57,7 @@ static inline int64_t fh_cost_of_moving(const struct fh_plan *plan, int operands
 }
 
 /* Of a step that makes a few passes over its first input. */
-static inline int64_t fh_cost_of_passes(const struct fh_plan *plan)
+static inline int64_t fh_cost_of_passes(const struct fh_step *step)
 {
-    return fh_cost_of(plan->operands[1].view.count, FH_LIBRARY_COST);
+    return fh_cost_of(step->operands[1].view.count, FH_LIBRARY_COST);
 }

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "cuda/lane.h"
 #include "cuda/queue.h"
+#include "cuda/stream_context.h"
 
 namespace foothill
 {
@@ -193,13 +193,13 @@ void release(int device, fh_memory_kind kind, size_t, void *address)
 }
 
 /* Not cudaMemcpy, which may return before a copy to the device has arrived. */
-int transfer(int device, const fh_plan *plan)
+int transfer(int device, const fh_step *step)
 {
     device_scope scope;
     cudaStream_t stream;
     FH_TRY(scope.enter(device));
     FH_TRY(find_own_stream(device, &stream));
-    FH_TRY(run_transfer(stream, *plan));
+    FH_TRY(run_transfer(stream, *step));
     CUDA_TRY(cudaStreamSynchronize(stream));
     return 0;
 }
@@ -209,12 +209,12 @@ int supports(fh_step_kind kind)
     return step_of(kind).open_library ? step_of(kind).open_library() : 0;
 }
 
-int prepare(const fh_plan *plan, int64_t *bytes)
+int prepare(const fh_step *step, int64_t *bytes)
 {
     *bytes = 0;
-    FH_TRY(supports(plan->kind));
-    const step &runner = step_of(plan->kind);
-    return runner.measure_scratch ? runner.measure_scratch(*plan, bytes) : 0;
+    FH_TRY(supports(step->kind));
+    const step_kernels &runner = step_of(step->kind);
+    return runner.measure_scratch ? runner.measure_scratch(*step, bytes) : 0;
 }
 
 constexpr fh_backend make_table()
@@ -238,10 +238,10 @@ constexpr fh_backend make_table()
     table.submit_steps = submit_steps;
     table.submit_wait = submit_wait;
     table.submit_call = submit_call;
-    table.submit_marker = submit_marker;
-    table.marker_wait = marker_wait;
-    table.marker_elapsed = marker_elapsed;
-    table.marker_destroy = marker_destroy;
+    table.submit_event = submit_event;
+    table.event_wait = event_wait;
+    table.event_elapsed = event_elapsed;
+    table.event_destroy = event_destroy;
     return table;
 }
 

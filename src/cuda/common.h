@@ -11,11 +11,11 @@
 #endif
 
 extern "C" {
+#include "backend/backend.h"
+#include "backend/matrices.h"
 #include "base/error.h"
 #include "base/integers.h"
-#include "plan/backend.h"
 #include "plan/indexing.h"
-#include "plan/matrices.h"
 #include "plan/overlap.h"
 #include "plan/selection.h"
 #include "plan/staging.h"

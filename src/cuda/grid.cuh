@@ -8,7 +8,7 @@ namespace foothill
 
 template <class Kernel>
 __global__ void __launch_bounds__(THREADS, needs_many_registers<Kernel>)
-    run_blocks(const __grid_constant__ Kernel kernel, int64_t first_block, gate entry)
+    run_blocks(const __grid_constant__ Kernel kernel, int64_t first_block, error_predicate entry)
 {
     if (entry.is_closed())
         return;
@@ -26,13 +26,14 @@ __global__ void __launch_bounds__(THREADS, needs_many_registers<Kernel>)
     }
 }
 
-template <class Kernel> int launch(const lane &lane, int64_t blocks, const Kernel &kernel)
+template <class Kernel>
+int launch(const stream_context &context, int64_t blocks, const Kernel &kernel)
 {
-    gate entry(lane);
+    error_predicate entry(context);
     for (int64_t first = 0; first < blocks; first += INT32_MAX) {
         void *arguments[] = {const_cast<Kernel *>(&kernel), &first, &entry};
         dim3 grid(static_cast<unsigned>(fh_min(blocks - first, INT32_MAX)));
-        CUDA_TRY(cudaLaunchKernel(run_blocks<Kernel>, grid, THREADS, arguments, 0, lane.stream));
+        CUDA_TRY(cudaLaunchKernel(run_blocks<Kernel>, grid, THREADS, arguments, 0, context.stream));
     }
     return 0;
 }

@@ -7,7 +7,7 @@
 
 #include <type_traits>
 
-#include "cuda/lane.h"
+#include "cuda/stream_context.h"
 
 #define FH_DEVICE __device__ __forceinline__
 
@@ -40,18 +40,18 @@ template <class Kernel>
 constexpr bool has_phases<Kernel, std::void_t<typename Kernel::shared>> = true;
 
 /* Bytes that move in one access. */
-template <int BYTES> struct alignas(BYTES) piece {
+template <int BYTES> struct alignas(BYTES) vec {
     using word =
         std::conditional_t<BYTES == 1, uint8_t, std::conditional_t<BYTES == 2, uint16_t, uint32_t>>;
     word words[BYTES / sizeof(word)];
 };
 
 /* A GPU faults on a misaligned access, and a tensor may lie at any address. */
-template <int BYTES> FH_DEVICE piece<BYTES> load(const char *from, bool is_aligned = true)
+template <int BYTES> FH_DEVICE vec<BYTES> load(const char *from, bool is_aligned = true)
 {
     if (is_aligned)
-        return *reinterpret_cast<const piece<BYTES> *>(from);
-    piece<BYTES> value = {};
+        return *reinterpret_cast<const vec<BYTES> *>(from);
+    vec<BYTES> value = {};
     constexpr int WORD = sizeof value.words[0];
 #pragma unroll
     for (int i = 0; i < BYTES; i++)
@@ -59,11 +59,11 @@ template <int BYTES> FH_DEVICE piece<BYTES> load(const char *from, bool is_align
     return value;
 }
 
-template <int BYTES> FH_DEVICE void store(char *to, piece<BYTES> value, bool is_aligned = true)
+template <int BYTES> FH_DEVICE void store(char *to, vec<BYTES> value, bool is_aligned = true)
 {
     constexpr int WORD = sizeof value.words[0];
     if (is_aligned) {
-        *reinterpret_cast<piece<BYTES> *>(to) = value;
+        *reinterpret_cast<vec<BYTES> *>(to) = value;
         return;
     }
 #pragma unroll
@@ -107,16 +107,16 @@ template <class Function> int with_width(int width, Function function)
 }
 
 /* From a position in a layout to an offset in each of its operands, with no division. */
-template <int OPERANDS> struct walker {
+template <int OPERANDS> struct offset_calculator {
     int rank;
     int64_t count;
     int64_t dims[FH_MAX_RANK];
     int64_t stride_bytes[OPERANDS][FH_MAX_RANK];
     fh_divisor divisors[FH_MAX_RANK];
 
-    walker() = default;
+    offset_calculator() = default;
 
-    explicit walker(const fh_layout &layout, int used = OPERANDS)
+    explicit offset_calculator(const fh_layout &layout, int used = OPERANDS)
         : rank(layout.rank), count(fh_layout_count(&layout))
     {
         for (int axis = 0; axis < rank; axis++) {
@@ -170,21 +170,22 @@ struct flat_view {
     char *data;
     int width;
     bool aligned;
-    walker<1> walk;
+    offset_calculator<1> calculator;
 
     flat_view(const fh_view &view, const fh_layout &layout)
-        : data(fh_view_data(&view)), width(view.width), aligned(is_aligned(view)), walk(layout)
+        : data(fh_view_data(&view)), width(view.width), aligned(is_aligned(view)),
+          calculator(layout)
     {
     }
 
     FH_DEVICE char *at(int64_t position) const
     {
         int64_t offset[1];
-        walk.locate(position, offset);
+        calculator.locate(position, offset);
         return data + offset[0];
     }
 
-    template <int WIDTH> FH_DEVICE piece<WIDTH> read(int64_t position) const
+    template <int WIDTH> FH_DEVICE vec<WIDTH> read(int64_t position) const
     {
         return load<WIDTH>(at(position), aligned);
     }
@@ -197,15 +198,15 @@ struct flat_view {
 };
 
 /* What makes a kernel do nothing: a stop after an earlier fault, a fault in an earlier step of its
- * launch, or a bad index of its own plan. Most kernels can meet none, and read no state. */
-struct gate {
-    const lane_state *state;
+ * launch, or a bad index of its own step. Most kernels can meet none, and read no state. */
+struct error_predicate {
+    const stream_state *state;
     uint64_t launch;
     bool if_stopped, if_failed, if_bad;
 
-    explicit gate(const lane &lane)
-        : state(lane.state), launch(lane.launch), if_stopped(lane.stops_on_fault),
-          if_failed(lane.follows_indices), if_bad(lane.is_guarded)
+    explicit error_predicate(const stream_context &context)
+        : state(context.state), launch(context.launch), if_stopped(context.stops_on_fault),
+          if_failed(context.follows_indices), if_bad(context.is_guarded)
     {
     }
 
@@ -217,17 +218,17 @@ struct gate {
 };
 
 /* For one thread, while no other of its stream runs. */
-FH_DEVICE void post_fault(const lane &lane, const fh_fault &fault)
+FH_DEVICE void post_fault(const stream_context &context, const fh_fault &fault)
 {
-    mailbox &mail = *lane.mail;
-    unsigned written = mail.written;
-    if (written - acquire_count(mail.read) < mailbox::SIZE) {
-        mail.faults[written % mailbox::SIZE] = fault;
-        release_count(mail.written, written + 1);
+    error_ring &errors = *context.errors;
+    unsigned written = errors.written;
+    if (written - acquire_count(errors.read) < error_ring::SIZE) {
+        errors.faults[written % error_ring::SIZE] = fault;
+        release_count(errors.written, written + 1);
     }
-    lane.state->failed_launch = lane.launch;
-    if (lane.stops_on_fault)
-        lane.state->is_stopped = 1;
+    context.state->failed_launch = context.launch;
+    if (context.stops_on_fault)
+        context.state->is_stopped = 1;
 }
 
 } // namespace foothill

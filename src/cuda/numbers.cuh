@@ -5,14 +5,14 @@
 #include <cuda/std/complex>
 
 extern "C" {
-#include "plan/number.h"
+#include "math/number.h"
 }
 
 using fh_complex = cuda::std::complex<double>;
 #define FH_COMPLEX(real, imaginary) fh_complex(real, imaginary)
 #define FH_RE(z) (z).real()
 #define FH_IM(z) (z).imag()
-#include "plan/formulas/complex.h"
+#include "math/formulas/complex.h"
 
 namespace foothill
 {
@@ -87,15 +87,15 @@ struct typed_memory {
         char *to = data + offset;
         switch (width) {
         case 1:
-            return store(to, bits_as<piece<1>>(value));
+            return store(to, bits_as<vec<1>>(value));
         case 2:
-            return store(to, bits_as<piece<2>>(value), aligned);
+            return store(to, bits_as<vec<2>>(value), aligned);
         case 4:
-            return store(to, bits_as<piece<4>>(value), aligned);
+            return store(to, bits_as<vec<4>>(value), aligned);
         case 8:
-            return store(to, bits_as<piece<8>>(value), aligned);
+            return store(to, bits_as<vec<8>>(value), aligned);
         default:
-            return store(to, bits_as<piece<16>>(value), aligned);
+            return store(to, bits_as<vec<16>>(value), aligned);
         }
     }
 

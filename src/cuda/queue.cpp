@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "cuda/host_queue.h"
-#include "cuda/lane.h"
+#include "cuda/stream_context.h"
 
 /* Never freed, only reused: freeing its pinned memory would wait for every stream. */
 struct fh_queue {
     int device;
-    foothill::lane lane;
+    foothill::stream_context context;
     void *blas;
     fh_queue *earlier;
     std::atomic<bool> is_taken;
     fh_queue_owner owner;
 
     std::mutex submitting; /* keeps the kernels of one launch together */
-    std::mutex reading;    /* guards the mailbox and the late failure */
+    std::mutex reading;    /* guards the error ring and the late failure */
     std::atomic<bool> was_stopped;
 
     foothill::host_queue backlog, calls; /* the second for those that do not hold the queue */
@@ -30,8 +30,8 @@ struct fh_queue {
     fh_text late_message;
 };
 
-/* Work in a backlog shares the event, which may outlive the marker. */
-struct fh_marker {
+/* Work in a backlog shares the event, which may outlive the event. */
+struct fh_backend_event {
     fh_queue *queue;
     std::shared_ptr<std::remove_pointer_t<cudaEvent_t>> event;
     uint64_t ticket; /* of the backlog, which records the event by then */
@@ -44,29 +44,29 @@ namespace
 
 std::atomic<fh_queue *> newest_queue;
 
-int clear_state(const lane &lane)
+int clear_state(const stream_context &context)
 {
-    CUDA_TRY(cudaMemsetAsync(lane.state, 0, sizeof *lane.state, lane.stream));
-    CUDA_TRY(
-        cudaMemsetAsync(&lane.state->first_bad, 0xff, sizeof lane.state->first_bad, lane.stream));
+    CUDA_TRY(cudaMemsetAsync(context.state, 0, sizeof *context.state, context.stream));
+    CUDA_TRY(cudaMemsetAsync(&context.state->first_bad, 0xff, sizeof context.state->first_bad,
+                             context.stream));
     return 0;
 }
 
 /* Goes on from where an earlier try failed. */
-int equip(lane &lane)
+int equip(stream_context &context)
 {
-    if (!lane.stream)
-        CUDA_TRY(cudaStreamCreateWithFlags(&lane.stream, cudaStreamNonBlocking));
-    if (!lane.state)
-        CUDA_TRY(cudaMallocAsync(reinterpret_cast<void **>(&lane.state), sizeof *lane.state,
-                                 lane.stream));
-    if (!lane.mail)
-        CUDA_TRY(cudaHostAlloc(reinterpret_cast<void **>(&lane.mail), sizeof *lane.mail,
+    if (!context.stream)
+        CUDA_TRY(cudaStreamCreateWithFlags(&context.stream, cudaStreamNonBlocking));
+    if (!context.state)
+        CUDA_TRY(cudaMallocAsync(reinterpret_cast<void **>(&context.state), sizeof *context.state,
+                                 context.stream));
+    if (!context.errors)
+        CUDA_TRY(cudaHostAlloc(reinterpret_cast<void **>(&context.errors), sizeof *context.errors,
                                cudaHostAllocPortable | cudaHostAllocMapped));
-    lane.mail->written = 0;
-    lane.mail->read = 0;
-    FH_TRY(clear_state(lane));
-    CUDA_TRY(cudaStreamSynchronize(lane.stream));
+    context.errors->written = 0;
+    context.errors->read = 0;
+    FH_TRY(clear_state(context));
+    CUDA_TRY(cudaStreamSynchronize(context.stream));
     return 0;
 }
 
@@ -90,12 +90,13 @@ fh_queue *take_queue(int device)
     return queue;
 }
 
-void read_mail(fh_queue *queue)
+void read_errors(fh_queue *queue)
 {
-    mailbox &mail = *queue->lane.mail;
+    error_ring &errors = *queue->context.errors;
     std::lock_guard<std::mutex> guard(queue->reading);
-    for (; mail.read != acquire_count(mail.written); release_count(mail.read, mail.read + 1)) {
-        queue->owner.on_fault(queue->owner.owner, &mail.faults[mail.read % mailbox::SIZE]);
+    for (; errors.read != acquire_count(errors.written);
+         release_count(errors.read, errors.read + 1)) {
+        queue->owner.on_fault(queue->owner.owner, &errors.faults[errors.read % error_ring::SIZE]);
         queue->was_stopped = queue->owner.stops_on_fault(queue->owner.owner);
     }
 }
@@ -114,7 +115,7 @@ template <class Query> int poll(fh_deadline deadline, Query query)
 
 int report_late_failure(fh_queue *queue)
 {
-    read_mail(queue);
+    read_errors(queue);
     if (queue->late_status == 0)
         return 0;
     std::lock_guard<std::mutex> guard(queue->reading);
@@ -154,7 +155,7 @@ template <class Work> int in_turn(fh_queue *queue, const Work &work)
                                     : postpone(queue, [&] { return work; });
 }
 
-int create_event(const fh_queue *queue, unsigned flags, decltype(fh_marker::event) *event)
+int create_event(const fh_queue *queue, unsigned flags, decltype(fh_backend_event::event) *event)
 {
     cudaEvent_t created;
     FH_TRY(on_device(queue, [&] {
@@ -170,22 +171,22 @@ int create_event(const fh_queue *queue, unsigned flags, decltype(fh_marker::even
     return 0;
 }
 
-int run_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
+int run_steps(fh_queue *queue, const fh_step *steps, int count, uint64_t launch)
 {
-    read_mail(queue);
+    read_errors(queue);
     if (queue->owner.is_halted(queue->owner.owner))
         return 0;
     if (queue->was_stopped.exchange(false))
-        FH_TRY(clear_state(queue->lane));
+        FH_TRY(clear_state(queue->context));
 
-    lane lane = queue->lane;
-    lane.launch = launch;
-    lane.blas = &queue->blas;
-    lane.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
+    stream_context context = queue->context;
+    context.launch = launch;
+    context.blas = &queue->blas;
+    context.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
     for (int i = 0; i < count; i++) {
-        FH_ASSERT(launch != 0 || !fh_plan_is_indexed(&plans[i]));
-        FH_TRY(step_of(plans[i].kind).run(lane, plans[i]));
-        lane.follows_indices = lane.follows_indices || fh_plan_is_indexed(&plans[i]);
+        FH_ASSERT(launch != 0 || !fh_step_is_indexed(&steps[i]));
+        FH_TRY(step_of(steps[i].kind).run(context, steps[i]));
+        context.follows_indices = context.follows_indices || fh_step_is_indexed(&steps[i]);
     }
     return 0;
 }
@@ -193,9 +194,9 @@ int run_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
 /* After a failure nothing runs on the GPU any more, so the call is due as well. */
 int add_call(fh_queue *queue, void (*function)(void *), void *data)
 {
-    decltype(fh_marker::event) due;
+    decltype(fh_backend_event::event) due;
     FH_TRY(create_event(queue, cudaEventBlockingSync | cudaEventDisableTiming, &due));
-    CUDA_TRY(cudaEventRecord(due.get(), queue->lane.stream));
+    CUDA_TRY(cudaEventRecord(due.get(), queue->context.stream));
     return queue->calls.add([&] {
         return [=] {
             on_device(queue, [&] { return cudaEventSynchronize(due.get()); });
@@ -207,9 +208,9 @@ int add_call(fh_queue *queue, void (*function)(void *), void *data)
 /* From the backlog, whose caller was told that the call would be made. */
 void make_call(fh_queue *queue, void (*function)(void *), void *data)
 {
-    on_device(queue, [&] { return cudaStreamSynchronize(queue->lane.stream); });
+    on_device(queue, [&] { return cudaStreamSynchronize(queue->context.stream); });
     queue->calls.wait(queue->calls.latest(), FH_NEVER);
-    read_mail(queue);
+    read_errors(queue);
     function(data);
 }
 
@@ -225,7 +226,7 @@ int queue_create(int device, const fh_queue_owner *owner, fh_queue **queue)
     taken->owner = *owner;
     taken->was_stopped = false;
     taken->late_status = 0;
-    int status = equip(taken->lane);
+    int status = equip(taken->context);
     if (status == 0)
         *queue = taken;
     else
@@ -242,7 +243,7 @@ int queue_wait(fh_queue *queue, fh_deadline deadline)
 {
     FH_TRY(queue->backlog.wait(queue->backlog.latest(), deadline));
     uint64_t calls = queue->calls.latest();
-    cudaStream_t stream = queue->lane.stream;
+    cudaStream_t stream = queue->context.stream;
     int status = on_device(queue, [&] {
         return deadline == FH_NEVER
                    ? status_of(cudaStreamSynchronize(stream), "cudaStreamSynchronize")
@@ -253,7 +254,7 @@ int queue_wait(fh_queue *queue, fh_deadline deadline)
     /* The runtime's own looks at a queue would swallow a failure. */
     if (deadline != FH_AT_ONCE)
         return report_late_failure(queue);
-    read_mail(queue);
+    read_errors(queue);
     return 0;
 }
 
@@ -266,35 +267,35 @@ void queue_throttle(fh_queue *queue)
 bool every_queue_is_idle()
 {
     for (fh_queue *queue = newest_queue; queue; queue = queue->earlier)
-        if (queue->is_taken && queue->lane.stream && on_device(queue, [&] {
-                                                         return cudaStreamQuery(queue->lane.stream);
-                                                     }) == cudaErrorNotReady)
+        if (queue->is_taken && queue->context.stream &&
+            on_device(queue, [&] { return cudaStreamQuery(queue->context.stream); }) ==
+                cudaErrorNotReady)
             return false;
     return true;
 }
 
-int submit_steps(fh_queue *queue, const fh_plan *plans, int count, uint64_t launch)
+int submit_steps(fh_queue *queue, const fh_step *steps, int count, uint64_t launch)
 {
     std::lock_guard<std::mutex> guard(queue->submitting);
     if (queue->backlog.is_idle())
-        return on_device(queue, [&] { return run_steps(queue, plans, count, launch); });
+        return on_device(queue, [&] { return run_steps(queue, steps, count, launch); });
     return postpone(queue, [&] {
-        return [=, kept = std::vector<fh_plan>(plans, plans + count)] {
+        return [=, kept = std::vector<fh_step>(steps, steps + count)] {
             return run_steps(queue, kept.data(), count, launch);
         };
     });
 }
 
-int submit_wait(fh_queue *queue, fh_marker *marker)
+int submit_wait(fh_queue *queue, fh_backend_event *event)
 {
-    auto wait = [queue, awaited = *marker] {
+    auto wait = [queue, awaited = *event] {
         awaited.queue->backlog.wait(awaited.ticket, FH_NEVER);
-        CUDA_TRY(cudaStreamWaitEvent(queue->lane.stream, awaited.event.get(), 0));
+        CUDA_TRY(cudaStreamWaitEvent(queue->context.stream, awaited.event.get(), 0));
         return 0;
     };
     std::lock_guard<std::mutex> guard(queue->submitting);
-    return marker->queue->backlog.has_done(marker->ticket) ? in_turn(queue, wait)
-                                                           : postpone(queue, [&] { return wait; });
+    return event->queue->backlog.has_done(event->ticket) ? in_turn(queue, wait)
+                                                         : postpone(queue, [&] { return wait; });
 }
 
 int submit_call(fh_queue *queue, void (*function)(void *), void *data, bool holds_queue)
@@ -305,34 +306,34 @@ int submit_call(fh_queue *queue, void (*function)(void *), void *data, bool hold
     return queue->backlog.add([&] { return [=] { make_call(queue, function, data); }; });
 }
 
-int submit_marker(fh_queue *queue, fh_marker **marker)
+int submit_event(fh_queue *queue, fh_backend_event **event)
 {
-    std::unique_ptr<fh_marker> own(new (std::nothrow) fh_marker{queue, nullptr, 0});
+    std::unique_ptr<fh_backend_event> own(new (std::nothrow) fh_backend_event{queue, nullptr, 0});
     if (!own)
         return fh_out_of_memory("an event's record");
     FH_TRY(create_event(queue, cudaEventDefault, &own->event));
     std::lock_guard<std::mutex> guard(queue->submitting);
     FH_TRY(in_turn(queue, [queue, event = own->event] {
-        return status_of(cudaEventRecord(event.get(), queue->lane.stream), "cudaEventRecord");
+        return status_of(cudaEventRecord(event.get(), queue->context.stream), "cudaEventRecord");
     }));
     own->ticket = queue->backlog.latest();
-    *marker = own.release();
+    *event = own.release();
     return 0;
 }
 
-int marker_wait(fh_marker *marker, fh_deadline deadline)
+int event_wait(fh_backend_event *event, fh_deadline deadline)
 {
-    cudaEvent_t event = marker->event.get();
-    FH_TRY(marker->queue->backlog.wait(marker->ticket, deadline));
-    FH_TRY(on_device(marker->queue, [&] {
-        return deadline == FH_NEVER ? status_of(cudaEventSynchronize(event), "cudaEventSynchronize")
-                                    : poll(deadline, [&] { return cudaEventQuery(event); });
+    cudaEvent_t handle = event->event.get();
+    FH_TRY(event->queue->backlog.wait(event->ticket, deadline));
+    FH_TRY(on_device(event->queue, [&] {
+        return deadline == FH_NEVER ? status_of(cudaEventSynchronize(handle), "cudaEventSynchronize")
+                                    : poll(deadline, [&] { return cudaEventQuery(handle); });
     }));
-    read_mail(marker->queue);
+    read_errors(event->queue);
     return 0;
 }
 
-int marker_elapsed(fh_marker *start, fh_marker *end, float *milliseconds)
+int event_elapsed(fh_backend_event *start, fh_backend_event *end, float *milliseconds)
 {
     if (start->queue->device != end->queue->device)
         return FH_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
@@ -343,9 +344,9 @@ int marker_elapsed(fh_marker *start, fh_marker *end, float *milliseconds)
     });
 }
 
-void marker_destroy(fh_marker *marker)
+void event_destroy(fh_backend_event *event)
 {
-    delete marker;
+    delete event;
 }
 
 } // namespace foothill

@@ -1,5 +1,5 @@
 /* Copies and memsets, whose operands are rows of bytes on a device or on the host. */
-#include "cuda/lane.h"
+#include "cuda/stream_context.h"
 
 namespace foothill
 {
@@ -9,10 +9,10 @@ namespace
 /* Negative for host memory. */
 int device_of(const void *address)
 {
-    cudaPointerAttributes facts;
-    return cudaPointerGetAttributes(&facts, address) == cudaSuccess &&
-                   facts.type == cudaMemoryTypeDevice
-               ? facts.device
+    cudaPointerAttributes info;
+    return cudaPointerGetAttributes(&info, address) == cudaSuccess &&
+                   info.type == cudaMemoryTypeDevice
+               ? info.device
                : -1;
 }
 
@@ -52,17 +52,17 @@ int copy_through_buffer(cudaStream_t stream, char *to, const char *from, int64_t
 
 } // namespace
 
-int run_transfer(cudaStream_t stream, const fh_plan &plan)
+int run_transfer(cudaStream_t stream, const fh_step &step)
 {
-    const fh_view &to = *fh_plan_output(&plan), &from = *fh_plan_input(&plan);
-    if (plan.kind == FH_STEP_MEMSET && plan.is_pageable) {
+    const fh_view &to = *fh_step_output(&step), &from = *fh_step_input(&step);
+    if (step.kind == FH_STEP_MEMSET && step.is_pageable) {
         /* The caller waits for such a memset in any case. */
         CUDA_TRY(cudaStreamSynchronize(stream));
-        memset(to.storage, plan.value.x8, to.count);
+        memset(to.storage, step.value.x8, to.count);
         return 0;
     }
-    if (plan.kind == FH_STEP_MEMSET) {
-        CUDA_TRY(cudaMemsetAsync(to.storage, plan.value.x8, to.count, stream));
+    if (step.kind == FH_STEP_MEMSET) {
+        CUDA_TRY(cudaMemsetAsync(to.storage, step.value.x8, to.count, stream));
         return 0;
     }
     if (to.span_bytes != to.count || from.span_bytes != to.count)
@@ -73,12 +73,12 @@ int run_transfer(cudaStream_t stream, const fh_plan &plan)
     return copy_rows(stream, to.storage, 0, from.storage, 0, to.count, 1);
 }
 
-static int run_on_lane(const lane &lane, const fh_plan &plan)
+static int run_in_context(const stream_context &context, const fh_step &step)
 {
-    return run_transfer(lane.stream, plan);
+    return run_transfer(context.stream, step);
 }
 
-const step transfer_step = {run_on_lane};
-const step memset_step = {run_on_lane};
+const step_kernels transfer_step = {run_in_context};
+const step_kernels memset_step = {run_in_context};
 
 } // namespace foothill

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c joining/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c rendezvous/*.c)
 list(FILTER sources EXCLUDE REGEX "/hcomm.c$")
 linked_library(hccl ${sources})
 target_link_libraries(foothill_hccl PRIVATE ${CMAKE_DL_LIBS})

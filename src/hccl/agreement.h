@@ -1,10 +1,10 @@
-/* Telling a run's claims, and pairing them with those of the peers. That agrees its moves, or ends
+/* Telling a run's headers, and pairing them with those of the peers. That agrees its moves, or ends
  * the world. All is called with the world's lock held. */
 #pragma once
 
 #include "hccl/moves.h"
 
-void fh_tell_claims(struct fh_run *run);
+void fh_send_headers(struct fh_run *run);
 
 /* For fh_await, in an operation of all the ranks. */
 bool fh_match_all(struct fh_run *run);
@@ -12,5 +12,5 @@ bool fh_match_all(struct fh_run *run);
 /* For sends and receives: the nth to a peer pairs with that peer's nth from here. */
 void fh_match_pairs(struct fh_run *run);
 
-/* Whether every dealing is agreed. It awaits the peers of the others. */
+/* Whether every transfer is agreed. It awaits the peers of the others. */
 bool fh_has_agreed(struct fh_run *run);

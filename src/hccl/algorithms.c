@@ -26,14 +26,14 @@ static void set_move(struct fh_run *run, int peer, enum fh_direction direction, 
 
 static void move_parts(struct fh_run *run)
 {
-    const struct fh_dealing *dealings = run->collective->dealings,
-                            *own = &dealings[run->communicator->rank];
+    const struct fh_transfer *transfers = run->collective->transfers,
+                             *own = &transfers[run->communicator->rank];
     /* Either order lets the buffers overlap: a gather gives from its copy, and a scatter copies
      * once it has given. */
-    bool copies_last = own->claim.operation == FH_SCATTER;
+    bool copies_last = own->header.operation == FH_SCATTER;
     for (int peer = 0; peer < run->collective->count; peer++) {
-        set_move(run, peer, FH_GIVING, dealings[peer].given, false);
-        set_move(run, peer, FH_TAKING, dealings[peer].taken, false);
+        set_move(run, peer, FH_GIVING, transfers[peer].given, false);
+        set_move(run, peer, FH_TAKING, transfers[peer].taken, false);
     }
     if (!copies_last)
         fh_copy_here(run, own->taken.data, own->given.data, own->taken.bytes);
@@ -51,30 +51,30 @@ static bool reduce_piece(struct fh_run *run, struct scratch scratch, int64_t sta
 {
     const struct fh_collective *collective = run->collective;
     int rank = run->communicator->rank;
-    const struct fh_dealing *dealings = collective->dealings;
+    const struct fh_transfer *transfers = collective->transfers;
     struct fh_part result = piece_of(run, collective->result, start);
     for (int peer = 0; peer < collective->count; peer++) {
         char *term = scratch.pieces + peer * scratch.pitch;
         scratch.terms[peer] = term;
-        set_move(run, peer, FH_GIVING, piece_of(run, dealings[peer].given, start), false);
+        set_move(run, peer, FH_GIVING, piece_of(run, transfers[peer].given, start), false);
         set_move(run, peer, FH_TAKING, (struct fh_part){term, result.bytes}, true);
     }
     if (!fh_await(run, fh_advance_moves))
         return false;
 
-    char *own = piece_of(run, dealings[rank].given, start).data, *out = result.data;
+    char *own = piece_of(run, transfers[rank].given, start).data, *out = result.data;
     if (fh_host_reaches_device(run))
         scratch.terms[rank] = own;
     else
         fh_copy_here(run, out = scratch.pieces + rank * scratch.pitch, own, result.bytes);
     if (result.bytes > 0)
-        fh_combine(out, scratch.terms, collective->count, result.bytes, dealings->claim.gives.dtype,
-                   dealings->claim.reducer);
+        fh_combine(out, scratch.terms, collective->count, result.bytes,
+                   transfers->header.gives.dtype, transfers->header.reducer);
     fh_copy_here(run, result.data, out, result.bytes);
 
     for (int peer = 0; collective->shares_results && peer < collective->count; peer++) {
         set_move(run, peer, FH_GIVING, (struct fh_part){out, result.bytes}, true);
-        set_move(run, peer, FH_TAKING, piece_of(run, dealings[peer].taken, start), false);
+        set_move(run, peer, FH_TAKING, piece_of(run, transfers[peer].taken, start), false);
     }
     return fh_await(run, fh_advance_moves);
 }
@@ -86,7 +86,7 @@ static void *reduce_parts(struct fh_run *run)
     int64_t longest = 0, count = collective->count,
             pitch = fh_round_up(fh_min(collective->result.bytes, run->piece_bytes), sizeof(void *));
     for (int peer = 0; peer < count; peer++)
-        longest = fh_max(longest, collective->dealings[peer].given.bytes);
+        longest = fh_max(longest, collective->transfers[peer].given.bytes);
     char *memory = fh_run_memory(run, count * (pitch + (int64_t)sizeof(void *)));
     if (!memory)
         return NULL;
@@ -114,11 +114,11 @@ static void carry_out(struct fh_run *run)
     void *scratch = NULL;
     if (!fh_await(run, has_turn))
         return;
-    fh_tell_claims(run);
-    run->communicator->awaits_first_claims = run->turn == 0;
+    fh_send_headers(run);
+    run->communicator->awaits_first_headers = run->turn == 0;
     bool goes_on = fh_await(run, collective->is_paired ? advance_pairs : fh_match_all);
-    run->communicator->awaits_first_claims = false;
-    if (goes_on && !collective->is_paired && fh_reduces(collective->dealings->claim.operation))
+    run->communicator->awaits_first_headers = false;
+    if (goes_on && !collective->is_paired && fh_reduces(collective->transfers->header.operation))
         scratch = reduce_parts(run);
     else if (goes_on && !collective->is_paired)
         move_parts(run);
@@ -126,15 +126,15 @@ static void carry_out(struct fh_run *run)
     free(scratch);
 }
 
-const char *fh_run_collective(struct fh_exchange *exchange, uint64_t turn, const char *obstacle)
+const char *fh_run_collective(struct fh_host_task *host_task, uint64_t turn, const char *obstacle)
 {
-    const struct fh_collective *collective = (const struct fh_collective *)exchange;
+    const struct fh_collective *collective = (const struct fh_collective *)host_task;
     struct fh_communicator *communicator = collective->communicator;
     struct fh_world *world = communicator->world;
     int64_t share = SCRATCH_BYTES / communicator->ranks / LEAST_PIECE * (int64_t)LEAST_PIECE;
     struct fh_run run = {collective, communicator,
                          world,      fh_max(LEAST_PIECE, fh_min(share, MOST_PIECE)),
-                         turn,       .claims_seen = UINT64_MAX};
+                         turn,       .headers_seen = UINT64_MAX};
     size_t move_bytes = 2 * (size_t)collective->count * sizeof *run.moves;
 
     pthread_mutex_lock(&world->lock);
@@ -142,7 +142,7 @@ const char *fh_run_collective(struct fh_exchange *exchange, uint64_t turn, const
     if (fh_is_retired(communicator))
         obstacle = "its communicator was destroyed";
     if (obstacle)
-        fh_fail_world(world, "rank %d could not run %s: %s", communicator->rank, exchange->call,
+        fh_fail_world(world, "rank %d could not run %s: %s", communicator->rank, host_task->call,
                       obstacle);
     else if ((run.moves = fh_run_memory(&run, (int64_t)move_bytes + communicator->ranks))) {
         memset(run.moves, 0, move_bytes);

@@ -1,8 +1,8 @@
-/* How collectives run. Every rank deals with every other directly, so that terms meet in rank order
+/* How collectives run. Every rank sends to every other directly, so that terms meet in rank order
  * and each rank sees for itself whether the others agree. */
 #pragma once
 
 #include "hccl/collective.h"
 
-/* The `run` of its exchange. */
-const char *fh_run_collective(struct fh_exchange *exchange, uint64_t turn, const char *obstacle);
+/* The `run` of its host task. */
+const char *fh_run_collective(struct fh_host_task *host_task, uint64_t turn, const char *obstacle);

@@ -11,19 +11,19 @@ struct fh_part {
 
 /* What passes between this rank and one peer. In a reduction `taken` is only for the results of
  * others, since their terms go to scratch memory. */
-struct fh_dealing {
+struct fh_transfer {
     int peer;
-    struct fh_claim claim;
+    struct fh_header header;
     struct fh_part given, taken;
 };
 
 struct fh_collective {
-    struct fh_exchange exchange; /* first, so that it leads here */
+    struct fh_host_task host_task; /* first, so that it leads here */
     struct fh_communicator *communicator;
-    /* Sends and receives have a dealing each. The others have one for each rank, in order. */
+    /* Sends and receives have a transfer each. The others have one for each rank, in order. */
     bool is_paired;
     struct fh_part result; /* of a reduction */
     bool shares_results;
     int count;
-    struct fh_dealing dealings[];
+    struct fh_transfer transfers[];
 };

@@ -3,7 +3,7 @@
 #include "base/float16.h"
 #include "base/float_state.h"
 #include "base/integers.h"
-#include "hccl/claim.h"
+#include "hccl/header.h"
 
 /* Elements whose totals stay in the level 1 cache while each term passes. */
 enum { BLOCK = 1024 };

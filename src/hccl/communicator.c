@@ -40,7 +40,7 @@ static int read_config(const HcclCommConfig *config, bool keeps_timeout,
         snprintf(description->name, sizeof description->name, "%.*s", COMM_NAME_MAX_LENGTH - 1,
                  config->hcclCommName);
     if (size >= offsetof(HcclCommConfig, hcclAlgo) && config->hcclExecTimeOut > 0 && !keeps_timeout)
-        description->patience = config->hcclExecTimeOut * FH_SECOND;
+        description->timeout = config->hcclExecTimeOut * FH_SECOND;
     return 0;
 }
 
@@ -48,12 +48,12 @@ int fh_describe_communicator(const HcclCommConfig *config, struct fh_hccl_settin
                              struct fh_communicator *description)
 {
     FH_TRY(fh_read_hccl_settings(settings));
-    *description = (struct fh_communicator){.patience = settings->run_time};
+    *description = (struct fh_communicator){.timeout = settings->run_time};
     FH_TRY(fh_get_config(&description->config));
     return config ? read_config(config, settings->has_own_timeout, description) : 0;
 }
 
-/* One that is made again must not meet the claims of the last. */
+/* One that is made again must not meet the headers of the last. */
 static int give_id(struct fh_communicator *communicator)
 {
     struct fh_world *world = communicator->world;
@@ -97,14 +97,14 @@ int fh_close_communicator(struct fh_communicator *communicator)
 {
     struct fh_world *world = communicator->world;
     uint64_t left = communicator->issued - communicator->finished;
-    if (left > 0 && !communicator->awaits_first_claims && !world->failure)
+    if (left > 0 && !communicator->awaits_first_headers && !world->failure)
         return FH_FAIL(HCCL_E_AGAIN,
                        "comm has %" PRIu64
                        " operations that have not finished; synchronise their streams first",
                        left);
     if (!fh_retire(communicator))
         return FH_FAIL(HCCL_E_PARA, "comm was destroyed by another thread");
-    struct fh_claim farewell = {communicator->id, .operation = FH_DESTROY, .is_last = true};
+    struct fh_header closing = {communicator->id, .operation = FH_DESTROY, .is_last = true};
     pthread_mutex_lock(&world->lock);
     if (left > 0)
         fh_fail_world(
@@ -113,7 +113,7 @@ int fh_close_communicator(struct fh_communicator *communicator)
             communicator->rank);
     for (int rank = 0; rank < communicator->ranks && world->link && !world->failure; rank++)
         if (rank != communicator->rank)
-            fh_tell_claim(world, communicator->members[rank], &farewell);
+            fh_send_header(world, communicator->members[rank], &closing);
     pthread_mutex_unlock(&world->lock);
     fh_leave_world(world);
     return 0;

@@ -13,12 +13,12 @@ struct fh_communicator {
     int *members; /* the world's number for each rank */
     uint64_t id;  /* the same on every rank */
     bool is_sub;
-    int64_t patience;
+    int64_t timeout;
     char name[COMM_NAME_MAX_LENGTH];
 
     /* Operations run in the order in which they were issued, whatever their streams. */
     _Atomic uint64_t issued, finished;
-    atomic_bool awaits_first_claims;
+    atomic_bool awaits_first_headers;
 };
 
 /* What a new one takes from the thread, the environment and the optional config. */

@@ -1,5 +1,5 @@
 /* All of libhcomm.so. */
-#include "hccl/api/pairs.h"
+#include "hccl/api/send_recv.h"
 
 HcclResult HcclGroupStart(void)
 {

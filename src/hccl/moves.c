@@ -23,9 +23,9 @@ void fh_copy_here(const struct fh_run *run, char *to, const char *from, int64_t 
         return;
     }
     const struct fh_config *config = run->communicator->config;
-    struct fh_plan plan;
-    fh_plan_copy_of_bytes(&plan, run->collective->exchange.call, to, from, bytes);
-    if (config->backend->transfer(config->ordinals[run->communicator->device], &plan) != 0)
+    struct fh_step step;
+    fh_step_copy_of_bytes(&step, run->collective->host_task.call, to, from, bytes);
+    if (config->backend->transfer(config->ordinals[run->communicator->device], &step) != 0)
         fail_with_message(run);
 }
 
@@ -34,7 +34,7 @@ void *fh_run_memory(const struct fh_run *run, int64_t bytes)
     void *memory = malloc((size_t)fh_max(bytes, 1));
     if (!memory)
         fh_fail_world(run->world, "rank %d has no host memory left for %s", run->communicator->rank,
-                      run->collective->exchange.call);
+                      run->collective->host_task.call);
     return memory;
 }
 
@@ -52,22 +52,22 @@ static void start_piece(struct fh_run *run, struct fh_move *move, int peer,
     if (world->failure)
         return;
     move->is_under_way = true;
-    move->parcel = direction == FH_GIVING
-                       ? world->engine->send(world->link, run->communicator->members[peer],
-                                             move->tag, data, (size_t)bytes)
-                       : world->engine->receive(world->link, move->tag, data, (size_t)bytes);
+    move->request = direction == FH_GIVING
+                        ? world->transport->send(world->link, run->communicator->members[peer],
+                                                 move->tag, data, (size_t)bytes)
+                        : world->transport->receive(world->link, move->tag, data, (size_t)bytes);
 }
 
 /* False if it has not arrived. */
 static bool end_piece(struct fh_run *run, struct fh_move *move, int peer,
                       enum fh_direction direction)
 {
-    enum fh_parcel_state state = run->world->engine->collect(move->parcel);
+    enum fh_request_state state = run->world->transport->collect(move->request);
     move->is_under_way = state == FH_UNDER_WAY;
     if (state == FH_UNDELIVERABLE)
         fh_fail_world(run->world,
                       "rank %d has ended or is cut off, in the middle of %s with rank %d", peer,
-                      run->collective->exchange.call, run->communicator->rank);
+                      run->collective->host_task.call, run->communicator->rank);
     if (state != FH_DELIVERED)
         return false;
     int64_t bytes = fh_min(move->left.bytes, run->piece_bytes);
@@ -84,7 +84,7 @@ bool fh_advance_moves(struct fh_run *run)
     bool is_done = true;
     for (int i = 0; i < 2 * run->collective->count; i++) {
         struct fh_move *move = &run->moves[i];
-        int peer = run->collective->dealings[i / 2].peer;
+        int peer = run->collective->transfers[i / 2].peer;
         while (move->is_agreed && move->left.bytes > 0 && !run->world->failure) {
             if (!move->is_under_way)
                 start_piece(run, move, peer, i % 2);
@@ -102,15 +102,15 @@ bool fh_advance_moves(struct fh_run *run)
 static void abandon(struct fh_run *run, struct fh_move *move, enum fh_direction direction,
                     fh_deadline deadline)
 {
-    const struct fh_engine *engine = run->world->engine;
+    const struct fh_transport *transport = run->world->transport;
     struct fh_link *link = run->world->link;
     /* So that the peers hear why before they are cut off. */
-    engine->flush(link, fh_now() + 100 * FH_MILLISECOND);
-    engine->cut(link);
+    transport->flush(link, fh_now() + 100 * FH_MILLISECOND);
+    transport->cut(link);
     if (direction == FH_TAKING)
-        engine->cancel_receive(link, move->parcel);
-    while (engine->collect(move->parcel) == FH_UNDER_WAY && fh_now() < deadline)
-        engine->progress(link);
+        transport->cancel_receive(link, move->request);
+    while (transport->collect(move->request) == FH_UNDER_WAY && fh_now() < deadline)
+        transport->progress(link);
 }
 
 void fh_end_moves(struct fh_run *run)

@@ -11,16 +11,16 @@ struct fh_move {
     bool is_on_host;
 
     bool is_under_way;
-    struct fh_parcel *parcel;
+    struct fh_request *request;
     char *buffer;
 };
 
 enum fh_direction { FH_GIVING, FH_TAKING };
 
-static inline struct fh_move *fh_move_of(const struct fh_run *run, int dealing,
+static inline struct fh_move *fh_move_of(const struct fh_run *run, int transfer,
                                          enum fh_direction direction)
 {
-    return &run->moves[2 * dealing + (int)direction];
+    return &run->moves[2 * transfer + (int)direction];
 }
 
 bool fh_host_reaches_device(const struct fh_run *run);

@@ -26,7 +26,7 @@ static struct fh_text describe_wait(const struct fh_run *run, int64_t waited)
         if (run->awaits[rank])
             fh_append(&peers, "%srank %d", peers.chars[0] ? ", " : "", rank);
     fh_append(&text, "rank %d has waited %g s in %s (operation %" PRIu64 " of %s) for %s",
-              own->rank, fh_seconds(waited), run->collective->exchange.call, run->turn + 1,
+              own->rank, fh_seconds(waited), run->collective->host_task.call, run->turn + 1,
               own->name,
               peers.chars[0] ? peers.chars : "the one before, which is on another stream");
     return text;
@@ -41,13 +41,13 @@ static void look_for_trouble(struct fh_run *run, struct waiting *waiting, int64_
     if (gone < own->ranks && gone == waiting->suspect)
         fh_fail_world(run->world,
                       "rank %d has ended or is cut off, while rank %d waits for it in %s", gone,
-                      own->rank, run->collective->exchange.call);
+                      own->rank, run->collective->host_task.call);
     waiting->suspect = gone;
-    if (waited >= own->patience)
-        fh_fail_world(run->world, "%s", describe_wait(run, own->patience).chars);
+    if (waited >= own->timeout)
+        fh_fail_world(run->world, "%s", describe_wait(run, own->timeout).chars);
     if (waited >= WORTH_A_WORD && !waiting->has_spoken && !run->world->failure)
         fprintf(stderr, "foothill: %s; it gives up after %g s, or FOOTHILL_HCCL_TIMEOUT\n",
-                describe_wait(run, WORTH_A_WORD).chars, fh_seconds(own->patience));
+                describe_wait(run, WORTH_A_WORD).chars, fh_seconds(own->timeout));
     waiting->has_spoken = waited >= WORTH_A_WORD;
 }
 
@@ -68,7 +68,7 @@ bool fh_await(struct fh_run *run, bool (*advance)(struct fh_run *run))
     for (int64_t last_news = 0;;) {
         if (world->is_closed)
             fh_fail_world(world, "rank %d ended in the middle of %s", run->communicator->rank,
-                          run->collective->exchange.call);
+                          run->collective->host_task.call);
         if (world->failure)
             return false;
         memset(run->awaits, 0, (size_t)run->communicator->ranks * sizeof *run->awaits);
@@ -82,7 +82,7 @@ bool fh_await(struct fh_run *run, bool (*advance)(struct fh_run *run))
             look_for_trouble(run, &waiting, now - waiting.since);
             waiting.next_look = now + BETWEEN_LOOKS;
         }
-        if (world->link && world->engine->progress(world->link))
+        if (world->link && world->transport->progress(world->link))
             last_news = now;
         else
             rest(world, now - last_news);

@@ -11,10 +11,10 @@ struct fh_run {
     int64_t piece_bytes; /* the most that one message carries */
 
     uint64_t turn;
-    struct fh_move *moves; /* two for each dealing: what it gives, and what it takes */
+    struct fh_move *moves; /* two for each transfer: what it gives, and what it takes */
     bool *awaits;          /* for each rank */
     bool has_moved;
-    uint64_t claims_seen;
+    uint64_t headers_seen;
 };
 
 /* Calls `advance` until that gives true. It says in the run whom it awaits, and if it has moved. */

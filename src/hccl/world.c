@@ -6,15 +6,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "backend/backend.h"
 #include "base/error.h"
-#include "plan/backend.h"
 
 /* It is sent up to the end of whichever it has. */
-struct note {
+struct message {
     uint64_t key;
     int32_t from, is_failure;
     union {
-        struct fh_claim claim;
+        struct fh_header header;
         struct fh_text failure;
     };
 };
@@ -45,74 +45,75 @@ void fh_fail_world(struct fh_world *world, const char *format, ...)
 {
     if (world->failure)
         return;
-    struct note note = {world->key, world->rank, true, .failure = {""}};
+    struct message message = {world->key, world->rank, true, .failure = {""}};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(note.failure.chars, sizeof note.failure.chars, format, arguments);
+    vsnprintf(message.failure.chars, sizeof message.failure.chars, format, arguments);
     va_end(arguments);
-    keep_failure(world, &note.failure);
+    keep_failure(world, &message.failure);
     for (int rank = 0; world->link && rank < world->ranks; rank++)
         if (rank != world->rank)
-            world->engine->tell(world->link, rank, &note, sizeof note);
+            world->transport->send_message(world->link, rank, &message, sizeof message);
 }
 
-void fh_tell_claim(struct fh_world *world, int rank, struct fh_claim *claim)
+void fh_send_header(struct fh_world *world, int rank, struct fh_header *header)
 {
-    claim->tag = world->key + world->claims_made++ * FH_MOST_RANKS + (uint64_t)world->rank;
-    struct note note = {world->key, world->rank, false, .claim = *claim};
-    world->engine->tell(world->link, rank, &note, offsetof(struct note, claim) + sizeof *claim);
+    header->tag = world->key + world->headers_sent++ * FH_MOST_RANKS + (uint64_t)world->rank;
+    struct message message = {world->key, world->rank, false, .header = *header};
+    world->transport->send_message(world->link, rank, &message,
+                                   offsetof(struct message, header) + sizeof *header);
 }
 
-struct fh_heard_claim *fh_next_claim(struct fh_world *world, int rank, uint64_t communicator,
-                                     struct fh_heard_claim *earlier)
+struct fh_received_header *fh_next_header(struct fh_world *world, int rank, uint64_t communicator,
+                                          struct fh_received_header *earlier)
 {
-    struct fh_heard_claim *heard =
-        earlier ? TAILQ_NEXT(earlier, link) : TAILQ_FIRST(&world->peers[rank].claims);
-    while (heard && heard->claim.communicator != communicator)
-        heard = TAILQ_NEXT(heard, link);
-    return heard;
+    struct fh_received_header *received =
+        earlier ? TAILQ_NEXT(earlier, link) : TAILQ_FIRST(&world->peers[rank].headers);
+    while (received && received->header.communicator != communicator)
+        received = TAILQ_NEXT(received, link);
+    return received;
 }
 
-void fh_drop_claim(struct fh_world *world, int rank, struct fh_heard_claim *heard)
+void fh_drop_header(struct fh_world *world, int rank, struct fh_received_header *received)
 {
-    TAILQ_REMOVE(&world->peers[rank].claims, heard, link);
-    free(heard);
+    TAILQ_REMOVE(&world->peers[rank].headers, received, link);
+    free(received);
 }
 
-static void hear_claim(struct fh_world *world, int rank, const struct fh_claim *claim)
+static void receive_header(struct fh_world *world, int rank, const struct fh_header *header)
 {
-    struct fh_heard_claim *heard = malloc(sizeof *heard);
-    if (!heard) {
+    struct fh_received_header *received = malloc(sizeof *received);
+    if (!received) {
         keep_failure(world, &(struct fh_text){"there is no host memory left"});
         return;
     }
-    *heard = (struct fh_heard_claim){.claim = *claim};
-    TAILQ_INSERT_TAIL(&world->peers[rank].claims, heard, link);
-    world->claims_heard++;
-    for (heard = NULL;
-         claim->is_last && (heard = fh_next_claim(world, rank, claim->communicator, heard));)
-        heard->is_whole = true;
+    *received = (struct fh_received_header){.header = *header};
+    TAILQ_INSERT_TAIL(&world->peers[rank].headers, received, link);
+    world->headers_received++;
+    for (received = NULL; header->is_last &&
+                          (received = fh_next_header(world, rank, header->communicator, received));)
+        received->is_whole = true;
 }
 
-static void hear(void *owner, const void *data, size_t bytes)
+static void receive(void *owner, const void *data, size_t bytes)
 {
     struct fh_world *world = owner;
-    struct note note = {0};
-    if (bytes > sizeof note || world->failure)
+    struct message message = {0};
+    if (bytes > sizeof message || world->failure)
         return;
-    memcpy(&note, data, bytes);
-    if (note.key != world->key || note.from < 0 || note.from >= world->ranks)
+    memcpy(&message, data, bytes);
+    if (message.key != world->key || message.from < 0 || message.from >= world->ranks)
         return;
-    if (note.is_failure)
-        keep_failure(world, &note.failure);
+    if (message.is_failure)
+        keep_failure(world, &message.failure);
     else
-        hear_claim(world, note.from, &note.claim);
+        receive_header(world, message.from, &message.header);
 }
 
 /* UCX takes a process for alive until its parent has waited for it. */
 bool fh_has_gone(const struct fh_world *world, int rank)
 {
-    if (world->engine->is_lost(world->link, rank))
+    if (world->transport->is_lost(world->link, rank))
         return true;
     if (!world->peers[rank].process)
         return false;
@@ -129,10 +130,10 @@ void fh_release_world(struct fh_world *world)
     if (--world->references > 0)
         return;
     for (int rank = 0; rank < world->ranks; rank++)
-        for (struct fh_heard_claim *heard = TAILQ_FIRST(&world->peers[rank].claims), *next; heard;
-             heard = next) {
-            next = TAILQ_NEXT(heard, link);
-            free(heard);
+        for (struct fh_received_header *received = TAILQ_FIRST(&world->peers[rank].headers), *next;
+             received; received = next) {
+            next = TAILQ_NEXT(received, link);
+            free(received);
         }
     free(world->communicators.items);
     pthread_mutex_destroy(&world->lock);
@@ -152,8 +153,8 @@ static void close_world(struct fh_world *world)
         pthread_mutex_lock(&world->lock);
     }
     if (world->link) {
-        world->engine->flush(world->link, fh_now() + FH_SECOND);
-        world->engine->close(world->link);
+        world->transport->flush(world->link, fh_now() + FH_SECOND);
+        world->transport->close(world->link);
     }
     world->link = NULL;
     pthread_mutex_unlock(&world->lock);
@@ -185,17 +186,22 @@ void fh_leave_world(struct fh_world *world)
 
 int fh_new_world(int rank, int ranks, uint64_t key, struct fh_world **made)
 {
-    const struct fh_engine *engine = NULL;
+    const struct fh_transport *transport = NULL;
     if (ranks > 1)
-        FH_TRY(fh_find_engine(&engine));
+        FH_TRY(fh_find_transport(&transport));
     struct fh_world *world = malloc(sizeof *world + (size_t)ranks * sizeof *world->peers);
     if (!world)
         return fh_out_of_memory("a communicator");
-    *world = (struct fh_world){
-        .references = 1, engine, rank, ranks, key, .lock = PTHREAD_MUTEX_INITIALIZER, .members = 1};
+    *world = (struct fh_world){.references = 1,
+                               transport,
+                               rank,
+                               ranks,
+                               key,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .members = 1};
     for (struct fh_peer *peer = world->peers; peer < world->peers + ranks; peer++) {
         peer->process = 0;
-        TAILQ_INIT(&peer->claims);
+        TAILQ_INIT(&peer->headers);
     }
     pthread_mutex_lock(&registry);
     if (!owning_process && atexit(close_at_exit) == 0)
@@ -224,7 +230,7 @@ static void *keep_link_moving(void *data)
     for (bool is_open = true; is_open; usleep(20000)) {
         pthread_mutex_lock(&world->lock);
         is_open = !world->is_closed;
-        while (is_open && world->runners == 0 && world->engine->progress(world->link))
+        while (is_open && world->runners == 0 && world->transport->progress(world->link))
             continue;
         pthread_mutex_unlock(&world->lock);
     }
@@ -237,7 +243,8 @@ int fh_open_link(struct fh_world *world, const struct fh_interface *interface,
 {
     if (world->ranks == 1)
         return 0;
-    FH_TRY(world->engine->open(&(struct fh_link_options){world->ranks, interface, hear, world},
+    FH_TRY(
+        world->transport->open(&(struct fh_link_options){world->ranks, interface, receive, world},
                                &world->link, addresses));
     world->references++;
     int status = fh_start_thread(keep_link_moving, world);
@@ -252,7 +259,7 @@ int fh_connect(struct fh_world *world, int rank, const void *address, int proces
         return 0;
     pthread_mutex_lock(&world->lock);
     world->peers[rank].process = process;
-    int status = world->link ? world->engine->connect(world->link, rank, address)
+    int status = world->link ? world->transport->connect(world->link, rank, address)
                              : FH_FAIL(HCCL_E_UNAVAIL, "the process is ending");
     pthread_mutex_unlock(&world->lock);
     return status;

@@ -6,26 +6,26 @@
 #include <sys/queue.h>
 
 #include "base/vector.h"
-#include "hccl/claim.h"
-#include "hccl/engine.h"
+#include "hccl/header.h"
+#include "hccl/transport.h"
 
-struct fh_heard_claim {
-    TAILQ_ENTRY(fh_heard_claim) link;
-    struct fh_claim claim;
-    bool is_whole; /* every claim of its operation has come */
+struct fh_received_header {
+    TAILQ_ENTRY(fh_received_header) link;
+    struct fh_header header;
+    bool is_whole; /* every header of its operation has come */
 };
 
 struct fh_peer {
     int process; /* 0 unless it is another on this machine */
-    TAILQ_HEAD(, fh_heard_claim) claims;
+    TAILQ_HEAD(, fh_received_header) headers;
 };
 
 struct fh_world {
     LIST_ENTRY(fh_world) entry;
     atomic_int references;
-    const struct fh_engine *engine;
+    const struct fh_transport *transport;
     int rank, ranks;
-    uint64_t key; /* every note shows it */
+    uint64_t key; /* every message shows it */
     /* The first, on any rank. Its text lasts for good. */
     _Atomic(const char *) failure;
 
@@ -33,7 +33,7 @@ struct fh_world {
     struct fh_link *link; /* NULL for a single rank, and once it is closed */
     int members, runners; /* live communicators, and operations under way */
     bool is_closed;
-    uint64_t claims_made, claims_heard;
+    uint64_t headers_sent, headers_received;
     struct fh_vector communicators; /* the id of each that it has had */
     struct fh_peer peers[];
 };
@@ -55,11 +55,11 @@ void fh_release_world(struct fh_world *world);
 __attribute__((format(printf, 2, 3))) void fh_fail_world(struct fh_world *world, const char *format,
                                                          ...);
 
-/* Gives the claim its tag. */
-void fh_tell_claim(struct fh_world *world, int rank, struct fh_claim *claim);
+/* Gives the header its tag. */
+void fh_send_header(struct fh_world *world, int rank, struct fh_header *header);
 /* A rank's first for a communicator after `earlier`, which may be NULL. */
-struct fh_heard_claim *fh_next_claim(struct fh_world *world, int rank, uint64_t communicator,
-                                     struct fh_heard_claim *earlier);
-void fh_drop_claim(struct fh_world *world, int rank, struct fh_heard_claim *heard);
+struct fh_received_header *fh_next_header(struct fh_world *world, int rank, uint64_t communicator,
+                                          struct fh_received_header *earlier);
+void fh_drop_header(struct fh_world *world, int rank, struct fh_received_header *received);
 
 bool fh_has_gone(const struct fh_world *world, int rank);

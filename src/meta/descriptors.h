@@ -3,7 +3,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/pool.h"
-#include "plan/update.h"
+#include "math/update.h"
 #include "plan/view.h"
 
 struct fh_tensor {
@@ -11,9 +11,9 @@ struct fh_tensor {
     struct fh_view view;
     aclFormat format;
     int64_t rank, storage_rank;
-    /* The dims, the strides, then the storage dims: in `room` if they fit. */
+    /* The dims, the strides, then the storage dims: in `inline storage` if they fit. */
     int64_t *numbers;
-    int64_t room[3 * FH_MAX_RANK];
+    int64_t inline_storage[3 * FH_MAX_RANK];
 };
 
 struct fh_scalar {

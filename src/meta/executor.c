@@ -5,22 +5,22 @@
 
 #include "base/error.h"
 #include "check/check.h"
-#include "check/plans.h"
 #include "check/python.h"
+#include "check/steps.h"
 #include "meta/descriptors.h"
 #include "runtime/launch.h"
 
 static void finish_executor(void *object)
 {
     struct fh_executor *executor = object;
-    if (executor->work.arguments != executor->argument_room)
-        free(executor->work.arguments);
-    if (executor->work.steps != executor->step_room)
-        free(executor->work.steps);
-    if (executor->work.constants)
-        free(executor->work.constants);
-    if (executor->work.stagings)
-        free(executor->work.stagings);
+    if (executor->plan.arguments != executor->inline_arguments)
+        free(executor->plan.arguments);
+    if (executor->plan.steps != executor->inline_steps)
+        free(executor->plan.steps);
+    if (executor->plan.constants)
+        free(executor->plan.constants);
+    if (executor->plan.stagings)
+        free(executor->plan.stagings);
 }
 
 static struct fh_pool executors =
@@ -31,21 +31,21 @@ struct fh_executor *fh_begin_executor(const char *call)
     struct fh_executor *executor = fh_pool_create(&executors);
     if (executor) {
         executor->is_repeatable = executor->was_rebound = false;
-        executor->most_arguments = FH_COUNT_OF(executor->argument_room);
-        executor->most_steps = FH_COUNT_OF(executor->step_room);
-        executor->work = (struct fh_work){call, .arguments = executor->argument_room,
-                                          .steps = executor->step_room, .counted_argument = -1};
+        executor->most_arguments = FH_COUNT_OF(executor->inline_arguments);
+        executor->most_steps = FH_COUNT_OF(executor->inline_steps);
+        executor->plan = (struct fh_plan){call, .arguments = executor->inline_arguments,
+                                          .steps = executor->inline_steps, .counted_argument = -1};
         if (fh_is_checking)
-            executor->work.origin = fh_find_python_stack();
+            executor->plan.origin = fh_find_python_stack();
     }
     return executor;
 }
 
-/* `items` are in `first_room` or on the heap, and stay where they are after a failure. */
-static void *doubled(void *items, const void *first_room, int *most, size_t item_bytes,
+/* `items` are in `inline_storage` or on the heap, and stay where they are after a failure. */
+static void *doubled(void *items, const void *inline_storage, int *most, size_t item_bytes,
                      const char *what)
 {
-    bool is_first = items == first_room;
+    bool is_first = items == inline_storage;
     void *more = *most <= INT_MAX / 2
                      ? reallocarray(is_first ? NULL : items, 2 * (size_t)*most, item_bytes)
                      : NULL;
@@ -62,28 +62,28 @@ static void *doubled(void *items, const void *first_room, int *most, size_t item
 
 int fh_grow_arguments(struct fh_executor *executor)
 {
-    struct fh_argument *more = doubled(executor->work.arguments, executor->argument_room,
+    struct fh_argument *more = doubled(executor->plan.arguments, executor->inline_arguments,
                                        &executor->most_arguments, sizeof *more, "tensors");
     if (!more)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
-    executor->work.arguments = more;
+    executor->plan.arguments = more;
     return 0;
 }
 
 int fh_grow_steps(struct fh_executor *executor)
 {
-    struct fh_plan *more = doubled(executor->work.steps, executor->step_room, &executor->most_steps,
-                                   sizeof *more, "steps");
+    struct fh_step *more = doubled(executor->plan.steps, executor->inline_steps,
+                                   &executor->most_steps, sizeof *more, "steps");
     if (!more)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
-    executor->work.steps = more;
+    executor->plan.steps = more;
     return 0;
 }
 
 int fh_publish_executor(struct fh_executor *executor, uint64_t *workspace_bytes,
                         aclOpExecutor **handle)
 {
-    FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
+    FH_TRY(fh_measure_workspace(&executor->plan, &executor->needed_bytes));
     *workspace_bytes = executor->workspace_bytes = executor->needed_bytes;
     if (fh_is_checking && *workspace_bytes == 0)
         *workspace_bytes = FH_TOKEN_WORKSPACE;
@@ -121,20 +121,20 @@ static int launch(struct fh_executor *executor, const char *call, void *workspac
                   uint64_t workspace_bytes, aclrtStream stream, struct fh_launched *launched)
 {
     if (fh_is_checking)
-        fh_adopt_python_stack(executor->work.origin);
-    if (call != executor->work.call)
+        fh_adopt_python_stack(executor->plan.origin);
+    if (call != executor->plan.call)
         return fh_as_finding(
             FH_WRONG_EXECUTOR, fh_handle_of(executor),
             FH_FAIL(ACLNN_ERR_PARAM_INVALID,
                     "executor is from %sGetWorkspaceSize; it must be from %sGetWorkspaceSize",
-                    executor->work.call, call));
+                    executor->plan.call, call));
     int status = check_workspace(executor, workspace, workspace_bytes);
     if (status != 0)
         return fh_as_finding(FH_WORKSPACE_TOO_SMALL, fh_handle_of(executor), status);
     if (executor->was_rebound)
-        FH_TRY(fh_measure_workspace(&executor->work, &executor->needed_bytes));
+        FH_TRY(fh_measure_workspace(&executor->plan, &executor->needed_bytes));
     executor->was_rebound = false;
-    return fh_launch(&executor->work,
+    return fh_launch(&executor->plan,
                      executor->needed_bytes <= executor->workspace_bytes && workspace_bytes > 0
                          ? workspace
                          : NULL,
@@ -149,12 +149,12 @@ int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_byt
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_PARAM_NULLPTR, &executor));
     struct fh_launched launched = {false, 0};
     int status = launch(executor, call, workspace, workspace_bytes, stream, &launched);
-    const struct fh_work *work = &executor->work;
-    if (launched.is_queued && work->counted_argument >= 0) {
-        fh_set_size(work->arguments[work->counted_argument].handle, work->counted_axis,
+    const struct fh_plan *plan = &executor->plan;
+    if (launched.is_queued && plan->counted_argument >= 0) {
+        fh_set_size(plan->arguments[plan->counted_argument].handle, plan->counted_axis,
                     launched.count);
-        if (work->counted_alike > 0)
-            fh_set_size(work->arguments[work->counted_alike].handle, 0, launched.count);
+        if (plan->counted_alike > 0)
+            fh_set_size(plan->arguments[plan->counted_alike].handle, 0, launched.count);
     }
     fh_end_claim(executor, launched.is_queued && !executor->is_repeatable);
     return status;

@@ -1,21 +1,21 @@
-/* An executor: the work that phase one planned, waiting for phase two. */
+/* An executor: the plan that phase one made, waiting for phase two. */
 #pragma once
 
 #include "aclnn/acl_meta.h"
 #include "base/pool.h"
-#include "plan/work.h"
+#include "plan/plan.h"
 
 struct fh_executor {
     bool is_repeatable;
     uint64_t workspace_bytes; /* as reported */
     uint64_t needed_bytes;    /* with the tensors where they are now */
     bool was_rebound;         /* since that was measured */
-    struct fh_work work;
-    int most_arguments, most_steps; /* that the work has room for */
+    struct fh_plan plan;
+    int most_arguments, most_steps; /* that the plan has room for */
 
     /* Enough for most operators. */
-    struct fh_argument argument_room[6];
-    struct fh_plan step_room[1];
+    struct fh_argument inline_arguments[6];
+    struct fh_step inline_steps[1];
 };
 
 /* An executor with no steps and no handle yet, or NULL. fh_release discards it. */

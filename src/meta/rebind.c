@@ -7,37 +7,37 @@
 enum { INPUTS = FH_READ, OUTPUTS = FH_WRITE };
 
 /* An index counts through the inputs, and then through the outputs. */
-static int find_tensor(const struct fh_work *work, unsigned which, size_t index,
+static int find_tensor(const struct fh_plan *plan, unsigned which, size_t index,
                        const aclTensor *tensor, int *found)
 {
     size_t count = 0;
     int by_index = -1, by_handle = -1;
     for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
-        for (int i = 0; i < work->argument_count; i++)
-            if (work->arguments[i].operand.access & role & which) {
+        for (int i = 0; i < plan->argument_count; i++)
+            if (plan->arguments[i].operand.access & role & which) {
                 by_index = count++ == index ? i : by_index;
-                by_handle = by_handle < 0 && work->arguments[i].handle == tensor ? i : by_handle;
+                by_handle = by_handle < 0 && plan->arguments[i].handle == tensor ? i : by_handle;
             }
     if (by_index < 0)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "index is %zu; for %s it must be below %zu", index,
-                       work->call, count);
+                       plan->call, count);
     /* How a card counts an in-place tensor is not documented, so the tensor outranks the index. */
-    *found = by_handle < 0 || work->arguments[by_index].handle == tensor ? by_index : by_handle;
-    if (!work->arguments[*found].handle)
+    *found = by_handle < 0 || plan->arguments[by_index].handle == tensor ? by_index : by_handle;
+    if (!plan->arguments[*found].handle)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
                        "index %zu is %s, which was NULL in the first phase", index,
-                       work->arguments[*found].operand.name);
+                       plan->arguments[*found].operand.name);
     return 0;
 }
 
 /* A position counts parameters in the same order. */
-static int find_member(const struct fh_work *work, unsigned which, size_t position, size_t member,
+static int find_member(const struct fh_plan *plan, unsigned which, size_t position, size_t member,
                        int *found)
 {
     size_t size = 0, parameters = 0;
     for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
-        for (int i = 0; i < work->argument_count; i++) {
-            const struct fh_argument *argument = &work->arguments[i];
+        for (int i = 0; i < plan->argument_count; i++) {
+            const struct fh_argument *argument = &plan->arguments[i];
             if (!(argument->operand.access & role & which))
                 continue;
             parameters += i == 0 || argument->parameter != argument[-1].parameter;
@@ -48,16 +48,16 @@ static int find_member(const struct fh_work *work, unsigned which, size_t positi
         }
     if (size == 0)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "irIndex is %zu, and %s has no tensor list there",
-                       position, work->call);
+                       position, plan->call);
     return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "relativeIndex is %zu; it must be below %zu", member,
                    size);
 }
 
 static void rebind(struct fh_executor *executor, int argument, void *address)
 {
-    struct fh_work *work = &executor->work;
-    work->arguments[argument].operand.view.storage = address;
-    for (struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++)
+    struct fh_plan *plan = &executor->plan;
+    plan->arguments[argument].operand.view.storage = address;
+    for (struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         for (int i = 0; i < step->operand_count; i++)
             if (step->operands[i].source == argument)
                 step->operands[i].view.storage = address;
@@ -81,7 +81,7 @@ static int set_address(const char *call, aclOpExecutor *handle, unsigned which, 
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, tensor, "tensor"));
     expect_live(&fh_tensors, tensor);
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
-    int status = find_tensor(&executor->work, which, index, tensor, &argument);
+    int status = find_tensor(&executor->plan, which, index, tensor, &argument);
     if (status == 0)
         rebind(executor, argument, address);
     fh_end_claim(executor, false);
@@ -115,7 +115,7 @@ static int set_member_address(const char *call, aclOpExecutor *handle, unsigned 
     FH_TRY(fh_require_as(ACLNN_ERR_INNER_NULLPTR, list, "tensors"));
     expect_live(&fh_tensor_lists, list);
     FH_TRY(fh_claim_executor(handle, ACLNN_ERR_INNER_NULLPTR, &executor));
-    int status = find_member(&executor->work, which, position, member, &argument);
+    int status = find_member(&executor->plan, which, position, member, &argument);
     if (status == 0)
         rebind(executor, argument, address);
     fh_end_claim(executor, false);

@@ -11,7 +11,7 @@ enum { MOST_DESCRIBED_RANK = 1024 };
 static void finish_tensor(void *object)
 {
     struct fh_tensor *tensor = object;
-    if (tensor->numbers != tensor->room)
+    if (tensor->numbers != tensor->inline_storage)
         free(tensor->numbers);
 }
 
@@ -59,13 +59,13 @@ static int check_description(const struct description *given)
 /* Fills in a tensor, which needs finish_tensor afterwards even if this fails. */
 static int describe(struct fh_tensor *tensor, const struct description *given)
 {
-    tensor->numbers = tensor->room;
+    tensor->numbers = tensor->inline_storage;
     FH_TRY(check_description(given));
     int64_t rank = tensor->rank = (int64_t)given->rank;
     tensor->storage_rank = (int64_t)given->storage_rank;
     tensor->format = given->format;
     size_t count = 2 * given->rank + given->storage_rank;
-    if (count > FH_COUNT_OF(tensor->room))
+    if (count > FH_COUNT_OF(tensor->inline_storage))
         tensor->numbers = malloc(count * sizeof(int64_t));
     if (!tensor->numbers)
         return fh_out_of_memory("a tensor's shape");
@@ -138,8 +138,8 @@ aclnnStatus aclInitTensor(aclTensor *tensor, const int64_t *viewDims, uint64_t v
     finish_tensor(status == 0 ? found : &fresh);
     if (status == 0) {
         *found = fresh;
-        if (fresh.numbers == fresh.room)
-            found->numbers = found->room;
+        if (fresh.numbers == fresh.inline_storage)
+            found->numbers = found->inline_storage;
     }
     return status;
 }

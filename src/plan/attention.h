@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/integers.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 /* Axes of the operands. */
 enum {
@@ -21,10 +21,10 @@ struct fh_head_rows {
     int64_t strides[FH_ATTENTION_RANK]; /* in bytes */
 };
 
-static inline struct fh_head_rows fh_head_rows_of(const struct fh_plan *plan, int operand,
+static inline struct fh_head_rows fh_head_rows_of(const struct fh_step *step, int operand,
                                                   bool is_present)
 {
-    const struct fh_view *view = &plan->operands[operand].view;
+    const struct fh_view *view = &step->operands[operand].view;
     struct fh_head_rows rows = {is_present ? fh_view_data(view) : NULL, view->dtype, {0}};
     for (int axis = 0; is_present && axis < FH_ATTENTION_RANK; axis++)
         rows.strides[axis] = view->dims[axis] > 1 ? view->strides[axis] * view->width : 0;
@@ -35,17 +35,17 @@ struct fh_attention_rows {
     struct fh_head_rows out, query, key, value, bias, mask, greatest, sum;
 };
 
-static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_plan *plan)
+static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step *step)
 {
-    const struct fh_attention *own = &plan->attention;
-    struct fh_attention_rows rows = {fh_head_rows_of(plan, 0, true),
-                                     fh_head_rows_of(plan, FH_QUERY, true),
-                                     fh_head_rows_of(plan, FH_KEY, true),
-                                     fh_head_rows_of(plan, FH_VALUE, true),
-                                     fh_head_rows_of(plan, own->bias, own->bias),
-                                     fh_head_rows_of(plan, own->mask, own->mask),
-                                     fh_head_rows_of(plan, own->greatest, own->greatest),
-                                     fh_head_rows_of(plan, own->sum, own->sum)};
+    const struct fh_attention *own = &step->attention;
+    struct fh_attention_rows rows = {fh_head_rows_of(step, 0, true),
+                                     fh_head_rows_of(step, FH_QUERY, true),
+                                     fh_head_rows_of(step, FH_KEY, true),
+                                     fh_head_rows_of(step, FH_VALUE, true),
+                                     fh_head_rows_of(step, own->bias, own->bias),
+                                     fh_head_rows_of(step, own->mask, own->mask),
+                                     fh_head_rows_of(step, own->greatest, own->greatest),
+                                     fh_head_rows_of(step, own->sum, own->sum)};
     return rows;
 }
 

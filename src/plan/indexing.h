@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "plan/divisor.h"
+#include "math/divisor.h"
 #include "plan/layout.h"
 
 /* A layout, with its divisions prepared. */

@@ -1,7 +1,7 @@
 /* What the steps that are neither elementwise nor put need to say, beside their operands. */
 #pragma once
 
-#include "plan/update.h"
+#include "math/update.h"
 #include "plan/view.h"
 
 /* A gather or a scatter goes through the elements of its dense operand, which is the gather's
@@ -29,7 +29,7 @@ struct fh_selection {
  * elements than it holds. One whose mask does not broadcast holds its bound plus the count. */
 enum { FH_NO_INDEX = -1 };
 
-struct fh_listing {
+struct fh_nonzero {
     bool is_full; /* the count is known, and is the length of a list */
 };
 
@@ -124,9 +124,9 @@ struct fh_quantisation {
 
 /* The factors are converted to `dtype`, and summed in the type that it computes in. Where that is
  * FLOAT there may be an addend, in the output's shape: the result is addend + scale * sum. */
-enum { FH_PRODUCT_RIGHT = 2, FH_PRODUCT_ADDEND };
+enum { FH_MATMUL_B = 2, FH_MATMUL_BIAS };
 
-struct fh_product {
+struct fh_matmul {
     aclDataType dtype;
     float scale;
     struct fh_quantisation quantisation;
@@ -153,16 +153,16 @@ struct fh_normalisation {
 };
 
 /* The mean and the variance of a line, from the sums of its distances from a guess at the mean. */
-struct fh_spread {
+struct fh_variance {
     double correction, rstd;
 };
 
-FH_ELEMENT struct fh_spread fh_spread_of(const struct fh_normalisation *norm, double sum,
-                                         double squares, int64_t count, double epsilon)
+FH_ELEMENT struct fh_variance fh_variance_of(const struct fh_normalisation *norm, double sum,
+                                             double squares, int64_t count, double epsilon)
 {
-    struct fh_spread spread;
-    spread.correction = norm->normaliser == FH_LAYER_NORM ? sum / (double)count : 0;
-    double variance = squares / (double)count - spread.correction * spread.correction;
-    spread.rstd = 1 / sqrt((variance < 0 ? 0 : variance) + epsilon);
-    return spread;
+    struct fh_variance moments;
+    moments.correction = norm->normaliser == FH_LAYER_NORM ? sum / (double)count : 0;
+    double variance = squares / (double)count - moments.correction * moments.correction;
+    moments.rstd = 1 / sqrt((variance < 0 ? 0 : variance) + epsilon);
+    return moments;
 }

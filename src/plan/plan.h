@@ -1,177 +1,50 @@
-/* A plan: one step of validated work, as plain data that any back end can run. */
+/* All that one launch of an operator does: its tensors as given, and the steps that use them. */
 #pragma once
 
-#include "base/integers.h"
-#include "base/invariant.h"
-#include "plan/formula.h"
-#include "plan/layout.h"
-#include "plan/parameters.h"
-#include "plan/spatial.h"
+#include "plan/step.h"
 
-enum fh_step_kind {
-#define KIND(constant, name, ...) constant,
-#include "plan/kinds.def"
-    FH_STEP_KIND_COUNT
+struct fh_argument {
+    /* Its access says whether it is an input, an output or both. An absent one is empty. */
+    struct fh_operand operand;
+    const void *handle; /* only compared, since the descriptor may be gone; NULL if absent */
+    int parameter;      /* which of the tensor parameters it is, or is a member of */
+    bool is_member;
 };
 
-struct fh_plan;
-
-/* Gets a range of addresses, and returns true to stop. */
-typedef bool (*fh_range_visitor)(void *data, struct fh_range addresses);
-
-struct fh_step_facts {
-    const char *name;
-    void (*arrange)(struct fh_plan *plan); /* sets the layouts; NULL for a step that has none */
-    int counted_operand;                   /* whose elements are the step's amount of work */
-    bool has_indices;                      /* so it can fault */
-    bool moves_bytes;                      /* for a call of the runtime, not for an operator */
-    /* Visits the elements of an FH_PARTLY_USED input that reach the result. The FH_SELECTOR
-     * operands are in host memory. */
-    void (*visit_reads)(const struct fh_plan *plan, int operand, fh_range_visitor visit,
-                        void *data);
+/* An operand that a step reads from a copy, made before an earlier step or that one writes over it.
+ */
+struct fh_staging {
+    int before_step, step, operand;
+    int64_t offset; /* in the workspace */
 };
 
-FH_SHARED extern const struct fh_step_facts fh_step_kinds[FH_STEP_KIND_COUNT];
-
-enum fh_access {
-    FH_READ = 1 << 0,
-    FH_WRITE = 1 << 1,
-    FH_INDEXED = 1 << 2, /* only the elements that the index selects */
-    /* An input that needs no copy if it is the output, element for element. */
-    FH_MAY_BE_OUTPUT = 1 << 3,
-    /* An input of which only some elements reach the result. */
-    FH_PARTLY_USED = 1 << 4,
-    /* An input that a card would read, and that no kernel here does. */
-    FH_ONLY_CHECKED = 1 << 5,
-    /* A mask whose values decide which elements of the FH_PARTLY_USED inputs count. */
-    FH_SELECTOR = 1 << 6,
-};
-
-/* Where an operand's memory is from, if not from one of the call's tensors. */
-enum { FH_FROM_NOWHERE = -1, FH_FROM_WORKSPACE = -2, FH_FROM_CONSTANTS = -3 };
-
-struct fh_operand {
-    const char *name; /* the parameter of the public call */
-    unsigned access;  /* 0 for an operand that is not in memory */
-    int source;       /* the position of a tensor in the work, or one of the above */
-    /* Of a tensor, how many steps had run when it held what is read: 0 for an input as the
-     * launch found it. Of the workspace, which temporary it is. */
-    int version;
-    struct fh_view view;
-};
-
+/* A workspace holds the temporaries, then the staged operands, then the back end's scratch. */
 struct fh_plan {
-    const char *call;
-    enum fh_step_kind kind;
-    unsigned axes; /* a bit for each that the step works along */
-    union {
-        union fh_element value;
-        struct fh_formula_step elementwise;
-        enum fh_update update;
-        struct fh_selection selection;
-        struct fh_listing listing;
-        struct fh_convolution convolution;
-        struct fh_resampling resampling;
-        struct fh_sorting sorting;
-        struct fh_sweeping sweeping;
-        struct fh_reduction reduction;
-        struct fh_product product;
-        struct fh_attention attention;
-        struct fh_normalisation normalisation;
-    };
-    char *scratch; /* set at launch, for a back end that asked for some */
-    int64_t scratch_bytes;
-    bool is_pageable; /* of a memset's target */
+    const char *call; /* its address identifies the operator */
+    int argument_count, step_count, staging_count;
+    struct fh_argument *arguments;
+    struct fh_step *steps;
+    struct fh_staging *stagings; /* by `before_step`, for the tensors where they are now */
+    int64_t temporary_bytes, scratch_offset;
 
-    /* The output, then the inputs. An output that is also the first input stands once. */
-    int operand_count;
-    struct fh_operand operands[FH_MAX_OPERANDS];
+    void *constants; /* host data that the steps read */
+    int64_t constant_bytes;
+    /* An output of which the data decides one size, or -1, and where in the constants a step puts
+     * it. Unless that is its first size, it ends up dense. */
+    int counted_argument;
+    int64_t count_offset;
+    int counted_axis;
+    int counted_alike; /* a later output that gets it as its first size, or 0 */
 
-    /* Put has a layout for each operand, in logical order. The others have the strides of every
-     * operand in each layout. A step along axes has the other axes in the first, and those in the
-     * second. The first of a selection covers its dense operand. */
-    struct fh_layout layouts[3];
+    /* For the checker. */
+    const struct fh_python_stack *origin;
+    bool has_non_finite_scalar;
 };
 
-enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
-
-/* The values and the mask have one shape. The count is an INT64 that is written. */
-enum { FH_COMPACT_VALUES = 1, FH_COMPACT_MASK, FH_COMPACT_COUNT };
-
-enum { FH_OUTER, FH_ALONG };
-
-/* What an index must satisfy. */
-struct fh_index_rule {
+/* Bytes that work with no step reads or writes. */
+struct fh_buffer {
     const char *name;
-    int64_t bound;
-    bool allows_negative;
-    bool is_list; /* of a mask's elements */
+    unsigned access;
+    char *data;
+    int64_t bytes;
 };
-
-/* An index out of range, found while a plan ran. The plan then changed nothing. */
-struct fh_fault {
-    const char *call;
-    uint64_t launch; /* the number that the runtime gave the launch */
-    int64_t position;
-    int64_t index;
-    struct fh_index_rule rule;
-    const char *cause; /* instead, of a failure that is about no index */
-};
-
-/* "index[2] is 9, outside [-4, 4)" */
-struct fh_text fh_fault_text(const struct fh_fault *fault);
-
-/* Plans are large and launches are short, so these write only the fields in use. */
-static inline void fh_plan_begin(struct fh_plan *plan, const char *call, enum fh_step_kind kind)
-{
-    plan->call = call;
-    plan->kind = kind;
-    plan->scratch_bytes = 0;
-    plan->operand_count = 0;
-}
-
-static inline void fh_plan_add(struct fh_plan *plan, const char *name, unsigned access,
-                               const struct fh_view *view)
-{
-    FH_ASSERT(plan->operand_count < FH_MAX_OPERANDS);
-    struct fh_operand *operand = &plan->operands[plan->operand_count++];
-    operand->name = name;
-    operand->access = access;
-    operand->source = FH_FROM_NOWHERE;
-    operand->view = *view;
-}
-
-/* Sets the layouts from the operands, of a plan that has something to do. */
-FH_SHARED void fh_plan_arrange(struct fh_plan *plan);
-
-/* A whole plan, of a transfer. */
-FH_SHARED void fh_plan_copy_of_bytes(struct fh_plan *plan, const char *call, char *to,
-                                     const char *from, int64_t bytes);
-
-static inline const struct fh_view *fh_plan_output(const struct fh_plan *plan)
-{
-    return &plan->operands[0].view;
-}
-
-/* The input of a kernel that has one. */
-static inline const struct fh_view *fh_plan_input(const struct fh_plan *plan)
-{
-    return &plan->operands[plan->operand_count - 1].view;
-}
-
-static inline bool fh_plan_is_indexed(const struct fh_plan *plan)
-{
-    return fh_step_kinds[plan->kind].has_indices;
-}
-
-/* The operand that the indices count in. */
-static inline int fh_indexed_operand(const struct fh_plan *plan)
-{
-    return plan->kind == FH_STEP_GATHER;
-}
-
-/* The number of elements written, or of updates made. Back ends see no plan without any. */
-static inline int64_t fh_plan_count(const struct fh_plan *plan)
-{
-    return plan->operands[fh_step_kinds[plan->kind].counted_operand].view.count;
-}

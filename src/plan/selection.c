@@ -2,17 +2,17 @@
 
 #include "plan/overlap.h"
 
-static void add_index(struct fh_selector *selector, const struct fh_plan *plan, int operand,
+static void add_index(struct fh_selector *selector, const struct fh_step *step, int operand,
                       int axis, bool allows_negative)
 {
-    const struct fh_view *indexed = &plan->operands[fh_indexed_operand(plan)].view;
+    const struct fh_view *indexed = &step->operands[fh_indexed_operand(step)].view;
     FH_ASSERT(selector->count < (int)FH_COUNT_OF(selector->indices));
     struct fh_selector_index *index = &selector->indices[selector->count++];
     index->operand = operand;
     index->rule = (struct fh_index_rule){
-        plan->operands[operand].name, axis < 0 ? indexed->count : indexed->dims[axis],
+        step->operands[operand].name, axis < 0 ? indexed->count : indexed->dims[axis],
         allows_negative,
-        plan->kind != FH_STEP_PUT && plan->selection.lists >> (operand - FH_FIRST_INDEX) & 1};
+        step->kind != FH_STEP_PUT && step->selection.lists >> (operand - FH_FIRST_INDEX) & 1};
     if (axis >= 0) {
         index->stride_bytes = indexed->dims[axis] > 1 ? indexed->strides[axis] * indexed->width : 0;
         return;
@@ -24,39 +24,39 @@ static void add_index(struct fh_selector *selector, const struct fh_plan *plan, 
     index->stride_bytes = layout.stride_bytes[0][0];
 }
 
-void fh_prepare_selector(struct fh_selector *selector, const struct fh_plan *plan)
+void fh_prepare_selector(struct fh_selector *selector, const struct fh_step *step)
 {
     selector->count = 0;
     selector->is_flat = false;
-    if (plan->kind == FH_STEP_PUT)
-        add_index(selector, plan, FH_PUT_INDEX, -1, true);
-    for (int i = 0; plan->kind != FH_STEP_PUT && i < plan->selection.index_count; i++)
-        add_index(selector, plan, FH_FIRST_INDEX + i, plan->selection.indexed_axes[i],
-                  plan->selection.allows_negative);
+    if (step->kind == FH_STEP_PUT)
+        add_index(selector, step, FH_PUT_INDEX, -1, true);
+    for (int i = 0; step->kind != FH_STEP_PUT && i < step->selection.index_count; i++)
+        add_index(selector, step, FH_FIRST_INDEX + i, step->selection.indexed_axes[i],
+                  step->selection.allows_negative);
 }
 
-bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy)
+bool fh_plan_initial_copy(const struct fh_step *scatter, struct fh_step *copy)
 {
     if (scatter->kind != FH_STEP_SCATTER ||
         scatter->operand_count == FH_FIRST_INDEX + scatter->selection.index_count ||
-        fh_same_elements(fh_plan_output(scatter), fh_plan_input(scatter)))
+        fh_same_elements(fh_step_output(scatter), fh_step_input(scatter)))
         return false;
-    fh_plan_begin(copy, scatter->call, FH_STEP_COPY);
-    fh_plan_add(copy, "out", FH_WRITE, fh_plan_output(scatter));
-    fh_plan_add(copy, "self", FH_READ, fh_plan_input(scatter));
-    fh_plan_arrange(copy);
+    fh_step_begin(copy, scatter->call, FH_STEP_COPY);
+    fh_step_add(copy, "out", FH_WRITE, fh_step_output(scatter));
+    fh_step_add(copy, "self", FH_READ, fh_step_input(scatter));
+    fh_step_arrange(copy);
     return true;
 }
 
-bool fh_visit_selected(const struct fh_plan *plan,
+bool fh_visit_selected(const struct fh_step *step,
                        bool (*visit)(void *data, int64_t offset, int64_t bytes), void *data)
 {
     struct fh_selector selector;
-    fh_prepare_selector(&selector, plan);
-    bool is_put = plan->kind == FH_STEP_PUT;
-    int indexed = fh_indexed_operand(plan), width = plan->operands[indexed].view.width;
-    const struct fh_layout *layout = &plan->layouts[is_put ? FH_PUT_INDEX : 0];
-    int64_t run = !is_put && fh_selects_rows(plan) && layout->stride_bytes[indexed][0] == width
+    fh_prepare_selector(&selector, step);
+    bool is_put = step->kind == FH_STEP_PUT;
+    int indexed = fh_indexed_operand(step), width = step->operands[indexed].view.width;
+    const struct fh_layout *layout = &step->layouts[is_put ? FH_PUT_INDEX : 0];
+    int64_t run = !is_put && fh_selects_rows(step) && layout->stride_bytes[indexed][0] == width
                       ? layout->dims[0]
                       : 1;
 
@@ -64,7 +64,7 @@ bool fh_visit_selected(const struct fh_plan *plan,
         int64_t offset = is_put ? 0 : fh_offset_at(layout, indexed, position);
         for (int i = 0; i < selector.count; i++) {
             int operand = selector.indices[i].operand;
-            const struct fh_view *view = &plan->operands[operand].view;
+            const struct fh_view *view = &step->operands[operand].view;
             int64_t index = fh_load_index(fh_view_data(view) +
                                               fh_offset_at(layout, is_put ? 0 : operand, position),
                                           view->width, 0);

@@ -1,14 +1,14 @@
-/* Which elements the indices of a plan select. */
+/* Which elements the indices of a step select. */
 #pragma once
 
 #include "plan/indexing.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
-static inline bool fh_is_index(const struct fh_plan *plan, int operand)
+static inline bool fh_is_index(const struct fh_step *step, int operand)
 {
-    if (plan->kind == FH_STEP_PUT)
+    if (step->kind == FH_STEP_PUT)
         return operand == FH_PUT_INDEX;
-    return operand >= FH_FIRST_INDEX && operand < FH_FIRST_INDEX + plan->selection.index_count;
+    return operand >= FH_FIRST_INDEX && operand < FH_FIRST_INDEX + step->selection.index_count;
 }
 
 /* The indices of a put, a gather or a scatter, ready for a kernel. */
@@ -23,7 +23,7 @@ struct fh_selector {
     struct fh_indexing flat;
 };
 
-FH_SHARED void fh_prepare_selector(struct fh_selector *selector, const struct fh_plan *plan);
+FH_SHARED void fh_prepare_selector(struct fh_selector *selector, const struct fh_step *step);
 
 FH_ELEMENT bool fh_obeys(const struct fh_index_rule *rule, int64_t index)
 {
@@ -45,29 +45,29 @@ FH_ELEMENT int64_t fh_selected_offset(const struct fh_selector *selector, int wh
 }
 
 /* Whether a gather's or a scatter's innermost axis is a row that no index changes along. */
-static inline bool fh_selects_rows(const struct fh_plan *plan)
+static inline bool fh_selects_rows(const struct fh_step *step)
 {
-    bool has_rows = plan->layouts->dims[0] > 1;
-    for (int i = 0; i < plan->selection.index_count; i++)
-        has_rows = has_rows && plan->layouts->stride_bytes[FH_FIRST_INDEX + i][0] == 0;
+    bool has_rows = step->layouts->dims[0] > 1;
+    for (int i = 0; i < step->selection.index_count; i++)
+        has_rows = has_rows && step->layouts->stride_bytes[FH_FIRST_INDEX + i][0] == 0;
     return has_rows;
 }
 
 /* Whether a scatter adds into FLOAT16 or BF16. Rounded at each step, such a sum would soon stop
  * growing, so it is kept in FLOAT and rounded once. The values may then be FLOAT too. */
-static inline bool fh_sums_in_float(const struct fh_plan *plan)
+static inline bool fh_sums_in_float(const struct fh_step *step)
 {
-    return plan->kind == FH_STEP_SCATTER &&
-           (plan->selection.update == FH_ADD_F16 || plan->selection.update == FH_ADD_BF16);
+    return step->kind == FH_STEP_SCATTER &&
+           (step->selection.update == FH_ADD_F16 || step->selection.update == FH_ADD_BF16);
 }
 
 /* The bits of a FLOAT sum that has not begun: a signalling NaN, which no addition gives. */
 #define FH_NO_SUM UINT32_C(0x7f800001)
 
 /* Plans the copy that a scatter starts with. False if it needs none. */
-FH_SHARED bool fh_plan_initial_copy(const struct fh_plan *scatter, struct fh_plan *copy);
+FH_SHARED bool fh_plan_initial_copy(const struct fh_step *scatter, struct fh_step *copy);
 
-/* Calls `visit` with byte offsets in the indexed operand, for a plan whose indices are in host
+/* Calls `visit` with byte offsets in the indexed operand, for a step whose indices are in host
  * memory. False if one is out of range, or as soon as `visit` returns that. */
-bool fh_visit_selected(const struct fh_plan *plan,
+bool fh_visit_selected(const struct fh_step *step,
                        bool (*visit)(void *data, int64_t offset, int64_t bytes), void *data);

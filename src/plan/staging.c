@@ -38,11 +38,11 @@ static bool is_placed_tensor(const struct fh_operand *operand)
     return operand->source >= 0 && operand->view.storage && operand->view.count > 0;
 }
 
-static void list_writes(const struct fh_work *work, struct writes *writes)
+static void list_writes(const struct fh_plan *plan, struct writes *writes)
 {
-    for (int step = 0; step < work->step_count; step++)
-        for (int i = 0; i < work->steps[step].operand_count; i++) {
-            const struct fh_operand *operand = &work->steps[step].operands[i];
+    for (int step = 0; step < plan->step_count; step++)
+        for (int i = 0; i < plan->steps[step].operand_count; i++) {
+            const struct fh_operand *operand = &plan->steps[step].operands[i];
             if (!(operand->access & FH_WRITE) || !is_placed_tensor(operand))
                 continue;
             uintptr_t begin = (uintptr_t)fh_view_data(&operand->view);
@@ -70,16 +70,16 @@ static int count_before(const struct writes *writes, uintptr_t address)
 
 /* The first step to write over what `reader` of `step` is to read, or else a later one than that.
  */
-static int find_overwriter(const struct fh_work *work, const struct writes *writes, int step,
+static int find_overwriter(const struct fh_plan *plan, const struct writes *writes, int step,
                            const struct fh_operand *reader)
 {
-    const struct fh_view *whole = &work->arguments[reader->source].operand.view;
+    const struct fh_view *whole = &plan->arguments[reader->source].operand.view;
     uintptr_t begin = (uintptr_t)fh_view_data(whole);
     int first = step + 1;
     for (int i = count_before(writes, begin + (uintptr_t)whole->span_bytes) - 1;
          i >= 0 && writes->sorted[i].reach > begin; i--) {
         const struct write *write = &writes->sorted[i];
-        const struct fh_plan *writer = &work->steps[write->step];
+        const struct fh_step *writer = &plan->steps[write->step];
         const struct fh_view *written = &writer->operands[write->operand].view;
         bool may_be_one = write->step == step && (reader->access & FH_MAY_BE_OUTPUT) &&
                           (write->operand == 0 || writer->kind == FH_STEP_FORMULA);
@@ -91,31 +91,31 @@ static int find_overwriter(const struct fh_work *work, const struct writes *writ
     return first;
 }
 
-static FH_OFF_PATH bool add_staging(struct fh_work *work, int before_step, int step, int operand)
+static FH_OFF_PATH bool add_staging(struct fh_plan *plan, int before_step, int step, int operand)
 {
-    int count = work->staging_count;
+    int count = plan->staging_count;
     if ((count & (count - 1)) == 0) {
-        void *more = reallocarray(work->stagings, 2 * (size_t)count + 1, sizeof *work->stagings);
+        void *more = reallocarray(plan->stagings, 2 * (size_t)count + 1, sizeof *plan->stagings);
         if (!more)
             return false;
-        work->stagings = more;
+        plan->stagings = more;
     }
-    const struct fh_view *view = &work->steps[step].operands[operand].view;
-    work->stagings[work->staging_count++] =
-        (struct fh_staging){before_step, step, operand, work->scratch_offset};
-    work->scratch_offset += fh_workspace_part(without_broadcast(*view).count * view->width);
+    const struct fh_view *view = &plan->steps[step].operands[operand].view;
+    plan->stagings[plan->staging_count++] =
+        (struct fh_staging){before_step, step, operand, plan->scratch_offset};
+    plan->scratch_offset += fh_workspace_part(without_broadcast(*view).count * view->width);
     return true;
 }
 
-static bool stage_reads(struct fh_work *work, const struct writes *writes)
+static bool stage_reads(struct fh_plan *plan, const struct writes *writes)
 {
-    for (int step = 0; step < work->step_count; step++)
-        for (int i = 1; i < work->steps[step].operand_count; i++) {
-            const struct fh_operand *reader = &work->steps[step].operands[i];
+    for (int step = 0; step < plan->step_count; step++)
+        for (int i = 1; i < plan->steps[step].operand_count; i++) {
+            const struct fh_operand *reader = &plan->steps[step].operands[i];
             if (reader->access & (FH_WRITE | FH_ONLY_CHECKED) || !is_placed_tensor(reader))
                 continue;
-            int first = find_overwriter(work, writes, step, reader);
-            if (first <= step && !add_staging(work, first, step, i))
+            int first = find_overwriter(plan, writes, step, reader);
+            if (first <= step && !add_staging(plan, first, step, i))
                 return false;
         }
     return true;
@@ -127,30 +127,32 @@ static int compare_stagings(const void *left, const void *right)
            ((const struct fh_staging *)right)->before_step;
 }
 
-bool fh_find_stagings(struct fh_work *work)
+bool fh_find_stagings(struct fh_plan *plan)
 {
-    struct write room[4 * FH_MAX_OPERANDS];
-    size_t most = (size_t)work->step_count * FH_MAX_OPERANDS;
-    struct writes writes = {
-        most <= FH_COUNT_OF(room) ? room : reallocarray(NULL, most, sizeof *room), 0};
-    work->staging_count = 0;
-    work->scratch_offset = work->temporary_bytes;
+    struct write inline_storage[4 * FH_MAX_OPERANDS];
+    size_t most = (size_t)plan->step_count * FH_MAX_OPERANDS;
+    struct writes writes = {most <= FH_COUNT_OF(inline_storage)
+                                ? inline_storage
+                                : reallocarray(NULL, most, sizeof *inline_storage),
+                            0};
+    plan->staging_count = 0;
+    plan->scratch_offset = plan->temporary_bytes;
     if (!writes.sorted)
         return false;
-    list_writes(work, &writes);
-    bool succeeded = stage_reads(work, &writes);
-    if (writes.sorted != room)
+    list_writes(plan, &writes);
+    bool succeeded = stage_reads(plan, &writes);
+    if (writes.sorted != inline_storage)
         free(writes.sorted);
-    if (work->staging_count > 1)
-        qsort(work->stagings, (size_t)work->staging_count, sizeof *work->stagings,
+    if (plan->staging_count > 1)
+        qsort(plan->stagings, (size_t)plan->staging_count, sizeof *plan->stagings,
               compare_stagings);
     return succeeded;
 }
 
 /* Plans the copy of an operand to `buffer`, and makes `plan` read it from there. */
-static void stage_operand(struct fh_plan *plan, int operand, char *buffer, struct fh_plan *copy)
+static void stage_operand(struct fh_step *step, int operand, char *buffer, struct fh_step *copy)
 {
-    struct fh_view *input = &plan->operands[operand].view;
+    struct fh_view *input = &step->operands[operand].view;
     struct fh_view from = without_broadcast(*input);
     struct fh_view to = from;
     to.storage = input->storage = buffer;
@@ -161,23 +163,23 @@ static void stage_operand(struct fh_plan *plan, int operand, char *buffer, struc
         to.strides[axis] = input->strides[axis] = to.dims[axis] > 1 ? stride : 0;
         stride *= to.dims[axis];
     }
-    fh_plan_arrange(plan);
+    fh_step_arrange(step);
 
-    fh_plan_begin(copy, plan->call, FH_STEP_COPY);
-    fh_plan_add(copy, "workspace", FH_WRITE, &to);
-    bool is_partly_used = plan->operands[operand].access & (FH_INDEXED | FH_PARTLY_USED);
-    fh_plan_add(copy, plan->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),
+    fh_step_begin(copy, step->call, FH_STEP_COPY);
+    fh_step_add(copy, "workspace", FH_WRITE, &to);
+    bool is_partly_used = step->operands[operand].access & (FH_INDEXED | FH_PARTLY_USED);
+    fh_step_add(copy, step->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),
                 &from);
-    fh_plan_arrange(copy);
+    fh_step_arrange(copy);
 }
 
-/* Among the plans of a launch, a step comes after the stagings that are before it. */
-static int position_of(const struct fh_work *work, int step)
+/* Among the steps of a launch, a step comes after the stagings that are before it. */
+static int position_of(const struct fh_plan *plan, int step)
 {
-    int low = 0, high = work->staging_count;
+    int low = 0, high = plan->staging_count;
     while (low < high) {
         int middle = low + (high - low) / 2;
-        if (work->stagings[middle].before_step <= step)
+        if (plan->stagings[middle].before_step <= step)
             low = middle + 1;
         else
             high = middle;
@@ -185,22 +187,22 @@ static int position_of(const struct fh_work *work, int step)
     return step + low;
 }
 
-void fh_place_work(const struct fh_work *work, char *workspace, char *constants,
-                   struct fh_plan *plans)
+void fh_place_plan(const struct fh_plan *plan, char *workspace, char *constants,
+                   struct fh_step *steps)
 {
-    for (int step = 0; step < work->step_count; step++) {
-        struct fh_plan *plan = &plans[position_of(work, step)];
-        *plan = work->steps[step];
-        plan->scratch = plan->scratch_bytes > 0 ? workspace + work->scratch_offset : NULL;
-        for (struct fh_operand *operand = plan->operands;
-             operand < plan->operands + plan->operand_count; operand++)
+    for (int i = 0; i < plan->step_count; i++) {
+        struct fh_step *step = &steps[position_of(plan, i)];
+        *step = plan->steps[i];
+        step->scratch = step->scratch_bytes > 0 ? workspace + plan->scratch_offset : NULL;
+        for (struct fh_operand *operand = step->operands;
+             operand < step->operands + step->operand_count; operand++)
             if (operand->source == FH_FROM_WORKSPACE || operand->source == FH_FROM_CONSTANTS)
                 operand->view.storage =
                     operand->source == FH_FROM_WORKSPACE ? workspace : constants;
     }
-    for (int i = 0; i < work->staging_count; i++) {
-        const struct fh_staging *staging = &work->stagings[i];
-        stage_operand(&plans[position_of(work, staging->step)], staging->operand,
-                      workspace + staging->offset, &plans[staging->before_step + i]);
+    for (int i = 0; i < plan->staging_count; i++) {
+        const struct fh_staging *staging = &plan->stagings[i];
+        stage_operand(&steps[position_of(plan, staging->step)], staging->operand,
+                      workspace + staging->offset, &steps[staging->before_step + i]);
     }
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/integers.h"
-#include "plan/work.h"
+#include "plan/plan.h"
 
 /* Each part of a workspace starts at a multiple of this from its start. */
 enum { FH_WORKSPACE_ALIGNMENT = 256 };
@@ -14,9 +14,9 @@ static inline int64_t fh_workspace_part(int64_t bytes)
     return fh_round_up(fh_min(bytes, INT64_C(1) << 46), FH_WORKSPACE_ALIGNMENT);
 }
 
-/* Sets the work's stagings and its scratch_offset. False for lack of host memory. */
-bool fh_find_stagings(struct fh_work *work);
+/* Sets the plan's stagings and its scratch_offset. False for lack of host memory. */
+bool fh_find_stagings(struct fh_plan *plan);
 
-/* Writes the plans of a launch, one for each step and each staging, with every address set. */
-void fh_place_work(const struct fh_work *work, char *workspace, char *constants,
-                   struct fh_plan *plans);
+/* Writes the steps of a launch, one for each step and each staging, with every address set. */
+void fh_place_plan(const struct fh_plan *plan, char *workspace, char *constants,
+                   struct fh_step *steps);

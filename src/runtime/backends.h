@@ -1,7 +1,7 @@
 /* Choosing a back end. The CPU's is built in, and CUDA's is a module beside this library. */
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 enum fh_backend_choice { FH_ON_CPU, FH_ON_CUDA, FH_BACKEND_COUNT };
 

@@ -155,7 +155,7 @@ static int add_task(struct fh_stream *stream, const struct fh_task *task)
     struct fh_captured_point point = next_point(stream);
     if (task->kind == FH_TASK_RECORD) {
         task->record->captured = point;
-    } else if (task->kind == FH_TASK_EXCHANGE || task->steps.count > 0) {
+    } else if (task->kind == FH_TASK_HOST || task->steps.count > 0) {
         FH_TRY(fh_add_node(capture->graph, task));
         member_at(capture, point.member)->end = point.time;
     }

@@ -1,8 +1,8 @@
 /* The settings in force, read from the environment. A config never changes and is never freed. */
 #pragma once
 
+#include "backend/backend.h"
 #include "base/chip.h"
-#include "plan/backend.h"
 
 struct fh_config {
     const struct fh_backend *backend;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "plan/plan.h"
+#include "plan/step.h"
 
 /* A synchronise reports the first fault that it covers, and drops the others that it covers.
  * The last is kept too, so that one after an event outlives a wait for that event. */

@@ -13,11 +13,11 @@ struct kept_memory {
 
 static void free_node(const struct fh_node *node)
 {
-    if (node->task.kind == FH_TASK_EXCHANGE) {
-        fh_drop_exchange(node->task.exchange);
+    if (node->task.kind == FH_TASK_HOST) {
+        fh_drop_host_task(node->task.host_task);
         return;
     }
-    free((void *)node->task.steps.plans);
+    free((void *)node->task.steps.steps);
     free((void *)node->task.steps.arguments);
 }
 
@@ -71,12 +71,12 @@ static void *copy_of(const void *items, int count, size_t item_bytes)
 /* False if memory is short. */
 static bool make_own(struct fh_task *task)
 {
-    if (task->kind == FH_TASK_EXCHANGE)
-        return ++task->exchange->references;
+    if (task->kind == FH_TASK_HOST)
+        return ++task->host_task->references;
     struct fh_steps *steps = &task->steps;
-    steps->plans = copy_of(steps->plans, steps->count, sizeof *steps->plans);
+    steps->steps = copy_of(steps->steps, steps->count, sizeof *steps->steps);
     steps->arguments = copy_of(steps->arguments, steps->argument_count, sizeof *steps->arguments);
-    return steps->plans && (steps->arguments || steps->argument_count == 0);
+    return steps->steps && (steps->arguments || steps->argument_count == 0);
 }
 
 int fh_add_node(struct fh_graph *graph, const struct fh_task *task)
@@ -120,23 +120,23 @@ static int use_extent(const struct fh_node *node, struct fh_extent extent,
 
 static int use_node_memory(const struct fh_node *node, const struct fh_stream *stream)
 {
-    if (node->task.kind == FH_TASK_EXCHANGE) {
-        const struct fh_buffer *buffers = node->task.exchange->buffers;
-        for (int i = 0; i < node->task.exchange->buffer_count; i++)
+    if (node->task.kind == FH_TASK_HOST) {
+        const struct fh_buffer *buffers = node->task.host_task->buffers;
+        for (int i = 0; i < node->task.host_task->buffer_count; i++)
             FH_TRY(use_extent(
                 node,
                 (struct fh_extent){buffers[i].name, buffers[i].data, 0, (uint64_t)buffers[i].bytes},
                 stream));
         return 0;
     }
-    const struct fh_plan *plans = node->task.steps.plans;
-    for (const struct fh_plan *plan = plans; plan < plans + node->task.steps.count; plan++) {
-        for (int i = 0; i < plan->operand_count; i++)
-            if (plan->operands[i].access && plan->operands[i].view.count > 0)
-                FH_TRY(use_extent(node, extent_of(&plan->operands[i]), stream));
-        struct fh_extent scratch = {"workspace", NULL, 0, (uint64_t)plan->scratch_bytes};
+    const struct fh_step *steps = node->task.steps.steps;
+    for (const struct fh_step *step = steps; step < steps + node->task.steps.count; step++) {
+        for (int i = 0; i < step->operand_count; i++)
+            if (step->operands[i].access && step->operands[i].view.count > 0)
+                FH_TRY(use_extent(node, extent_of(&step->operands[i]), stream));
+        struct fh_extent scratch = {"workspace", NULL, 0, (uint64_t)step->scratch_bytes};
         if (scratch.end > 0) {
-            scratch.base = plan->scratch;
+            scratch.base = step->scratch;
             FH_TRY(use_extent(node, scratch, stream));
         }
     }

@@ -7,7 +7,7 @@
 
 struct fh_node {
     const char *call;    /* that was captured */
-    struct fh_task task; /* steps or an exchange */
+    struct fh_task task; /* steps or a host task */
 };
 
 struct fh_graph {
@@ -27,7 +27,7 @@ struct fh_graph *fh_new_graph(int device);
 int fh_acquire_graph(void *handle, struct fh_graph **graph);
 void fh_retire_graphs(void);
 
-/* Copies steps, and keeps a reference to an exchange. */
+/* Copies steps, and keeps a reference to a host task. */
 int fh_add_node(struct fh_graph *graph, const struct fh_task *task);
 int fh_keep_in_graph(struct fh_graph *graph, void *address, enum fh_memory_kind kind);
 

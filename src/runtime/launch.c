@@ -6,7 +6,7 @@
 #include "base/integers.h"
 #include "base/pool.h"
 #include "check/finite.h"
-#include "check/plans.h"
+#include "check/steps.h"
 #include "plan/overlap.h"
 #include "plan/staging.h"
 #include "runtime/allocations.h"
@@ -28,19 +28,19 @@ static int refuse_for_memory(void)
     return FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory for the call's steps");
 }
 
-FH_HOT_PATH int fh_measure_workspace(struct fh_work *work, uint64_t *bytes)
+FH_HOT_PATH int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes)
 {
     const struct fh_config *config;
     if (fh_get_config(&config) != 0)
         return ACLNN_ERR_RUNTIME_ERROR;
     int64_t scratch_bytes = 0;
-    for (struct fh_plan *step = work->steps; step < work->steps + work->step_count; step++) {
+    for (struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         FH_TRY(as_aclnn_status(config->backend->prepare(step, &step->scratch_bytes)));
         scratch_bytes = fh_max(scratch_bytes, step->scratch_bytes);
     }
-    if (!fh_find_stagings(work))
+    if (!fh_find_stagings(plan))
         return refuse_for_memory();
-    *bytes = (uint64_t)(work->scratch_offset + scratch_bytes);
+    *bytes = (uint64_t)(plan->scratch_offset + scratch_bytes);
     return 0;
 }
 
@@ -72,10 +72,10 @@ int fh_use_on_stream(struct fh_extent extent, const struct fh_stream *stream,
     return 0;
 }
 
-static int use_arguments(const struct fh_work *work, const struct fh_stream *stream)
+static int use_arguments(const struct fh_plan *plan, const struct fh_stream *stream)
 {
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_operand *operand = &work->arguments[i].operand;
+    for (int i = 0; i < plan->argument_count; i++) {
+        const struct fh_operand *operand = &plan->arguments[i].operand;
         const struct fh_view *view = &operand->view;
         if (view->count == 0)
             continue;
@@ -96,25 +96,26 @@ struct memory {
     char *workspace, *constants;
 };
 
-static int submit_plans(struct fh_stream *stream, const struct fh_work *work,
-                        const struct fh_plan *plans, int count)
+static int submit_steps(struct fh_stream *stream, const struct fh_plan *plan,
+                        const struct fh_step *steps, int count)
 {
-    struct fh_steps steps = {plans, count, work->argument_count, work->arguments, 0};
-    return fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps});
+    struct fh_steps launch = {steps, count, plan->argument_count, plan->arguments, 0};
+    return fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = launch});
 }
 
-static int submit_placed(struct fh_stream *stream, const struct fh_work *work, struct memory memory)
+static int submit_placed(struct fh_stream *stream, const struct fh_plan *plan, struct memory memory)
 {
-    int count = work->step_count + work->staging_count;
-    struct fh_plan room[4];
-    struct fh_plan *plans =
-        count <= (int)FH_COUNT_OF(room) ? room : reallocarray(NULL, (size_t)count, sizeof *plans);
-    if (!plans)
+    int count = plan->step_count + plan->staging_count;
+    struct fh_step inline_storage[4];
+    struct fh_step *steps = count <= (int)FH_COUNT_OF(inline_storage)
+                                ? inline_storage
+                                : reallocarray(NULL, (size_t)count, sizeof *steps);
+    if (!steps)
         return refuse_for_memory();
-    fh_place_work(work, memory.workspace, memory.constants, plans);
-    int status = submit_plans(stream, work, plans, count);
-    if (plans != room)
-        free(plans);
+    fh_place_plan(plan, memory.workspace, memory.constants, steps);
+    int status = submit_steps(stream, plan, steps, count);
+    if (steps != inline_storage)
+        free(steps);
     return status;
 }
 
@@ -141,11 +142,11 @@ static FH_OFF_PATH void report_shared_workspace(const struct fh_operand *tensor,
 }
 
 /* Such a program may be right on a card, where the operator can need no workspace at all. */
-static bool overlaps_a_tensor(const struct fh_work *work, char *workspace, uint64_t bytes)
+static bool overlaps_a_tensor(const struct fh_plan *plan, char *workspace, uint64_t bytes)
 {
     struct fh_view view = fh_view_of_bytes(workspace, (int64_t)bytes);
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_operand *tensor = &work->arguments[i].operand;
+    for (int i = 0; i < plan->argument_count; i++) {
+        const struct fh_operand *tensor = &plan->arguments[i].operand;
         if (tensor->view.count == 0 || fh_views_overlap(&tensor->view, &view) == FH_DISJOINT)
             continue;
         if (fh_is_checking)
@@ -155,33 +156,33 @@ static bool overlaps_a_tensor(const struct fh_work *work, char *workspace, uint6
     return false;
 }
 
-static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_work *work,
+static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct fh_plan *plan,
                                           char *workspace, uint64_t needed, int64_t *count)
 {
     struct memory memory = {workspace, NULL};
     int status = 0;
-    if (work->counted_argument >= 0) {
+    if (plan->counted_argument >= 0) {
         FH_TRY(fh_check_outside_callback());
         FH_TRY(fh_check_not_captured(stream, "an output whose shape the data decides"));
     }
     if (needed > 0 && workspace)
         FH_TRY(fh_use_on_stream((struct fh_extent){"workspace", workspace, 0, needed}, stream,
                                 FH_WORKSPACE_TOO_SMALL));
-    if (needed > 0 && (!workspace || overlaps_a_tensor(work, workspace, needed)))
+    if (needed > 0 && (!workspace || overlaps_a_tensor(plan, workspace, needed)))
         status = provide(stream, FH_MEMORY_DEVICE, needed, &memory.workspace);
-    if (status == 0 && work->constants)
+    if (status == 0 && plan->constants)
         status =
-            provide(stream, FH_MEMORY_PINNED, (uint64_t)work->constant_bytes, &memory.constants);
-    if (status == 0 && work->constants)
-        memcpy(memory.constants, work->constants, (size_t)work->constant_bytes);
+            provide(stream, FH_MEMORY_PINNED, (uint64_t)plan->constant_bytes, &memory.constants);
+    if (status == 0 && plan->constants)
+        memcpy(memory.constants, plan->constants, (size_t)plan->constant_bytes);
 
     if (status == 0)
-        status = submit_placed(stream, work, memory);
+        status = submit_placed(stream, plan, memory);
     /* This wait is not the program's, so it covers nothing for the checker. */
-    if (status == 0 && work->counted_argument >= 0)
+    if (status == 0 && plan->counted_argument >= 0)
         status = stream->backend->queue_wait(stream->queue, FH_NEVER);
-    if (status == 0 && work->counted_argument >= 0 && memory.constants)
-        memcpy(count, memory.constants + work->count_offset, sizeof *count);
+    if (status == 0 && plan->counted_argument >= 0 && memory.constants)
+        memcpy(count, memory.constants + plan->count_offset, sizeof *count);
     if (memory.workspace != workspace)
         fh_free_after_launch(stream, memory.workspace, FH_MEMORY_DEVICE);
     if (memory.constants)
@@ -189,37 +190,37 @@ static FH_OFF_PATH int submit_with_memory(struct fh_stream *stream, const struct
     return status;
 }
 
-static int submit(struct fh_stream *stream, const struct fh_work *work, void *workspace,
+static int submit(struct fh_stream *stream, const struct fh_plan *plan, void *workspace,
                   uint64_t needed, int64_t *count)
 {
-    if (needed > 0 || work->constants)
-        return submit_with_memory(stream, work, workspace, needed, count);
-    return submit_plans(stream, work, work->steps, work->step_count);
+    if (needed > 0 || plan->constants)
+        return submit_with_memory(stream, plan, workspace, needed, count);
+    return submit_steps(stream, plan, plan->steps, plan->step_count);
 }
 
-static FH_OFF_PATH int submit_checked(struct fh_stream *stream, const struct fh_work *work,
+static FH_OFF_PATH int submit_checked(struct fh_stream *stream, const struct fh_plan *plan,
                                       void *workspace, uint64_t needed, int64_t *count)
 {
-    bool is_watched = fh_seeks_non_finite && fh_has_finite_inputs(stream->checked, work);
-    FH_TRY(submit(stream, work, workspace, needed, count));
+    bool is_watched = fh_seeks_non_finite && fh_has_finite_inputs(stream->checked, plan);
+    FH_TRY(submit(stream, plan, workspace, needed, count));
     if (needed == 0 && workspace)
         fh_check_token_workspace(stream->checked, workspace);
     if (is_watched)
-        fh_check_outputs_finite(stream->checked, work);
+        fh_check_outputs_finite(stream->checked, plan);
     return 0;
 }
 
-FH_HOT_PATH int fh_launch(const struct fh_work *work, void *workspace, uint64_t workspace_bytes,
+FH_HOT_PATH int fh_launch(const struct fh_plan *plan, void *workspace, uint64_t workspace_bytes,
                           aclrtStream stream, struct fh_launched *launched)
 {
     struct fh_stream *found;
     launched->is_queued = false;
     FH_TRY(as_aclnn_status(fh_acquire_running_stream(stream, &found)));
-    int status = use_arguments(work, found);
+    int status = use_arguments(plan, found);
     if (status == 0)
         status = found->checked && !found->capture
-                     ? submit_checked(found, work, workspace, workspace_bytes, &launched->count)
-                     : submit(found, work, workspace, workspace_bytes, &launched->count);
+                     ? submit_checked(found, plan, workspace, workspace_bytes, &launched->count)
+                     : submit(found, plan, workspace, workspace_bytes, &launched->count);
     launched->is_queued = status == 0;
     if (status == 0 && found->context->config->launches_block && !found->capture)
         status = fh_synchronize_stream(found, FH_NEVER);

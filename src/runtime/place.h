@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 /* Where an address lies. */
 struct fh_place {

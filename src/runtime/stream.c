@@ -3,7 +3,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
-#include "check/plans.h"
+#include "check/steps.h"
 
 static void finish_stream(void *object)
 {

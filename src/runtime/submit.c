@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "check/plans.h"
+#include "check/steps.h"
 #include "runtime/capture.h"
 #include "runtime/trace.h"
 
@@ -14,36 +14,36 @@ static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
     bool can_fault = false;
     for (int i = 0; i < steps->count; i++) {
         /* A GPU cannot drop a transfer after a fault. */
-        FH_ASSERT(!can_fault || !fh_step_kinds[steps->plans[i].kind].moves_bytes);
-        can_fault |= fh_plan_is_indexed(&steps->plans[i]);
+        FH_ASSERT(!can_fault || !fh_step_kinds[steps->steps[i].kind].moves_bytes);
+        can_fault |= fh_step_is_indexed(&steps->steps[i]);
     }
     uint64_t launch = can_fault ? ++stream->launches : 0;
     if (stream->checked)
-        return fh_check_submit(stream->checked, steps->plans, steps->count, launch);
-    return stream->backend->submit_steps(stream->queue, steps->plans, steps->count, launch);
+        return fh_check_submit(stream->checked, steps->steps, steps->count, launch);
+    return stream->backend->submit_steps(stream->queue, steps->steps, steps->count, launch);
 }
 
-struct queued_exchange {
-    struct fh_exchange *exchange;
+struct queued_host_task {
+    struct fh_host_task *host_task;
     struct fh_stream *stream;
     uint64_t turn, launch;
 };
 
-static void run_exchange(const struct queued_exchange *queued, const char *obstacle)
+static void run_host_task(const struct queued_host_task *queued, const char *obstacle)
 {
-    struct fh_exchange *exchange = queued->exchange;
-    const char *cause = exchange->run(exchange, queued->turn, obstacle);
+    struct fh_host_task *host_task = queued->host_task;
+    const char *cause = host_task->run(host_task, queued->turn, obstacle);
     if (cause)
         fh_fault_stream(queued->stream,
-                        &(struct fh_fault){exchange->call, queued->launch, .cause = cause});
+                        &(struct fh_fault){host_task->call, queued->launch, .cause = cause});
     if (queued->stream->checked)
         fh_check_let_go(queued->stream->checked);
-    fh_drop_exchange(exchange);
+    fh_drop_host_task(host_task);
 }
 
-static void reach_exchange(void *data)
+static void reach_host_task(void *data)
 {
-    struct queued_exchange *queued = data;
+    struct queued_host_task *queued = data;
     struct fh_context *context = queued->stream->context;
     struct fh_text obstacle = {""};
     if (context->is_halted) {
@@ -51,24 +51,24 @@ static void reach_exchange(void *data)
         fh_append(&obstacle, "its device has stopped, since %s failed: %s", fault.call,
                   fh_fault_text(&fault).chars);
     }
-    run_exchange(queued, obstacle.chars[0] ? obstacle.chars : NULL);
+    run_host_task(queued, obstacle.chars[0] ? obstacle.chars : NULL);
     free(queued);
 }
 
-static FH_OFF_PATH int queue_exchange(struct fh_stream *stream, struct fh_exchange *exchange)
+static FH_OFF_PATH int queue_host_task(struct fh_stream *stream, struct fh_host_task *host_task)
 {
-    struct queued_exchange *queued = malloc(sizeof *queued);
+    struct queued_host_task *queued = malloc(sizeof *queued);
     if (!queued)
         return fh_out_of_memory("queued work");
-    exchange->references++;
-    *queued = (struct queued_exchange){exchange, stream, exchange->take_turn(exchange),
-                                       ++stream->launches};
+    host_task->references++;
+    *queued = (struct queued_host_task){host_task, stream, host_task->take_turn(host_task),
+                                        ++stream->launches};
     if (stream->checked)
-        fh_check_exchange(stream->checked, exchange->buffers, exchange->buffer_count,
-                          queued->launch);
-    int status = stream->backend->submit_call(stream->queue, reach_exchange, queued, true);
+        fh_check_host_task(stream->checked, host_task->buffers, host_task->buffer_count,
+                           queued->launch);
+    int status = stream->backend->submit_call(stream->queue, reach_host_task, queued, true);
     if (status != 0) {
-        run_exchange(queued, "it could not be queued");
+        run_host_task(queued, "it could not be queued");
         free(queued);
     }
     return status;
@@ -77,7 +77,7 @@ static FH_OFF_PATH int queue_exchange(struct fh_stream *stream, struct fh_exchan
 static int queue_work(struct fh_stream *stream, const struct fh_task *task)
 {
     return task->kind == FH_TASK_STEPS ? queue_steps(stream, &task->steps)
-                                       : queue_exchange(stream, task->exchange);
+                                       : queue_host_task(stream, task->host_task);
 }
 
 static void describe(struct fh_slice *slice, const struct fh_task *task)
@@ -86,8 +86,8 @@ static void describe(struct fh_slice *slice, const struct fh_task *task)
     for (int i = 0; task->kind == FH_TASK_STEPS && i < task->steps.argument_count; i++)
         if (task->steps.arguments[i].handle)
             fh_describe_tensor(slice, &task->steps.arguments[i].operand);
-    for (int i = 0; task->kind == FH_TASK_EXCHANGE && i < task->exchange->buffer_count; i++)
-        bytes += task->exchange->buffers[i].bytes;
+    for (int i = 0; task->kind == FH_TASK_HOST && i < task->host_task->buffer_count; i++)
+        bytes += task->host_task->buffers[i].bytes;
     if (bytes > 0)
         fh_describe_bytes(slice, bytes);
 }
@@ -107,7 +107,7 @@ static int queue_record(struct fh_stream *stream, struct fh_point *point)
 {
     point->launches = stream->launches;
     point->mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
-    int status = stream->backend->submit_marker(stream->queue, &point->marker);
+    int status = stream->backend->submit_event(stream->queue, &point->event);
     if (status != 0)
         free(point->mark);
     return status;
@@ -117,7 +117,7 @@ static int queue_wait(struct fh_stream *stream, const struct fh_point *point)
 {
     if (stream->checked)
         fh_check_follow(stream->checked, point->mark);
-    return stream->backend->submit_wait(stream->queue, point->marker);
+    return stream->backend->submit_wait(stream->queue, point->event);
 }
 
 static int queue_call(struct fh_stream *stream, const struct fh_host_call *call)
@@ -141,7 +141,7 @@ static int queue_task(struct fh_stream *stream, const struct fh_task *task)
     case FH_TASK_CALL:
         return queue_call(stream, &task->call);
     case FH_TASK_STEPS:
-    case FH_TASK_EXCHANGE:
+    case FH_TASK_HOST:
         break;
     }
     return stream->track ? queue_traced_work(stream, task) : queue_work(stream, task);

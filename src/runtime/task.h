@@ -3,11 +3,11 @@
 
 #include <stdatomic.h>
 
-#include "plan/work.h"
+#include "plan/plan.h"
 
 /* One launch. Nothing comes between its steps, and a fault in one drops those after it. */
 struct fh_steps {
-    const struct fh_plan *plans; /* with all their memory placed; they need not outlive the call */
+    const struct fh_step *steps; /* with all their memory placed; they need not outlive the call */
     int count;
     /* For the trace: an operator's tensors, or the size of a copy or a memset. */
     int argument_count;
@@ -21,10 +21,10 @@ struct fh_captured_point {
     size_t member, time;
 };
 
-/* A point in a stream, which a record fills in. Its owner destroys the marker and frees the mark.
+/* A point in a stream, which a record fills in. Its owner destroys the event and frees the mark.
  */
 struct fh_point {
-    struct fh_marker *marker;
+    struct fh_backend_event *event;
     uint64_t launches;                 /* of the stream, up to the point */
     struct fh_mark *mark;              /* the checker's */
     struct fh_captured_point captured; /* in place of all those */
@@ -40,32 +40,32 @@ struct fh_host_call {
 
 /* Work on device memory that the host does in a stream's turn, and that may wait for other
  * processes: a collective. It never changes, and a graph may run it many times. */
-struct fh_exchange {
+struct fh_host_task {
     atomic_int references;
     const char *call;
     int device;
     int buffer_count;
     struct fh_buffer *buffers;
     /* Called as it is queued. `run` then gets the answer, exactly once. */
-    uint64_t (*take_turn)(struct fh_exchange *exchange);
+    uint64_t (*take_turn)(struct fh_host_task *host_task);
     /* With an obstacle it must only fail. Returns NULL, or a cause whose text lasts for good. */
-    const char *(*run)(struct fh_exchange *exchange, uint64_t turn, const char *obstacle);
-    void (*destroy)(struct fh_exchange *exchange);
+    const char *(*run)(struct fh_host_task *host_task, uint64_t turn, const char *obstacle);
+    void (*destroy)(struct fh_host_task *host_task);
 };
 
-static inline void fh_drop_exchange(struct fh_exchange *exchange)
+static inline void fh_drop_host_task(struct fh_host_task *host_task)
 {
-    if (--exchange->references == 0)
-        exchange->destroy(exchange);
+    if (--host_task->references == 0)
+        host_task->destroy(host_task);
 }
 
 struct fh_task {
-    enum { FH_TASK_STEPS, FH_TASK_RECORD, FH_TASK_WAIT, FH_TASK_CALL, FH_TASK_EXCHANGE } kind;
+    enum { FH_TASK_STEPS, FH_TASK_RECORD, FH_TASK_WAIT, FH_TASK_CALL, FH_TASK_HOST } kind;
     union {
         struct fh_steps steps;
         struct fh_point *record;
         const struct fh_point *wait;
         struct fh_host_call call;
-        struct fh_exchange *exchange;
+        struct fh_host_task *host_task;
     };
 };

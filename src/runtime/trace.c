@@ -18,7 +18,7 @@ struct fh_slice {
     struct fh_track *track;
     const char *call;
     int64_t queued;
-    struct fh_marker *start, *end;
+    struct fh_backend_event *start, *end;
     char details[2048];
 };
 
@@ -30,7 +30,7 @@ struct fh_track {
     bool is_default;
     int number; /* 0 until its first slice, so that an unused stream does not show */
     STAILQ_HEAD(, fh_slice) slices;
-    struct fh_marker *last_end;
+    struct fh_backend_event *last_end;
     int64_t last_time;
 };
 
@@ -102,7 +102,7 @@ FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_track *track)
     if (!slice)
         return NULL;
     *slice = (struct fh_slice){.track = track, .call = fh_current_call(), .queued = fh_now()};
-    if (track->backend->submit_marker(track->queue, &slice->start) == 0)
+    if (track->backend->submit_event(track->queue, &slice->start) == 0)
         return slice;
     free(slice);
     return NULL;
@@ -148,10 +148,10 @@ FH_OFF_PATH void fh_end_slice(struct fh_slice *slice)
     pthread_mutex_lock(&lock);
     if (track->number == 0)
         announce(track);
-    if (track->backend->submit_marker(track->queue, &slice->end) == 0) {
+    if (track->backend->submit_event(track->queue, &slice->end) == 0) {
         STAILQ_INSERT_TAIL(&track->slices, slice, link);
     } else {
-        track->backend->marker_destroy(slice->start);
+        track->backend->event_destroy(slice->start);
         free(slice);
     }
     pthread_mutex_unlock(&lock);
@@ -168,18 +168,18 @@ static void write_slice(const struct fh_slice *slice, int64_t start, int64_t dur
                 slice->details);
 }
 
-/* A back end gives only the time between two markers, so each slice is timed from the one before.
+/* A back end gives only the time between two events, so each slice is timed from the one before.
  * It starts no sooner than its call, which ties the streams to one clock. */
 static void time_slice(struct fh_track *track, const struct fh_slice *slice)
 {
     const struct fh_backend *backend = track->backend;
     float gap = 0, length = 0;
     if (track->last_end) {
-        backend->marker_elapsed(track->last_end, slice->start, &gap);
-        backend->marker_destroy(track->last_end);
+        backend->event_elapsed(track->last_end, slice->start, &gap);
+        backend->event_destroy(track->last_end);
     }
-    backend->marker_elapsed(slice->start, slice->end, &length);
-    backend->marker_destroy(slice->start);
+    backend->event_elapsed(slice->start, slice->end, &length);
+    backend->event_destroy(slice->start);
     int64_t start =
         fh_max(slice->queued, track->last_time + (int64_t)(fmax(gap, 0) * FH_MILLISECOND));
     int64_t duration = (int64_t)((double)length * FH_MILLISECOND);
@@ -192,7 +192,7 @@ static void time_slice(struct fh_track *track, const struct fh_slice *slice)
 static void flush(struct fh_track *track, fh_deadline deadline)
 {
     for (struct fh_slice *slice; (slice = STAILQ_FIRST(&track->slices)) &&
-                                 track->backend->marker_wait(slice->end, deadline) == 0;) {
+                                 track->backend->event_wait(slice->end, deadline) == 0;) {
         STAILQ_REMOVE_HEAD(&track->slices, link);
         time_slice(track, slice);
         free(slice);
@@ -213,7 +213,7 @@ void fh_end_track(struct fh_track *track)
     LIST_REMOVE(track, link);
     pthread_mutex_unlock(&lock);
     if (track->last_end)
-        track->backend->marker_destroy(track->last_end);
+        track->backend->event_destroy(track->last_end);
     free(track);
 }
 

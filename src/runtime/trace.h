@@ -1,7 +1,7 @@
 /* The events of `foothill trace`, which writes the start and the end of the file. */
 #pragma once
 
-#include "plan/backend.h"
+#include "backend/backend.h"
 
 #define FH_TRACE_VARIABLE "FOOTHILL_PRIVATE_TRACE"
 

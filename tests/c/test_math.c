@@ -24,7 +24,7 @@ FUNCTIONS_OF_TWO(DECLARE)
 
 static const struct function {
     const char *name;
-    aclnnStatus (*plan)(), (*launch)();
+    aclnnStatus (*step)(), (*launch)();
     double ulps;
     long double (*of_one)(long double), (*of_two)(long double, long double);
 } functions[] = {
@@ -71,8 +71,8 @@ static void run(const struct function *function, aclDataType dtype)
     aclOpExecutor *executor;
     aclTensor *tensors[] = {new_vector(&x, dtype, COUNT), new_vector(&z, dtype, COUNT),
                             new_vector(&y, dtype, COUNT)};
-    OK(function->of_one ? function->plan(tensors[0], tensors[2], &size, &executor)
-                        : function->plan(tensors[0], tensors[1], tensors[2], &size, &executor));
+    OK(function->of_one ? function->step(tensors[0], tensors[2], &size, &executor)
+                        : function->step(tensors[0], tensors[1], tensors[2], &size, &executor));
     OK(function->launch(NULL, size, executor, NULL) || aclrtSynchronizeStream(NULL));
     OK(aclDestroyTensorList(aclCreateTensorList((const aclTensor **)tensors, 3)));
 }

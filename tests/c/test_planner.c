@@ -1,5 +1,5 @@
 /* The planner against brute force: list every address, and compare. */
-#include "plan/divisor.h"
+#include "math/divisor.h"
 #include "plan/layout.h"
 #include "plan/overlap.h"
 #include "support.h"

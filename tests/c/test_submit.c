@@ -13,7 +13,7 @@ enum { FAULT = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION };
 
 struct launch {
     int count;
-    struct fh_plan plans[4];
+    struct fh_step steps[4];
 };
 
 static struct fh_view matrix(void *data, aclDataType dtype, int64_t rows, int64_t columns)
@@ -28,25 +28,25 @@ static struct fh_view matrix(void *data, aclDataType dtype, int64_t rows, int64_
     return view;
 }
 
-static struct fh_plan *add_step(struct launch *launch, enum fh_step_kind kind, unsigned access,
+static struct fh_step *add_step(struct launch *launch, enum fh_step_kind kind, unsigned access,
                                 struct fh_view out)
 {
-    struct fh_plan *plan = &launch->plans[launch->count++];
-    fh_plan_begin(plan, CALL, kind);
-    fh_plan_add(plan, "out", access, &out);
-    return plan;
+    struct fh_step *step = &launch->steps[launch->count++];
+    fh_step_begin(step, CALL, kind);
+    fh_step_add(step, "out", access, &out);
+    return step;
 }
 
-static void add_input(struct fh_plan *plan, const char *name, struct fh_view view)
+static void add_input(struct fh_step *step, const char *name, struct fh_view view)
 {
-    fh_plan_add(plan, name, FH_READ, &view);
+    fh_step_add(step, name, FH_READ, &view);
 }
 
 static void add_fill(struct launch *launch, float *out, int64_t count, float value)
 {
-    struct fh_plan *plan =
+    struct fh_step *step =
         add_step(launch, FH_STEP_FILL, FH_WRITE, matrix(out, ACL_FLOAT, 1, count));
-    memcpy(&plan->value, &value, sizeof value);
+    memcpy(&step->value, &value, sizeof value);
 }
 
 static void add_copy(struct launch *launch, float *out, float *from, int64_t count)
@@ -62,7 +62,7 @@ static void add_put(struct launch *launch, float *target, int64_t place, float *
     struct fh_view index = matrix(new_floats(2 * count, 0), ACL_INT64, 1, count),
                    out = matrix(target, ACL_FLOAT, 1, 4);
     memcpy(&add_step(launch, FH_STEP_FILL, FH_WRITE, index)->value, &place, sizeof place);
-    struct fh_plan *put = add_step(launch, FH_STEP_PUT, FH_WRITE | FH_INDEXED, out);
+    struct fh_step *put = add_step(launch, FH_STEP_PUT, FH_WRITE | FH_INDEXED, out);
     add_input(put, "index", index);
     add_input(put, "source", matrix(source, ACL_FLOAT, 1, count));
     put->update = FH_STORE_X32;
@@ -71,12 +71,11 @@ static void add_put(struct launch *launch, float *target, int64_t place, float *
 /* out = a a, for 8 rows and columns */
 static void add_square(struct launch *launch, float *out, float *a)
 {
-    struct fh_plan *plan =
-        add_step(launch, FH_STEP_PRODUCT, FH_WRITE, matrix(out, ACL_FLOAT, 8, 8));
-    plan->product = (struct fh_product){ACL_FLOAT, .scale = 1};
-    plan->axes = 3;
-    add_input(plan, "self", matrix(a, ACL_FLOAT, 8, 8));
-    add_input(plan, "mat2", matrix(a, ACL_FLOAT, 8, 8));
+    struct fh_step *step = add_step(launch, FH_STEP_MATMUL, FH_WRITE, matrix(out, ACL_FLOAT, 8, 8));
+    step->matmul = (struct fh_matmul){ACL_FLOAT, .scale = 1};
+    step->axes = 3;
+    add_input(step, "self", matrix(a, ACL_FLOAT, 8, 8));
+    add_input(step, "mat2", matrix(a, ACL_FLOAT, 8, 8));
 }
 
 /* Empties the launch, so that it can be built again. */
@@ -84,14 +83,14 @@ static void submit(struct launch *launch, aclrtStream handle)
 {
     struct fh_stream *stream;
     OK(fh_acquire_running_stream(handle, &stream));
-    for (struct fh_plan *plan = launch->plans; plan < launch->plans + launch->count; plan++) {
-        fh_plan_arrange(plan);
-        OK(stream->backend->prepare(plan, &plan->scratch_bytes));
-        plan->scratch = plan->scratch_bytes ? new_memory((size_t)plan->scratch_bytes) : NULL;
+    for (struct fh_step *step = launch->steps; step < launch->steps + launch->count; step++) {
+        fh_step_arrange(step);
+        OK(stream->backend->prepare(step, &step->scratch_bytes));
+        step->scratch = step->scratch_bytes ? new_memory((size_t)step->scratch_bytes) : NULL;
     }
     OK(fh_enter(CALL));
     OK(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS,
-                                           .steps = {launch->plans, .count = launch->count}}));
+                                           .steps = {launch->steps, .count = launch->count}}));
     fh_release(stream);
     memset(launch, 0, sizeof *launch);
 }

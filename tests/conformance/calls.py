@@ -27,7 +27,7 @@ TABLE = {
 ACCEPTED = {name: _dtypes(op["dtypes"]) for name, op in TABLE.items()}
 
 
-def with_twins(names):
+def with_in_place(names):
     return [each for name in names for each in (name, "Inplace" + name) if each in TABLE]
 
 
@@ -102,7 +102,7 @@ def special_values(dtype):
     return torch.tensor(values).to(dtype)
 
 
-class Dice(random.Random):
+class Rng(random.Random):
     """All that a test draws, from one seed."""
 
     def __init__(self, *seed):
@@ -160,7 +160,7 @@ class Dice(random.Random):
         return Layout(tuple(shape), tuple(strides), self.randrange(20))
 
 
-class LargeDice(Dice):
+class LargeRng(Rng):
     """Its shapes are large enough for threads to share, and have axes of any proportions. Some
     inputs repeat along an axis, which then has the stride 0."""
 
@@ -197,17 +197,17 @@ class LargeDice(Dice):
 
 
 class Operand:
-    def __init__(self, dice, given, is_written):
+    def __init__(self, rng, given, is_written):
         if isinstance(given, Placed):
             self.layout, given = given.layout, given.values
         else:
-            self.layout = dice.layout(given.shape) if is_written else dice.input_layout(given)
+            self.layout = rng.layout(given.shape) if is_written else rng.input_layout(given)
         storage = torch.full(((self.layout.end + 1) * given.dtype.itemsize,), 1, dtype=torch.uint8)
         if isinstance(given, torch.Tensor):
             once = tuple(slice(None if stride else 1) for stride in self.layout.strides)
             bits = given.contiguous().view(BITS[given.itemsize])
             self.view(storage, given.dtype)[once].copy_(bits[once])
-        self.buffer = Buffer(storage.view(given.dtype), dice.choice([0] * 7 + [1]))
+        self.buffer = Buffer(storage.view(given.dtype), rng.choice([0] * 7 + [1]))
         self.tensor = self.buffer.tensor(self.layout)
 
     def view(self, storage, dtype):
@@ -230,24 +230,24 @@ class Operand:
 class Call:
     """Arguments: a tensor, Placed, Out, Scalar, tuple of these, list of numbers, or a number."""
 
-    def __init__(self, dice, name, *arguments):
+    def __init__(self, rng, name, *arguments):
         self.name, self.operands, self.outputs = "aclnn" + name, [], []
         self.is_in_place = name.startswith("Inplace") or name in ("IndexPutImpl", "EmbeddingRenorm")
-        self.arguments = [self.convert(dice, argument) for argument in arguments]
+        self.arguments = [self.convert(rng, argument) for argument in arguments]
 
-    def convert(self, dice, argument):
+    def convert(self, rng, argument):
         if isinstance(argument, torch.Tensor | Out | Placed):
             values = argument.values if isinstance(argument, Placed) else argument
             is_written = not self.operands if self.is_in_place else isinstance(values, Out)
             is_written = is_written or hasattr(values, "is_updated")
-            self.operands.append(Operand(dice, argument, is_written))
+            self.operands.append(Operand(rng, argument, is_written))
             if is_written:
                 self.outputs.append(self.operands[-1])
             return self.operands[-1].tensor
         if isinstance(argument, tuple) and argument and isinstance(argument[0], Scalar):
-            return acl.ScalarList([self.convert(dice, member) for member in argument])
+            return acl.ScalarList([self.convert(rng, member) for member in argument])
         if isinstance(argument, tuple):
-            return acl.TensorList([self.convert(dice, member) for member in argument])
+            return acl.TensorList([self.convert(rng, member) for member in argument])
         if isinstance(argument, Scalar):
             return acl.Scalar(argument.tensor())
         if isinstance(argument, list) and argument and isinstance(argument[0], bool):
@@ -272,11 +272,11 @@ class Call:
                 operand.buffer.assert_matches()
 
 
-def call(dice, name, *arguments):
+def call(rng, name, *arguments):
     """An in-place operator is given its sibling's arguments, and has no use for the Out."""
     if name.startswith("Inplace") and len(arguments) > len(acl.OPERATORS["aclnn" + name]):
         arguments = arguments[:-1]
-    return Call(dice, name, *arguments).run()
+    return Call(rng, name, *arguments).run()
 
 
 def moved(function, x):

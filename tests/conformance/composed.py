@@ -1,6 +1,6 @@
 """The cases of operators that compose steps. A family's test module registers one for each.
 
-A case takes dice and a dtype. It returns the arguments, and an expected value and a tolerance for
+A case takes rng and a dtype. It returns the arguments, and an expected value and a tolerance for
 each output. test_operator_refusals.py spoils the same arguments, one at a time.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pytest
 import torch
 
-from calls import ACCEPTED, Dice, assert_same, call, with_twins
+from calls import ACCEPTED, Rng, assert_same, call, with_in_place
 
 
 @dataclass
@@ -26,7 +26,7 @@ CASES = {}
 
 
 def case(*names, listed=0, optional=(), draws=10, any_shape=False):
-    """An in-place twin shares its sibling's case, unless it has its own."""
+    """An in-place variant shares its sibling's case, unless it has its own."""
 
     def register(draw):
         CASES.update(dict.fromkeys(names, Case(draw, listed, optional, draws, any_shape)))
@@ -43,12 +43,12 @@ def random_cases(module):
     """The test of the cases that a module has registered."""
     names = [name for name, each in CASES.items() if each.draw.__module__ == module]
 
-    @pytest.mark.parametrize("name", dict.fromkeys(with_twins(names)))
+    @pytest.mark.parametrize("name", dict.fromkeys(with_in_place(names)))
     def test(every_configuration, name):
-        dice, own = Dice(name), case_of(name)
+        rng, own = Rng(name), case_of(name)
         for dtype in ACCEPTED[name] * own.draws:
-            arguments, expectations = own.draw(dice, dtype)
-            results = call(dice, name, *arguments)
+            arguments, expectations = own.draw(rng, dtype)
+            results = call(rng, name, *arguments)
             results = results if isinstance(results, list) else [results]
             for result, (expected, tolerance) in zip(results, expectations, strict=True):
                 assert_same(result, expected, tolerance, signed_zeros=False)

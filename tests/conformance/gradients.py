@@ -12,10 +12,10 @@ def pulled_back(function, gradient, *inputs):
     return torch.autograd.grad(function(*wide), wide, widened(gradient), materialize_grads=True)
 
 
-def masked(dice, expectations):
+def masked(rng, expectations):
     """A mask that asks for some of a gradient's outputs, those outputs, and what they must hold."""
-    mask = [dice.random() < 0.7 for _ in expectations]
-    mask[dice.randrange(len(mask))] = True
+    mask = [rng.random() < 0.7 for _ in expectations]
+    mask[rng.randrange(len(mask))] = True
     pairs = list(zip(expectations, mask, strict=True))
     outs = [Out.like(each[0]) if is_wanted else None for each, is_wanted in pairs]
     return mask, outs, [each for each, is_wanted in pairs if is_wanted]
@@ -26,9 +26,9 @@ def linear_forward(function, x):
     return rounded(function(widened(x)), 4 * largest(x), x.dtype)
 
 
-def linear_backward(dice, function, x):
+def linear_backward(rng, function, x):
     """A gradient of the output, and what becomes of it."""
-    gradient = dice.values(function(widened(x)).shape, x.dtype)
+    gradient = rng.values(function(widened(x)).shape, x.dtype)
     (exact,) = pulled_back(function, gradient, x)
     (sizes,) = pulled_back(function, gradient.abs(), x)
     return gradient, rounded(exact, sizes.abs() + 4 * largest(gradient), x.dtype)

@@ -26,11 +26,11 @@ REDUCED = ["int8", "int16", "int32", "int64", "float16", "float32", "bfloat16"]
 FUNCTIONS = {SUM: np.add, PROD: np.multiply, MAX: np.maximum, MIN: np.minimum}
 # Around a small reduction's limit, and several pieces.
 COUNTS = [0, 1, 5, 1000, 4099, 150_001]
-dice = random.Random(0)
+rng = random.Random(0)
 
 
 def draw(dtype, *shape):
-    generator = np.random.default_rng(dice.getrandbits(32))
+    generator = np.random.default_rng(rng.getrandbits(32))
     if "float" not in dtype:
         return generator.integers(0, 2**63, shape).astype(dtype)
     values = generator.standard_normal(shape, np.float32)
@@ -63,8 +63,8 @@ def room_for(values):
 def scattered(blocks):
     """In a shuffled order and with gaps: the buffer, the counts and the displacements."""
     starts, end = [0] * len(blocks), 0
-    for number in dice.sample(range(len(blocks)), len(blocks)):
-        starts[number] = end = end + dice.randrange(3)
+    for number in rng.sample(range(len(blocks)), len(blocks)):
+        starts[number] = end = end + rng.randrange(3)
         end += len(blocks[number])
     whole = np.full(end, 7, blocks[0].dtype)
     for block, start in zip(blocks, starts, strict=True):
@@ -73,9 +73,9 @@ def scattered(blocks):
 
 
 def reductions(rank, count, in_place):
-    own, size, dtype = rank.number, rank.size, dice.choice(REDUCED)
-    op = dice.choice([SUM, SUM, MAX, MIN, *[PROD] * (dtype not in ("int16", "bfloat16"))])
-    code, root, terms = DTYPES.index(dtype), dice.randrange(size), draw(dtype, size, count)
+    own, size, dtype = rank.number, rank.size, rng.choice(REDUCED)
+    op = rng.choice([SUM, SUM, MAX, MIN, *[PROD] * (dtype not in ("int16", "bfloat16"))])
+    code, root, terms = DTYPES.index(dtype), rng.randrange(size), draw(dtype, size, count)
     result = reduced(terms, dtype, op)
     for name, rest in [("AllReduce", []), ("Reduce", [root])]:
         source = upload(terms[own])
@@ -91,7 +91,7 @@ def reductions(rank, count, in_place):
     expect(target, block)
 
     if dtype != "int64" and op != PROD:
-        ends = sorted(dice.randint(0, count) for _ in range(size))
+        ends = sorted(rng.randint(0, count) for _ in range(size))
         starts = [0, *ends[:-1]]
         counts = [end - start for start, end in zip(starts, ends, strict=True)]
         source, block = upload(terms[own]), result[starts[own] : ends[own]]
@@ -101,14 +101,14 @@ def reductions(rank, count, in_place):
 
 
 def moves(rank, count, in_place):
-    own, size, dtype = rank.number, rank.size, dice.choice(DTYPES)
-    code, root, rows = DTYPES.index(dtype), dice.randrange(size), draw(dtype, size, count)
+    own, size, dtype = rank.number, rank.size, rng.choice(DTYPES)
+    code, root, rows = DTYPES.index(dtype), rng.randrange(size), draw(dtype, size, count)
     buffer = upload(rows[own])
     rank.run("Broadcast", buffer, count, code, root)
     expect(buffer, rows[root])
 
     target = room_for(rows)
-    source = target + dice.choice([0, own]) * rows[0].nbytes if in_place else room_for(rows[0])
+    source = target + rng.choice([0, own]) * rows[0].nbytes if in_place else room_for(rows[0])
     h.copy(source, rows[own].ctypes.data, rows[own].nbytes)
     rank.run("AllGather", source, target, count, code)
     expect(target, rows)
@@ -118,7 +118,7 @@ def moves(rank, count, in_place):
     rank.run("Scatter", source, target, count, code, root)
     expect(target, rows[own])
 
-    blocks = [row[: dice.choice([0, dice.randint(0, count)])] for row in rows]
+    blocks = [row[: rng.choice([0, rng.randint(0, count)])] for row in rows]
     whole, counts, starts = scattered(blocks)
     target = room_for(whole)
     rank.run("AllGatherV", upload(blocks[own]), counts[own], target, counts, starts, code)
@@ -130,7 +130,7 @@ def moves(rank, count, in_place):
     rank.run("AlltoAll", upload(table[own]), each, code, target, each, code)
     expect(target, table[:, own])
 
-    table = [[cell[: dice.choice([0, dice.randint(0, each)])] for cell in row] for row in table]
+    table = [[cell[: rng.choice([0, rng.randint(0, each)])] for cell in row] for row in table]
     (sent, *sending), (whole, *receiving) = (
         scattered(table[own]),
         scattered([row[own] for row in table]),

@@ -6,15 +6,15 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 SIZES = [0, 1, 2, 3, 9, 20, 70]
 
 
-def batch(dice):
-    return tuple(dice.choice([1, 2, 3]) for _ in range(dice.randint(0, 2)))
+def batch(rng):
+    return tuple(rng.choice([1, 2, 3]) for _ in range(rng.randint(0, 2)))
 
 
 def near(exact, dtype, slack=1e-10):
@@ -24,22 +24,22 @@ def near(exact, dtype, slack=1e-10):
     return exact.to(dtype), own.eps * (exact.abs() + own.tiny) + slack * (1 + largest)
 
 
-def solvable(dice, shape, size, dtype):
-    return dice.values((*shape, size, size), dtype, 0.2) + 3 * torch.eye(size, dtype=dtype)
+def solvable(rng, shape, size, dtype):
+    return rng.values((*shape, size, size), dtype, 0.2) + 3 * torch.eye(size, dtype=dtype)
 
 
-def needing_pivots(dice, dtype):
-    size = dice.choice(SIZES)
-    order = torch.randperm(size, generator=dice.generator)
-    return solvable(dice, batch(dice), size, dtype)[..., order, :]
+def needing_pivots(rng, dtype):
+    size = rng.choice(SIZES)
+    order = torch.randperm(size, generator=rng.generator)
+    return solvable(rng, batch(rng), size, dtype)[..., order, :]
 
 
 @case("TriangularSolve")
-def triangular_solve(dice, dtype):
-    shape, size = batch(dice), dice.choice(SIZES)
-    a = solvable(dice, dice.part_of(shape), size, dtype)
-    b = dice.values((*dice.part_of(shape), size, dice.choice(SIZES)), dtype)
-    upper, transpose, unit = (dice.random() < 0.5 for _ in range(3))
+def triangular_solve(rng, dtype):
+    shape, size = batch(rng), rng.choice(SIZES)
+    a = solvable(rng, rng.part_of(shape), size, dtype)
+    b = rng.values((*rng.part_of(shape), size, rng.choice(SIZES)), dtype)
+    upper, transpose, unit = (rng.random() < 0.5 for _ in range(3))
     x = torch.linalg.solve_triangular(
         widened(a.mT if transpose else a), widened(b), upper=upper != transpose, unitriangular=unit
     )
@@ -49,15 +49,15 @@ def triangular_solve(dice, dtype):
 
 
 @case("Inverse")
-def inverse(dice, dtype):
-    a = needing_pivots(dice, dtype)
+def inverse(rng, dtype):
+    a = needing_pivots(rng, dtype)
     return [a, Out.like(a)], [near(widened(a).inverse(), dtype)]
 
 
 @case("Slogdet")
-def slogdet(dice, dtype):
-    a = needing_pivots(dice, dtype)
-    if dice.random() < 0.2:
+def slogdet(rng, dtype):
+    a = needing_pivots(rng, dtype)
+    if rng.random() < 0.2:
         a[..., -1:] = 0
     sign, log = widened(a).slogdet()
     expected = [near(sign, dtype), near(log, dtype.to_real())]
@@ -65,26 +65,26 @@ def slogdet(dice, dtype):
 
 
 @case("LinalgQr")
-def linalg_qr(dice, dtype):
-    a = dice.values((*batch(dice), dice.choice(SIZES), dice.choice(SIZES)), dtype)
-    mode = dice.randrange(3)
+def linalg_qr(rng, dtype):
+    a = rng.values((*batch(rng), rng.choice(SIZES), rng.choice(SIZES)), dtype)
+    mode = rng.randrange(3)
     q, r = torch.linalg.qr(widened(a), ["reduced", "complete", "r"][mode])
     return [a, mode, Out.like(q, dtype), Out.like(r, dtype)], [near(q, dtype), near(r, dtype)]
 
 
 @case("LinalgCholesky")
-def cholesky(dice, dtype):
-    a, upper = solvable(dice, batch(dice), dice.choice(SIZES), dtype), dice.random() < 0.5
+def cholesky(rng, dtype):
+    a, upper = solvable(rng, batch(rng), rng.choice(SIZES), dtype), rng.random() < 0.5
     a = a @ a.mT
     exact = torch.linalg.cholesky(widened(a), upper=upper)
     return [a.triu() if upper else a.tril(), upper, Out.like(a)], [near(exact, dtype)]
 
 
-def awkward_matrices(dice):
+def awkward_matrices(rng):
     """Of full rank, or with repeated columns, zeros, equal values or extreme scales."""
-    a = dice.values((*batch(dice), dice.choice(SIZES), dice.choice(SIZES)), torch.float32)
+    a = rng.values((*batch(rng), rng.choice(SIZES), rng.choice(SIZES)), torch.float32)
     columns = a.shape[-1]
-    return dice.choice(
+    return rng.choice(
         [
             a,
             a[..., torch.arange(columns) // 3],
@@ -97,8 +97,8 @@ def awkward_matrices(dice):
 
 
 @case("Svd")
-def singular_values(dice, dtype):
-    a, none = awkward_matrices(dice), torch.zeros(0)
+def singular_values(rng, dtype):
+    a, none = awkward_matrices(rng), torch.zeros(0)
     exact = torch.linalg.svdvals(widened(a))
     outputs = [Out.like(exact, dtype), Out.like(none), Out.like(none)]
     return [a, False, False, *outputs], [near(exact, dtype), (none, 0), (none, 0)]
@@ -106,11 +106,11 @@ def singular_values(dice, dtype):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_singular_vectors_are_orthonormal_and_give_the_matrix_back(seed):
-    dice = Dice(seed)
-    a, is_full = awkward_matrices(dice), dice.random() < 0.5
+    rng = Rng(seed)
+    a, is_full = awkward_matrices(rng), rng.random() < 0.5
     left, exact, right = torch.linalg.svd(widened(a), is_full)
     outputs = (Out.like(each, a.dtype) for each in (exact, left, right.mT))
-    values, u, v = map(widened, call(dice, "Svd", a, is_full, True, *outputs))
+    values, u, v = map(widened, call(rng, "Svd", a, is_full, True, *outputs))
     count, error = exact.shape[-1], 1e-6 * exact[..., :1].sum(-1)[..., None, None]
     assert ((values - exact)[..., None].abs() <= error).all()
     assert (((u[..., :count] * values[..., None, :]) @ v[..., :count].mT - a).abs() <= error).all()
@@ -123,7 +123,7 @@ def test_what_is_not_finite_leaves_no_singular_value(bad):
     a = torch.eye(4, 5)
     a[2, 3] = bad
     outputs = (Out(shape, a.dtype) for shape in [(4,), (4, 4), (5, 4)])
-    assert not call(Dice(), "Svd", a, False, True, *outputs)[0].isfinite().any()
+    assert not call(Rng(), "Svd", a, False, True, *outputs)[0].isfinite().any()
 
 
 def product_of(function, dtype, *factors):
@@ -134,38 +134,38 @@ def product_of(function, dtype, *factors):
 
 
 @case("Dot", draws=4)
-def dot(dice, dtype):
-    shape = dice.shape(0, 1, least_size=0)
-    a, b = dice.values(shape, dtype), dice.values(shape, dtype)
+def dot(rng, dtype):
+    shape = rng.shape(0, 1, least_size=0)
+    a, b = rng.values(shape, dtype), rng.values(shape, dtype)
     out, expected = product_of(lambda x, y: (x * y).sum(), dtype, a, b)
     return [a, b, out], expected
 
 
 @case("Trace", draws=3)
-def trace(dice, dtype):
-    a = dice.values(dice.shape(2, 2, least_size=0), dtype)
+def trace(rng, dtype):
+    a = rng.values(rng.shape(2, 2, least_size=0), dtype)
     out, expected = product_of(torch.trace, dtype, a)
     return [a, out], expected
 
 
 @case("LinalgCross", draws=3)
-def cross(dice, dtype):
-    shape = list(batch(dice))
-    dim = dice.randint(0, len(shape))
+def cross(rng, dtype):
+    shape = list(batch(rng))
+    dim = rng.randint(0, len(shape))
     shape.insert(dim, 3)
-    a = dice.values(shape, dtype)
-    b = dice.values([3 if i == dim else dice.choice([1, n]) for i, n in enumerate(shape)], dtype)
+    a = rng.values(shape, dtype)
+    b = rng.values([3 if i == dim else rng.choice([1, n]) for i, n in enumerate(shape)], dtype)
     exact = torch.linalg.cross(widened(a), widened(b), dim=dim)
     return [a, b, dim, Out.like(a)], [rounded(exact, 100, dtype)]
 
 
 def scaled_sum_case(equation, tail, swaps_scales=False, is_in_place=False):
-    def draw(dice, dtype):
-        sizes = {letter: dice.choice([0, 1, 3, 17]) for letter in "bijk"}
+    def draw(rng, dtype):
+        sizes = {letter: rng.choice([0, 1, 3, 17]) for letter in "bijk"}
         left, right, shape = (tuple(map(sizes.get, term)) for term in re.split(",|->", equation))
-        start = dice.values(shape if is_in_place else dice.part_of(shape), dtype)
-        a, b = dice.values(left, dtype), dice.values(right, dtype)
-        beta, alpha = dice.choice([0, 1, 2]), dice.choice([1, 3])
+        start = rng.values(shape if is_in_place else rng.part_of(shape), dtype)
+        a, b = rng.values(left, dtype), rng.values(right, dtype)
+        beta, alpha = rng.choice([0, 1, 2]), rng.choice([1, 3])
         out, expected = product_of(
             lambda z, x, y: beta * z + alpha * torch.einsum(equation, x, y), dtype, start, a, b
         )
@@ -184,20 +184,20 @@ case("InplaceAddr", draws=2)(scaled_sum_case("i,j->ij", [], is_in_place=True))
 
 
 @case("Einsum")
-def einsum(dice, dtype):
-    sizes, hidden = {letter: dice.choice([0, 1, 2, 2, 3, 3, 5, 5]) for letter in "Zabcd"}, (2, 3)
+def einsum(rng, dtype):
+    sizes, hidden = {letter: rng.choice([0, 1, 2, 2, 3, 3, 5, 5]) for letter in "Zabcd"}, (2, 3)
     terms, factors = [], []
-    for _ in range(dice.randint(1, 3)):
-        letters = "".join(dice.choices(list(sizes), k=dice.randint(0, 3)))
-        own = {letter: dice.choice([size] * 4 + [1]) for letter, size in sizes.items()}
-        place, extra = dice.randint(0, len(letters)), hidden[dice.choice([0, 1, 2, 2, 2]) :]
+    for _ in range(rng.randint(1, 3)):
+        letters = "".join(rng.choices(list(sizes), k=rng.randint(0, 3)))
+        own = {letter: rng.choice([size] * 4 + [1]) for letter, size in sizes.items()}
+        place, extra = rng.randint(0, len(letters)), hidden[rng.choice([0, 1, 2, 2, 2]) :]
         shape = [*map(own.get, letters[:place]), *extra, *map(own.get, letters[place:])]
         terms.append(letters[:place] + "..." * bool(extra) + letters[place:])
-        factors.append(dice.values(shape, dtype, 1))
+        factors.append(rng.values(shape, dtype, 1))
     equation = ", ".join(terms)
-    if dice.random() < 0.7:
+    if rng.random() < 0.7:
         used = [word for word in [*sizes, "..."] if word in equation]
-        equation += "->" + "".join(dice.sample(used, dice.randint(0, len(used))))
+        equation += "->" + "".join(rng.sample(used, rng.randint(0, len(used))))
     out, expected = product_of(lambda *given: torch.einsum(equation, *given), dtype, *factors)
     return [tuple(factors), equation, out], expected
 
@@ -207,7 +207,7 @@ test_random_cases = random_cases(__name__)
 
 def test_a_singular_matrix_has_no_finite_inverse():
     a = torch.tensor([[1.0, 2], [2, 4]])
-    assert not call(Dice(), "Inverse", a, Out.like(a)).isfinite().any()
+    assert not call(Rng(), "Inverse", a, Out.like(a)).isfinite().any()
 
 
 @pytest.mark.parametrize(
@@ -221,19 +221,19 @@ def test_a_singular_matrix_has_no_finite_inverse():
 )
 def test_only_a_pivot_below_its_rounding_error_is_zero(rows, sign):
     a = torch.tensor(rows, dtype=torch.float64)
-    assert call(Dice(), "Slogdet", a, Out((), a.dtype), Out((), a.dtype))[0] == sign
+    assert call(Rng(), "Slogdet", a, Out((), a.dtype), Out((), a.dtype))[0] == sign
 
 
 def test_a_matrix_that_is_not_positive_definite_fails_on_the_stream():
     a = torch.tensor([[1.0, 2], [2, 1]])
     with pytest.raises(AclError, match=r"507035.*not positive definite"):
-        call(Dice(), "LinalgCholesky", a, False, Out.like(a))
+        call(Rng(), "LinalgCholesky", a, False, Out.like(a))
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_the_squares_of_a_column_do_not_overflow(scale):
     a = torch.tensor([[3.0], [4]]).double() * scale
-    q, r = call(Dice(), "LinalgQr", a, 0, Out.like(a), Out((1, 1), a.dtype))
+    q, r = call(Rng(), "LinalgQr", a, 0, Out.like(a), Out((1, 1), a.dtype))
     assert torch.allclose(q * r, a, atol=0)
 
 
@@ -261,4 +261,4 @@ OUT = Out.like(X)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

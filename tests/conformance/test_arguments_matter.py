@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import acl
-from calls import TABLE, Call, Dice, Out, Scalar, special_values, updated
+from calls import TABLE, Call, Out, Rng, Scalar, special_values, updated
 from cases import as_bytes
 from test_operator_refusals import F32, NAMES, replaced, valid_arguments
 
@@ -43,7 +43,7 @@ IDLE = {
     r"TransMatmulWeight\.mmWeightRef": "A weight is left as it lies.",
 }
 
-X, ROW, NOT_FINITE = Dice().values((2, 3), F32), torch.ones(3), special_values(F32)
+X, ROW, NOT_FINITE = Rng().values((2, 3), F32), torch.ones(3), special_values(F32)
 OUT, ROWS_OUT = Out.like(X), [Out.like(ROW)] * 2
 # For the operators whose usual cases give some parameter nothing to do.
 OWN_CASES = {
@@ -61,17 +61,17 @@ def bytes_of(tensor):
     return as_bytes(tensor.contiguous().flatten()).numpy().tobytes()
 
 
-def other_values(dice, tensor):
+def other_values(rng, tensor):
     if tensor.dtype == torch.bool:
         others = [~tensor]
     elif tensor.is_floating_point() or tensor.is_complex():
         special = special_values(tensor.dtype)
-        drawn = dice.values(tensor.shape, tensor.dtype)
+        drawn = rng.values(tensor.shape, tensor.dtype)
         others = [
             drawn,
             drawn.abs().to(drawn.dtype),
             drawn * 0,
-            special[dice.indices(tensor.shape, len(special)).long()],
+            special[rng.indices(tensor.shape, len(special)).long()],
         ]
     else:
         others = [(tensor.long() // 2).to(tensor.dtype), (tensor.long() + 1).to(tensor.dtype)]
@@ -80,7 +80,7 @@ def other_values(dice, tensor):
     return [other for other in others if bytes_of(other) != bytes_of(tensor)]
 
 
-def changes(dice, given):
+def changes(rng, given):
     """Other arguments of the same kind."""
     match given:
         case bool():
@@ -90,23 +90,23 @@ def changes(dice, given):
         case float():
             return [given / 2 + 0.25, given + 3]
         case Scalar():
-            return [Scalar(other) for other in changes(dice, given.value)]
+            return [Scalar(other) for other in changes(rng, given.value)]
         case torch.Tensor():
-            return other_values(dice, given)
+            return other_values(rng, given)
         case list() | tuple() if given:
-            return [type(given)([*given[:-1], last]) for last in changes(dice, given[-1])]
+            return [type(given)([*given[:-1], last]) for last in changes(rng, given[-1])]
     return []
 
 
-def trials(dice, label, given):
-    yield label, changes(dice, given)
+def trials(rng, label, given):
+    yield label, changes(rng, given)
     if isinstance(given, list) and given:
-        yield label + "[extra]", [[*given, last] for last in changes(dice, given[-1])]
+        yield label + "[extra]", [[*given, last] for last in changes(rng, given[-1])]
 
 
 def outcome(name, arguments):
     """The bytes of each result, or the message of a refusal."""
-    made = Call(Dice(), name, *arguments)
+    made = Call(Rng(), name, *arguments)
     try:
         acl.run(made.name, *made.arguments)
     except acl.AclError as error:
@@ -114,12 +114,12 @@ def outcome(name, arguments):
     return [bytes_of(output.result()) for output in made.outputs]
 
 
-def draw_arguments(dice, name, draw):
+def draw_arguments(rng, name, draw):
     """Every other draw has new values, since many operators are constant on a case of all ones."""
     if name in OWN_CASES and draw == 0:
         return OWN_CASES[name]
     return [
-        dice.choice(other_values(dice, each) or [each])
+        rng.choice(other_values(rng, each) or [each])
         if draw % 2 and torch.is_tensor(each)
         else each
         for each in valid_arguments(name, draw)
@@ -130,12 +130,12 @@ def draw_arguments(dice, name, draw):
 def test_each_argument_changes_a_result_or_is_refused(device, name):
     accepted, used, valid_draws = set(), set(), 0
     for draw in range(MOST_DRAWS):
-        dice = Dice(name, draw)
-        arguments = draw_arguments(dice, name, draw)
+        rng = Rng(name, draw)
+        arguments = draw_arguments(rng, name, draw)
         if isinstance(before := outcome(name, arguments), str):
             continue
         for position, parameter in enumerate(TABLE[name]["parameters"]):
-            for label, others in trials(dice, f"{name}.{parameter}", arguments[position]):
+            for label, others in trials(rng, f"{name}.{parameter}", arguments[position]):
                 while others and label not in used and not re.fullmatch("|".join(IDLE), label):
                     after = outcome(name, replaced(arguments, position, others.pop()))
                     if after == before:

@@ -7,7 +7,7 @@ import torch
 
 import acl
 from acl import Layout
-from calls import TABLE, Call, Dice, Out, Placed, assert_same, call
+from calls import TABLE, Call, Out, Placed, Rng, assert_same, call
 from composed import case, case_of, random_cases, rounded
 from test_refusals import INVALID, refused
 
@@ -36,21 +36,21 @@ class Problem:
     scale: float = 0.3
 
     @staticmethod
-    def draw(dice, dtype, rows=None, modes=range(5)):
-        batch, groups, each = (dice.randint(1, 2) for _ in range(3))
-        rows, keys = rows or dice.choice([1, 2, 7, 50, 140]), dice.choice([1, 5, 64, 70, 150])
-        depth, value_depth = dice.choice([1, 8, 24, 70]), dice.choice([3, 16, 70])
+    def draw(rng, dtype, rows=None, modes=range(5)):
+        batch, groups, each = (rng.randint(1, 2) for _ in range(3))
+        rows, keys = rows or rng.choice([1, 2, 7, 50, 140]), rng.choice([1, 5, 64, 70, 150])
+        depth, value_depth = rng.choice([1, 8, 24, 70]), rng.choice([3, 16, 70])
         own = Problem(
-            dice.values((batch, groups * each, rows, depth), dtype, 1),
-            dice.values((batch, groups, keys, depth), dtype, 1),
-            dice.values((batch, groups, keys, value_depth), dtype, 1),
-            mode=dice.choice(modes),
+            rng.values((batch, groups * each, rows, depth), dtype, 1),
+            rng.values((batch, groups, keys, depth), dtype, 1),
+            rng.values((batch, groups, keys, value_depth), dtype, 1),
+            mode=rng.choice(modes),
         )
-        shape = (dice.choice([1, batch]), dice.choice([1, groups * each]), rows, keys)
-        own.bias = dice.choice([None, dice.values(shape, dtype)])
-        own.mask = dice.choice([None, dice.values(shape, F32) > 2]) if own.mode < 2 else TRIANGLE
+        shape = (rng.choice([1, batch]), rng.choice([1, groups * each]), rows, keys)
+        own.bias = rng.choice([None, rng.values(shape, dtype)])
+        own.mask = rng.choice([None, rng.values(shape, F32) > 2]) if own.mode < 2 else TRIANGLE
         if own.mode == 4 or (own.mode == 0 and rows > 1):
-            own.before, own.after = dice.choice([3, 66, FAR]), dice.choice([-1, 0, 9, FAR])
+            own.before, own.after = rng.choice([3, 66, FAR]), rng.choice([-1, 0, 9, FAR])
         return own
 
     @property
@@ -101,8 +101,8 @@ class Problem:
         return [rounded(out, 4, self.query.dtype), (logarithms.float(), 1e-4)]
 
 
-def draw_lengths(dice, tensor):
-    return dice.choice([None, [dice.randint(1, tensor.shape[2]) for _ in tensor]])
+def draw_lengths(rng, tensor):
+    return rng.choice([None, [rng.randint(1, tensor.shape[2]) for _ in tensor]])
 
 
 LAYOUTS = ["BSH", "BSND", "BNSD", "BNSD_BSND"]
@@ -116,18 +116,18 @@ def fused_arguments(own, layout, out, logarithms=None, rows=None, keys=None):
 
 
 @case(FUSED, draws=20, optional=["softmaxLse"])
-def fused(dice, dtype):
-    own, layout = Problem.draw(dice, dtype), dice.choice(LAYOUTS)
-    rows, keys = draw_lengths(dice, own.query), draw_lengths(dice, own.key)
-    expected = own.inferred(layout, rows, keys)[: dice.randint(1, 2)]
+def fused(rng, dtype):
+    own, layout = Problem.draw(rng, dtype), rng.choice(LAYOUTS)
+    rows, keys = draw_lengths(rng, own.query), draw_lengths(rng, own.key)
+    expected = own.inferred(layout, rows, keys)[: rng.randint(1, 2)]
     outs = [Out.like(each) for each, _ in expected]
     return fused_arguments(own, layout, *outs, rows=rows, keys=keys), expected
 
 
 @case("PromptFlashAttentionV3", draws=4)
-def prompt(dice, dtype):
-    own, layout = Problem.draw(dice, dtype), dice.choice(LAYOUTS)
-    rows, keys = draw_lengths(dice, own.query), draw_lengths(dice, own.key)
+def prompt(rng, dtype):
+    own, layout = Problem.draw(rng, dtype), rng.choice(LAYOUTS)
+    rows, keys = draw_lengths(rng, own.query), draw_lengths(rng, own.key)
     expected = own.inferred(layout, rows, keys)[0]
     tensors = [*own.inputs(layout), own.bias, own.mask, rows, keys, *[None] * 5]
     options = [own.heads, own.scale, own.before, own.after, layout, own.key.shape[1], own.mode, 1]
@@ -135,9 +135,9 @@ def prompt(dice, dtype):
 
 
 @case("IncreFlashAttentionV4", draws=4)
-def incremental(dice, dtype):
-    own, layout = Problem.draw(dice, dtype, rows=1, modes=[1]), dice.choice(LAYOUTS)
-    keys, (query, key, value) = draw_lengths(dice, own.key), own.inputs(layout)
+def incremental(rng, dtype):
+    own, layout = Problem.draw(rng, dtype, rows=1, modes=[1]), rng.choice(LAYOUTS)
+    keys, (query, key, value) = draw_lengths(rng, own.key), own.inputs(layout)
     expected = own.inferred(layout, keys=keys)[0]
     tensors = [query, (key,), (value,), own.bias, own.mask, keys, *[None] * 9]
     options = [own.heads, own.scale, layout, own.key.shape[1], 0, 1]
@@ -145,14 +145,14 @@ def incremental(dice, dtype):
 
 
 class Training:
-    def __init__(self, dice, dtype):
-        own = self.own = Problem.draw(dice, dtype)
-        self.layout, keep = dice.choice(["BSH", "SBH", "BSND", "BNSD"]), dice.choice([1, 0.75])
+    def __init__(self, rng, dtype):
+        own = self.own = Problem.draw(rng, dtype)
+        self.layout, keep = rng.choice(["BSH", "SBH", "BSND", "BNSD"]), rng.choice([1, 0.75])
         shape = (*own.query.shape[:3], own.key.shape[2])
         bits, keeps = None, 1
         if keep < 1:
             size = -(-torch.Size(shape).numel() // 128) * 16
-            bits = torch.randint(256, (size,), generator=dice.generator).to(torch.uint8)
+            bits = torch.randint(256, (size,), generator=rng.generator).to(torch.uint8)
             flat = (bits[:, None] >> torch.arange(8) & 1).flatten()
             keeps = flat[: torch.Size(shape).numel()].view(shape).double() / keep
         self.wide = [x.requires_grad_() for x in own.widened()]
@@ -164,8 +164,8 @@ class Training:
 
 
 @case("FlashAttentionScore", draws=8)
-def training(dice, dtype):
-    run = Training(dice, dtype)
+def training(rng, dtype):
+    run = Training(rng, dtype)
     expected = [(x, 1e-4) for x in run.statistics]
     expected.append(rounded(arranged(run.out.detach(), run.layout), 4, dtype))
     outs = [Out.like(each) for each, _ in expected]
@@ -174,9 +174,9 @@ def training(dice, dtype):
 
 
 @case("FlashAttentionScoreGrad", draws=8, optional=["dpseOut"])
-def training_gradient(dice, dtype):
-    run = Training(dice, dtype)
-    dy = dice.values(run.out.shape, dtype, 1)
+def training_gradient(rng, dtype):
+    run = Training(rng, dtype)
+    dy = rng.values(run.out.shape, dtype, 1)
     exact = list(torch.autograd.grad(run.out, run.wide, dy.double()))
     exact = [arranged(x, run.layout) for x in exact[:3]] + exact[3:] * (run.own.bias is not None)
     # The forward output comes rounded to its dtype, and each row adds that error to a key's sum.
@@ -191,29 +191,29 @@ def training_gradient(dice, dtype):
 test_random_cases = random_cases(__name__)
 
 
-def causal_by_bias(dice, rows=100, keys=192):
+def causal_by_bias(rng, rows=100, keys=192):
     """As llama.cpp asks: grouped heads, a cache with unused places, and a bias for the mask."""
-    query, key = dice.values((1, 6, rows, 64), F16, 1), dice.values((1, 2, keys, 64), F16, 1)
+    query, key = rng.values((1, 6, rows, 64), F16, 1), rng.values((1, 2, keys, 64), F16, 1)
     bias = torch.full((1, 1, rows, keys), -torch.inf).triu(41).half()
-    return Problem(query, key, dice.values(key.shape, F16), bias, scale=0.125)
+    return Problem(query, key, rng.values(key.shape, F16), bias, scale=0.125)
 
 
-def attend(dice, own):
-    return call(dice, FUSED, *fused_arguments(own, "BNSD", Out.like(own.query)))
+def attend(rng, own):
+    return call(rng, FUSED, *fused_arguments(own, "BNSD", Out.like(own.query)))
 
 
 @pytest.mark.each_instruction_set
 def test_a_row_is_the_same_alone(every_configuration):
-    dice = Dice()
-    own = causal_by_bias(dice)
+    rng = Rng()
+    own = causal_by_bias(rng)
     expected = own.inferred("BNSD")[0]
     own.key[:, :, 140:] = torch.nan
-    whole = attend(dice, own)
+    whole = attend(rng, own)
     assert_same(whole, *expected, signed_zeros=False)
     for row in (0, 23, 24, 99):
         one = Problem(own.query[:, :, row, None], own.key, own.value, own.bias[:, :, row, None])
         one.scale = own.scale
-        assert torch.equal(attend(dice, one), whole[:, :, row, None])
+        assert torch.equal(attend(rng, one), whole[:, :, row, None])
 
 
 def workspace_of(name, arguments):
@@ -247,14 +247,14 @@ def test_memory_grows_with_the_sequence(every_configuration):
 @pytest.mark.parametrize("mode", [2, 3, 4])
 @pytest.mark.parametrize(("rows", "keys"), [(8, 8), (1, 8), (8, 5), (3, 2100), (2100, 3)])
 def test_a_band_takes_only_the_triangle(every_configuration, mode, rows, keys):
-    dice = Dice(mode, rows, keys)
-    query, key = (dice.values((1, 1, size, 8), F16, 1) for size in (rows, keys))
+    rng = Rng(mode, rows, keys)
+    query, key = (rng.values((1, 1, size, 8), F16, 1) for size in (rows, keys))
     own = Problem(query, key, key, mask=TRIANGLE[None, None].char() * 3, mode=mode, after=0)
-    assert_same(attend(dice, own), *own.inferred("BNSD")[0], signed_zeros=False)
+    assert_same(attend(rng, own), *own.inferred("BNSD")[0], signed_zeros=False)
 
     own.mask = TRIANGLE.clone()
     own.mask[:, 0] = True  # a key that is padding
-    made = Call(dice, FUSED, *fused_arguments(own, "BNSD", Out.like(query)))
+    made = Call(rng, FUSED, *fused_arguments(own, "BNSD", Out.like(query)))
     with refused(507035, "attenMaskOptional is not the triangle"):
         made.run()
     made.assert_unchanged()
@@ -265,26 +265,26 @@ def test_a_band_takes_only_the_triangle(every_configuration, mode, rows, keys):
 )
 @pytest.mark.parametrize("shape", [(2, 1, 8, 8), (2, 1, 2048, 2048), (2048, 2049), (2048,)])
 def test_a_band_refuses_a_mask_of_another_shape(every_configuration, name, shape):
-    arguments, parameters = case_of(name).draw(Dice(), F16)[0], TABLE[name]["parameters"]
+    arguments, parameters = case_of(name).draw(Rng(), F16)[0], TABLE[name]["parameters"]
     arguments[parameters.index("attenMaskOptional")] = acl.Tensor(
         None, torch.bool, Layout.dense(*shape)
     )
     for mode in 2, 3, 4:
         arguments[parameters.index("sparseMode")] = mode
         with refused(INVALID, f"attenMaskOptional has shape {list(shape)}", "[2048, 2048]"):
-            call(Dice(), name, *arguments)
+            call(Rng(), name, *arguments)
 
 
 @pytest.mark.parametrize("name", ["FlashAttentionScore", "FlashAttentionScoreGrad"])
 @pytest.mark.parametrize("parameter", ["attenMaskOptional", "pseShiftOptional"])
 def test_training_crops_no_mask_or_bias(every_configuration, name, parameter):
-    arguments, parameters = case_of(name).draw(Dice(), F16)[0], TABLE[name]["parameters"]
+    arguments, parameters = case_of(name).draw(Rng(), F16)[0], TABLE[name]["parameters"]
     arguments[parameters.index("attenMaskOptional")] = None
     arguments[parameters.index("sparseMode")] = 0
     dtype = torch.bool if "Mask" in parameter else F16
     arguments[parameters.index(parameter)] = TRIANGLE[:200, :200].to(dtype)
     with refused(INVALID, f"{parameter} has shape [200, 200]", "larger than the scores"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)
 
 
 X = torch.ones(2, 4, 3, 8).half()
@@ -312,4 +312,4 @@ def test_a_rule(every_configuration, changes, words):
     for position, change in changes.items():
         arguments[position] = change
     with refused(INVALID, words):
-        call(Dice(), FUSED, *arguments)
+        call(Rng(), FUSED, *arguments)

@@ -24,22 +24,22 @@ def with_outs(arguments, exact, size, dtype):
 
 
 @case("ThnnFusedLstmCell", listed=2)
-def cell(dice, dtype):
-    rows, width = dice.randint(0, 5), dice.choice([1, 19])
-    parts = [dice.values((rows, 4 * width), dtype, 1) for _ in range(2)]
-    biases = [dice.choice([None, dice.values([4 * width], dtype, 1)]) for _ in range(2)]
-    state = dice.values((rows, width), dtype, 1)
+def cell(rng, dtype):
+    rows, width = rng.randint(0, 5), rng.choice([1, 19])
+    parts = [rng.values((rows, 4 * width), dtype, 1) for _ in range(2)]
+    biases = [rng.choice([None, rng.values([4 * width], dtype, 1)]) for _ in range(2)]
+    state = rng.values((rows, width), dtype, 1)
     gates = sum(widened(x) for x in parts + biases if x is not None)
     exact = [*step(gates, widened(state)), activated(gates)]
     return with_outs([*parts, state, *biases], exact, 5, dtype)
 
 
 @case("ThnnFusedLstmCellBackward", listed=2)
-def cell_gradient(dice, dtype):
-    shape = dice.randint(1, 5), dice.choice([1, 19])
-    gates = dice.values((shape[0], 4 * shape[1]), torch.float64, 1).requires_grad_()
-    state, *above = (dice.values(shape, dtype, 1) for _ in range(3))
-    above[dice.randrange(2)] = dice.choice([None, above[0]])
+def cell_gradient(rng, dtype):
+    shape = rng.randint(1, 5), rng.choice([1, 19])
+    gates = rng.values((shape[0], 4 * shape[1]), torch.float64, 1).requires_grad_()
+    state, *above = (rng.values(shape, dtype, 1) for _ in range(3))
+    above[rng.randrange(2)] = rng.choice([None, above[0]])
     wide = widened(state).requires_grad_()
     results = step(gates, wide)
     total = sum((x * y).sum() for x, y in zip(results, above, strict=True) if y is not None)
@@ -55,8 +55,8 @@ def with_results(arguments, dtype, values, mask):
 
 
 @case("FakeQuantPerTensorAffineCachemask")
-def per_tensor(dice, dtype):
-    x, is_on = dice.values(dice.shape(), dtype), dice.choice([0, 1, 1])
+def per_tensor(rng, dtype):
+    x, is_on = rng.values(rng.shape(), dtype), rng.choice([0, 1, 1])
     grid = [torch.tensor([0.3]), torch.tensor([3], dtype=torch.int32)]
     results = torch._fake_quantize_per_tensor_affine_cachemask_tensor_qparams(
         x.float(), *grid, torch.tensor([is_on]), -8, 7
@@ -67,11 +67,11 @@ def per_tensor(dice, dtype):
 
 
 @case("FakeQuantPerChannelAffineCachemask")
-def per_channel(dice, dtype):
-    x = dice.values(dice.shape(1), dtype)
-    axis = dice.randrange(x.dim())
-    scales = dice.values([x.shape[axis]], torch.float32, 0.3).abs() + 0.1
-    rest = [scales, dice.indices(scales.shape, 7).int(), axis, -8, 7]
+def per_channel(rng, dtype):
+    x = rng.values(rng.shape(1), dtype)
+    axis = rng.randrange(x.dim())
+    scales = rng.values([x.shape[axis]], torch.float32, 0.3).abs() + 0.1
+    rest = [scales, rng.indices(scales.shape, 7).int(), axis, -8, 7]
     results = torch.ops.aten.fake_quantize_per_channel_affine_cachemask(x.float(), *rest)
     return with_results([x, *rest], dtype, *results)
 

@@ -140,12 +140,12 @@ def test_the_first_operator_to_make_a_nan_is_named_at_its_line(tmp_path):
     script = tmp_path / "my script.py"
     script.write_text(
         "import math, torch, acl\n"
-        "from calls import Dice, Out, Scalar, call\n"
+        "from calls import Rng, Out, Scalar, call\n"
         "with acl.started({}):\n"
         "    x = torch.tensor([[1.0, 2], [-3, 4]])\n"
-        "    call(Dice(), 'Adds', x, Scalar(-math.inf), Scalar(1), Out.like(x))\n"
-        "    y = call(Dice(), 'Log', x, Out.like(x))\n"
-        "    call(Dice(), 'Exp', y, Out.like(x))\n"
+        "    call(Rng(), 'Adds', x, Scalar(-math.inf), Scalar(1), Out.like(x))\n"
+        "    y = call(Rng(), 'Log', x, Out.like(x))\n"
+        "    call(Rng(), 'Exp', y, Out.like(x))\n"
     )
     paths = f"{ROOT}/python:{ROOT}/tests/conformance"
     done = foothill("check", "--nan", sys.executable, script, PYTHONPATH=paths)

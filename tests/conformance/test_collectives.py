@@ -221,10 +221,10 @@ def test_ranks_that_do_not_fit_together(job, second, pattern):
 
 
 def send_junk(address):
-    dice = random.Random(0)
+    rng = random.Random(0)
     for size in (1, 40, 41, 100_000):
         with socket.create_connection(address) as junk, suppress(ConnectionError):
-            junk.sendall(dice.randbytes(size))
+            junk.sendall(rng.randbytes(size))
 
 
 def test_strangers_at_the_root_are_dropped(job):

@@ -4,18 +4,18 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import ACCEPTED, Dice, Out, Scalar, call
+from calls import ACCEPTED, Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
 @case("Addmm")
-def addmm(dice, dtype):
-    rows, inner, columns = (dice.choice([0, 1, 5, 17, 70]) for _ in range(3))
-    a, b = dice.values((rows, inner), dtype), dice.values((inner, columns), dtype)
-    start = dice.values(dice.part_of((rows, columns)), dtype)
-    beta, alpha = dice.choice([0, 1, -2]), dice.choice([1, 3])
+def addmm(rng, dtype):
+    rows, inner, columns = (rng.choice([0, 1, 5, 17, 70]) for _ in range(3))
+    a, b = rng.values((rows, inner), dtype), rng.values((inner, columns), dtype)
+    start = rng.values(rng.part_of((rows, columns)), dtype)
+    beta, alpha = rng.choice([0, 1, -2]), rng.choice([1, 3])
     exact = torch.addmm(widened(start), widened(a), widened(b), beta=beta, alpha=alpha)
     sizes = 2 * widened(start).abs() + 3 * widened(a).abs() @ widened(b).abs()
     if beta == 0 and dtype.is_floating_point:
@@ -25,10 +25,10 @@ def addmm(dice, dtype):
 
 
 @case("SoftmaxBackward")
-def softmax_backward(dice, dtype):
-    gradient = dice.values(dice.shape(least_size=0), dtype)
-    dim = dice.randrange(-max(gradient.dim(), 1), max(gradient.dim(), 1))
-    y = widened(dice.values(gradient.shape, dtype)).softmax(dim).to(dtype)
+def softmax_backward(rng, dtype):
+    gradient = rng.values(rng.shape(least_size=0), dtype)
+    dim = rng.randrange(-max(gradient.dim(), 1), max(gradient.dim(), 1))
+    y = widened(rng.values(gradient.shape, dtype)).softmax(dim).to(dtype)
     exact = torch._softmax_backward_data(widened(gradient), widened(y), dim, torch.float64)
     terms = widened(gradient).abs() * widened(y)
     sizes = terms + widened(y) * terms.sum(dim, keepdim=True)
@@ -36,12 +36,12 @@ def softmax_backward(dice, dtype):
 
 
 @case("LayerNormBackward")
-def layer_norm_backward(dice, dtype):
-    x = dice.values(dice.shape(1, least_size=0), dtype)
-    gradient, shape = dice.values(x.shape, dtype), list(x.shape[dice.randrange(x.dim()) :])
-    weight = dice.choice([None, dice.values(shape, dice.choice([dtype, torch.float32]))])
-    mask = [dice.random() < 0.7 for _ in range(3)]
-    mask[dice.randrange(3)] = True
+def layer_norm_backward(rng, dtype):
+    x = rng.values(rng.shape(1, least_size=0), dtype)
+    gradient, shape = rng.values(x.shape, dtype), list(x.shape[rng.randrange(x.dim()) :])
+    weight = rng.choice([None, rng.values(shape, rng.choice([dtype, torch.float32]))])
+    mask = [rng.random() < 0.7 for _ in range(3)]
+    mask[rng.randrange(3)] = True
     wide = torch.ones(shape).double() if weight is None else widened(weight)
     _, mean, rstd = torch.native_layer_norm(widened(x), shape, None, None, 1e-2)
     mean, rstd = mean.float(), rstd.float()
@@ -61,9 +61,9 @@ def layer_norm_backward(dice, dtype):
 
 
 @case("ForeachMulScalarV2")
-def foreach_mul_scalar(dice, dtype):
+def foreach_mul_scalar(rng, dtype):
     members = [
-        dice.values(dice.shape(most=300, least_size=0), dtype) for _ in range(dice.randint(1, 9))
+        rng.values(rng.shape(most=300, least_size=0), dtype) for _ in range(rng.randint(1, 9))
     ]
     factor = True if dtype == torch.bool else 3
     expected = [rounded(widened(x) * factor, 0, dtype) for x in members]
@@ -71,23 +71,23 @@ def foreach_mul_scalar(dice, dtype):
 
 
 @case("InplaceUniform")
-def uniform(dice, dtype):
+def uniform(rng, dtype):
     """The numbers are the same in another layout, as fractions of another span."""
     x, seed, offset = (
-        dice.values(dice.shape(least_size=0), dtype),
-        dice.getrandbits(64),
-        dice.getrandbits(64),
+        rng.values(rng.shape(least_size=0), dtype),
+        rng.getrandbits(64),
+        rng.getrandbits(64),
     )
     unit = x.flatten().to(torch.promote_types(dtype, torch.float32))
-    fractions = widened(call(dice, "InplaceUniform", unit, 0, 1, seed, offset)).view(x.shape)
+    fractions = widened(call(rng, "InplaceUniform", unit, 0, 1, seed, offset)).view(x.shape)
     # The span is half a unit of 6 shorter, so that nothing rounds to its end.
     return [x, -2, 6, seed, offset], [((8 * fractions - 2).to(dtype), 8 * torch.finfo(dtype).eps)]
 
 
 @case("Nonzero")
-def nonzero(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    x = x * (torch.rand(x.shape, generator=dice.generator) < dice.choice([0, 0.01, 0.5, 1]))
+def nonzero(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    x = x * (torch.rand(x.shape, generator=rng.generator) < rng.choice([0, 0.01, 0.5, 1]))
     return [x, Out((x.numel(), x.dim()), torch.int64)], [(x.nonzero(), 0)]
 
 
@@ -96,14 +96,14 @@ test_random_cases = random_cases(__name__)
 
 @pytest.mark.parametrize("dtype", ACCEPTED["InplaceUniform"], ids=str)
 def test_uniform_numbers_are_even_independent_and_below_their_end(dtype):
-    dice, count = Dice(), 200_000
+    rng, count = Rng(), 200_000
     x = torch.zeros(count, dtype=dtype)
     for start, end in [(0, 1), (-1, 0), (-3, -2.75), (5, 5)]:
-        drawn = call(dice, "InplaceUniform", x, start, end, 1, 0)
+        drawn = call(rng, "InplaceUniform", x, start, end, 1, 0)
         assert drawn.min() >= start
         assert drawn.max() < end or (drawn == start).all()
     draws = [
-        widened(call(dice, "InplaceUniform", x, 0, 1, *key)) for key in [(1, 0), (1, 12), (2, 0)]
+        widened(call(rng, "InplaceUniform", x, 0, 1, *key)) for key in [(1, 0), (1, 12), (2, 0)]
     ]
     shares = (draws[0].view(-1, 2) * 4).floor().matmul(torch.tensor([1.0, 4.0]).double())
     counts, each = shares.long().bincount(), count / 2 / 16
@@ -115,4 +115,4 @@ def test_uniform_numbers_are_even_independent_and_below_their_end(dtype):
 @pytest.mark.parametrize(("start", "end"), [(1, 0), (0, torch.nan), (0, 1e5), (-torch.inf, 0)])
 def test_uniform_numbers_need_a_span(start, end):
     with pytest.raises(AclError, match=r"161002.*in order, and finite as ACL_FLOAT16"):
-        call(Dice(), "InplaceUniform", torch.zeros(2).half(), start, end, 0, 0)
+        call(Rng(), "InplaceUniform", torch.zeros(2).half(), start, end, 0, 0)

@@ -5,30 +5,30 @@ import torch
 
 import acl
 from acl import AclError, Layout
-from calls import Call, Dice, Out, Placed, assert_same, call
+from calls import Call, Out, Placed, Rng, assert_same, call
 from composed import case, random_cases, rounded, widened
 from gradients import masked, pulled_back
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
-def draw_layer(dice, dtype):
+def draw_layer(rng, dtype):
     """An input, weights, and the arguments from the stride to the groups."""
     count, groups, transposed = (
-        dice.randint(1, 3),
-        dice.choice([1, 1, 2, 9, 20]),
-        dice.random() < 0.4,
+        rng.randint(1, 3),
+        rng.choice([1, 1, 2, 9, 20]),
+        rng.random() < 0.4,
     )
-    inputs, outputs = (dice.choice([1, 1, 2, 5] if groups > 2 else [1, 3, 18, 35]) for _ in "io")
-    kernel, stride, dilation = ([dice.choice([1, 1, 2, 3]) for _ in range(count)] for _ in "ksd")
+    inputs, outputs = (rng.choice([1, 1, 2, 5] if groups > 2 else [1, 3, 18, 35]) for _ in "io")
+    kernel, stride, dilation = ([rng.choice([1, 1, 2, 3]) for _ in range(count)] for _ in "ksd")
     sizes = [
-        d * (k - 1) + dice.randint(1, 30 // count**2) for k, d in zip(kernel, dilation, strict=True)
+        d * (k - 1) + rng.randint(1, 30 // count**2) for k, d in zip(kernel, dilation, strict=True)
     ]
-    padding = [dice.randint(0, (size - 1) // 2 if transposed else 3) for size in sizes]
-    extra = [dice.randrange(max(pair)) * transposed for pair in zip(stride, dilation, strict=True)]
-    x = dice.values((dice.choice([0, 1, 1, 1, 2, 3]), groups * inputs, *sizes), dtype)
+    padding = [rng.randint(0, (size - 1) // 2 if transposed else 3) for size in sizes]
+    extra = [rng.randrange(max(pair)) * transposed for pair in zip(stride, dilation, strict=True)]
+    x = rng.values((rng.choice([0, 1, 1, 1, 2, 3]), groups * inputs, *sizes), dtype)
     channels = (groups * inputs, outputs) if transposed else (groups * outputs, inputs)
-    weight = dice.values((*channels, *kernel), dtype, 1)
+    weight = rng.values((*channels, *kernel), dtype, 1)
     return x, weight, [stride, padding, dilation, transposed, extra, groups]
 
 
@@ -47,59 +47,59 @@ def convolver(options):
     return lambda x, weight, bias=None: torch.convolution(x, weight, bias, *options)
 
 
-def bias_for(dice, weight, options):
-    return dice.values([weight.shape[1] * options[5] if options[3] else len(weight)], weight.dtype)
+def bias_for(rng, weight, options):
+    return rng.values([weight.shape[1] * options[5] if options[3] else len(weight)], weight.dtype)
 
 
 @case("Convolution", optional=("bias",), draws=25)
-def convolution(dice, dtype):
-    x, weight, options = draw_layer(dice, dtype)
-    bias = dice.choice([[], [bias_for(dice, weight, options)]])
+def convolution(rng, dtype):
+    x, weight, options = draw_layer(rng, dtype)
+    bias = rng.choice([[], [bias_for(rng, weight, options)]])
     expected = expect(convolver(options), x, weight, *bias)
     return [x, weight, *(bias or [None]), *options, Out.like(expected[0]), 0], [expected]
 
 
 @case("ConvolutionBackward", optional=("biasSizes",), draws=25)
-def convolution_backward(dice, dtype):
-    x, weight, options = draw_layer(dice, dtype)
-    bias = bias_for(dice, weight, options)
-    gradient = dice.values(convolver(options)(widened(x), widened(weight)).shape, dtype)
+def convolution_backward(rng, dtype):
+    x, weight, options = draw_layer(rng, dtype)
+    bias = bias_for(rng, weight, options)
+    gradient = rng.values(convolver(options)(widened(x), widened(weight)).shape, dtype)
     mask, outs, expected = masked(
-        dice, expect_gradients(convolver(options), gradient, x, weight, bias)
+        rng, expect_gradients(convolver(options), gradient, x, weight, bias)
     )
     return [gradient, x, weight, list(bias.shape), *options, mask, 0, *outs], expected
 
 
 @case("ConvDepthwise2d", optional=("bias",), draws=3)
-def depthwise(dice, dtype):
-    channels, each = dice.choice([1, 5, 24]), dice.randint(1, 2)
+def depthwise(rng, dtype):
+    channels, each = rng.choice([1, 5, 24]), rng.randint(1, 2)
     x, weight = (
-        dice.values((2, channels, 9, 7), dtype),
-        dice.values((channels * each, 1, 3, 2), dtype),
+        rng.values((2, channels, 9, 7), dtype),
+        rng.values((channels * each, 1, 3, 2), dtype),
     )
     options = [[2, 1], [1, 0], [1, 2], False, [0], channels]
-    bias = bias_for(dice, weight, options)
+    bias = bias_for(rng, weight, options)
     expected = expect(convolver(options), x, weight, bias)
     return [x, weight, [3, 2], bias, *options[:3], Out.like(expected[0]), 0], [expected]
 
 
-def draw_tbc(dice, dtype):
-    pad = dice.randint(0, 2)
-    inputs = [dice.values(shape, dtype) for shape in [(9, 2, 5), (3, 5, 4), (4,)]]
+def draw_tbc(rng, dtype):
+    pad = rng.randint(0, 2)
+    inputs = [rng.values(shape, dtype) for shape in [(9, 2, 5), (3, 5, 4), (4,)]]
     return inputs, pad, lambda *wide: torch.conv_tbc(*wide, pad)
 
 
 @case("ConvTbc", draws=2)
-def tbc(dice, dtype):
-    inputs, pad, function = draw_tbc(dice, dtype)
+def tbc(rng, dtype):
+    inputs, pad, function = draw_tbc(rng, dtype)
     expected = expect(function, *inputs)
     return [*inputs, pad, Out.like(expected[0]), 0], [expected]
 
 
 @case("ConvTbcBackward", draws=2)
-def tbc_backward(dice, dtype):
-    inputs, pad, function = draw_tbc(dice, dtype)
-    gradient = dice.values((7 + 2 * pad, 2, 4), dtype)
+def tbc_backward(rng, dtype):
+    inputs, pad, function = draw_tbc(rng, dtype)
+    gradient = rng.values((7 + 2 * pad, 2, 4), dtype)
     expected = expect_gradients(function, gradient, *inputs)
     return [gradient, *inputs, pad, 0, *map(Out.like, inputs)], expected
 
@@ -124,9 +124,9 @@ def chain(left, right):
 @pytest.mark.parametrize(("groups", "inputs", "outputs"), [(1, 33, 83), (37, 1, 1), (18, 2, 3)])
 def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
     """Several blocks of places and of channels, and for one group two sections of terms."""
-    dice = Dice(groups)
-    x = dice.values((2, groups * inputs, 21, 20), dtype)
-    weight = dice.values((groups * outputs, inputs, 3, 3), dtype)
+    rng = Rng(groups)
+    x = rng.values((2, groups * inputs, 21, 20), dtype)
+    weight = rng.values((groups * outputs, inputs, 3, 3), dtype)
     windows = torch.nn.functional.unfold(x.float(), 3, padding=1).transpose(0, 1).flatten(1)
     totals = []
     for left, right in zip(weight.flatten(1).chunk(groups), windows.chunk(groups), strict=True):
@@ -137,15 +137,13 @@ def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
     for place in (dense, lambda each: each):
         out = place(Out.like(expected))
         assert_same(
-            call(dice, "Convolution", place(x), place(weight), None, *options, out, 0), expected
+            call(rng, "Convolution", place(x), place(weight), None, *options, out, 0), expected
         )
 
 
 def test_the_workspace_holds_no_windows():
     x, weight = torch.ones(1, 8, 40, 40), torch.ones(8, 8, 7, 7)
-    made = Call(
-        Dice(), "Convolution", x, weight, None, [1], [3], [1], False, [0], 1, Out.like(x), 0
-    )
+    made = Call(Rng(), "Convolution", x, weight, None, [1], [3], [1], False, [0], 1, Out.like(x), 0)
     size, executor = acl.plan(made.name, *made.arguments)
     acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
     assert size < 1.5 * x.nbytes
@@ -172,4 +170,4 @@ def test_a_rule(changes, words):
     x, weight, out = torch.ones(1, 2, 5), torch.ones(4, 2, 3), Out((1, 4, 3), torch.float32)
     arguments = dict(enumerate([x, weight, None, [1], [0], [1], False, [0], 1, out, 0]))
     with pytest.raises(AclError, match="161002.*" + words):
-        call(Dice(), "Convolution", *(arguments | changes).values())
+        call(Rng(), "Convolution", *(arguments | changes).values())

@@ -5,14 +5,14 @@ import torch
 
 import acl
 from acl import Layout
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from cases import Buffer
 from conftest import CONFIGURATIONS
 from test_attention import training
 
-X = Dice().values((1300, 1100), torch.float32)
+X = Rng().values((1300, 1100), torch.float32)
 COLUMN, ROW = Out((1300, 1), X.dtype), Out((1, 1100), X.dtype)
-INDEX = Dice().indices((1300,), 50)
+INDEX = Rng().indices((1300,), 50)
 CALLS = {
     "sum": ["ReduceSum", X, [], False, X.dtype, Out((), X.dtype)],
     "sum of columns": ["ReduceSum", X, [0], True, X.dtype, ROW],
@@ -34,7 +34,7 @@ CALLS = {
     "add": ["Add", X.bfloat16(), X[0].bfloat16(), Scalar(0.3), Out.like(X.bfloat16())],
     "index add": ["IndexAdd", X[:50], 0, INDEX, X, Scalar(1), Out.like(X[:50])],
     "matrices": ["Mm", X[:400, :300], X[:300], Out((400, 1100), X.dtype), 0],
-    "attention": ["FlashAttentionScore", *training(Dice(3), torch.float32)[0]],
+    "attention": ["FlashAttentionScore", *training(Rng(3), torch.float32)[0]],
     "a vector and a matrix": ["Matmul", X[:, 0], X, Out((1100,), X.dtype), 0],
 }
 
@@ -45,7 +45,7 @@ def test_every_configuration_gives_the_same_bits(case):
     results = set()
     for settings in CONFIGURATIONS.values():
         with acl.started(settings):
-            outs = call(Dice(case), *CALLS[case])
+            outs = call(Rng(case), *CALLS[case])
             outs = outs if isinstance(outs, list) else [outs]
             results.add(b"".join(x.view(-1).view(torch.uint8).numpy().tobytes() for x in outs))
     assert len(results) == 1
@@ -54,12 +54,12 @@ def test_every_configuration_gives_the_same_bits(case):
 @pytest.mark.skipif("cuda" in CONFIGURATIONS, reason="cuBLAS chooses the order")
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64], ids=str)
 def test_a_row_of_a_product_is_the_same_alone(dtype):
-    dice, a, b = Dice(dtype), X[:70].to(dtype), X[70:160].T.to(dtype)
+    rng, a, b = Rng(dtype), X[:70].to(dtype), X[70:160].T.to(dtype)
     settings = {"FOOTHILL_BF16_INSTRUCTIONS": "off"}
     with acl.started(settings):
-        whole = call(dice, "BatchMatMul", a[None], b[None], Out((1, 70, 90), dtype), 0)
+        whole = call(rng, "BatchMatMul", a[None], b[None], Out((1, 70, 90), dtype), 0)
         for rows in (1, 1, 2, 8, 8, 24, 25):
-            part = call(dice, "BatchMatMul", a[None, -rows:], b[None], Out((1, rows, 90), dtype), 0)
+            part = call(rng, "BatchMatMul", a[None, -rows:], b[None], Out((1, rows, 90), dtype), 0)
             assert torch.equal(part, whole[:, -rows:])
 
 
@@ -78,7 +78,7 @@ def normalised(name, x, weight):
         "LayerNorm": [[length], weight, weight.flip(0), 1e-5, out, None, None],
         "RmsNorm": [weight, 1e-5, out, Out((len(x), 1), torch.float32)],
     }.get(name, [1, out])
-    result = call(Dice(f"{name} {x.shape}"), name, x, *arguments)
+    result = call(Rng(f"{name} {x.shape}"), name, x, *arguments)
     return (
         (result[0] if name == "RmsNorm" else result)
         .flatten()
@@ -92,7 +92,7 @@ def normalised(name, x, weight):
 @pytest.mark.parametrize("name", ["Softmax", "LogSoftmax", "LayerNorm", "RmsNorm"])
 def test_a_row_is_the_same_alone_and_in_a_batch(name, dtype):
     for length in (3, 45, 128, 4133):
-        x, weight = Dice().values((37, length), dtype), Dice().values((length,), dtype)
+        x, weight = Rng().values((37, length), dtype), Rng().values((length,), dtype)
         x[1::3] += 30  # far from 0, so the norms take another path
         results = set()
         for settings in CONFIGURATIONS.values():

@@ -15,15 +15,15 @@ from calls import (
     ACCEPTED,
     TABLE,
     UNSIGNED,
-    Dice,
     Out,
     Placed,
+    Rng,
     Scalar,
     assert_same,
     call,
     category,
     special_values,
-    with_twins,
+    with_in_place,
 )
 from cases import FLOATS, FULL, LARGE_LAYOUTS, Buffer, layouts, seeds, shapes
 from formulas import ROWS
@@ -89,7 +89,7 @@ def evaluate(row, inputs, numbers, dtype):
     ).nan_to_num(0, 0)
 
 
-def check(dice, name, inputs, numbers):
+def check(rng, name, inputs, numbers):
     row = ROWS[name.removeprefix("Inplace")]
     dtype, first = promoted(row, inputs, numbers), inputs[0]
     is_refused = (dtype.is_complex and row.numbers[-1] == (2,) and numbers != (0,)) or (
@@ -100,7 +100,7 @@ def check(dice, name, inputs, numbers):
     if is_refused or category(result) > category(target):
         shape = torch.broadcast_shapes(*(x.shape for x in inputs if isinstance(x, torch.Tensor)))
         with pytest.raises(acl.AclError, match="161002"):
-            call(dice, name, *inputs, *numbers, Out(shape, target))
+            call(rng, name, *inputs, *numbers, Out(shape, target))
         return
     is_free = row.result != "same" and TABLE[name]["result_dtypes"] != ["ACL_BOOL"]
     if (
@@ -111,7 +111,7 @@ def check(dice, name, inputs, numbers):
         and not dtype.is_complex
     ):
         others = [d for d in FULL if category(result) <= category(d) < 3 and result not in UNSIGNED]
-        target = dice.choice([target, target, *others[:8]][: dice.choice([1, 10])])
+        target = rng.choice([target, target, *others[:8]][: rng.choice([1, 10])])
     expected, tolerance = evaluate(row, inputs, numbers, dtype)
     if row.ulps and target != result:
         tolerance = (
@@ -121,11 +121,11 @@ def check(dice, name, inputs, numbers):
         )
     elif dtype.is_complex and target != result and result != torch.bool:
         tolerance = tolerance + 1e-6 * expected.abs()
-    actual = call(dice, name, *inputs, *numbers, Out.like(expected, target))
+    actual = call(rng, name, *inputs, *numbers, Out.like(expected, target))
     assert_same(actual, expected.to(target), tolerance, row.signed_zeros)
 
 
-def draw_scalar(dice, kind, dtype):
+def draw_scalar(rng, kind, dtype):
     choices = {
         0: [True, False],
         1: [0, 1, 2, 3, 7, -1, -2],
@@ -134,100 +134,98 @@ def draw_scalar(dice, kind, dtype):
     }
     level = category(dtype)
     if kind == "A":
-        return Scalar(dice.choice([1, dice.choice(choices[level])]))
+        return Scalar(rng.choice([1, rng.choice(choices[level])]))
     if kind == "K":
-        return Scalar(dice.choice(choices[min(level, 2)][1:]))
-    value = dice.choice(choices[dice.choice([level, level, min(level, 1)])])
+        return Scalar(rng.choice(choices[min(level, 2)][1:]))
+    value = rng.choice(choices[rng.choice([level, level, min(level, 1)])])
     return Scalar(abs(value) if dtype in UNSIGNED else value)
 
 
 @pytest.mark.each_instruction_set
-@pytest.mark.parametrize("name", with_twins(ROWS))
+@pytest.mark.parametrize("name", with_in_place(ROWS))
 def test_special_values(name):
-    row, dice = ROWS[name.removeprefix("Inplace")], Dice(name)
+    row, rng = ROWS[name.removeprefix("Inplace")], Rng(name)
     for dtype in ACCEPTED[name]:
         values, tensors = special_values(dtype), row.inputs.count("T")
         for numbers in row.numbers * (1 if row.inputs == "T" * tensors else 3):
             grids = list(torch.meshgrid(*[values] * tensors, indexing="ij"))
             inputs = [
-                grids.pop(0) if kind == "T" else draw_scalar(dice, kind, dtype)
+                grids.pop(0) if kind == "T" else draw_scalar(rng, kind, dtype)
                 for kind in row.inputs
             ]
-            check(dice, name, inputs, numbers)
+            check(rng, name, inputs, numbers)
 
 
 @pytest.mark.each_instruction_set
-@pytest.mark.parametrize("name", with_twins(ROWS))
+@pytest.mark.parametrize("name", with_in_place(ROWS))
 def test_random_layouts_and_mixed_dtypes(name):
-    row, dice = ROWS[name.removeprefix("Inplace")], Dice(name)
+    row, rng = ROWS[name.removeprefix("Inplace")], Rng(name)
     plain = [dtype for dtype in ACCEPTED[name] if dtype not in UNSIGNED]
     lifts = [d for d in plain if 0 < category(d) < 3]
     for dtype in ACCEPTED[name] * 2:
-        shape, inputs = dice.shape(most=1500, least_size=0), []
+        shape, inputs = rng.shape(most=1500, least_size=0), []
         for kind in row.inputs:
-            other = dtype if dtype in UNSIGNED or dice.random() < 0.5 else dice.choice(plain)
+            other = dtype if dtype in UNSIGNED or rng.random() < 0.5 else rng.choice(plain)
             if kind == "T":
                 is_first = not any(isinstance(x, torch.Tensor) for x in inputs)
                 inputs.append(
-                    dice.values(shape, dtype)
-                    if is_first
-                    else dice.values(dice.part_of(shape), other)
+                    rng.values(shape, dtype) if is_first else rng.values(rng.part_of(shape), other)
                 )
             else:
                 inputs.append(
                     draw_scalar(
-                        dice,
+                        rng,
                         kind,
-                        dice.choice(lifts)
+                        rng.choice(lifts)
                         if kind == "S" and other != dtype and not dtype.is_complex
                         else dtype,
                     )
                 )
-        check(dice, name, inputs, dice.choice(row.numbers))
+        check(rng, name, inputs, rng.choice(row.numbers))
 
 
 @given(data=st.data(), shape=shapes(), seed=seeds)
 def test_the_engine_on_any_layouts(data, shape, seed):
-    dice = Dice(seed)
-    dtypes = [dice.choice([d for d in FULL if not d.is_complex]) for _ in range(2)]
+    rng = Rng(seed)
+    dtypes = [rng.choice([d for d in FULL if not d.is_complex]) for _ in range(2)]
     inputs = [
-        dice.values(dice.part_of(shape), torch.bool),
-        dice.values(shape, dtypes[0]),
-        dice.values(dice.part_of(shape), dtypes[1]),
+        rng.values(rng.part_of(shape), torch.bool),
+        rng.values(shape, dtypes[0]),
+        rng.values(rng.part_of(shape), dtypes[1]),
     ]
     expected = torch.where(inputs[0], *(x.to(torch.promote_types(*dtypes)) for x in inputs[1:]))
     placed = [Placed(x, data.draw(layouts(tuple(x.shape)))) for x in inputs]
     assert_same(
-        call(dice, "SWhere", *placed, Placed(Out.like(expected), data.draw(layouts(shape)))),
+        call(rng, "SWhere", *placed, Placed(Out.like(expected), data.draw(layouts(shape)))),
         expected,
     )
 
 
 @pytest.mark.parametrize("layout", LARGE_LAYOUTS.values(), ids=LARGE_LAYOUTS)
 def test_large_layouts(layout):
-    dice, dense = Dice(layout), Layout.dense(*layout.shape)
+    rng, dense = Rng(layout), Layout.dense(*layout.shape)
     for dtypes, is_input in [
         ((torch.float32,) * 2, True),
         ((torch.float16, torch.int8), True),
         ((torch.bfloat16, torch.float64), False),
     ]:
         a, b = (
-            dice.values(layout.shape, dtypes[0]),
-            dice.values(dice.part_of(layout.shape), dtypes[1]),
+            rng.values(layout.shape, dtypes[0]),
+            rng.values(rng.part_of(layout.shape), dtypes[1]),
         )
         expected = a.to(torch.promote_types(*dtypes)) * b.to(torch.promote_types(*dtypes))
         out = Placed(Out.like(expected), dense if is_input else layout)
-        assert_same(call(dice, "Mul", Placed(a, layout if is_input else dense), b, out), expected)
+        assert_same(call(rng, "Mul", Placed(a, layout if is_input else dense), b, out), expected)
 
 
 @pytest.mark.each_instruction_set
 @pytest.mark.parametrize("shape", [(9_000_001,), (3001, 3003), (35_001, 259)], ids=str)
 def test_past_the_cache(shape):
-    dice, dense = Dice(shape), Layout.dense(*shape)
+    rng, dense = Rng(shape), Layout.dense(*shape)
     a = (torch.arange(dense.count) % 1021).view(shape).float()
     backwards = Layout.of(torch.empty(shape[::-1], device="meta").t())
     actual = call(
-        dice, "Mul", Placed(a, backwards), Placed(a.half(), dense), Placed(Out.like(a), dense)
+        rng, "Mul", Placed(a, backwards), Placed(a.half(), dense), Placed(Out.like(a), dense)
     )
     assert torch.equal(actual, a * a)
 
@@ -246,32 +244,32 @@ def test_every_length_in_place():
 def test_inputs_that_the_output_overlaps(data, shape, seed):
     out = data.draw(layouts(shape))
     inputs = [
-        data.draw(layouts(Dice(seed).part_of(shape), may_repeat=True)),
+        data.draw(layouts(Rng(seed).part_of(shape), may_repeat=True)),
         data.draw(layouts(shape) | st.just(out)),
     ]
-    buffer = Buffer(Dice(seed).values((max(each.end for each in (out, *inputs)),), torch.int32))
+    buffer = Buffer(Rng(seed).values((max(each.end for each in (out, *inputs)),), torch.int32))
     acl.run("aclnnMul", *(buffer.tensor(each) for each in (*inputs, out)))
     out.over(buffer.host).copy_(inputs[0].over(buffer.host) * inputs[1].over(buffer.host))
     buffer.assert_matches()
 
 
 def test_the_rows_that_differ_from_pytorch():
-    dice, x = Dice(), torch.tensor([-1.0, 2.5, 9.0])
-    assert call(dice, "Clamp", x, Scalar(5), Scalar(3), Out.like(x)).tolist() == [5, 5, 5]
-    assert call(dice, "Clamp", x, None, Scalar(3), Out.like(x)).tolist() == [-1, 2.5, 3]
-    assert call(dice, "Clamp", x, None, None, Out.like(x)).tolist() == x.tolist()
-    assert call(dice, "ClampTensor", x, torch.tensor(0), None, Out.like(x)).tolist() == [0, 2.5, 9]
+    rng, x = Rng(), torch.tensor([-1.0, 2.5, 9.0])
+    assert call(rng, "Clamp", x, Scalar(5), Scalar(3), Out.like(x)).tolist() == [5, 5, 5]
+    assert call(rng, "Clamp", x, None, Scalar(3), Out.like(x)).tolist() == [-1, 2.5, 3]
+    assert call(rng, "Clamp", x, None, None, Out.like(x)).tolist() == x.tolist()
+    assert call(rng, "ClampTensor", x, torch.tensor(0), None, Out.like(x)).tolist() == [0, 2.5, 9]
     assert call(
-        dice, "Sin", torch.tensor([2**24 + 1]), Out((1,), torch.float64)
+        rng, "Sin", torch.tensor([2**24 + 1]), Out((1,), torch.float64)
     ).item() == pytest.approx(math.sin(2**24 + 1))
     large = torch.tensor([1, -1]).view(torch.uint64)
-    assert call(dice, "GtScalar", large, Scalar(5), Out((2,), torch.bool)).tolist() == [False, True]
-    assert call(dice, "Divs", large, Scalar(0.5), Out((2,), torch.float32)).tolist() == [2, 2**65]
+    assert call(rng, "GtScalar", large, Scalar(5), Out((2,), torch.bool)).tolist() == [False, True]
+    assert call(rng, "Divs", large, Scalar(0.5), Out((2,), torch.float32)).tolist() == [2, 2**65]
 
 
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64])
 def test_a_bound_that_the_dtype_cannot_hold_is_no_limit(dtype):
-    dice, x, least, most = Dice(), special_values(dtype), Scalar(-(2**63)), Scalar(2**63 - 1)
-    assert_same(call(dice, "Clamp", x, least, most, Out.like(x)), x)
-    assert_same(call(dice, "ClampMin", x, least, Out.like(x)), x)
-    assert_same(call(dice, "InplaceClampMax", x, most), x)
+    rng, x, least, most = Rng(), special_values(dtype), Scalar(-(2**63)), Scalar(2**63 - 1)
+    assert_same(call(rng, "Clamp", x, least, most, Out.like(x)), x)
+    assert_same(call(rng, "ClampMin", x, least, Out.like(x)), x)
+    assert_same(call(rng, "InplaceClampMax", x, most), x)

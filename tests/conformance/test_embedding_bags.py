@@ -4,24 +4,24 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, call
+from calls import Out, Rng, call
 from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
 @case("EmbeddingBag", optional=("perSampleWeights",), draws=12)
-def embedding_bag(dice, dtype):
-    weight, count = dice.values((9, dice.choice([1, 20])), dtype).round(), dice.choice([1, 7, 50])
+def embedding_bag(rng, dtype):
+    weight, count = rng.values((9, rng.choice([1, 20])), dtype).round(), rng.choice([1, 7, 50])
     indices, mode, padding = (
-        dice.indices([count], 9).long(),
-        dice.randrange(3),
-        dice.choice([-1, 2]),
+        rng.indices([count], 9).long(),
+        rng.randrange(3),
+        rng.choice([-1, 2]),
     )
-    starts = [0, *sorted(dice.randint(0, count) for _ in range(dice.randint(0, 5)))]
-    has_last = dice.random() < 0.5
+    starts = [0, *sorted(rng.randint(0, count) for _ in range(rng.randint(0, 5)))]
+    has_last = rng.random() < 0.5
     offsets = torch.tensor(starts + [count] * has_last)
-    factors = dice.choice([None, dice.values([count], dtype) if mode == 0 else None])
+    factors = rng.choice([None, rng.values([count], dtype) if mode == 0 else None])
     wide = factors if factors is None else widened(factors)
     exact, _, _, winners = torch.embedding_bag(
         widened(weight),
@@ -47,9 +47,9 @@ def embedding_bag(dice, dtype):
 
 
 @case("EmbeddingRenorm")
-def embedding_renorm(dice, dtype):
-    weight, indices = dice.values((9, 5), dtype), dice.indices(dice.shape(0, 2, 12), 9, -9)
-    options = [6.0, dice.choice([1, 2, 3.5])]
+def embedding_renorm(rng, dtype):
+    weight, indices = rng.values((9, 5), dtype), rng.indices(rng.shape(0, 2, 12), 9, -9)
+    options = [6.0, rng.choice([1, 2, 3.5])]
     exact = torch.embedding_renorm_(widened(weight).clone(), indices, *options)
     return [weight, indices, *options], [rounded(exact, 10, dtype)]
 
@@ -61,4 +61,4 @@ def test_only_sums_have_factors():
     x, index = torch.ones(2, 2), torch.tensor([0])
     outs = [Out((1, 2), x.dtype), *[Out.like(index)] * 3]
     with pytest.raises(AclError, match=r"161002.*with perSampleWeights it must be 0"):
-        call(Dice(), "EmbeddingBag", x, index, index, False, 1, False, x[0, :1], False, -1, *outs)
+        call(Rng(), "EmbeddingBag", x, index, index, False, 1, False, x[0, :1], False, -1, *outs)

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import acl
-from calls import ACCEPTED, Dice, Out, Scalar, assert_same, call, special_values
+from calls import ACCEPTED, Out, Rng, Scalar, assert_same, call, special_values
 
 pytestmark = [pytest.mark.usefixtures("every_configuration"), pytest.mark.each_instruction_set]
 
@@ -20,7 +20,7 @@ MOST = torch.finfo(torch.float64).max
 
 
 def run(name, x, *rest, dtype=None):
-    return call(Dice(name), name, x, *rest, Out.like(x, dtype))
+    return call(Rng(name), name, x, *rest, Out.like(x, dtype))
 
 
 def to_float(exact):
@@ -65,15 +65,12 @@ def test_the_cases_of_the_specification():
 @pytest.mark.parametrize("dtype", HALVES + WIDE, ids=str)
 @pytest.mark.parametrize(("mode", "whole"), [(1, math.trunc), (2, math.floor)])
 def test_quotients_up_to_the_last_exact_integer(dtype, mode, whole):
-    dice, last = Dice(dtype), 2 / torch.finfo(dtype).eps
+    rng, last = Rng(dtype), 2 / torch.finfo(dtype).eps
     b = rounded(
-        [
-            dice.choice([-1, 1]) * dice.choice([0.1, 1.5, dice.uniform(0.01, 9)])
-            for _ in range(2000)
-        ],
+        [rng.choice([-1, 1]) * rng.choice([0.1, 1.5, rng.uniform(0.01, 9)]) for _ in range(2000)],
         dtype,
     )
-    quotients = [dice.choice([-1, 1]) * int(last * 2 ** -dice.uniform(0.02, 6)) for _ in b]
+    quotients = [rng.choice([-1, 1]) * int(last * 2 ** -rng.uniform(0.02, 6)) for _ in b]
     a = (b.double() * rounded(quotients, torch.float64)).to(dtype)
     expected = [whole(x / y) for x, y in zip(fractions(a), fractions(b), strict=True)]
     assert run("DivMod", a, b, mode).tolist() == expected
@@ -123,11 +120,11 @@ def test_activations_at_the_ends_of_the_range(dtype):
 
 def test_ranges_wider_than_any_number():
     ends, out = (Scalar(-MOST), Scalar(MOST)), Out((3,), torch.float64)
-    assert call(Dice(), "Linspace", *ends, 3, out).tolist() == [-MOST, 0, MOST]
+    assert call(Rng(), "Linspace", *ends, 3, out).tolist() == [-MOST, 0, MOST]
     out = Out((3,), torch.complex128)
-    assert call(Dice(), "Linspace", *ends, 3, out).tolist() == [-MOST, 0, MOST]
+    assert call(Rng(), "Linspace", *ends, 3, out).tolist() == [-MOST, 0, MOST]
     out = Out((2,), torch.float64)
-    assert call(Dice(), "Arange", *ends, Scalar(MOST), out).tolist() == [-MOST, 0]
+    assert call(Rng(), "Arange", *ends, Scalar(MOST), out).tolist() == [-MOST, 0]
 
 
 def times(a, b):
@@ -215,10 +212,10 @@ def test_integer_arithmetic_with_scalars_beyond_the_dtype(dtype, n):
     check(run("RemainderTensorScalar", x, Scalar(n)), lambda a: a % n)
     if n > 0:
         check(run("PowTensorScalar", x, Scalar(n)), lambda a: pow(a, n, 2**64))
-    actual = call(Dice(), "PowScalarTensor", Scalar(n), x, Out.like(x))
+    actual = call(Rng(), "PowScalarTensor", Scalar(n), x, Out.like(x))
     check(actual, lambda a: pow(n, a, 2**64) if a >= 0 else 0)
     if dtype in ACCEPTED["RemainderScalarTensor"]:
-        actual = call(Dice(), "RemainderScalarTensor", Scalar(n), x, Out.like(x))
+        actual = call(Rng(), "RemainderScalarTensor", Scalar(n), x, Out.like(x))
         check(actual, lambda a: n % a if a else n)
 
 

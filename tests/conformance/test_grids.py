@@ -5,38 +5,38 @@ import torch
 from torch.nn import functional
 
 from acl import AclError
-from calls import Dice, Out, call, moved
+from calls import Out, Rng, call, moved
 from composed import case, random_cases, rounded, widened
 from gradients import masked, pulled_back
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
-def draw_sampling(dice, dtype, count):
+def draw_sampling(rng, dtype, count):
     """Places are multiples of 1/16, so float and double agree on which side of an edge they are."""
     batch, sizes, places = (
-        dice.randint(1, 2),
-        *([dice.randint(1, 6) for _ in range(count)] for _ in "sp"),
+        rng.randint(1, 2),
+        *([rng.randint(1, 6) for _ in range(count)] for _ in "sp"),
     )
-    x = dice.values((batch, dice.randint(1, 4), *sizes), dtype)
-    grid = (dice.values((batch, *places, count), dtype, 1) * 16).round() / 16
-    options = [dice.randrange(5 - count), dice.randrange(3), dice.random() < 0.5]
+    x = rng.values((batch, rng.randint(1, 4), *sizes), dtype)
+    grid = (rng.values((batch, *places, count), dtype, 1) * 16).round() / 16
+    options = [rng.randrange(5 - count), rng.randrange(3), rng.random() < 0.5]
     return x, grid, options, lambda x, grid: torch.grid_sampler(x, grid, *options)
 
 
 def register(count):
     @case(f"GridSampler{count}D", draws=8)
-    def forward(dice, dtype):
-        x, grid, options, function = draw_sampling(dice, dtype, count)
+    def forward(rng, dtype):
+        x, grid, options, function = draw_sampling(rng, dtype, count)
         exact = function(widened(x), widened(grid))
         return [x, grid, *options, Out.like(exact, dtype)], [rounded(exact, 30, dtype)]
 
     @case(f"GridSampler{count}DBackward", draws=8)
-    def backward(dice, dtype):
-        x, grid, options, function = draw_sampling(dice, dtype, count)
-        incoming = dice.values((*x.shape[:2], *grid.shape[1:-1]), dtype)
+    def backward(rng, dtype):
+        x, grid, options, function = draw_sampling(rng, dtype, count)
+        incoming = rng.values((*x.shape[:2], *grid.shape[1:-1]), dtype)
         exact = pulled_back(function, incoming, x, grid)
-        mask, outs, expected = masked(dice, [rounded(each, 500, dtype) for each in exact])
+        mask, outs, expected = masked(rng, [rounded(each, 500, dtype) for each in exact])
         return [incoming, x, grid, *options, mask, *outs], expected
 
 
@@ -45,18 +45,18 @@ register(3)
 
 
 @case("AffineGrid", draws=5)
-def affine_grid(dice, dtype):
-    count, aligns = dice.randint(2, 3), dice.random() < 0.5
-    size = [dice.randint(1, 3), 5, *(dice.randint(1, 7) for _ in range(count))]
-    theta = dice.values((size[0], count, count + 1), dtype)
+def affine_grid(rng, dtype):
+    count, aligns = rng.randint(2, 3), rng.random() < 0.5
+    size = [rng.randint(1, 3), 5, *(rng.randint(1, 7) for _ in range(count))]
+    theta = rng.values((size[0], count, count + 1), dtype)
     exact = torch.affine_grid_generator(widened(theta), size, aligns)
     return [theta, size, aligns, Out.like(exact, dtype)], [rounded(exact, 20, dtype)]
 
 
 @case("ChannelShuffle", draws=2)
-def channel_shuffle(dice, dtype):
-    groups = dice.randint(1, 4)
-    x = dice.values((2, groups * dice.randint(1, 5), *dice.shape(1, 3, 50)), dtype)
+def channel_shuffle(rng, dtype):
+    groups = rng.randint(1, 4)
+    x = rng.values((2, groups * rng.randint(1, 5), *rng.shape(1, 3, 50)), dtype)
     expected = moved(lambda bits: functional.channel_shuffle(bits, groups), x)
     return [x, groups, Out.like(x)], [(expected, 0)]
 
@@ -80,4 +80,4 @@ OUT = Out.like(X)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match="161002.*" + words):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

@@ -6,7 +6,7 @@ import torch
 
 import acl
 from acl import Layout
-from calls import Call, Dice, Out, Placed, Scalar, assert_same, call
+from calls import Call, Out, Placed, Rng, Scalar, assert_same, call
 from cases import HALVES, Buffer
 
 pytestmark = [
@@ -43,7 +43,7 @@ def ways_to_add(x, index, source):
 
 @pytest.mark.parametrize(("rows", "width"), [(1, 1), (2, 3), (2, 70), (90_000, 1)], ids=str)
 def test_ones_do_not_stall(dtype, rows, width):
-    dice, count = Dice(rows, width), COUNTS[dtype]
+    rng, count = Rng(rows, width), COUNTS[dtype]
     x, ones = torch.zeros(rows, width, dtype=dtype), torch.ones(count, width, dtype=dtype)
     index, expected = torch.full((count,), rows - 1), x.clone()
     expected[-1] = count
@@ -53,11 +53,11 @@ def test_ones_do_not_stall(dtype, rows, width):
         "EmbeddingDenseBackward": [ones, index, rows, -1, False, Out.like(x)],
     }
     for name, arguments in ways.items():
-        assert_same(call(dice, name, *arguments), expected)
+        assert_same(call(rng, name, *arguments), expected)
 
 
 def test_gradients_and_bags_do_not_stall(dtype):
-    dice, count = Dice(), COUNTS[dtype]
+    rng, count = Rng(), COUNTS[dtype]
     line, one = torch.ones(1, 1, count, dtype=dtype), torch.ones(1, 1, 1, dtype=dtype)
     image, pixel = line[None], one[None]
     zeros, grid = torch.zeros(count, dtype=torch.int64), torch.zeros(1, 1, count, 2, dtype=dtype)
@@ -78,7 +78,7 @@ def test_gradients_and_bags_do_not_stall(dtype):
         "EmbeddingBag": [*bag, Out.like(zeros), Out.like(zeros[:1]), Out.like(zeros[:1])],
     }
     for name, arguments in ways.items():
-        result = call(dice, name, *arguments)
+        result = call(rng, name, *arguments)
         assert (result[0] if name == "EmbeddingBag" else result).item() == count, name
 
 
@@ -97,15 +97,15 @@ def test_gradients_and_bags_do_not_stall(dtype):
     ids=str,
 )
 def test_order_and_untouched_elements(dtype, rows, width, count, popular):
-    dice = Dice(rows, width)
-    chosen = dice.indices((popular,), rows).long()
-    index = chosen[dice.indices((count,), popular)]
+    rng = Rng(rows, width)
+    chosen = rng.indices((popular,), rows).long()
+    index = chosen[rng.indices((count,), popular)]
     # Large terms that cancel later make the result depend on the order, even in 16 bits.
-    source = dice.values((count, width), dtype)
+    source = rng.values((count, width), dtype)
     index[-(count // 4) :] = index[: count // 4]
     source[: count // 4] = 30_000
     source[-(count // 4) :] = -30_000
-    x, is_untouched = dice.values((rows, width), dtype), torch.bincount(index, minlength=rows) == 0
+    x, is_untouched = rng.values((rows, width), dtype), torch.bincount(index, minlength=rows) == 0
     expected = added(x, index, source)
     for tensor in (x, expected):
         tensor.view(torch.int16)[is_untouched] = SIGNALLING_NAN[dtype]
@@ -114,27 +114,27 @@ def test_order_and_untouched_elements(dtype, rows, width, count, popular):
         ("IndexAdd", [x, 0, index, dense(source), Scalar(1), dense(Out.like(x))]),
     ]
     for name, arguments in ways:
-        actual = call(dice, name, *arguments)
+        actual = call(rng, name, *arguments)
         assert torch.equal(actual.view(torch.int16), expected.view(torch.int16)), name
 
 
 @pytest.mark.parametrize(("rows", "width"), [(3, 2), (9000, 2), (3, 100)], ids=str)
 def test_alpha_times_source_is_not_rounded(dtype, rows, width):
-    dice = Dice(rows, width)
-    x, source = dice.values((rows, width), dtype), dice.values((500, width), dtype)
-    index = dice.indices((500,), 3)
+    rng = Rng(rows, width)
+    x, source = rng.values((rows, width), dtype), rng.values((500, width), dtype)
+    index = rng.indices((500,), 3)
     assert_same(
-        call(dice, "IndexAdd", x, 0, index, dense(source), Scalar(0.3), dense(Out.like(x))),
+        call(rng, "IndexAdd", x, 0, index, dense(source), Scalar(0.3), dense(Out.like(x))),
         added(x, index, source.float() * 0.3),
     )
 
 
 @pytest.mark.parametrize(("rows", "width"), [(3, 2), (9000, 2), (3, 100)], ids=str)
 def test_a_bad_index_changes_nothing(dtype, rows, width):
-    dice = Dice(rows, width)
-    x, source = dice.values((rows, width), dtype), dice.values((300, width), dtype)
+    rng = Rng(rows, width)
+    x, source = rng.values((rows, width), dtype), rng.values((300, width), dtype)
     for name, arguments in ways_to_add(x, torch.tensor([1] * 299 + [rows]), source).items():
-        bad = Call(dice, name, *arguments)
+        bad = Call(rng, name, *arguments)
         with pytest.raises(acl.AclError, match=f"507035.*changed nothing.* is {rows}"):
             bad.run()
         bad.assert_unchanged()
@@ -142,8 +142,8 @@ def test_a_bad_index_changes_nothing(dtype, rows, width):
 
 def test_the_source_may_be_part_of_the_target(dtype):
     """Its copy in the workspace is dense, so it has longer rows than the first phase saw."""
-    dice = Dice()
-    table, index = Buffer(dice.values((40 * 128,), dtype)), Buffer(dice.indices((20,), 2))
+    rng = Rng()
+    table, index = Buffer(rng.values((40 * 128,), dtype)), Buffer(rng.indices((20,), 2))
     whole, part = Layout.dense(40, 16, 8), Layout((20, 16, 8), (256, 16, 1))
     target, alpha = table.tensor(whole), acl.Scalar(torch.tensor(1))
     acl.run("aclnnIndexAdd", target, 0, index.tensor(), table.tensor(part), alpha, target)
@@ -153,8 +153,8 @@ def test_the_source_may_be_part_of_the_target(dtype):
 
 @pytest.mark.parametrize("width", [1, 8, 512])
 def test_a_few_rows_need_no_copy_of_the_table(dtype, width):
-    dice, rows = Dice(width), 2**22 // width
-    table, source = (Buffer(dice.values((size * width,), dtype)) for size in (rows, 4))
+    rng, rows = Rng(width), 2**22 // width
+    table, source = (Buffer(rng.values((size * width,), dtype)) for size in (rows, 4))
     index = Buffer(torch.tensor([rows - 1, 5, rows - 1, 0]))
     whole, part = Layout.dense(rows, width), Layout.dense(4, width)
     target, alpha = table.tensor(whole), acl.Scalar(torch.tensor(1))

@@ -11,48 +11,48 @@ from calls import (
     ACCEPTED,
     BITS,
     Call,
-    Dice,
     Out,
     Placed,
+    Rng,
     Scalar,
     assert_same,
     call,
     moved,
+    with_in_place,
     with_out,
-    with_twins,
 )
 from cases import FLOATS, HALVES, Buffer, meta
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
-def along(dice, dtype, most=1500):
-    x = dice.values(dice.shape(1, most=most), dtype)
-    return x, dice.randrange(-x.dim(), x.dim())
+def along(rng, dtype, most=1500):
+    x = rng.values(rng.shape(1, most=most), dtype)
+    return x, rng.randrange(-x.dim(), x.dim())
 
 
-def take(dice, dtype):
-    x = dice.values(dice.shape(), dtype)
-    index = dice.indices(dice.shape(least_size=0), x.numel(), -x.numel())
+def take(rng, dtype):
+    x = rng.values(rng.shape(), dtype)
+    index = rng.indices(rng.shape(least_size=0), x.numel(), -x.numel())
     return with_out([x, index], moved(lambda bits: bits.take(index.long()), x))
 
 
-def element_index(dice, x, dim):
-    shape = [dice.choice([size, dice.randint(1, size)]) for size in x.shape]
-    shape[dim] = dice.index_count([0, 1, 2, 5, 30], x.shape[dim])
-    return dice.indices(shape, x.shape[dim])
+def element_index(rng, x, dim):
+    shape = [rng.choice([size, rng.randint(1, size)]) for size in x.shape]
+    shape[dim] = rng.index_count([0, 1, 2, 5, 30], x.shape[dim])
+    return rng.indices(shape, x.shape[dim])
 
 
-def gather(dice, dtype):
-    x, dim = along(dice, dtype, 500)
-    index = element_index(dice, x, dim)
+def gather(rng, dtype):
+    x, dim = along(rng, dtype, 500)
+    index = element_index(rng, x, dim)
     return with_out([x, dim, index], moved(lambda bits: bits.gather(dim, index.long()), x))
 
 
-def gather_slices(most_rank, dice, dtype):
-    x, dim = along(dice, dtype)
-    index = dice.indices(
-        dice.shape(0, min(most_rank, 9 - x.dim()), most=20, least_size=0), x.shape[dim]
+def gather_slices(most_rank, rng, dtype):
+    x, dim = along(rng, dtype)
+    index = rng.indices(
+        rng.shape(0, min(most_rank, 9 - x.dim()), most=20, least_size=0), x.shape[dim]
     )
     picks = index if most_rank > 1 else index.view(-1)
     return with_out(
@@ -61,19 +61,19 @@ def gather_slices(most_rank, dice, dtype):
     )
 
 
-def embedding(dice, dtype):
-    weight = dice.values(dice.shape(2, 2), dtype)
-    index = dice.indices(dice.shape(0, 7, most=40, least_size=0), len(weight))
+def embedding(rng, dtype):
+    weight = rng.values(rng.shape(2, 2), dtype)
+    index = rng.indices(rng.shape(0, 7, most=40, least_size=0), len(weight))
     return with_out([weight, index], moved(lambda bits: bits[index.long()], weight))
 
 
-def masked_select(dice, dtype):
-    shape = dice.shape(least_size=0)
-    x = dice.values(dice.part_of(shape), dtype)
-    chances = torch.rand(dice.part_of(shape), generator=dice.generator)
-    mask = chances < dice.choice([0, 0.001, 0.5, 0.999, 1])
+def masked_select(rng, dtype):
+    shape = rng.shape(least_size=0)
+    x = rng.values(rng.part_of(shape), dtype)
+    chances = torch.rand(rng.part_of(shape), generator=rng.generator)
+    mask = chances < rng.choice([0, 0.001, 0.5, 0.999, 1])
     room = Out((torch.broadcast_shapes(x.shape, mask.shape).numel(),), dtype)
-    given = dice.choice([mask, mask.byte() * 6])
+    given = rng.choice([mask, mask.byte() * 6])
     return [x, given, room], moved(lambda bits: bits.masked_select(mask), x)
 
 
@@ -105,9 +105,9 @@ def positions_of(x):
     return torch.arange(x.numel()).view(x.shape)
 
 
-def small_values(dice, shape, dtype):
+def small_values(rng, shape, dtype):
     """Complex numbers are whole, so that their products do not depend on a fused multiply-add."""
-    values = dice.values(shape, dtype, scale=1)
+    values = rng.values(shape, dtype, scale=1)
     return (
         torch.view_as_complex(torch.view_as_real(values).round().clamp(-1, 1))
         if dtype.is_complex
@@ -115,11 +115,11 @@ def small_values(dice, shape, dtype):
     )
 
 
-def scatter(form, dice, dtype):
-    x, dim = along(dice, dtype, 500)
-    x, index = small_values(dice, x.shape, dtype), element_index(dice, x, dim)
-    source = small_values(dice, [size + dice.randrange(2) for size in index.shape], dtype)
-    values, reduce = source[tuple(map(slice, index.shape))].contiguous(), dice.randrange(3)
+def scatter(form, rng, dtype):
+    x, dim = along(rng, dtype, 500)
+    x, index = small_values(rng, x.shape, dtype), element_index(rng, x, dim)
+    source = small_values(rng, [size + rng.randrange(2) for size in index.shape], dtype)
+    values, reduce = source[tuple(map(slice, index.shape))].contiguous(), rng.randrange(3)
     if form == "value":
         source, values = Scalar(2), torch.full(index.shape, 2).to(dtype)
     expected = serial(
@@ -128,50 +128,50 @@ def scatter(form, dice, dtype):
     return with_out([x, dim, index, source, *([] if form == "add" else [reduce])], expected)
 
 
-def scatter_slices(form, dice, dtype):
-    x, dim = along(dice, dtype)
+def scatter_slices(form, rng, dtype):
+    x, dim = along(rng, dtype)
     fills = form.startswith("fill")
-    count = dice.index_count([0, 1, 3, 12], x.shape[dim])
-    index = dice.indices((count,), x.shape[dim], -x.shape[dim] * fills)
+    count = rng.index_count([0, 1, 3, 12], x.shape[dim])
+    index = rng.indices((count,), x.shape[dim], -x.shape[dim] * fills)
     positions = positions_of(x).index_select(dim, index.long() % x.shape[dim])
     source = (
-        torch.full(positions.shape, 5).to(dtype) if fills else dice.values(positions.shape, dtype)
+        torch.full(positions.shape, 5).to(dtype) if fills else rng.values(positions.shape, dtype)
     )
     given = [
         index.tolist() if form == "fill from the host" else index,
         Scalar(5) if fills else source,
     ]
     if form == "add":
-        given.append(Scalar(dice.choice([1, 2])))
+        given.append(Scalar(rng.choice([1, 2])))
         wide = torch.float32 if dtype in HALVES else dtype
         source = (source.to(wide) * given[-1].value).to(wide)
     return with_out([x, dim, *given], serial(x, positions, source, form == "add"))
 
 
-def index_put(dice, dtype):
-    x = dice.values(dice.shape(1, 5, most=800), dtype)
-    shape, indices, keys, count = dice.shape(1, 2, most=12), [], [], None
+def index_put(rng, dtype):
+    x = rng.values(rng.shape(1, 5, most=800), dtype)
+    shape, indices, keys, count = rng.shape(1, 2, most=12), [], [], None
     while (axis := sum(i.dim() if i.dtype == torch.bool else 1 for i in indices)) < x.dim():
-        kind = dice.choice(["skip", "index", "index", "mask", "end" if indices else "mask"])
+        kind = rng.choice(["skip", "index", "index", "mask", "end" if indices else "mask"])
         if kind == "end":
             break
         if kind == "mask":
-            sizes = x.shape[axis : axis + dice.randint(1, 2)]
+            sizes = x.shape[axis : axis + rng.randint(1, 2)]
             has_others = any(isinstance(key, torch.Tensor) for key in keys)
             count = (
                 count
                 if count is not None
                 else shape[-1]
                 if has_others
-                else dice.randint(0, sizes.numel())
+                else rng.randint(0, sizes.numel())
             )
             shape = (*shape[:-1], max(count, 1) if has_others or count else 1)
-            mask = torch.randperm(sizes.numel(), generator=dice.generator) < (
+            mask = torch.randperm(sizes.numel(), generator=rng.generator) < (
                 count if count <= sizes.numel() else 1
             )
             indices.append(mask.view(sizes))
         elif kind == "index":
-            indices.append(dice.indices(dice.part_of(shape), x.shape[axis], -x.shape[axis]))
+            indices.append(rng.indices(rng.part_of(shape), x.shape[axis], -x.shape[axis]))
         else:
             indices.append(torch.empty(0, dtype=torch.int64))
         keys.append(None if kind == "skip" else indices[-1])
@@ -180,10 +180,10 @@ def index_put(dice, dtype):
     # Not x[keys], which takes an index of rank 0 for a number, and so orders the axes otherwise.
     positions = torch.ops.aten.index(positions_of(x), keys)
     values, adds = (
-        dice.values(dice.choice([(), dice.part_of(positions.shape)]), dtype),
-        dice.random() < 0.5,
+        rng.values(rng.choice([(), rng.part_of(positions.shape)]), dtype),
+        rng.random() < 0.5,
     )
-    return [x, tuple(indices), values, adds, dice.random() < 0.5], serial(
+    return [x, tuple(indices), values, adds, rng.random() < 0.5], serial(
         x, positions, values.expand(positions.shape).contiguous(), adds
     )
 
@@ -207,20 +207,20 @@ CASES = {
 
 
 @pytest.mark.each_instruction_set
-@pytest.mark.parametrize("name", with_twins(CASES))
+@pytest.mark.parametrize("name", with_in_place(CASES))
 def test_random_cases(name):
-    dice, draw = Dice(name), CASES[name.removeprefix("Inplace")]
+    rng, draw = Rng(name), CASES[name.removeprefix("Inplace")]
     for dtype in ACCEPTED[name] * (40 if name == "IndexPutImpl" else 8):
-        arguments, expected = draw(dice, dtype)
-        assert_same(call(dice, name, *arguments), expected, signed_zeros=not dtype.is_complex)
+        arguments, expected = draw(rng, dtype)
+        assert_same(call(rng, name, *arguments), expected, signed_zeros=not dtype.is_complex)
 
 
 def test_the_serial_reference_is_pytorchs():
-    dice = Dice()
+    rng = Rng()
     x, source, index = (
-        dice.values((7, 5), torch.float32),
-        dice.values((40, 5), torch.float32),
-        dice.indices((40, 5), 7).long(),
+        rng.values((7, 5), torch.float32),
+        rng.values((40, 5), torch.float32),
+        rng.indices((40, 5), 7).long(),
     )
     for reduce, name in enumerate([None, "sum", "prod"]):
         expected = x.scatter_reduce(0, index, source, name) if name else x.scatter(0, index, source)
@@ -239,39 +239,39 @@ def test_the_serial_reference_is_pytorchs():
     ids=str,
 )
 def test_large_cases(shape, dim, count):
-    dice = Dice(shape)
-    x, index = dice.values(shape, dice.choice(FLOATS)), dice.indices((count,), shape[dim])
+    rng = Rng(shape)
+    x, index = rng.values(shape, rng.choice(FLOATS)), rng.indices((count,), shape[dim])
     positions = positions_of(x).index_select(dim, index)
     source, elements = (
-        dice.values(positions.shape, x.dtype),
-        dice.indices(positions.shape, shape[dim]),
+        rng.values(positions.shape, x.dtype),
+        rng.indices(positions.shape, shape[dim]),
     )
 
     def dense(tensor):
         return Placed(tensor, Layout.dense(*tensor.shape))
 
     assert_same(
-        call(dice, "IndexSelect", dense(x), dim, index, dense(Out.like(source))),
+        call(rng, "IndexSelect", dense(x), dim, index, dense(Out.like(source))),
         x.index_select(dim, index),
     )
     assert_same(
-        call(dice, "Gather", x, dim, dense(elements), Out.like(source)),
+        call(rng, "Gather", x, dim, dense(elements), Out.like(source)),
         x.gather(dim, elements.long()),
     )
     assert_same(
-        call(dice, "IndexAdd", x, dim, index, dense(source), Scalar(1), dense(Out.like(x))),
+        call(rng, "IndexAdd", x, dim, index, dense(source), Scalar(1), dense(Out.like(x))),
         serial(x, positions, source, 1),
     )
     assert_same(
-        call(dice, "InplaceIndexCopy", dense(x), dim, index, dense(source)),
+        call(rng, "InplaceIndexCopy", dense(x), dim, index, dense(source)),
         serial(x, positions, source, 0),
     )
     assert_same(
-        call(dice, "InplaceIndexFill", dense(x), dim, index, Scalar(3)),
+        call(rng, "InplaceIndexFill", dense(x), dim, index, Scalar(3)),
         x.index_fill(dim, index.long(), 3),
     )
     assert_same(
-        call(dice, "InplaceScatter", x, dim, dense(elements), dense(source), 1),
+        call(rng, "InplaceScatter", x, dim, dense(elements), dense(source), 1),
         serial(x, positions_of(x).gather(dim, elements.long()), source, 1),
     )
 
@@ -321,7 +321,7 @@ BAD_ROWS, BAD_ELEMENTS, MASK = (
     ],
 )
 def test_a_bad_index_is_named_and_changes_nothing(name, arguments, words):
-    bad = Call(Dice(name), name, *arguments)
+    bad = Call(Rng(name), name, *arguments)
     with pytest.raises(acl.AclError) as error:
         bad.run()
     assert error.value.code == 507035
@@ -341,18 +341,18 @@ def test_the_output_may_be_the_input():
 
 
 def test_unusual_ranks():
-    dice, one, zero = Dice(), torch.tensor(7.0), torch.tensor(0)
-    assert call(dice, "Gather", one, 0, zero, Out.like(one)) == 7
-    assert call(dice, "IndexSelect", one, -1, zero, Out.like(one)) == 7
-    assert call(dice, "ScatterAdd", one, 0, zero, one, Out.like(one)) == 14
+    rng, one, zero = Rng(), torch.tensor(7.0), torch.tensor(0)
+    assert call(rng, "Gather", one, 0, zero, Out.like(one)) == 7
+    assert call(rng, "IndexSelect", one, -1, zero, Out.like(one)) == 7
+    assert call(rng, "ScatterAdd", one, 0, zero, one, Out.like(one)) == 14
     layout = Layout.of(meta(*[2] * 12).transpose(0, 1))
-    x, index = dice.values(layout.shape, torch.int32), dice.indices((50,), 4096)
+    x, index = rng.values(layout.shape, torch.int32), rng.indices((50,), 4096)
     assert_same(
-        call(dice, "Take", Placed(x, layout), index, Out.like(index, x.dtype)), x.take(index.long())
+        call(rng, "Take", Placed(x, layout), index, Out.like(index, x.dtype)), x.take(index.long())
     )
 
 
 def test_an_empty_index_selects_nothing():
     x, none = torch.arange(6.0).view(2, 3), torch.empty(0, dtype=torch.int64)
     for indices in [(none,), (none, none)]:
-        assert_same(call(Dice(), "IndexPutImpl", x, indices, torch.tensor(9.0), False, False), x)
+        assert_same(call(Rng(), "IndexPutImpl", x, indices, torch.tensor(9.0), False, False), x)

@@ -16,7 +16,9 @@ LAYERS = [
     {"runtime"},
     {"check"},
     {"cpu", "cuda"},
-    {"plan", "json"},
+    {"backend"},
+    {"plan"},
+    {"math", "json"},
     {"base"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

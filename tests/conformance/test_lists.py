@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 
-from calls import Dice, Out, Scalar, call, updated
+from calls import Out, Rng, Scalar, call, updated
 from composed import case, random_cases, rounded, widened
 from test_refusals import INVALID, NULLPTR, refused
 
@@ -13,13 +13,13 @@ FUNCTIONS = "Abs Neg Sign Reciprocal Sqrt Exp Expm1 Log Log2 Log10 Log1p Sin Cos
 FUNCTIONS += " Sinh Cosh Tanh Sigmoid Erf Erfc"
 
 
-def shapes(dice):
-    return [dice.shape(most=200, least_size=0) for _ in range(dice.randint(1, 4))]
+def shapes(rng):
+    return [rng.shape(most=200, least_size=0) for _ in range(rng.randint(1, 4))]
 
 
-def small(dice, shape, dtype):
+def small(rng, shape, dtype):
     """Not 0, and such that no power overflows."""
-    x = dice.values(shape, dtype, 1)
+    x = rng.values(shape, dtype, 1)
     if dtype.is_floating_point or dtype.is_complex:
         return x + (x == 0)
     return x if dtype == torch.bool else (x.long() % 3 + 1).to(dtype)
@@ -28,13 +28,13 @@ def small(dice, shape, dtype):
 def register(name, kinds, reference):
     """A letter for each input: a list of Tensors, a Scalar, a List of scalars, or a Vector."""
 
-    def draw(dice, dtype):
-        sizes = shapes(dice)
+    def draw(rng, dtype):
+        sizes = shapes(rng)
         arguments, columns = [], []
         for kind in kinds:
-            numbers = [True if dtype == torch.bool else dice.randint(1, 3) for _ in sizes]
+            numbers = [True if dtype == torch.bool else rng.randint(1, 3) for _ in sizes]
             if kind == "T":
-                arguments.append(tuple(small(dice, shape, dtype) for shape in sizes))
+                arguments.append(tuple(small(rng, shape, dtype) for shape in sizes))
                 columns.append(map(widened, arguments[-1]))
                 continue
             numbers = numbers[:1] * len(sizes) if kind == "S" else numbers
@@ -74,34 +74,34 @@ for form, kinds in [("ScalarV2", "TTTS"), ("ScalarList", "TTTV")]:
 
 
 @case("ForeachRoundOffNumberV2", draws=8)
-def rounding(dice, dtype):
+def rounding(rng, dtype):
     modes = {1: torch.round, 2: torch.floor, 3: torch.ceil, 5: torch.trunc, 7: torch.frac}
-    members, mode = [dice.values(shape, dtype) for shape in shapes(dice)], dice.choice([*modes])
+    members, mode = [rng.values(shape, dtype) for shape in shapes(rng)], rng.choice([*modes])
     expected = [(modes[mode](widened(x)).to(dtype), 0) for x in members]
     return [tuple(members), Scalar(mode), tuple(map(Out.like, members))], expected
 
 
 @case("ForeachZeroInplace", draws=2)
-def zeros(dice, dtype):
-    members = [torch.zeros(shape, dtype=dtype) for shape in shapes(dice)]
+def zeros(rng, dtype):
+    members = [torch.zeros(shape, dtype=dtype) for shape in shapes(rng)]
     return [tuple(map(Out.like, members))], [(x, 0) for x in members]
 
 
 @case("ForeachNorm", draws=4)
-def norms(dice, dtype):
-    sizes, order = [*shapes(dice), (3, 30011)], dice.choice([1, 2, 2.0])
-    members = [dice.values(shape, dtype, 0.1) for shape in sizes]
+def norms(rng, dtype):
+    sizes, order = [*shapes(rng), (3, 30011)], rng.choice([1, 2, 2.0])
+    members = [rng.values(shape, dtype, 0.1) for shape in sizes]
     exact = [torch.linalg.vector_norm(widened(x), order) for x in members]
     outs = tuple(Out((), dtype) for _ in members)
     return [tuple(members), Scalar(order), outs], [rounded(x, x, dtype) for x in exact]
 
 
 @case("ApplyAdamWV2", optional=("OptionalRef",))
-def adamw(dice, dtype):
-    shape, steps = dice.shape(least_size=0), dice.choice([0, 1, 1000])
-    parameter, mean, gradient = (dice.values(shape, dtype) for _ in range(3))
-    square, greatest = (dice.values(shape, dtype).abs() + 1 for _ in range(2))
-    amsgrad, maximize = dice.random() < 0.5, dice.random() < 0.5
+def adamw(rng, dtype):
+    shape, steps = rng.shape(least_size=0), rng.choice([0, 1, 1000])
+    parameter, mean, gradient = (rng.values(shape, dtype) for _ in range(3))
+    square, greatest = (rng.values(shape, dtype).abs() + 1 for _ in range(2))
+    amsgrad, maximize = rng.random() < 0.5, rng.random() < 0.5
     state = [parameter, mean, square, greatest][: 3 + amsgrad]
     exact = [widened(x).clone() for x in state]
     numbers = {"lr": 0.125, "beta1": 0.875, "beta2": 0.96875, "weight_decay": 0.25, "eps": 0.0625}
@@ -121,18 +121,18 @@ def adamw(dice, dtype):
     sizes = widened(mean).abs() + widened(gradient).abs()
     expected = [rounded(x, x.abs() + sizes, dtype) for x in exact]
     expected[0] = (expected[0][0], expected[0][1] + torch.finfo(dtype).eps * sizes)
-    step = torch.tensor(dice.choice([steps, [float(steps)]]))
+    step = torch.tensor(rng.choice([steps, [float(steps)]]))
     tensors = [*map(updated, state), *[None] * (not amsgrad), gradient, step]
     return [*tensors, *numbers.values(), amsgrad, maximize], expected
 
 
 @case("FusedSgd")
-def sgd(dice, dtype):
-    sizes, scale = shapes(dice), dice.choice([None, torch.tensor(4.0)])
-    lists = [[dice.values(shape, dtype) for shape in sizes] for _ in range(3)]
+def sgd(rng, dtype):
+    sizes, scale = shapes(rng), rng.choice([None, torch.tensor(4.0)])
+    lists = [[rng.values(shape, dtype) for shape in sizes] for _ in range(3)]
     weights, slopes, buffers = ([widened(x).clone() for x in each] for each in lists)
     slopes = [x / (scale or 1) for x in slopes]
-    nesterov, maximize, is_first = (dice.random() < 0.5 for _ in range(3))
+    nesterov, maximize, is_first = (rng.random() < 0.5 for _ in range(3))
     numbers = {"weight_decay": 0.25, "momentum": 0.875, "lr": 0.125, "dampening": 0.5}
     buffers = [None] * len(sizes) if is_first else buffers
     options = {"nesterov": nesterov, "maximize": maximize, "foreach": False}
@@ -143,19 +143,19 @@ def sgd(dice, dtype):
 
 
 @case("ForeachNonFiniteCheckAndUnscale")
-def unscale(dice, dtype):
-    members = [dice.values(shape, dtype) for shape in shapes(dice)]
-    dice.choice(members).view(-1)[-1:] = dice.choice([1, 1, math.inf, -math.inf, math.nan])
-    before = dice.choice([0.0, 0.0, 1.0])
+def unscale(rng, dtype):
+    members = [rng.values(shape, dtype) for shape in shapes(rng)]
+    rng.choice(members).view(-1)[-1:] = rng.choice([1, 1, math.inf, -math.inf, math.nan])
+    before = rng.choice([0.0, 0.0, 1.0])
     found = torch.tensor([before if all(x.isfinite().all() for x in members) else 1.0])
     arguments = [tuple(map(updated, members)), updated(torch.tensor([before])), torch.tensor(0.25)]
     return arguments, [*((x / 4, 0) for x in members), (found, 0)]
 
 
 @case("AmpUpdateScale", draws=30)
-def update_scale(dice, dtype):
-    scale = torch.tensor(dice.choice([1024, torch.finfo(dtype).max]), dtype=dtype)
-    tracker, found = torch.tensor(dice.randint(0, 2), dtype=torch.int32), dice.random() < 0.3
+def update_scale(rng, dtype):
+    scale = torch.tensor(rng.choice([1024, torch.finfo(dtype).max]), dtype=dtype)
+    tracker, found = torch.tensor(rng.randint(0, 2), dtype=torch.int32), rng.random() < 0.3
     new_scale, new_tracker = scale.float().clone(), tracker.clone()
     torch._amp_update_scale_(new_scale, new_tracker, torch.tensor(float(found)), 2, 0.5, 3)
     new_scale = new_scale.to(dtype) if new_scale.to(dtype).isfinite() else scale
@@ -188,9 +188,9 @@ OUTS, STEP = (Out.like(X),), torch.tensor(0.0)
 )
 def test_a_rule(every_configuration, name, arguments, words):
     with refused(INVALID, name, words):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)
 
 
 def test_amsgrad_needs_its_state(every_configuration):
     with refused(NULLPTR, "amsgrad needs it"):
-        call(Dice(), "ApplyAdamWV2", X, X, X, None, X, STEP, 1, 0, 0, 0, 0, True, False)
+        call(Rng(), "ApplyAdamWV2", X, X, X, None, X, STEP, 1, 0, 0, 0, 0, True, False)

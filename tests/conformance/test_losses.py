@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Call, Dice, Out, call
+from calls import Call, Out, Rng, call
 from composed import case, random_cases, rounded, widened
 from gradients import pulled_back
 
@@ -14,27 +14,27 @@ pytestmark = pytest.mark.usefixtures("every_configuration")
 aten = torch.ops.aten
 
 
-def numbers(dice, shape, dtype):
-    return dice.values(shape, dtype, 1)
+def numbers(rng, shape, dtype):
+    return rng.values(shape, dtype, 1)
 
 
-def shares(dice, shape, dtype):
-    return dice.values(shape, dtype, 1).sigmoid()
+def shares(rng, shape, dtype):
+    return rng.values(shape, dtype, 1).sigmoid()
 
 
-def draw_loss(dice, dtype, function, makers, weights, options):
+def draw_loss(rng, dtype, function, makers, weights, options):
     """Self and the target, the arguments after them, and the loss as a function of the two."""
-    shape = dice.shape(most=300)
-    given = [dice.choice([None, shares(dice, shape[-1:], dtype)]) for _ in range(weights)]
-    rest = [dice.randrange(3), *map(dice.choice, options)]
+    shape = rng.shape(most=300)
+    given = [rng.choice([None, shares(rng, shape[-1:], dtype)]) for _ in range(weights)]
+    rest = [rng.randrange(3), *map(rng.choice, options)]
     wide = [each if each is None else widened(each) for each in given]
-    x, target = (make(dice, shape, dtype) for make in makers)
+    x, target = (make(rng, shape, dtype) for make in makers)
     return x, target, [*given, *rest], lambda x, target: function(x, target, *wide, *rest)
 
 
-def backward(draw, position, dice, dtype):
-    x, target, rest, function = draw(dice, dtype)
-    incoming = numbers(dice, function(widened(x), widened(target)).shape, dtype)
+def backward(draw, position, rng, dtype):
+    x, target, rest, function = draw(rng, dtype)
+    incoming = numbers(rng, function(widened(x), widened(target)).shape, dtype)
     exact = pulled_back(function, incoming, x, target)[position]
     return [incoming, x, target, *rest, Out.like(x)], [rounded(exact, exact.abs() + 5, dtype)]
 
@@ -43,8 +43,8 @@ def loss(name, function, makers=(numbers, numbers), weights=0, options=()):
     draw = partial(draw_loss, function=function, makers=makers, weights=weights, options=options)
 
     @case(name, draws=5)
-    def forward(dice, dtype):
-        x, target, rest, function = draw(dice, dtype)
+    def forward(rng, dtype):
+        x, target, rest, function = draw(rng, dtype)
         exact = function(widened(x), widened(target))
         sizes = exact.abs() + (x.numel() if exact.dim() == 0 else 3)
         return [x, target, *rest, Out.like(exact, dtype)], [rounded(exact, sizes, dtype)]
@@ -71,30 +71,30 @@ divergence = loss(
 case("KlDivTargetBackward", draws=5)(lambda *drawn: backward(divergence, 1, *drawn))
 
 
-def draw_classes(dice, dtype, is_image):
-    classes = dice.choice([1, 4, 70])
-    batch = [dice.choice([0, 1, 9, 40])] if is_image or dice.random() < 0.8 else []
-    area = [dice.randint(1, 4), 3] * is_image
-    x, ignored = dice.values((*batch, classes, *area), dtype), dice.choice([-100, 0])
-    target = dice.indices((*batch, *area), classes).long()
-    target[dice.values(target.shape, dtype) > 2] = ignored
-    return x, target, shares(dice, [classes], dtype), [dice.randrange(3), ignored]
+def draw_classes(rng, dtype, is_image):
+    classes = rng.choice([1, 4, 70])
+    batch = [rng.choice([0, 1, 9, 40])] if is_image or rng.random() < 0.8 else []
+    area = [rng.randint(1, 4), 3] * is_image
+    x, ignored = rng.values((*batch, classes, *area), dtype), rng.choice([-100, 0])
+    target = rng.indices((*batch, *area), classes).long()
+    target[rng.values(target.shape, dtype) > 2] = ignored
+    return x, target, shares(rng, [classes], dtype), [rng.randrange(3), ignored]
 
 
 def likelihood(name, function, gradient):
     @case(name, draws=8)
-    def forward(dice, dtype):
-        x, target, weight, options = draw_classes(dice, dtype, "2d" in name)
+    def forward(rng, dtype):
+        x, target, weight, options = draw_classes(rng, dtype, "2d" in name)
         exact = function(widened(x), target, widened(weight), *options)
         expected = [rounded(each, 3 * target.numel(), dtype) for each in exact]
         return [x, target, weight, *options, *(Out.like(each, dtype) for each in exact)], expected
 
     @case(name + "Backward", draws=8)
-    def backward(dice, dtype):
-        x, target, weight, options = draw_classes(dice, dtype, "2d" in name)
+    def backward(rng, dtype):
+        x, target, weight, options = draw_classes(rng, dtype, "2d" in name)
         losses, total = function(widened(x), target, widened(weight), *options)
         arguments = [
-            numbers(dice, losses.shape, dtype),
+            numbers(rng, losses.shape, dtype),
             x,
             target,
             weight,
@@ -113,22 +113,22 @@ likelihood("NLLLoss2d", aten.nll_loss2d_forward, aten.nll_loss2d_backward)
 
 
 @case("MultilabelMarginLoss", draws=6)
-def multilabel_margin(dice, dtype):
-    shape = (*dice.choice([[], [1], [6]]), dice.choice([1, 4, 20]))
-    x, target = numbers(dice, shape, dtype), dice.indices(shape, shape[-1], -1).long()
-    reduction = dice.randrange(3)
+def multilabel_margin(rng, dtype):
+    shape = (*rng.choice([[], [1], [6]]), rng.choice([1, 4, 20]))
+    x, target = numbers(rng, shape, dtype), rng.indices(shape, shape[-1], -1).long()
+    reduction = rng.randrange(3)
     exact = aten.multilabel_margin_loss_forward(widened(x), target, reduction)
     expected = [rounded(each, each.abs() + 1, dtype) for each in exact]
     return [x, target, reduction, *(Out.like(each, dtype) for each in exact)], expected
 
 
-def ctc_of(dice, dtype):
+def ctc_of(rng, dtype):
     """The arguments that both directions share, PyTorch's losses, and its alphas."""
-    frames, count, blank = dice.choice([1, 5, 30]), dice.randint(1, 4), dice.choice([0, 4])
-    chances = dice.values((frames, count, 5), dtype, 1).log_softmax(2)
-    targets = dice.indices((count, 6), 4) + (blank == 0)
-    lengths = [[dice.randint(1, frames) for _ in targets], [dice.randint(0, 6) for _ in targets]]
-    if dice.random() < 0.5:
+    frames, count, blank = rng.choice([1, 5, 30]), rng.randint(1, 4), rng.choice([0, 4])
+    chances = rng.values((frames, count, 5), dtype, 1).log_softmax(2)
+    targets = rng.indices((count, 6), 4) + (blank == 0)
+    lengths = [[rng.randint(1, frames) for _ in targets], [rng.randint(0, 6) for _ in targets]]
+    if rng.random() < 0.5:
         targets = torch.cat([row[:length] for row, length in zip(targets, lengths[1], strict=True)])
     losses, alphas = torch._ctc_loss(widened(chances), targets, *lengths, blank)
     for own, frame_count, length in zip(alphas, *lengths, strict=True):
@@ -141,16 +141,16 @@ def with_eight_states(alphas):
 
 
 @case("CtcLoss", draws=20)
-def ctc_loss(dice, dtype):
-    shared, blank, losses, alphas = ctc_of(dice, dtype)
+def ctc_loss(rng, dtype):
+    shared, blank, losses, alphas = ctc_of(rng, dtype)
     expected = [rounded(x, x.abs() + 1, dtype) for x in (losses, with_eight_states(alphas))]
     return [*shared, blank, False, *(Out.like(x) for x, _ in expected)], expected
 
 
 @case("CtcLossBackward", listed=1, draws=20)
-def ctc_gradient(dice, dtype):
-    shared, blank, losses, alphas = ctc_of(dice, dtype)
-    above, options = dice.values(losses.shape, dtype, 1), [blank, dice.random() < 0.5]
+def ctc_gradient(rng, dtype):
+    shared, blank, losses, alphas = ctc_of(rng, dtype)
+    above, options = rng.values(losses.shape, dtype, 1), [blank, rng.random() < 0.5]
     exact = torch.ops.aten._ctc_loss_backward(
         widened(above), widened(shared[0]), *shared[1:], losses, alphas, *options
     )
@@ -165,7 +165,7 @@ OUT, ONE = Out.like(X), Out((), torch.float32)
 
 
 def test_a_target_that_is_no_class_changes_nothing():
-    made = Call(Dice(), "NLLLoss", X, torch.tensor([-100, 3]), ROW, 1, -100, ONE, ONE)
+    made = Call(Rng(), "NLLLoss", X, torch.tensor([-100, 3]), ROW, 1, -100, ONE, ONE)
     with pytest.raises(AclError, match=r"507035.*target\[1\] is 3, outside \[0, 3\)"):
         made.run()
     made.assert_unchanged()
@@ -173,13 +173,13 @@ def test_a_target_that_is_no_class_changes_nothing():
 
 def test_certain_shares_have_a_finite_loss():
     x, target = torch.tensor([0.0, 1, 0, 1]), torch.tensor([0.0, 0, 1, 1])
-    assert call(Dice(), "BinaryCrossEntropy", x, target, None, 0, Out.like(x)).tolist() == [
+    assert call(Rng(), "BinaryCrossEntropy", x, target, None, 0, Out.like(x)).tolist() == [
         0,
         100,
         100,
         0,
     ]
-    assert call(Dice(), "KlDiv", x, target, 0, False, Out.like(x)).tolist() == [0, 0, 0, -1]
+    assert call(Rng(), "KlDiv", x, target, 0, False, Out.like(x)).tolist() == [0, 0, 0, -1]
 
 
 @pytest.mark.parametrize(
@@ -196,4 +196,4 @@ def test_certain_shares_have_a_finite_loss():
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match="161002.*" + words):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

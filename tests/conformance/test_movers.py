@@ -13,17 +13,17 @@ from calls import (
     ACCEPTED,
     UNSIGNED,
     Call,
-    Dice,
     Out,
     Placed,
+    Rng,
     Scalar,
     assert_same,
     call,
     category,
     moved,
     special_values,
+    with_in_place,
     with_out,
-    with_twins,
 )
 from cases import FULL, LARGE_LAYOUTS, Buffer
 
@@ -44,131 +44,127 @@ def converted(x, dtype):
     return x.to(dtype)
 
 
-def fill_tensor(dice, dtype):
+def fill_tensor(rng, dtype):
     x, value = (
-        dice.values(dice.shape(least_size=0), dtype),
-        dice.values(dice.choice([(), (1,)]), dice.choice(FULL)),
+        rng.values(rng.shape(least_size=0), dtype),
+        rng.values(rng.choice([(), (1,)]), rng.choice(FULL)),
     )
     return [x, value], converted(value, dtype).view(()).expand(x.shape)
 
 
-def constant(value, dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
+def constant(value, rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
     return [x], torch.full_like(x, value)
 
 
-def masked_fill(as_tensor, dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    mask = dice.values(dice.part_of(x.shape), torch.bool)
-    value = dice.values(
-        dice.part_of(x.shape) if as_tensor else (),
-        dice.choice([d for d in FULL if category(d) <= category(dtype)]),
+def masked_fill(as_tensor, rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    mask = rng.values(rng.part_of(x.shape), torch.bool)
+    value = rng.values(
+        rng.part_of(x.shape) if as_tensor else (),
+        rng.choice([d for d in FULL if category(d) <= category(dtype)]),
     )
     return [x, mask, value if as_tensor else Scalar(value.item(), value.dtype)], torch.where(
         mask, value.to(dtype), x
     )
 
 
-def fill_diagonal(dice, dtype):
-    shape = dice.choice(
+def fill_diagonal(rng, dtype):
+    shape = rng.choice(
         [
-            dice.shape(2, 2, least_size=0),
-            (dice.randint(1, 40), dice.randint(1, 5)),
-            (3,) * dice.randint(3, 6),
+            rng.shape(2, 2, least_size=0),
+            (rng.randint(1, 40), rng.randint(1, 5)),
+            (3,) * rng.randint(3, 6),
         ]
     )
-    x, wrap = dice.values(shape, dtype), dice.random() < 0.5
+    x, wrap = rng.values(shape, dtype), rng.random() < 0.5
     return [x, Scalar(1), wrap], x.clone().fill_diagonal_(1, wrap) if x.numel() else x
 
 
-def arange(dice, dtype):
-    unit = dice.choice([1, 0.25] if dtype.is_floating_point else [1])
-    start, step = unit * dice.randint(-50, 50), unit * dice.choice([-3, -1, 1, 2, 7])
-    end = start + int(math.copysign(dice.randint(1, 900), step))
+def arange(rng, dtype):
+    unit = rng.choice([1, 0.25] if dtype.is_floating_point else [1])
+    start, step = unit * rng.randint(-50, 50), unit * rng.choice([-3, -1, 1, 2, 7])
+    end = start + int(math.copysign(rng.randint(1, 900), step))
     return with_out(
         [Scalar(start), Scalar(end), Scalar(step)],
         torch.arange(start, end, step, dtype=torch.float64).to(dtype),
     )
 
 
-def linspace(dice, dtype):
-    steps = dice.choice([0, 1, 2, 5, 129, 257])  # every point is exact
-    start, end = dice.randint(0, 100), dice.randint(0, 100) + (0.5j if dtype.is_complex else 0)
+def linspace(rng, dtype):
+    steps = rng.choice([0, 1, 2, 5, 129, 257])  # every point is exact
+    start, end = rng.randint(0, 100), rng.randint(0, 100) + (0.5j if dtype.is_complex else 0)
     wide = torch.linspace(
         start, end, steps, dtype=torch.complex128 if dtype.is_complex else torch.float64
     )
     return with_out([Scalar(start), Scalar(end), steps], wide.to(dtype))
 
 
-def eye(dice, dtype):
-    shape = dice.shape(2, 2, least_size=0)
+def eye(rng, dtype):
+    shape = rng.shape(2, 2, least_size=0)
     return with_out(shape, torch.eye(*shape).to(dtype))
 
 
-def cast(dice, dtype):
-    x, target = dice.values(dice.shape(least_size=0), dtype), dice.choice(list(DTYPE_CODES))
+def cast(rng, dtype):
+    x, target = rng.values(rng.shape(least_size=0), dtype), rng.choice(list(DTYPE_CODES))
     return with_out([x, target], converted(x, target))
 
 
-def copy(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    source = dice.values(
-        dice.part_of(x.shape), dice.choice([dtype, dice.choice(list(DTYPE_CODES))])
-    )
+def copy(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    source = rng.values(rng.part_of(x.shape), rng.choice([dtype, rng.choice(list(DTYPE_CODES))]))
     return [x, source], converted(source, dtype).expand(x.shape)
 
 
-def some_negative(dice, axes, rank):
-    return [axis - rank * dice.randrange(2) for axis in axes]
+def some_negative(rng, axes, rank):
+    return [axis - rank * rng.randrange(2) for axis in axes]
 
 
-def permute(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    order = some_negative(dice, dice.sample(range(x.dim()), x.dim()), x.dim())
+def permute(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    order = some_negative(rng, rng.sample(range(x.dim()), x.dim()), x.dim())
     return with_out([x, order], x.permute(order))
 
 
-def cat(dice, dtype):
-    shape = list(dice.shape(1, most=600))
-    dim, tensors = dice.randrange(-len(shape), len(shape)), []
-    for _ in range(dice.choice([1, 2, 3, 12])):
-        shape[dim] = dice.choice([0, 1, 2, 70 if math.prod(shape) < 50_000 else 3])
-        tensors.append(dice.values(shape, dice.choice([dtype] * 4 + [torch.int16])))
-    if dice.random() < 0.2:
+def cat(rng, dtype):
+    shape = list(rng.shape(1, most=600))
+    dim, tensors = rng.randrange(-len(shape), len(shape)), []
+    for _ in range(rng.choice([1, 2, 3, 12])):
+        shape[dim] = rng.choice([0, 1, 2, 70 if math.prod(shape) < 50_000 else 3])
+        tensors.append(rng.values(shape, rng.choice([dtype] * 4 + [torch.int16])))
+    if rng.random() < 0.2:
         tensors.insert(0, torch.empty(0, dtype=dtype))
     return with_out([tuple(tensors), dim], torch.cat(tensors, dim))
 
 
-def repeat(dice, dtype):
-    x = dice.values(dice.choice([dice.shape(most=200, least_size=0), (2,) * 8]), dtype)
-    counts = [1] * dice.randint(x.dim(), 8)
-    for axis in dice.sample(range(len(counts)), min(4, len(counts))):
-        counts[axis] = dice.choice([0] + [1, 2, 3] * 6)
+def repeat(rng, dtype):
+    x = rng.values(rng.choice([rng.shape(most=200, least_size=0), (2,) * 8]), dtype)
+    counts = [1] * rng.randint(x.dim(), 8)
+    for axis in rng.sample(range(len(counts)), min(4, len(counts))):
+        counts[axis] = rng.choice([0] + [1, 2, 3] * 6)
     return with_out([x, counts], moved(lambda bits: bits.repeat(counts), x))
 
 
-def flip(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    axes = some_negative(dice, dice.sample(range(x.dim()), dice.randint(0, x.dim())), x.dim())
+def flip(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    axes = some_negative(rng, rng.sample(range(x.dim()), rng.randint(0, x.dim())), x.dim())
     return with_out([x, axes], x.flip(axes))
 
 
-def triangle(function, dice, dtype):
-    x = dice.values(dice.shape(2, least_size=0), dtype)
-    diagonal = dice.choice([0, 1, -1, dice.randint(-200, 200), 2**63 - 1, -(2**63)])
+def triangle(function, rng, dtype):
+    x = rng.values(rng.shape(2, least_size=0), dtype)
+    diagonal = rng.choice([0, 1, -1, rng.randint(-200, 200), 2**63 - 1, -(2**63)])
     return with_out(
         [x, diagonal], moved(lambda bits: function(bits, max(-(2**30), min(diagonal, 2**30))), x)
     )
 
 
-def where(dice, dtype):
-    shape = dice.shape(least_size=0)
-    condition = dice.values(dice.part_of(shape), dice.choice([torch.bool, torch.uint8]), scale=1)
+def where(rng, dtype):
+    shape = rng.shape(least_size=0)
+    condition = rng.values(rng.part_of(shape), rng.choice([torch.bool, torch.uint8]), scale=1)
     a, b = (
-        dice.values(shape, dtype),
-        dice.values(
-            dice.part_of(shape), dtype if dtype in UNSIGNED else dice.choice([dtype, *FULL])
-        ),
+        rng.values(shape, dtype),
+        rng.values(rng.part_of(shape), dtype if dtype in UNSIGNED else rng.choice([dtype, *FULL])),
     )
     common = torch.promote_types(a.dtype, b.dtype)
     return with_out(
@@ -202,12 +198,12 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("name", with_twins(CASES))
+@pytest.mark.parametrize("name", with_in_place(CASES))
 def test_random_cases(name):
-    dice, draw = Dice(name), CASES.get(name) or CASES[name.removeprefix("Inplace")]
+    rng, draw = Rng(name), CASES.get(name) or CASES[name.removeprefix("Inplace")]
     for dtype in ACCEPTED[name] * 8:
-        arguments, expected = draw(dice, dtype)
-        assert_same(call(dice, name, *arguments), expected)
+        arguments, expected = draw(rng, dtype)
+        assert_same(call(rng, name, *arguments), expected)
 
 
 @pytest.mark.each_instruction_set
@@ -223,20 +219,18 @@ def test_every_cast_of_special_values(source):
         ]
         x = torch.cat([x, torch.tensor(edges, dtype=torch.float64).to(source)])
     for target in DTYPE_CODES:
-        assert_same(call(Dice(), "Cast", x, target, Out.like(x, target)), converted(x, target))
+        assert_same(call(Rng(), "Cast", x, target, Out.like(x, target)), converted(x, target))
 
 
 @pytest.mark.each_instruction_set
 @pytest.mark.parametrize("layout", LARGE_LAYOUTS.values(), ids=LARGE_LAYOUTS)
 def test_large_layouts(layout):
-    dice = Dice(layout)
-    x = dice.values(
-        layout.shape, dice.choice([torch.uint8, torch.int16, torch.float32, torch.int64])
-    )
-    axes = dice.sample(range(x.dim()), dice.randint(1, x.dim()))
-    assert_same(call(dice, "Flip", Placed(x, layout), axes, Out.like(x)), x.flip(axes))
+    rng = Rng(layout)
+    x = rng.values(layout.shape, rng.choice([torch.uint8, torch.int16, torch.float32, torch.int64]))
+    axes = rng.sample(range(x.dim()), rng.randint(1, x.dim()))
+    assert_same(call(rng, "Flip", Placed(x, layout), axes, Out.like(x)), x.flip(axes))
     if x.dim() > 1:
-        assert_same(call(dice, "InplaceTril", Placed(x, layout), 2), x.tril(2))
+        assert_same(call(rng, "InplaceTril", Placed(x, layout), 2), x.tril(2))
 
 
 def test_outputs_on_top_of_their_inputs():
@@ -264,7 +258,7 @@ def test_outputs_on_top_of_their_inputs():
 
 def test_a_member_of_a_list_can_be_rebound():
     cat = Call(
-        Dice(),
+        Rng(),
         "Cat",
         (torch.ones(2), Placed(torch.ones(3), Layout.dense(3))),
         0,
@@ -284,12 +278,12 @@ def test_a_member_of_a_list_can_be_rebound():
 
 
 def test_known_answers():
-    dice = Dice()
-    assert call(dice, "Tril", torch.tensor(4), 0, Out((), torch.int64)) == 4
+    rng = Rng()
+    assert call(rng, "Tril", torch.tensor(4), 0, Out((), torch.int64)) == 4
     assert call(
-        dice, "Arange", Scalar(2**62), Scalar(2**62 + 3), Scalar(True), Out((3,), torch.int64)
+        rng, "Arange", Scalar(2**62), Scalar(2**62 + 3), Scalar(True), Out((3,), torch.int64)
     ).tolist() == [2**62 + i for i in range(3)]
-    points = call(dice, "Linspace", Scalar(0.1), Scalar(7.3), 1000, Out((1000,), torch.float64))
+    points = call(rng, "Linspace", Scalar(0.1), Scalar(7.3), 1000, Out((1000,), torch.float64))
     assert_same(points, torch.linspace(0.1, 7.3, 1000, dtype=torch.float64), 1e-14)
     assert (points[0], points[-1]) == (0.1, 7.3)
 
@@ -308,7 +302,7 @@ def test_known_answers():
 )
 def test_arange_fills_the_length_that_the_client_chose(start, end, step, dtype, expected):
     scalars = Scalar(start), Scalar(end), Scalar(step)
-    assert call(Dice(), "Arange", *scalars, Out((len(expected),), dtype)).tolist() == expected
+    assert call(Rng(), "Arange", *scalars, Out((len(expected),), dtype)).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -317,9 +311,9 @@ def test_arange_fills_the_length_that_the_client_chose(start, end, step, dtype, 
 )
 def test_a_masked_fill_converts_its_scalar(dtype, value, expected):
     x, mask = torch.tensor([0, 1, 1]).to(dtype), torch.tensor([True, True, False])
-    actual = call(Dice(), "InplaceMaskedFillScalar", x, mask, Scalar(value))
+    actual = call(Rng(), "InplaceMaskedFillScalar", x, mask, Scalar(value))
     assert actual.tolist() == [expected, expected, 1]
 
 
 def test_one_element_is_copied_to_a_lower_rank():
-    assert call(Dice(), "InplaceCopy", torch.tensor(0.0), torch.tensor([3.0])).tolist() == 3
+    assert call(Rng(), "InplaceCopy", torch.tensor(0.0), torch.tensor([3.0])).tolist() == 3

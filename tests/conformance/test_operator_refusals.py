@@ -13,7 +13,7 @@ import test_indexing
 import test_movers
 import test_reductions
 from acl import DTYPE_CODES, Layout
-from calls import ACCEPTED, TABLE, Call, Dice, Out, Placed, Scalar, with_twins
+from calls import ACCEPTED, TABLE, Call, Out, Placed, Rng, Scalar, with_in_place
 from formulas import ROWS
 from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
 
@@ -21,7 +21,7 @@ for path in sorted(Path(__file__).parent.glob("test_*.py")):
     if "random_cases(__name__)" in path.read_text() and path.stem != __name__:
         importlib.import_module(path.stem)
 
-NAMES = with_twins(
+NAMES = with_in_place(
     [
         *ROWS,
         *test_movers.CASES,
@@ -49,7 +49,7 @@ def test_every_exported_operator_has_cases():
 
 def valid_arguments(name, *seed):
     """With no Out for an in-place operator."""
-    base, dtype, dice = name.removeprefix("Inplace"), ACCEPTED[name][0], Dice(name, *seed)
+    base, dtype, rng = name.removeprefix("Inplace"), ACCEPTED[name][0], Rng(name, *seed)
     if base in ROWS:
         row, x = ROWS[base], X.to(dtype)
         inputs = [x if kind == "T" else ONE for kind in row.inputs]
@@ -59,7 +59,7 @@ def valid_arguments(name, *seed):
             Out.like(x, torch.bool if row.result == "bool" else dtype),
         ]
     elif base in test_reductions.CASES:
-        arguments, expected, _ = test_reductions.CASES[base](dice, X.clone())
+        arguments, expected, _ = test_reductions.CASES[base](rng, X.clone())
         arguments.append(Out.like(expected))
     elif base in test_reductions.OWN_TESTS:
         arguments = {
@@ -68,15 +68,15 @@ def valid_arguments(name, *seed):
             "BatchMatMul": [X[None], X.T[None], Out((1, 2, 2), F32), 0],
         }.get(base, [X, X.T, Out((2, 2), F32), 0])
     elif composed.case_of(name):
-        arguments, _ = composed.case_of(name).draw(dice, dtype)
+        arguments, _ = composed.case_of(name).draw(rng, dtype)
     else:
         cases = test_movers.CASES | test_indexing.CASES
-        arguments, _ = (cases.get(name) or cases[base])(dice, dtype)
+        arguments, _ = (cases.get(name) or cases[base])(rng, dtype)
     return arguments[: len(acl.OPERATORS["aclnn" + name])]
 
 
 def plan(name, arguments):
-    made = Call(Dice(), name, *arguments)
+    made = Call(Rng(), name, *arguments)
     acl.check(acl.lib.aclDestroyAclOpExecutor(acl.plan(made.name, *made.arguments)[1]))
 
 
@@ -118,7 +118,7 @@ def test_each_argument_spoiled(device, name):
                 plan(name, replaced(arguments, position, tensor))
 
 
-@pytest.mark.parametrize("name", with_twins(ROWS))
+@pytest.mark.parametrize("name", with_in_place(ROWS))
 def test_only_the_listed_dtypes_of_a_formula(name):
     row, arguments = ROWS[name.removeprefix("Inplace")], valid_arguments(name)
     for chip, dtype in itertools.product(["Ascend910B3", "Ascend910A"], DTYPE_CODES):

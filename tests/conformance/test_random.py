@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
@@ -36,29 +36,29 @@ def fractions(shape, key, dtype=F64):
     return ((words[:, 0] >> 8).double() * 2.0**-24 + fine).view(shape)
 
 
-def new_key(dice):
-    return dice.getrandbits(62), dice.getrandbits(62)
+def new_key(rng):
+    return rng.getrandbits(62), rng.getrandbits(62)
 
 
 def with_key_in_memory(name, draw, position, **options):
     """The Tensor form draws what the plain one does at the sum of its offsets."""
 
     @case(name, **options)
-    def tensor_form(dice, dtype):
-        arguments, expected = draw(dice, dtype)
+    def tensor_form(rng, dtype):
+        arguments, expected = draw(rng, dtype)
         seed, offset = arguments[position : position + 2]
         arguments[position : position + 2] = torch.tensor([seed]), torch.tensor([offset - 12]), 12
         return arguments, expected
 
 
-def uniform(dice, dtype):
-    x, key = dice.values(dice.shape(least_size=0), dtype), new_key(dice)
+def uniform(rng, dtype):
+    x, key = rng.values(rng.shape(least_size=0), dtype), new_key(rng)
     expected = (8 * fractions(x.shape, key, dtype) - 2).to(dtype), 16 * torch.finfo(dtype).eps
     return [x, -2, 6, *key], [expected]
 
 
-def normal(dice, dtype, shape, mean, std):
-    key = new_key(dice)
+def normal(rng, dtype, shape, mean, std):
+    key = new_key(rng)
     u, v = fractions((*shape, 2), key, dtype).unbind(-1)
     middle = 2.0**-54 if dtype == F64 else 2.0**-25
     drawn = std * (-2 * (1 - u).log()).sqrt() * (math.pi * (v - 0.5 + middle)).sin()
@@ -66,24 +66,24 @@ def normal(dice, dtype, shape, mean, std):
 
 
 @case("InplaceNormal")
-def inplace_normal(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    key, expected = normal(dice, dtype, x.shape, -1, 2.5)
+def inplace_normal(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    key, expected = normal(rng, dtype, x.shape, -1, 2.5)
     return [x, -1, 2.5, *key], expected
 
 
 @case("NormalFloatFloat", listed=4, any_shape=True, draws=2)
-def normal_of_numbers(dice, dtype):
-    (x, *rest), expected = inplace_normal(dice, dtype)
+def normal_of_numbers(rng, dtype):
+    (x, *rest), expected = inplace_normal(rng, dtype)
     return [*rest, Out.like(x)], expected
 
 
 def normal_of(*are_tensors):
-    def draw(dice, dtype):
-        shape = dice.shape(least_size=0)
-        given = [dice.values(shape, dtype).abs() if each else 1.5 for each in are_tensors]
+    def draw(rng, dtype):
+        shape = rng.shape(least_size=0)
+        given = [rng.values(shape, dtype).abs() if each else 1.5 for each in are_tensors]
         wide = [widened(torch.as_tensor(each)) for each in given]
-        key, expected = normal(dice, dtype, shape, *wide)
+        key, expected = normal(rng, dtype, shape, *wide)
         return [*given, *key, Out(shape, dtype)], expected
 
     return draw
@@ -100,43 +100,43 @@ def integers(count, key, span):
 
 
 @case("InplaceRandom", draws=4)
-def random_integers(dice, dtype):
-    x, key = dice.values(dice.shape(least_size=0), dtype), new_key(dice)
+def random_integers(rng, dtype):
+    x, key = rng.values(rng.shape(least_size=0), dtype), new_key(rng)
     first, end = {torch.bool: (0, 2), U8: (3, 256), I64: (-(2**63), 2**62)}.get(dtype, (-5, 100))
     drawn = [first + each for each in integers(x.numel(), key, end - first)]
     return [x, first, end, *key], [(torch.tensor(drawn, dtype=I64).view(x.shape).to(dtype), 0)]
 
 
 @case("Randperm", listed=3, draws=3)
-def randperm(dice, dtype):
-    count, key = dice.choice([0, 1, 2, 128]), new_key(dice)
+def randperm(rng, dtype):
+    count, key = rng.choice([0, 1, 2, 128]), new_key(rng)
     keys = [each ^ 2**63 for each in integers(count, key, 2**64)]
     order = torch.tensor(sorted(range(count), key=keys.__getitem__), dtype=dtype)
     return [count, *key, Out.like(order)], [(order, 0)]
 
 
 @case("Bernoulli", draws=3)
-def bernoulli(dice, dtype):
-    x, key = dice.values(dice.shape(least_size=0), dtype), new_key(dice)
-    chance = dice.choice([0, 0.3, 1])
+def bernoulli(rng, dtype):
+    x, key = rng.values(rng.shape(least_size=0), dtype), new_key(rng)
+    chance = rng.choice([0, 0.3, 1])
     return [x, Scalar(chance), *key, Out.like(x)], [
         ((fractions(x.shape, key) < chance).to(dtype), 0)
     ]
 
 
 @case("BernoulliTensor", draws=3)
-def bernoulli_tensor(dice, dtype):
-    x, key = dice.values(dice.shape(least_size=0), dtype), new_key(dice)
-    chances = torch.rand(dice.part_of(x.shape), generator=dice.generator)
+def bernoulli_tensor(rng, dtype):
+    x, key = rng.values(rng.shape(least_size=0), dtype), new_key(rng)
+    chances = torch.rand(rng.part_of(x.shape), generator=rng.generator)
     return [x, chances, *key, Out.like(x)], [((fractions(x.shape, key) < chances).to(dtype), 0)]
 
 
 @case("Multinomial")
-def multinomial(dice, dtype):
-    weights, key = dice.values(dice.shape(1, 2), dtype).abs().round(), new_key(dice)
-    weights[..., dice.randrange(weights.shape[-1])] = 1
-    replaces = dice.random() < 0.5
-    count = dice.randint(1, 40 if replaces else int((weights > 0).sum(-1).min()))
+def multinomial(rng, dtype):
+    weights, key = rng.values(rng.shape(1, 2), dtype).abs().round(), new_key(rng)
+    weights[..., rng.randrange(weights.shape[-1])] = 1
+    replaces = rng.random() < 0.5
+    count = rng.randint(1, 40 if replaces else int((weights > 0).sum(-1).min()))
     if replaces or count == 1:
         ends = widened(weights).cumsum(-1)
         drawn = fractions((*weights.shape[:-1], count), key) * ends[..., -1:]
@@ -147,23 +147,23 @@ def multinomial(dice, dtype):
 
 
 @case("DropoutGenMask", listed=4, any_shape=True)
-def mask(dice, _):
-    shape, key, prob = dice.shape(1, least_size=0), new_key(dice), dice.choice([0, 0.1, 0.5, 1])
+def mask(rng, _):
+    shape, key, prob = rng.shape(1, least_size=0), new_key(rng), rng.choice([0, 0.1, 0.5, 1])
     stays = philox(-(-math.prod(shape) // 128) * 32, *key) < (1 - prob) * 2**32
     packed = torch.from_numpy(np.packbits(stays.flatten().numpy(), bitorder="little"))
     return [list(shape), prob, *key, Out.like(packed)], [(packed, 0)]
 
 
 @case("DropoutGenMaskV2", listed=5, any_shape=True)
-def mask_for_a_dtype(dice, dtype):
-    (*arguments, out), expected = mask(dice, dtype)
+def mask_for_a_dtype(rng, dtype):
+    (*arguments, out), expected = mask(rng, dtype)
     return [*arguments, torch.half, out], expected
 
 
 @case("DropoutDoMask")
-def do_mask(dice, dtype):
-    x, prob = dice.values(dice.shape(least_size=0), dtype), dice.choice([0, 0.1, 0.5, 1])
-    packed = dice.indices((-(-x.numel() // 128) * 16,), 256).to(U8)
+def do_mask(rng, dtype):
+    x, prob = rng.values(rng.shape(least_size=0), dtype), rng.choice([0, 0.1, 0.5, 1])
+    packed = rng.indices((-(-x.numel() // 128) * 16,), 256).to(U8)
     stays = torch.from_numpy(np.unpackbits(packed.numpy(), count=x.numel(), bitorder="little"))
     exact = widened(x) * stays.view(x.shape) * (1 / (1 - prob) if prob < 1 else 0)
     return [x, packed, prob, Out.like(x)], [rounded(exact, exact.abs(), dtype)]
@@ -190,7 +190,7 @@ def assert_spread_as(drawn, chances):
 @pytest.mark.parametrize("dtype", [torch.float32, F64], ids=str)
 def test_normal_numbers_are_normal_and_independent(dtype):
     x = torch.zeros(200_000, dtype=dtype)
-    draws = [call(Dice(), "InplaceNormal", x, 0, 1, *key) for key in [(1, 0), (1, 12), (2, 0)]]
+    draws = [call(Rng(), "InplaceNormal", x, 0, 1, *key) for key in [(1, 0), (1, 12), (2, 0)]]
     assert_spread_as((torch.special.ndtr(widened(draws[0])) * 500).long(), torch.ones(500) / 500)
     assert 4 < draws[0].abs().max() < 6
     rows = torch.stack([*draws, draws[0].roll(1), draws[0].roll(1) ** 2, draws[0] ** 2])
@@ -208,14 +208,14 @@ def test_normal_numbers_are_normal_and_independent(dtype):
     ],
 )
 def test_rounding_keeps_whole_numbers_in_their_range(dtype, first, end, least, most):
-    drawn = call(Dice(), "InplaceRandom", torch.zeros(999, dtype=dtype), first, end, 5, 0)
+    drawn = call(Rng(), "InplaceRandom", torch.zeros(999, dtype=dtype), first, end, 5, 0)
     assert (int(drawn.min().item()), int(drawn.max().item())) == (least, most)
 
 
 def test_integers_and_mask_bytes_are_even():
-    drawn = call(Dice(), "InplaceRandom", torch.zeros(50_000, dtype=I64), 0, 37, 5, 0)
+    drawn = call(Rng(), "InplaceRandom", torch.zeros(50_000, dtype=I64), 0, 37, 5, 0)
     assert_spread_as(drawn, torch.ones(37) / 37)
-    packed = call(Dice(), "DropoutGenMask", [8 * 51_200], 0.5, 5, 0, Out((51_200,), U8))
+    packed = call(Rng(), "DropoutGenMask", [8 * 51_200], 0.5, 5, 0, Out((51_200,), U8))
     assert_spread_as(packed.long(), torch.ones(256) / 256)
 
 
@@ -223,7 +223,7 @@ def test_integers_and_mask_bytes_are_even():
 def test_pairs_of_choices_follow_their_weights(replaces):
     weights = torch.tensor([0.1, 0, 0.2, 0.3, 0.4])
     rows = weights.expand(20_000, 5)
-    drawn = call(Dice(), "Multinomial", rows, 2, replaces, 5, 0, Out((20_000, 2), I64))
+    drawn = call(Rng(), "Multinomial", rows, 2, replaces, 5, 0, Out((20_000, 2), I64))
     second = weights if replaces else (1 - torch.eye(5)) * weights / (1 - weights[:, None])
     assert_spread_as(5 * drawn[:, 0] + drawn[:, 1], (weights[:, None] * second).flatten())
 
@@ -231,7 +231,7 @@ def test_pairs_of_choices_follow_their_weights(replaces):
 @pytest.mark.parametrize("weights", [[2, -1], [0, 0], [1, math.nan], [1, math.inf]])
 def test_weights_that_are_no_distribution_fail_on_the_stream(weights):
     with pytest.raises(AclError, match=r"507035.*rows of self with a negative weight"):
-        call(Dice(), "Multinomial", torch.tensor(weights).float(), 1, True, 0, 0, Out((1,), I64))
+        call(Rng(), "Multinomial", torch.tensor(weights).float(), 1, True, 0, 0, Out((1,), I64))
 
 
 X = torch.ones(3)
@@ -255,4 +255,4 @@ X = torch.ones(3)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

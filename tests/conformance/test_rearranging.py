@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from calls import Dice, Out, Scalar, call, moved
+from calls import Out, Rng, Scalar, call, moved
 from composed import case, random_cases
 from test_refusals import INVALID, refused
 
@@ -13,13 +13,13 @@ def exactly(arguments, expected):
 
 
 @case("Slice", draws=4)
-def slices(dice, dtype):
-    x = dice.values(dice.shape(1, least_size=0), dtype)
-    dim = dice.randrange(-x.dim(), x.dim())
+def slices(rng, dtype):
+    x = rng.values(rng.shape(1, least_size=0), dtype)
+    dim = rng.randrange(-x.dim(), x.dim())
     reach = x.shape[dim] + 2
-    start = dice.choice([0, -(2**63), dice.randint(-reach, reach)])
-    end = dice.choice([2**63 - 1, dice.randint(-reach, reach)])
-    step = dice.choice([1, 1, 2, 7, 2**40])
+    start = rng.choice([0, -(2**63), rng.randint(-reach, reach)])
+    end = rng.choice([2**63 - 1, rng.randint(-reach, reach)])
+    step = rng.choice([1, 1, 2, 7, 2**40])
     expected = moved(
         lambda bits: torch.ops.aten.slice(bits, dim, start, end, step).clone(
             memory_format=torch.contiguous_format
@@ -30,25 +30,25 @@ def slices(dice, dtype):
 
 
 @case("Roll", draws=4)
-def roll(dice, dtype):
-    x = dice.values(dice.shape(1, least_size=0), dtype)
-    dims = [dice.randrange(-x.dim(), x.dim()) for _ in range(dice.randint(0, 4))]
-    shifts = [dice.randint(-400, 400) for _ in dims or [0]]
+def roll(rng, dtype):
+    x = rng.values(rng.shape(1, least_size=0), dtype)
+    dims = [rng.randrange(-x.dim(), x.dim()) for _ in range(rng.randint(0, 4))]
+    shifts = [rng.randint(-400, 400) for _ in dims or [0]]
     return exactly([x, shifts, dims], moved(lambda bits: bits.roll(shifts, dims), x))
 
 
 @case("RepeatInterleaveIntWithDim", draws=4)
-def interleaved_along(dice, dtype):
-    x = dice.values(dice.choice([dice.shape(1, least_size=0), (2,) * 8]), dtype)
-    dim, repeats = dice.randrange(-x.dim(), x.dim()), dice.randint(0, 4)
+def interleaved_along(rng, dtype):
+    x = rng.values(rng.choice([rng.shape(1, least_size=0), (2,) * 8]), dtype)
+    dim, repeats = rng.randrange(-x.dim(), x.dim()), rng.randint(0, 4)
     expected = moved(lambda bits: bits.repeat_interleave(repeats, dim), x)
     return exactly([x, repeats, dim, expected.shape[dim]], expected)
 
 
 @case("RepeatInterleaveInt", draws=4)
-def interleaved(dice, dtype):
-    x = dice.values(dice.choice([dice.shape(least_size=0), (2,) * 8]), dtype)
-    repeats = dice.randint(0, 4)
+def interleaved(rng, dtype):
+    x = rng.values(rng.choice([rng.shape(least_size=0), (2,) * 8]), dtype)
+    repeats = rng.randint(0, 4)
     expected = moved(lambda bits: bits.repeat_interleave(repeats), x)
     return exactly([x, repeats, len(expected)], expected)
 
@@ -57,7 +57,7 @@ test_random_cases = random_cases(__name__)
 
 
 def test_a_range_may_have_leading_axes_of_one(every_configuration):
-    made = call(Dice(), "Arange", Scalar(1), Scalar(7), Scalar(2), Out((1, 1, 1, 3), torch.float32))
+    made = call(Rng(), "Arange", Scalar(1), Scalar(7), Scalar(2), Out((1, 1, 1, 3), torch.float32))
     assert made.tolist() == [[[[1, 3, 5]]]]
 
 
@@ -78,4 +78,4 @@ X = torch.ones(2, 3)
 )
 def test_a_rule(every_configuration, name, arguments, words):
     with refused(INVALID, name, words):
-        call(Dice(), name, *arguments, Out.like(X))
+        call(Rng(), name, *arguments, Out.like(X))

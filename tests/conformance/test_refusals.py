@@ -8,7 +8,7 @@ import torch
 
 import acl
 from acl import DTYPE_CODES, Layout
-from calls import Dice, Out, call
+from calls import Out, Rng, call
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
 NULLPTR, INVALID = 161001, 161002
@@ -236,4 +236,4 @@ def test_packed_weights_stay_within_their_allocation(device):
     weight = acl.Tensor(memory.address, int4, Layout((64, 4), (1, 4096)))
     x, scale = torch.ones(2, 64).half(), torch.ones(2, 4).half()
     with refused(INVALID, "weight needs 6176 bytes"):
-        call(Dice(), "WeightQuantBatchMatmulV2", x, weight, scale, *[None] * 4, 32, Out.like(scale))
+        call(Rng(), "WeightQuantBatchMatmulV2", x, weight, scale, *[None] * 4, 32, Out.like(scale))

@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from acl import AclError
-from calls import Dice, Out, Scalar, assert_same, call, moved
+from calls import Out, Rng, Scalar, assert_same, call, moved
 from composed import case, random_cases, widened
 from gradients import linear_backward, linear_forward
 
@@ -16,30 +16,30 @@ pytestmark = pytest.mark.usefixtures("every_configuration")
 aten = torch.ops.aten
 
 
-def image(dice, dtype, count, least=1, may_lack_batch=True):
-    batch = dice.choice([[1], [2], [2], [0], [] if may_lack_batch else [1]])
-    sizes = [least + dice.randrange(36 // count - 4) for _ in range(count)]
-    return dice.values((*batch, dice.choice([1, 3, 9]), *sizes), dtype)
+def image(rng, dtype, count, least=1, may_lack_batch=True):
+    batch = rng.choice([[1], [2], [2], [0], [] if may_lack_batch else [1]])
+    sizes = [least + rng.randrange(36 // count - 4) for _ in range(count)]
+    return rng.values((*batch, rng.choice([1, 3, 9]), *sizes), dtype)
 
 
-def windows(dice, count):
+def windows(rng, count):
     """The kernel, the stride and the padding. A window spans at most 5, with a dilation of 2."""
-    kernel = [dice.randint(1, 3) for _ in range(count)]
-    stride = [dice.randint(1, 3) for _ in range(count)]
-    return [kernel, stride, [dice.randint(0, size // 2) for size in kernel]]
+    kernel = [rng.randint(1, 3) for _ in range(count)]
+    stride = [rng.randint(1, 3) for _ in range(count)]
+    return [kernel, stride, [rng.randint(0, size // 2) for size in kernel]]
 
 
 def linear(name, draw, gradient_name=None):
     """`draw` gives an input, the function of it, and the arguments between the two tensors."""
 
-    def forward(dice, dtype):
-        x, function, options = draw(dice, dtype)
+    def forward(rng, dtype):
+        x, function, options = draw(rng, dtype)
         expected = linear_forward(function, x)
         return [x, *options, Out.like(expected[0])], [expected]
 
-    def backward(dice, dtype):
-        x, function, options = draw(dice, dtype)
-        gradient, expected = linear_backward(dice, function, x)
+    def backward(rng, dtype):
+        x, function, options = draw(rng, dtype)
+        gradient, expected = linear_backward(rng, function, x)
         if name.startswith("Upsample"):
             return [gradient, options[0], list(x.shape), *options[1:], Out.like(x)], [expected]
         return [gradient, x, *([] if "Adaptive" in name else options), Out.like(x)], [expected]
@@ -48,35 +48,35 @@ def linear(name, draw, gradient_name=None):
     case(*gradient_name or [name + "Backward"], draws=3)(backward)
 
 
-def average_pooling(count, dice, dtype):
-    options = [*windows(dice, count), dice.random() < 0.5, dice.random() < 0.5]
-    divisor = dice.choice([0, 0, 3])
+def average_pooling(count, rng, dtype):
+    options = [*windows(rng, count), rng.random() < 0.5, rng.random() < 0.5]
+    divisor = rng.choice([0, 0, 3])
     pool = getattr(functional, f"avg_pool{count}d")
     math_type = [0] * (count == 2)
-    x = image(dice, dtype, count, 3)
+    x = image(rng, dtype, count, 3)
     return x, lambda x: pool(x, *options, divisor or None), [*options, divisor, *math_type]
 
 
-def adaptive_pooling(count, dice, dtype):
-    sizes = dice.choice([[1] * count, [dice.randint(1, 9) for _ in range(count)]])
+def adaptive_pooling(count, rng, dtype):
+    sizes = rng.choice([[1] * count, [rng.randint(1, 9) for _ in range(count)]])
     pool = getattr(functional, f"adaptive_avg_pool{count}d")
-    return image(dice, dtype, count), lambda x: pool(x, sizes), [sizes]
+    return image(rng, dtype, count), lambda x: pool(x, sizes), [sizes]
 
 
-def edge_padding(count, mode, dice, dtype):
-    padding = [dice.randint(-1, 3 if mode == "reflect" else 9) for _ in range(2 * count)]
-    return image(dice, dtype, count, 4), lambda x: functional.pad(x, padding, mode), [padding]
+def edge_padding(count, mode, rng, dtype):
+    padding = [rng.randint(-1, 3 if mode == "reflect" else 9) for _ in range(2 * count)]
+    return image(rng, dtype, count, 4), lambda x: functional.pad(x, padding, mode), [padding]
 
 
-def resizing(count, mode, dice, dtype, antialias=False):
-    x = image(dice, dtype, count, 2, may_lack_batch=False)
+def resizing(count, mode, rng, dtype, antialias=False):
+    x = image(rng, dtype, count, 2, may_lack_batch=False)
     # These scales and sizes make places that float and double round alike.
-    scales = [dice.choice([0.5, 1, 2, 4]) for _ in range(count)]
+    scales = [rng.choice([0.5, 1, 2, 4]) for _ in range(count)]
     sizes = [int(size * scale) for size, scale in zip(x.shape[2:], scales, strict=True)]
-    aligns = [] if "nearest" in mode else [dice.random() < 0.5]
+    aligns = [] if "nearest" in mode else [rng.random() < 0.5]
     given = {"scale_factor": scales}
-    if aligns and dice.random() < 0.5:
-        sizes, scales = [dice.randint(2, 12) for _ in range(count)], [0] * count
+    if aligns and rng.random() < 0.5:
+        sizes, scales = [rng.randint(2, 12) for _ in range(count)], [0] * count
         given = {"size": sizes}
     given |= {"mode": mode, "antialias": antialias, "align_corners": (aligns or [None])[0]}
     return x, partial(functional.interpolate, **given), [sizes, *aligns, *scales]
@@ -108,9 +108,9 @@ def exactly(arguments, *expected):
 
 def register_nearest(count):
     @case(f"UpsampleNearest{count}d", draws=4)
-    def by_size(dice, dtype):
-        x = image(dice, dtype, count, may_lack_batch=False)
-        sizes = [dice.randint(1, 40) for _ in range(count)]
+    def by_size(rng, dtype):
+        x = image(rng, dtype, count, may_lack_batch=False)
+        sizes = [rng.randint(1, 40) for _ in range(count)]
         places = torch.arange(x.numel()).view(x.shape).float()
         return exactly([x, sizes], x.flatten()[functional.interpolate(places, sizes).long()])
 
@@ -120,73 +120,73 @@ register_nearest(2)
 
 
 @case("ConstantPadNd", draws=4)
-def constant_padding(dice, dtype):
-    x = dice.values(dice.shape(1, 5, 300, least_size=0), dtype)
-    padded = x.shape[::-1][: dice.randint(1, x.dim())]
-    pad = [dice.randint(-(size // 2), 3) for size in padded for _ in "ab"]
+def constant_padding(rng, dtype):
+    x = rng.values(rng.shape(1, 5, 300, least_size=0), dtype)
+    padded = x.shape[::-1][: rng.randint(1, x.dim())]
+    pad = [rng.randint(-(size // 2), 3) for size in padded for _ in "ab"]
     places = functional.pad(torch.arange(x.numel()).view(x.shape), pad, value=-1)
     elements = torch.cat([x.flatten(), torch.tensor([5]).to(dtype)])
     return exactly([x, pad, Scalar(5)], moved(lambda bits: bits[places], elements))
 
 
-def draw_unfolding(dice, dtype):
-    kernel, stride, padding = windows(dice, 2)
-    options = [kernel, [dice.randint(1, 2) for _ in "hw"], padding, stride]
-    return image(dice, dtype, 2, 5), lambda x: functional.unfold(x, *options), options
+def draw_unfolding(rng, dtype):
+    kernel, stride, padding = windows(rng, 2)
+    options = [kernel, [rng.randint(1, 2) for _ in "hw"], padding, stride]
+    return image(rng, dtype, 2, 5), lambda x: functional.unfold(x, *options), options
 
 
 @case("Im2col", draws=4)
-def im2col(dice, dtype):
-    x, function, options = draw_unfolding(dice, dtype)
+def im2col(rng, dtype):
+    x, function, options = draw_unfolding(rng, dtype)
     return exactly([x, *options], function(x))
 
 
 @case("Im2colBackward", draws=4)
-def col2im(dice, dtype):
-    x, function, options = draw_unfolding(dice, dtype)
-    gradient, expected = linear_backward(dice, function, x)
+def col2im(rng, dtype):
+    x, function, options = draw_unfolding(rng, dtype)
+    gradient, expected = linear_backward(rng, function, x)
     return [gradient, list(x.shape[-2:]), *options, Out.like(x)], [expected]
 
 
 @case("UnfoldGrad", draws=5)
-def unfold_gradient(dice, dtype):
-    x = dice.values(dice.shape(1, 4, 300), dtype)
-    dim = dice.randrange(-x.dim(), x.dim())
-    options = [dim, dice.randint(1, min(x.shape[dim], 6)), dice.randint(1, 4)]
-    gradient, expected = linear_backward(dice, lambda x: x.unfold(*options), x)
+def unfold_gradient(rng, dtype):
+    x = rng.values(rng.shape(1, 4, 300), dtype)
+    dim = rng.randrange(-x.dim(), x.dim())
+    options = [dim, rng.randint(1, min(x.shape[dim], 6)), rng.randint(1, 4)]
+    gradient, expected = linear_backward(rng, lambda x: x.unfold(*options), x)
     return [gradient, list(x.shape), *options, Out.like(x)], [expected]
 
 
-def max_pooling(count, dice, dtype):
+def max_pooling(count, rng, dtype):
     """With ties, NaNs, and windows that hold only the least of all."""
-    x = image(dice, dtype, count, 5).round()
-    x[x > 5], x[x < dice.choice([-5, 3])] = torch.nan, -torch.inf
+    x = image(rng, dtype, count, 5).round()
+    x[x > 5], x[x < rng.choice([-5, 3])] = torch.nan, -torch.inf
     options = [
-        *windows(dice, count),
-        [dice.randint(1, 2) for _ in range(count)],
-        dice.random() < 0.5,
+        *windows(rng, count),
+        [rng.randint(1, 2) for _ in range(count)],
+        rng.random() < 0.5,
     ]
     return x, lambda x: getattr(aten, f"max_pool{count}d_with_indices")(x, *options), options
 
 
-def adaptive_max_pooling(count, dice, dtype):
-    sizes = [dice.randint(1, 9) for _ in range(count)]
+def adaptive_max_pooling(count, rng, dtype):
+    sizes = [rng.randint(1, 9) for _ in range(count)]
     pool = getattr(aten, f"adaptive_max_pool{count}d")
-    return image(dice, dtype, count).round(), lambda x: pool(x, sizes), [sizes]
+    return image(rng, dtype, count).round(), lambda x: pool(x, sizes), [sizes]
 
 
 def greatest(name, draw):
     @case(name, draws=4)
-    def forward(dice, dtype):
-        x, pool, options = draw(dice, dtype)
+    def forward(rng, dtype):
+        x, pool, options = draw(rng, dtype)
         values, indices = pool(widened(x))
-        indices = indices.to(dice.choice([torch.int32, torch.int64]))
+        indices = indices.to(rng.choice([torch.int32, torch.int64]))
         return exactly([x, *options], values.to(dtype), indices)
 
     @case(name + "Backward", draws=3)
-    def backward(dice, dtype):
-        x, pool, options = draw(dice, dtype)
-        gradient, expected = linear_backward(dice, lambda x: pool(x)[0], x)
+    def backward(rng, dtype):
+        x, pool, options = draw(rng, dtype)
+        gradient, expected = linear_backward(rng, lambda x: pool(x)[0], x)
         options = [] if "Adaptive" in name else options
         return [gradient, x, pool(widened(x))[1], *options, Out.like(x)], [expected]
 
@@ -198,9 +198,9 @@ greatest("AdaptiveMaxPool3d", partial(adaptive_max_pooling, 3))
 
 
 @case("MaxPool", draws=4)
-def max_pool(dice, dtype):
-    x, pool, (kernel, stride, padding, dilation, rounds_up) = max_pooling(2, dice, dtype)
-    pads = dice.choice([padding, [each for each in padding for _ in "ab"]])
+def max_pool(rng, dtype):
+    x, pool, (kernel, stride, padding, dilation, rounds_up) = max_pooling(2, rng, dtype)
+    pads = rng.choice([padding, [each for each in padding for _ in "ab"]])
     return exactly(
         [x, kernel, stride, 0, pads, dilation, int(rounds_up)], pool(widened(x))[0].to(dtype)
     )
@@ -217,24 +217,24 @@ def mask_of(indices, kernel):
 
 
 @case("MaxPool2dWithMask", draws=4)
-def max_pool_with_mask(dice, dtype):
-    x, pool, options = max_pooling(2, dice, dtype)
+def max_pool_with_mask(rng, dtype):
+    x, pool, options = max_pooling(2, rng, dtype)
     values, indices = pool(widened(x))
     return exactly([x, *options], values.to(dtype), mask_of(indices, options[0]))
 
 
 @case("MaxPool2dWithMaskBackward", draws=6)
-def max_pool_with_mask_backward(dice, dtype):
-    x, pool, options = max_pooling(2, dice, dtype)
-    gradient, expected = linear_backward(dice, lambda x: pool(x)[0], x)
+def max_pool_with_mask_backward(rng, dtype):
+    x, pool, options = max_pooling(2, rng, dtype)
+    gradient, expected = linear_backward(rng, lambda x: pool(x)[0], x)
     mask = mask_of(pool(widened(x))[1], options[0])
     return [gradient, x, mask, *options, Out.like(x)], [expected]
 
 
 def register_unpooling(count):
     @case(f"MaxUnpool{count}d", draws=2)
-    def unpooling(dice, dtype):
-        x = image(dice, dtype, count, 2)
+    def unpooling(rng, dtype):
+        x = image(rng, dtype, count, 2)
         values, indices = getattr(aten, f"max_pool{count}d_with_indices")(widened(x), [2] * count)
         options = [list(x.shape[-count:]), *[[2] * 3, [0] * 3] * (count == 3)]
         expected = getattr(aten, f"max_unpool{count}d")(values, indices, *options)
@@ -249,13 +249,13 @@ test_random_cases = random_cases(__name__)
 
 @pytest.mark.parametrize("shape", [(1, 2, 3, 2500), (1, 2, 2500, 3), (3, 9, 70, 600)])
 def test_lines_that_are_cut_into_parts(shape):
-    dice = Dice()
-    x = dice.values(shape, torch.float32)
+    rng = Rng()
+    x = rng.values(shape, torch.float32)
     options = [[3, 3], [1, 1], [1, 1], [1, 1], False]
     expected = aten.max_pool2d_with_indices(x, *options)
-    results = call(dice, "MaxPool2dWithIndices", x, *options, *map(Out.like, expected))
+    results = call(rng, "MaxPool2dWithIndices", x, *options, *map(Out.like, expected))
     assert all(map(torch.equal, results, expected))
-    mean = call(dice, "AvgPool2d", x, *options[:3], False, True, 0, 0, Out.like(x))
+    mean = call(rng, "AvgPool2d", x, *options[:3], False, True, 0, 0, Out.like(x))
     assert_same(mean, *linear_forward(lambda x: functional.avg_pool2d(x, *options[:3]), x))
 
 
@@ -284,4 +284,4 @@ OUT = Out.like(X)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match="161002.*" + words):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

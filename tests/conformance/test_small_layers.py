@@ -6,36 +6,36 @@ import pytest
 import torch
 from torch.nn import functional
 
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 from test_refusals import INVALID, refused
 
 
 @case("Threshold", draws=4)
-def threshold(dice, dtype):
-    x, least = dice.values(dice.shape(least_size=0), dtype), dice.choice([0, 2])
+def threshold(rng, dtype):
+    x, least = rng.values(rng.shape(least_size=0), dtype), rng.choice([0, 2])
     if dtype.is_floating_point:
         x = x.where(x < 4, torch.nan)
     return [x, Scalar(least), Scalar(7), Out.like(x)], [(functional.threshold(x, least, 7), 0)]
 
 
 @case("Softplus")
-def softplus(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype, dice.choice([3, 60]))
-    beta, limit = dice.choice([1, 0.5, -2]), dice.choice([20, 1.5, 500])
+def softplus(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype, rng.choice([3, 60]))
+    beta, limit = rng.choice([1, 0.5, -2]), rng.choice([20, 1.5, 500])
     exact = functional.softplus(widened(x), beta, limit)
     return [x, Scalar(beta), Scalar(limit), Out.like(x)], [rounded(exact, exact.abs(), dtype)]
 
 
 @case("GeGluV3")
-def geglu(dice, dtype):
-    shape = dice.shape(1, least_size=0)
+def geglu(rng, dtype):
+    shape = rng.shape(1, least_size=0)
     dim, form, is_left = (
-        dice.randrange(-len(shape), len(shape)),
-        dice.randint(0, 1),
-        dice.random() < 0.5,
+        rng.randrange(-len(shape), len(shape)),
+        rng.randint(0, 1),
+        rng.random() < 0.5,
     )
-    gate, gated = dice.values(shape, dtype), dice.values(shape, dtype)
+    gate, gated = rng.values(shape, dtype), rng.values(shape, dtype)
     x = torch.cat([gate, gated] if is_left else [gated, gate], dim)
     gelu = functional.gelu(widened(gate), approximate=["none", "tanh"][form])
     _, tolerance = of_gelu = rounded(gelu, widened(gate).abs(), dtype)
@@ -45,40 +45,40 @@ def geglu(dice, dtype):
 
 
 @case("Mv", draws=4)
-def matrix_by_vector(dice, dtype):
-    rows, inner = (dice.choice([0, 1, 5, 17, 70]) for _ in range(2))
-    a, b = dice.values((rows, inner), dtype), dice.values((inner,), dtype)
+def matrix_by_vector(rng, dtype):
+    rows, inner = (rng.choice([0, 1, 5, 17, 70]) for _ in range(2))
+    a, b = rng.values((rows, inner), dtype), rng.values((inner,), dtype)
     sizes = widened(a).abs() @ widened(b).abs()
     return [a, b, Out((rows,), dtype), 1], [rounded(widened(a) @ widened(b), sizes, dtype)]
 
 
 @case("Ger", draws=3)
-def outer_product(dice, dtype):
-    a, b = (dice.values((dice.choice([0, 1, 5, 70]),), dtype) for _ in range(2))
+def outer_product(rng, dtype):
+    a, b = (rng.values((rng.choice([0, 1, 5, 70]),), dtype) for _ in range(2))
     exact = torch.outer(widened(a), widened(b))
     return [a, b, Out.like(exact, dtype)], [rounded(exact, 0, dtype)]
 
 
 @case("Norm", draws=20)
-def norm(dice, dtype):
-    order = dice.choice([2, 2, 2, 2.0, 2.0, 0, 1, 3, 0.5, 40, -1, math.inf, -math.inf])
-    x = dice.values(
-        dice.shape(
-            most=dice.choice([200, 20000]) if order == 2 else 200,
+def norm(rng, dtype):
+    order = rng.choice([2, 2, 2, 2.0, 2.0, 0, 1, 3, 0.5, 40, -1, math.inf, -math.inf])
+    x = rng.values(
+        rng.shape(
+            most=rng.choice([200, 20000]) if order == 2 else 200,
             least_size=int(order < 0 or order == math.inf),
         ),
         dtype,
     )
-    dims, keeps = dice.sample(range(x.dim()), dice.randint(0, x.dim())), dice.random() < 0.5
+    dims, keeps = rng.sample(range(x.dim()), rng.randint(0, x.dim())), rng.random() < 0.5
     exact = torch.linalg.vector_norm(widened(x), order, dims or None, keeps)
-    result = dice.choice([dtype, torch.promote_types(dtype, torch.float32)])
+    result = rng.choice([dtype, torch.promote_types(dtype, torch.float32)])
     return [x, Scalar(order), dims, keeps, Out.like(exact, result)], [rounded(exact, exact, result)]
 
 
 @case("SoftmaxCrossEntropyWithLogits")
-def cross_entropy(dice, dtype):
-    x = dice.values(dice.shape(2, 2, least_size=0), dtype)
-    labels = widened(dice.values(x.shape, dtype)).softmax(1).to(dtype)
+def cross_entropy(rng, dtype):
+    x = rng.values(rng.shape(2, 2, least_size=0), dtype)
+    labels = widened(rng.values(x.shape, dtype)).softmax(1).to(dtype)
     loss = -(widened(x).log_softmax(1) * labels).sum(1)
     expected = [rounded(loss, 1 + loss, dtype), rounded(widened(x).softmax(1) - labels, 1, dtype)]
     return [x, labels, Out.like(loss, dtype), Out.like(x)], expected
@@ -102,4 +102,4 @@ X, ROW = torch.ones(2, 3), torch.ones(3)
 )
 def test_a_rule(every_configuration, name, arguments, words):
     with refused(INVALID, name, words):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

@@ -4,23 +4,23 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, assert_same, call, special_values
+from calls import Out, Rng, assert_same, call, special_values
 from composed import case, random_cases
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 I64 = torch.int64
 
 
-def with_ties(dice, shape, dtype):
-    x, special = dice.values(shape, dtype), special_values(dtype)
-    chosen = special[dice.indices(shape, len(special)).long()]
-    share = dice.choice([0, 0.02, 0.7])
-    return torch.where(torch.rand(shape, generator=dice.generator) < share, chosen, x)
+def with_ties(rng, shape, dtype):
+    x, special = rng.values(shape, dtype), special_values(dtype)
+    chosen = special[rng.indices(shape, len(special)).long()]
+    share = rng.choice([0, 0.02, 0.7])
+    return torch.where(torch.rand(shape, generator=rng.generator) < share, chosen, x)
 
 
-def lines(dice, dtype, least_size=0):
-    x = with_ties(dice, dice.shape(least_size=least_size), dtype)
-    return x, dice.randrange(-max(x.dim(), 1), max(x.dim(), 1))
+def lines(rng, dtype, least_size=0):
+    x = with_ties(rng, rng.shape(least_size=least_size), dtype)
+    return x, rng.randrange(-max(x.dim(), 1), max(x.dim(), 1))
 
 
 def exactly(*expected):
@@ -28,32 +28,32 @@ def exactly(*expected):
 
 
 @case("Sort")
-def sort(dice, dtype):
-    (x, dim), descending = lines(dice, dtype), dice.random() < 0.5
+def sort(rng, dtype):
+    (x, dim), descending = lines(rng, dtype), rng.random() < 0.5
     outs, expected = exactly(*x.sort(stable=True, dim=dim, descending=descending))
-    return [x, dice.random() < 0.5, dim, descending, *outs], expected
+    return [x, rng.random() < 0.5, dim, descending, *outs], expected
 
 
 @case("Argsort", draws=3)
-def argsort(dice, dtype):
-    (x, _, dim, descending, _, out), expected = sort(dice, dtype)
+def argsort(rng, dtype):
+    (x, _, dim, descending, _, out), expected = sort(rng, dtype)
     return [x, dim, descending, out], expected[1:]
 
 
 @case("Topk")
-def topk(dice, dtype):
-    (x, dim), largest = lines(dice, dtype), dice.random() < 0.5
+def topk(rng, dtype):
+    (x, dim), largest = lines(rng, dtype), rng.random() < 0.5
     results, k = x.sort(stable=True, dim=dim, descending=largest), 1
     if x.dim():
-        k = dice.randint(0, dice.choice([x.shape[dim], min(3, x.shape[dim])]))
+        k = rng.randint(0, rng.choice([x.shape[dim], min(3, x.shape[dim])]))
         results = [each.narrow(dim, 0, k) for each in results]
     outs, expected = exactly(*results)
-    return [x, k, dim, largest, dice.random() < 0.5, *outs], expected
+    return [x, k, dim, largest, rng.random() < 0.5, *outs], expected
 
 
 def choice_case(function):
-    def draw(dice, dtype):
-        (x, dim), keeps = lines(dice, dtype, 1), dice.random() < 0.5
+    def draw(rng, dtype):
+        (x, dim), keeps = lines(rng, dtype, 1), rng.random() < 0.5
         outs, expected = exactly(*function(x, dim, keeps))
         return [x, dim, keeps, *outs], expected
 
@@ -67,8 +67,8 @@ case("NanMedianDim", draws=4)(choice_case(torch.nanmedian))
 
 
 def median_case(function):
-    def draw(dice, dtype):
-        x, _ = lines(dice, dtype, 0 if dtype.is_floating_point else 1)
+    def draw(rng, dtype):
+        x, _ = lines(rng, dtype, 0 if dtype.is_floating_point else 1)
         outs, expected = exactly(function(x))
         return [x, *outs], expected
 
@@ -80,11 +80,11 @@ case("NanMedian", draws=3)(median_case(torch.nanmedian))
 
 
 @case("Kthvalue", draws=4)
-def kthvalue(dice, dtype):
-    x, dim = lines(dice, dtype, 1)
+def kthvalue(rng, dtype):
+    x, dim = lines(rng, dtype, 1)
     results, k = x.sort(stable=True, dim=dim), 1
     if x.dim():
-        k = dice.randint(1, x.shape[dim])
+        k = rng.randint(1, x.shape[dim])
         results = [each.select(dim, k - 1) for each in results]
     outs, expected = exactly(*results)
     return [x, k, dim, False, *outs], expected
@@ -95,11 +95,11 @@ test_random_cases = random_cases(__name__)
 
 @pytest.mark.parametrize(("k", "dtype"), [(5, torch.half), (900, I64), (140_000, torch.float32)])
 def test_a_long_line(k, dtype):
-    dice = Dice(k)
-    x = with_ties(dice, (140_000,), dtype)
+    rng = Rng(k)
+    x = with_ties(rng, (140_000,), dtype)
     for line in (x, x.sort()[0]) if k < 1000 else (x,):
         expected = [each[:k] for each in line.sort(stable=True, descending=True)]
-        results = call(dice, "Topk", line, k, 0, True, True, *map(Out.like, expected))
+        results = call(rng, "Topk", line, k, 0, True, True, *map(Out.like, expected))
         for result, wanted in zip(results, expected, strict=True):
             assert_same(result, wanted)
 
@@ -120,4 +120,4 @@ X, VALUES, PLACES = torch.ones(3), Out((3,), torch.float32), Out((3,), I64)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 from test_sorting import exactly, with_ties
 
@@ -17,9 +17,9 @@ def floating(dtype):
     return dtype if dtype.is_floating_point or dtype.is_complex else torch.float32
 
 
-def pair(dice, dtype):
-    shape = dice.shape(least_size=0)
-    return with_ties(dice, shape, dtype), with_ties(dice, dice.part_of(shape), dtype)
+def pair(rng, dtype):
+    shape = rng.shape(least_size=0)
+    return with_ties(rng, shape, dtype), with_ties(rng, rng.part_of(shape), dtype)
 
 
 def exact_case(inputs, expected):
@@ -27,8 +27,8 @@ def exact_case(inputs, expected):
     return [*inputs, *outs], expectations
 
 
-def sinc_of(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype, 1)
+def sinc_of(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype, 1)
     x = x * (widened(x).abs() > 0.1)
     exact = widened(x).sinc()
     return [x, Out.like(x, floating(dtype))], [rounded(exact, 1 + exact.abs(), floating(dtype))]
@@ -38,8 +38,8 @@ case("Sinc", draws=3)(sinc_of)
 
 
 def exponentials_case(function):
-    def draw(dice, dtype):
-        a, b = pair(dice, dtype)
+    def draw(rng, dtype):
+        a, b = pair(rng, dtype)
         exact, result = function(widened(a), widened(b)), floating(dtype)
         return [a, b, Out.like(a, result)], [rounded(exact, 1 + exact.abs(), result)]
 
@@ -51,31 +51,31 @@ case("LogAddExp2", draws=4)(exponentials_case(torch.logaddexp2))
 
 
 @case("Heaviside", draws=3)
-def heaviside(dice, dtype):
-    a, b = pair(dice, dtype)
+def heaviside(rng, dtype):
+    a, b = pair(rng, dtype)
     return exact_case([a, b], a.heaviside(b))
 
 
 @case("Gcd")
-def gcd(dice, dtype):
-    a, b = (each.clamp_min(-torch.iinfo(dtype).max) for each in pair(dice, dtype))
+def gcd(rng, dtype):
+    a, b = (each.clamp_min(-torch.iinfo(dtype).max) for each in pair(rng, dtype))
     return exact_case([a, b], a.gcd(b))
 
 
 @case("Erfinv", draws=4)
-def erfinv(dice, dtype):
-    x, result = dice.values(dice.shape(least_size=0), dtype, 1), floating(dtype)
+def erfinv(rng, dtype):
+    x, result = rng.values(rng.shape(least_size=0), dtype, 1), floating(dtype)
     if dtype.is_floating_point:
-        x = dice.choice([x, (6 * x).erf(), x * torch.finfo(dtype).eps])
+        x = rng.choice([x, (6 * x).erf(), x * torch.finfo(dtype).eps])
     exact = widened(x).erfinv()
     return [x, Out.like(x, result)], [rounded(exact, exact.abs(), result)]
 
 
 def xlogy_case(kinds):
-    def draw(dice, dtype):
+    def draw(rng, dtype):
         given = [
-            x if kind == "T" else Scalar(dice.choice([0, 2.5]))
-            for kind, x in zip(kinds, pair(dice, dtype), strict=True)
+            x if kind == "T" else Scalar(rng.choice([0, 2.5]))
+            for kind, x in zip(kinds, pair(rng, dtype), strict=True)
         ]
         exact = torch.xlogy(*(widened(x) if torch.is_tensor(x) else x.value for x in given))
         result = floating(dtype)
@@ -90,12 +90,12 @@ case("XLogYScalarSelf", listed=1, draws=3)(xlogy_case("ST"))
 
 
 def shift_case(function, by_scalar=False):
-    def draw(dice, dtype):
-        x = dice.values(dice.shape(least_size=0), dtype)
+    def draw(rng, dtype):
+        x = rng.values(rng.shape(least_size=0), dtype)
         if by_scalar:
-            by = dice.choice([0, 3, 7, 70])
+            by = rng.choice([0, 3, 7, 70])
             return exact_case([x, Scalar(by)], function(x, by))
-        by = dice.values(dice.part_of(x.shape), dtype, 7)
+        by = rng.values(rng.part_of(x.shape), dtype, 7)
         return exact_case([x, by], function(x, by))
 
     return draw
@@ -107,56 +107,56 @@ case("RightShift", draws=4)(shift_case(torch.bitwise_right_shift))
 
 
 @case("Complex")
-def from_parts(dice, dtype):
-    a, b = pair(dice, dtype)
+def from_parts(rng, dtype):
+    a, b = pair(rng, dtype)
     return exact_case([a, b], torch.complex(a, b))
 
 
 @case("Polar")
-def polar(dice, dtype):
-    shape, result = dice.shape(least_size=0), torch.promote_types(dtype, torch.complex64)
-    size, angle = dice.values(shape, dtype), dice.values(dice.part_of(shape), dtype)
+def polar(rng, dtype):
+    shape, result = rng.shape(least_size=0), torch.promote_types(dtype, torch.complex64)
+    size, angle = rng.values(shape, dtype), rng.values(rng.part_of(shape), dtype)
     exact = torch.polar(widened(size), widened(angle))
     return [size, angle, Out(shape, result)], [rounded(exact, exact.abs(), result)]
 
 
 @case("AngleV2", draws=3)
-def angle(dice, dtype):
-    x, _ = pair(dice, dtype)
+def angle(rng, dtype):
+    x, _ = pair(rng, dtype)
     result = floating(dtype).to_real()
     return [x, Out.like(x, result)], [rounded(widened(x).angle(), 3, result)]
 
 
 @case("Range", listed=3, draws=3)
-def closed_range(dice, dtype):
-    start, step, count = dice.randint(0, 9), dice.randint(1, 3), dice.randint(0, 30)
-    numbers = [start, start + count * step + dice.randrange(step), step]
+def closed_range(rng, dtype):
+    start, step, count = rng.randint(0, 9), rng.randint(1, 3), rng.randint(0, 30)
+    numbers = [start, start + count * step + rng.randrange(step), step]
     return exact_case(map(Scalar, numbers), (start + step * torch.arange(count + 1)).to(dtype))
 
 
 @case("LogSpace", listed=4, draws=4)
-def logspace(dice, dtype):
-    ends, steps = [dice.uniform(-3, 3) for _ in range(2)], dice.choice([0, 1, 2, 50])
+def logspace(rng, dtype):
+    ends, steps = [rng.uniform(-3, 3) for _ in range(2)], rng.choice([0, 1, 2, 50])
     exact = torch.logspace(*ends, steps, 2.5, dtype=torch.float64)
     return [*map(Scalar, ends), steps, 2.5, Out.like(exact, dtype)], [rounded(exact, exact, dtype)]
 
 
 @case("MaskedScale", draws=3)
-def masked_scale(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    mask = dice.values(x.shape, torch.bool).to(dice.choice([torch.uint8, dtype]))
+def masked_scale(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    mask = rng.values(x.shape, torch.bool).to(rng.choice([torch.uint8, dtype]))
     return [x, mask, 1.5, Out.like(x)], [rounded(widened(x) * mask * 1.5, 0, dtype)]
 
 
 @case("Real", draws=2)
-def real(dice, dtype):
-    x, _ = pair(dice, dtype)
+def real(rng, dtype):
+    x, _ = pair(rng, dtype)
     return exact_case([x], x.real)
 
 
 @case("IsClose", draws=4)
-def is_close(dice, dtype):
-    (a, b), equal_nan = pair(dice, dtype), dice.random() < 0.5
+def is_close(rng, dtype):
+    (a, b), equal_nan = pair(rng, dtype), rng.random() < 0.5
     if not dtype.is_floating_point:
         a, b = ((each.long() % 50).to(dtype) for each in (a, b))
     expected = (a if dtype.is_floating_point else a.float()).isclose(
@@ -166,42 +166,42 @@ def is_close(dice, dtype):
 
 
 @case("Equal", draws=4)
-def equal(dice, dtype):
-    a = dice.values(dice.shape(least_size=0), dtype)
-    b = dice.choice([a, a, dice.values(a.shape, dtype), a.flatten()])
+def equal(rng, dtype):
+    a = rng.values(rng.shape(least_size=0), dtype)
+    b = rng.choice([a, a, rng.values(a.shape, dtype), a.flatten()])
     return exact_case([a, b], torch.tensor([a.shape == b.shape and a.tolist() == b.tolist()]))
 
 
 @case("IsInTensorScalar", draws=2)
-def is_scalar(dice, dtype):
-    (x, _), inverts = pair(dice, dtype), dice.random() < 0.5
+def is_scalar(rng, dtype):
+    (x, _), inverts = pair(rng, dtype), rng.random() < 0.5
     return exact_case([x, Scalar(3), False, inverts], (x == 3) != inverts)
 
 
 @case("IsInScalarTensor", listed=1, draws=4)
-def has_scalar(dice, dtype):
-    (x, _), inverts = pair(dice, dtype), dice.random() < 0.5
+def has_scalar(rng, dtype):
+    (x, _), inverts = pair(rng, dtype), rng.random() < 0.5
     return exact_case([Scalar(3), x, False, inverts], (x == 3).any() != inverts)
 
 
 @case("Flatten", draws=3)
-def flatten(dice, dtype):
-    x = dice.values(dice.shape(least_size=0), dtype)
-    axis = dice.randint(-x.dim(), x.dim())
+def flatten(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    axis = rng.randint(-x.dim(), x.dim())
     return exact_case([x, axis], x.view(math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
 
 
 @case("Stack", draws=3)
-def stack(dice, dtype):
-    shape = dice.shape(most_rank=7, most=300, least_size=0)
-    members = tuple(dice.values(shape, dtype) for _ in range(dice.randint(1, 5)))
-    dim = dice.randint(-len(shape) - 1, len(shape))
+def stack(rng, dtype):
+    shape = rng.shape(most_rank=7, most=300, least_size=0)
+    members = tuple(rng.values(shape, dtype) for _ in range(rng.randint(1, 5)))
+    dim = rng.randint(-len(shape) - 1, len(shape))
     return exact_case([members, dim], torch.stack(members, dim))
 
 
 def foreach_case(function):
-    def draw(dice, dtype):
-        members = [dice.values(dice.shape(most=300), dtype) for _ in range(dice.randint(1, 3))]
+    def draw(rng, dtype):
+        members = [rng.values(rng.shape(most=300), dtype) for _ in range(rng.randint(1, 3))]
         result = floating(dtype) if function is torch.div else dtype
         expected = [rounded(function(widened(x), 3), 0, result) for x in members]
         outs = tuple(Out.like(x, result) for x in members)
@@ -218,14 +218,14 @@ test_random_cases = random_cases(__name__)
 
 def test_integers_divide_into_their_own_dtype_but_not_in_place():
     a, b = torch.tensor([3 * (2**60 + 1), -7]), torch.tensor([3, 2])
-    assert call(Dice(), "Div", a, b, Out.like(a)).tolist() == [2**60 + 1, -3]
+    assert call(Rng(), "Div", a, b, Out.like(a)).tolist() == [2**60 + 1, -3]
     with pytest.raises(AclError, match=r"161002.*selfRef has dtype ACL_INT64"):
-        call(Dice(), "InplaceDiv", a, b)
+        call(Rng(), "InplaceDiv", a, b)
 
 
 def test_sinc_is_zero_at_whole_numbers_of_any_size():
     x = torch.tensor([1, -2, 1001, 1e30])
-    assert not call(Dice(), "Sinc", x, Out.like(x)).any()
+    assert not call(Rng(), "Sinc", x, Out.like(x)).any()
 
 
 X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
@@ -242,4 +242,4 @@ X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

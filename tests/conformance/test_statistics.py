@@ -7,23 +7,23 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Dice, Out, Scalar, call
+from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
 from test_sorting import exactly, lines
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
-def reduced(dice, dtype, least_size=0):
+def reduced(rng, dtype, least_size=0):
     """The values, the axes as given and as PyTorch takes them, and whether they stay."""
-    x = dice.values(dice.shape(least_size=least_size), dtype)
-    dims = dice.sample(range(x.dim()), dice.randint(0, x.dim()))
-    return x, dims, dims or list(range(x.dim())) or [0], dice.random() < 0.5
+    x = rng.values(rng.shape(least_size=least_size), dtype)
+    dims = rng.sample(range(x.dim()), rng.randint(0, x.dim()))
+    return x, dims, dims or list(range(x.dim())) or [0], rng.random() < 0.5
 
 
 def spread_case(function, outputs):
-    def draw(dice, dtype):
-        (x, dims, axes, keeps), correction = reduced(dice, dtype), dice.choice([0, 1, 2])
+    def draw(rng, dtype):
+        (x, dims, axes, keeps), correction = reduced(rng, dtype), rng.choice([0, 1, 2])
         with warnings.catch_warnings(action="ignore"):  # of too few degrees of freedom
             results = function(widened(x), axes, correction=correction, keepdim=keeps)[:outputs]
         if x.numel() == 0:
@@ -41,8 +41,8 @@ case("VarMean", draws=4)(spread_case(torch.var_mean, 2))
 
 
 @case("ReduceNansum", draws=4)
-def nansum(dice, dtype):
-    x, dims, axes, keeps = reduced(dice, dtype)
+def nansum(rng, dtype):
+    x, dims, axes, keeps = reduced(rng, dtype)
     if dtype.is_floating_point:
         x = x.where(x < 2, math.nan)
     exact, sizes = (each.nansum(axes, keeps) for each in (widened(x), widened(x).abs()))
@@ -50,37 +50,37 @@ def nansum(dice, dtype):
 
 
 @case("LogSumExp", draws=4)
-def logsumexp(dice, dtype):
-    x, dims, axes, keeps = reduced(dice, dtype)
+def logsumexp(rng, dtype):
+    x, dims, axes, keeps = reduced(rng, dtype)
     if dtype.is_floating_point:
-        x = (x * 100).where(x < 3, dice.choice([math.inf, -math.inf]))
+        x = (x * 100).where(x < 3, rng.choice([math.inf, -math.inf]))
     result = dtype if dtype.is_floating_point else torch.float32
     exact = widened(x).logsumexp(axes, keeps)
     return [x, dims, keeps, Out.like(exact, result)], [rounded(exact, 1 + exact.abs(), result)]
 
 
 @case("LinalgVectorNorm")
-def vector_norm(dice, dtype):
-    x, dims, axes, keeps = reduced(dice, dtype, 1)
-    order = dice.choice([0, 1, 2, 2, 3.5, -1, math.inf, -math.inf])
+def vector_norm(rng, dtype):
+    x, dims, axes, keeps = reduced(rng, dtype, 1)
+    order = rng.choice([0, 1, 2, 2, 3.5, -1, math.inf, -math.inf])
     exact = torch.linalg.vector_norm(widened(x), order, axes, keeps)
     arguments = [x, Scalar(order), dims, keeps, dtype, Out.like(exact, dtype)]
     return arguments, [rounded(exact, exact, dtype)]
 
 
 @case("Renorm", draws=5)
-def renorm(dice, dtype):
-    x, order = dice.values(dice.shape(2), dtype), dice.choice([1, 2, 3])
-    dim = dice.randrange(x.dim())
+def renorm(rng, dtype):
+    x, order = rng.values(rng.shape(2), dtype), rng.choice([1, 2, 3])
+    dim = rng.randrange(x.dim())
     exact = widened(x).renorm(order, dim, 9)
     return [x, Scalar(order), dim, Scalar(9), Out.like(x)], [rounded(exact, exact.abs(), dtype)]
 
 
 @case("Cumprod", draws=5)
-def cumprod(dice, dtype):
-    x, dim = lines(dice, torch.int8, 0)
+def cumprod(rng, dtype):
+    x, dim = lines(rng, torch.int8, 0)
     if dtype.is_floating_point or dtype.is_complex:
-        x = 1 + dice.values(x.shape, dtype, 0.05)
+        x = 1 + rng.values(x.shape, dtype, 0.05)
         exact = widened(x).cumprod(dim)
         expected = rounded(exact, 100 * exact.abs() * (exact.dtype == dtype), dtype)
     else:
@@ -90,8 +90,8 @@ def cumprod(dice, dtype):
 
 
 def running_case(function):
-    def draw(dice, dtype):
-        x, dim = lines(dice, dtype)
+    def draw(rng, dtype):
+        x, dim = lines(rng, dtype)
         outs, expected = exactly(*function(x, dim))
         return [x, dim, *outs], expected
 
@@ -103,22 +103,22 @@ case("Cummin", draws=4)(running_case(torch.cummin))
 
 
 @case("Aminmax", draws=3)
-def aminmax(dice, dtype):
-    x, dims, axes, keeps = reduced(dice, dtype, 1)
+def aminmax(rng, dtype):
+    x, dims, axes, keeps = reduced(rng, dtype, 1)
     outs, expected = exactly(x.amin(axes, keeps), x.amax(axes, keeps))
     return [x, dims, keeps, *outs], expected
 
 
 @case("AminmaxDim", draws=2)
-def aminmax_dim(dice, dtype):
-    (x, dim), keeps = lines(dice, dtype, 1), dice.random() < 0.5
+def aminmax_dim(rng, dtype):
+    (x, dim), keeps = lines(rng, dtype, 1), rng.random() < 0.5
     outs, expected = exactly(x.amin(dim, keeps), x.amax(dim, keeps))
     return [x, dim, keeps, *outs], expected
 
 
 @case("AminmaxAll", draws=2)
-def aminmax_all(dice, dtype):
-    x, _ = lines(dice, dtype, 1)
+def aminmax_all(rng, dtype):
+    x, _ = lines(rng, dtype, 1)
     outs, expected = exactly(x.min(), x.max())
     return [x, *outs], expected
 
@@ -128,12 +128,12 @@ test_random_cases = random_cases(__name__)
 
 def test_a_product_that_has_reached_zero_stays_there():
     x = torch.tensor([0.0] + [1e30] * 50)
-    assert not call(Dice(), "Cumprod", x, Scalar(0), x.dtype, Out.like(x)).any()
+    assert not call(Rng(), "Cumprod", x, Scalar(0), x.dtype, Out.like(x)).any()
 
 
 def test_a_deviation_survives_a_large_mean_and_large_squares():
     for x in (torch.tensor([1e7, 1e7 + 1, 1e7 + 4]), torch.tensor([-1e30, 1e30])):
-        assert call(Dice(), "Std", x, [], 1, False, Out((), x.dtype)) == x.double().std().float()
+        assert call(Rng(), "Std", x, [], 1, False, Out((), x.dtype)) == x.double().std().float()
 
 
 X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
@@ -150,4 +150,4 @@ X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
 )
 def test_a_rule(name, arguments, words):
     with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Dice(), name, *arguments)
+        call(Rng(), name, *arguments)

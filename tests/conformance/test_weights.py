@@ -8,7 +8,7 @@ import torch
 
 import acl
 from acl import Layout
-from calls import Dice, Operand, Out, Placed, assert_same, call
+from calls import Operand, Out, Placed, Rng, assert_same, call
 from composed import case, random_cases, rounded
 from test_refusals import INVALID, refused
 
@@ -31,34 +31,34 @@ def expectation(x, weights, bias=None):
 
 
 @case(QUANTISED, draws=20)
-def quantised(dice, dtype):
-    rows, depth, columns = (dice.choice([0, 1, 2, 5, 33, 70]) for _ in range(3))
-    group = dice.choice([0, 32, 64])
+def quantised(rng, dtype):
+    rows, depth, columns = (rng.choice([0, 1, 2, 5, 33, 70]) for _ in range(3))
+    group = rng.choice([0, 32, 64])
     shapes = [(-(-depth // group), columns)] if group else [(1,), (columns,), (1, columns)]
-    x, weight = dice.values((rows, depth), dtype), dice.values((depth, columns), torch.int8)
-    scale = dice.values(dice.choice(shapes), dtype, 0.1)
-    offset = dice.choice([None, dice.values(scale.shape, dtype)])
-    bias = dice.choice([None, dice.values((columns,), dice.choice([dtype, torch.float32]))])
+    x, weight = rng.values((rows, depth), dtype), rng.values((depth, columns), torch.int8)
+    scale = rng.values(rng.choice(shapes), dtype, 0.1)
+    offset = rng.choice([None, rng.values(scale.shape, dtype)])
+    bias = rng.choice([None, rng.values((columns,), rng.choice([dtype, torch.float32]))])
     arguments = [x, weight, scale, offset, None, None, bias, group, Out((rows, columns), dtype)]
     return arguments, [expectation(x, dequantised(weight, scale, offset, group), bias)]
 
 
 @case("TransMatmulWeight", draws=1)
-def converted(dice, dtype):
+def converted(rng, dtype):
     """It has no output, and the call checks that its operand is unchanged."""
-    return [dice.values((5, 7), dtype)], []
+    return [rng.values((5, 7), dtype)], []
 
 
 test_random_cases = random_cases(__name__)
 
 
-def packed(dice, weight, bits, along):
+def packed(rng, weight, bits, along):
     """An operand that keeps the memory, and a descriptor with the stride 1 along an axis."""
     lines = weight.movedim(along, 1).contiguous()
     strides = (1, lines.shape[1]) if along == 0 else (lines.shape[1], 1)
     if bits == 4:
         lines = (lines[:, 0::2] & 15) | (lines[:, 1::2] << 4)
-    holder = Operand(dice, Placed(lines, Layout.dense(*lines.shape)), False)
+    holder = Operand(rng, Placed(lines, Layout.dense(*lines.shape)), False)
     address = ctypes.c_void_p()
     acl.check(acl.lib.aclGetRawTensorAddr(holder.tensor, ctypes.byref(address)))
     dtype = INT4 if bits == 4 else torch.int8
@@ -73,35 +73,33 @@ def packed(dice, weight, bits, along):
 )
 def test_a_row_is_that_of_the_widened_weights(every_configuration, bits, depth, group, along):
     """Alone, among a few and among many. On the CPU it has the very bits of the plain product."""
-    dice, columns = Dice(bits, depth), 38
-    dtype, most = dice.choice([torch.float16, torch.bfloat16]), 2 ** (bits - 1)
-    weight = torch.randint(-most, most, (depth, columns), generator=dice.generator).to(torch.int8)
-    scale = dice.values((-(-depth // group) if group else 1, columns), dtype, 0.01)
-    x, weights = dice.values((30, depth), dtype), dequantised(weight, scale, None, group)
-    _holder, described = packed(dice, weight, bits, along)
+    rng, columns = Rng(bits, depth), 38
+    dtype, most = rng.choice([torch.float16, torch.bfloat16]), 2 ** (bits - 1)
+    weight = torch.randint(-most, most, (depth, columns), generator=rng.generator).to(torch.int8)
+    scale = rng.values((-(-depth // group) if group else 1, columns), dtype, 0.01)
+    x, weights = rng.values((30, depth), dtype), dequantised(weight, scale, None, group)
+    _holder, described = packed(rng, weight, bits, along)
     scale = Placed(scale, Layout(tuple(scale.shape), (1, len(scale))))
     results = [
-        call(
-            dice, QUANTISED, x[:rows], described, scale, *[None] * 4, group, Out((rows, 38), dtype)
-        )
+        call(rng, QUANTISED, x[:rows], described, scale, *[None] * 4, group, Out((rows, 38), dtype))
         for rows in (30, 1, 3, 13)
     ]
     assert_same(results[0], *expectation(x, weights), signed_zeros=False)
     for result in results[1:]:
         assert torch.equal(result, results[0][: len(result)])
-    plain = call(dice, "Mm", x.float(), weights.float(), Out((30, columns), torch.float32), 0)
+    plain = call(rng, "Mm", x.float(), weights.float(), Out((30, columns), torch.float32), 0)
     assert os.environ.get("FOOTHILL_BACKEND") == "cuda" or torch.equal(plain.to(dtype), results[0])
 
 
 def test_converted_weights_multiply_as_before(every_configuration):
-    dice = Dice()
-    x, weight = dice.values((3, 40), torch.float16), dice.values((24, 40), torch.float16)
+    rng = Rng()
+    x, weight = rng.values((3, 40), torch.float16), rng.values((24, 40), torch.float16)
     memory = acl.Memory(weight.nbytes)
     memory.write(weight)
     acl.run("aclnnTransMatmulWeight", acl.Tensor(memory.address, x.dtype, Layout.dense(24, 40)))
     described = acl.Tensor(memory.address, x.dtype, Layout((40, 24), (1, 40)), NZ)
     for name in ("Mm", "Matmul"):
-        result = call(dice, name, x, described, Out((3, 24), x.dtype), 0)
+        result = call(rng, name, x, described, Out((3, 24), x.dtype), 0)
         assert_same(result, *expectation(x, weight.double().T))
 
 
@@ -144,4 +142,4 @@ def test_a_rule(every_configuration, changes, words):
         is_layout = isinstance(change, Layout)
         arguments[position] = acl.Tensor(None, INT4, change) if is_layout else change
     with refused(INVALID, words):
-        call(Dice(), QUANTISED, *arguments)
+        call(Rng(), QUANTISED, *arguments)

@@ -5,7 +5,7 @@
 #include <cmath>
 
 extern "C" {
-#include "plan/number.h"
+#include "math/number.h"
 }
 
 struct simulated_blas {

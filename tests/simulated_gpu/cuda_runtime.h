@@ -63,7 +63,7 @@ cudaError_t cudaFreeHost(void *address);
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *facts, const void *address);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *info, const void *address);
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t bytes, cudaStream_t stream);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,

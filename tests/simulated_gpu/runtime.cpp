@@ -55,7 +55,7 @@ struct machine {
     std::vector<simulated_stream *> streams;
     struct allocation {
         size_t bytes;
-        cudaPointerAttributes facts;
+        cudaPointerAttributes info;
     };
     std::map<char *, allocation, std::less<>> allocations;
     size_t used_bytes = 0;
@@ -108,7 +108,7 @@ void end_runtime()
     guard lock(gpu().lock);
     gpu().has_exited = true;
     for (auto &[start, allocation] : gpu().allocations)
-        if (allocation.facts.type == cudaMemoryTypeHost)
+        if (allocation.info.type == cudaMemoryTypeHost)
             memset(start, 0xdd, allocation.bytes);
 }
 
@@ -159,7 +159,7 @@ cudaError_t state_of(bool is_reached)
     return is_reached || health() != cudaSuccess ? health() : cudaErrorNotReady;
 }
 
-cudaPointerAttributes facts_of(const void *address)
+cudaPointerAttributes info_of(const void *address)
 {
     guard lock(gpu().lock);
     const auto *byte = static_cast<const char *>(address);
@@ -167,7 +167,7 @@ cudaPointerAttributes facts_of(const void *address)
     if (after == gpu().allocations.begin() ||
         byte >= std::prev(after)->first + std::prev(after)->second.bytes)
         return {cudaMemoryTypeUnregistered, -2};
-    return std::prev(after)->second.facts;
+    return std::prev(after)->second.info;
 }
 
 cudaError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes,
@@ -258,16 +258,16 @@ bool simulated_thread_has_context()
     return current_context;
 }
 
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *facts, const void *address)
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *info, const void *address)
 {
-    *facts = facts_of(address);
+    *info = info_of(address);
     return health();
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t bytes, cudaStream_t stream)
 {
-    if (facts_of(to).device != to_device || facts_of(from).device != from_device)
+    if (info_of(to).device != to_device || info_of(from).device != from_device)
         return cudaErrorInvalidValue;
     return copy_rows(to, bytes, from, bytes, bytes, 1, stream);
 }
@@ -308,7 +308,7 @@ cudaError_t cudaFreeHost(void *address)
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
 {
-    return facts_of(to).type == cudaMemoryTypeUnregistered
+    return info_of(to).type == cudaMemoryTypeUnregistered
                ? cudaErrorInvalidValue
                : enqueue(stream, [=] { memset(to, value, bytes); });
 }
@@ -325,7 +325,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t bytes, size_t rows, cudaMemcpyKind, cudaStream_t stream)
 {
-    cudaPointerAttributes target = facts_of(to), source = facts_of(from);
+    cudaPointerAttributes target = info_of(to), source = info_of(from);
     if (target.type == cudaMemoryTypeDevice && source.type == cudaMemoryTypeDevice &&
         target.device != source.device)
         return cudaErrorInvalidValue;

@@ -2,18 +2,18 @@
 
 #include <tgmath.h>
 
-#include "plan/number.h"
+#include "math/number.h"
 
 typedef double _Complex fh_complex;
 #define FH_COMPLEX(real, imaginary) __builtin_complex((double)(real), (double)(imaginary))
 #define FH_RE creal
 #define FH_IM cimag
-#include "plan/formulas/complex.h"
+#include "math/formulas/complex.h"
 
 #define IS_COMPLEX
 #define T fh_complex
 #define TYPED(name) name##_c128
-#include "plan/formulas/functions.h"
+#include "math/formulas/functions.h"
 
 /* By parts, since a whole number that is stored and then loaded as parts has to wait. */
 FH_TEMPLATE T load(const char *from, int64_t i)
@@ -49,9 +49,9 @@ FH_TEMPLATE void run(T (*formula)(LIBRARY *, const T *, T *), int input_count, e
     {                                                                                              \
         run(apply_##name##_c128, count, FH_FORM_##form, to, *inputs, groups);                      \
     }
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
 
 const fh_formula_kernel fh_complex_kernels[FH_FORMULA_COUNT] = {
 #define ROW(name, function, count, form) [FH_##name] = run_##name,
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
 };

@@ -3,9 +3,9 @@
 #include "cpu/step.h"
 #include "cpu/strided/tiles.h"
 
-static int64_t cost(const struct fh_plan *plan)
+static int64_t cost(const struct fh_step *step)
 {
-    return fh_cost_of_moving(plan, 1);
+    return fh_cost_of_moving(step, 1);
 }
 
 struct fill_job {
@@ -41,19 +41,19 @@ static void fill_run(void *data, int64_t begin, int64_t end)
     fh_machine.kernels->fill_run(job->to + begin, end - begin, &job->fill);
 }
 
-static void fill_view(const struct fh_plan *plan)
+static void fill_view(const struct fh_step *step)
 {
-    const struct fh_view *output = fh_plan_output(plan);
-    const struct fh_layout *layout = plan->layouts;
+    const struct fh_view *output = fh_step_output(step);
+    const struct fh_layout *layout = step->layouts;
     int64_t bytes = fh_layout_count(layout) * output->width;
     bool has_rows = layout->stride_bytes[0][0] == output->width;
-    struct fh_fill fill = {plan->value, output->width, fh_exceeds_cache(bytes)};
+    struct fh_fill fill = {step->value, output->width, fh_exceeds_cache(bytes)};
     if (layout->rank == 1 && has_rows) {
         fh_parallel_bytes(bytes, fh_threads_for(bytes), fill_run,
                           &(struct run_job){fill, fh_view_data(output)});
         return;
     }
-    int threads = fh_threads_for(cost(plan));
+    int threads = fh_threads_for(cost(step));
     struct fill_job job = {fill, layout->stride_bytes[0], layout->rank, has_rows};
     struct fh_tiling tiling = {
         .layout = layout, .to = fh_view_data(output), .visit = fill_tile, .job = &job};

@@ -109,8 +109,8 @@ void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_s
     pipeline->block = BLOCK_BYTES / widest;
 }
 
-void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
-                       struct fh_uniform *uniform)
+void fh_broadcast_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
+                          struct fh_uniform *uniform)
 {
     const struct fh_conversion *conversion = &pipeline->inputs[input];
     struct fh_uniform given;

@@ -24,8 +24,8 @@ struct fh_uniform {
 void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
                          aclDataType output, aclDataType second_output);
 
-void fh_spread_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
-                       struct fh_uniform *uniform);
+void fh_broadcast_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
+                          struct fh_uniform *uniform);
 
 /* `from` has the groups of the uniform inputs, and the rows of the others. */
 void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,

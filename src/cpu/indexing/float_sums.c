@@ -13,29 +13,29 @@ enum {
     ITEMS_AHEAD = 4,
 };
 
-bool fh_float_sums_take_rows(const struct fh_plan *plan)
+bool fh_float_sums_take_rows(const struct fh_step *step)
 {
-    return fh_selects_rows(plan) && plan->layouts->stride_bytes[0][0] != 0;
+    return fh_selects_rows(step) && step->layouts->stride_bytes[0][0] != 0;
 }
 
-static int64_t row_length(const struct fh_plan *plan)
+static int64_t row_length(const struct fh_step *step)
 {
-    return fh_float_sums_take_rows(plan) ? plan->layouts->dims[0] : 1;
+    return fh_float_sums_take_rows(step) ? step->layouts->dims[0] : 1;
 }
 
-static int64_t sorting_bytes(const struct fh_plan *plan)
+static int64_t sorting_bytes(const struct fh_step *step)
 {
-    return fh_cost_of(fh_plan_count(plan) / row_length(plan), BYTES_PER_ITEM) + FH_CACHE_LINE;
+    return fh_cost_of(fh_step_count(step) / row_length(step), BYTES_PER_ITEM) + FH_CACHE_LINE;
 }
 
 /* Whichever is smaller, so a few updates of a large target take little memory and time. Long rows
  * are always sorted: their items are smaller than they are, and they are then added as vectors. */
-int64_t fh_float_sums_bytes(const struct fh_plan *plan)
+int64_t fh_float_sums_bytes(const struct fh_step *step)
 {
     int64_t table_bytes =
-        fh_cost_of(fh_plan_output(plan)->span_bytes / WIDTH, sizeof(float)) + FH_CACHE_LINE;
-    return row_length(plan) >= FH_GROUP ? sorting_bytes(plan)
-                                        : fh_min(sorting_bytes(plan), table_bytes);
+        fh_cost_of(fh_step_output(step)->span_bytes / WIDTH, sizeof(float)) + FH_CACHE_LINE;
+    return row_length(step) >= FH_GROUP ? sorting_bytes(step)
+                                        : fh_min(sorting_bytes(step), table_bytes);
 }
 
 FH_TEMPLATE float load_float(aclDataType dtype, const char *from)
@@ -63,13 +63,13 @@ static void clear_table(void *job, int64_t begin, int64_t end)
         table[i] = FH_NO_SUM;
 }
 
-void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_plan *plan,
+void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_step *step,
                          const struct fh_listed_rows *rows, int threads)
 {
-    const struct fh_view *target = fh_plan_output(plan), *values = &plan->operands[1].view;
-    bool is_value = !plan->operands[1].access;
+    const struct fh_view *target = fh_step_output(step), *values = &step->operands[1].view;
+    bool is_value = !step->operands[1].access;
     sums->target = fh_view_data(target);
-    sums->values = is_value ? (const char *)&plan->selection.value : fh_view_data(values);
+    sums->values = is_value ? (const char *)&step->selection.value : fh_view_data(values);
     sums->dtype = target->dtype;
     sums->values_dtype = values->dtype;
     sums->span = target->span_bytes / WIDTH;
@@ -78,10 +78,10 @@ void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_plan *plan,
     fh_extend_conversion(&sums->narrowing, sums->dtype);
 
     /* The room decides, since a staged operand may have longer rows than the first phase saw. */
-    bool sorts = sorting_bytes(plan) <= plan->scratch_bytes;
-    void *room = plan->scratch + -(uintptr_t)plan->scratch % FH_CACHE_LINE;
-    sums->table = sorts ? NULL : room;
-    sums->items = room;
+    bool sorts = sorting_bytes(step) <= step->scratch_bytes;
+    void *buffer = step->scratch + -(uintptr_t)step->scratch % FH_CACHE_LINE;
+    sums->table = sorts ? NULL : buffer;
+    sums->items = buffer;
     sums->item_count = 0;
     if (!sorts)
         fh_parallel_for(sums->span, threads, clear_table, sums->table);
@@ -92,10 +92,10 @@ void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_plan *plan,
         return;
     fh_begin_conversion(&sums->widening, sums->dtype);
     fh_extend_conversion(&sums->widening, ACL_FLOAT);
-    struct fh_formula_step step = {
+    struct fh_formula_step formula = {
         FH_ADD, ACL_FLOAT, 2, .inputs = {{1, .dtype = ACL_FLOAT}, {1, .dtype = values->dtype}}};
     sums->adding = (struct fh_pipeline){.is_in_place = true};
-    fh_prepare_pipeline(&sums->adding, &step, ACL_FLOAT, ACL_DT_UNDEFINED);
+    fh_prepare_pipeline(&sums->adding, &formula, ACL_FLOAT, ACL_DT_UNDEFINED);
 }
 
 FH_TEMPLATE void add_to_table(const struct fh_float_sums *sums, const char *values,

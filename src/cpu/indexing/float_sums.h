@@ -1,8 +1,8 @@
 /* A scatter that adds FLOAT16 or BF16 in FLOAT, and rounds each sum once. */
 #pragma once
 
+#include "backend/sort_keys.h"
 #include "cpu/elementwise/pipeline.h"
-#include "plan/sorting.h"
 
 /* The workspace has a table with a sum for each element of the target's span, or else the updates
  * as items to sort, so that each sum can be finished before the next begins. */
@@ -23,12 +23,12 @@ struct fh_float_sums {
 };
 
 /* Whether an update is a whole row. One that an index repeats along is added element by element. */
-bool fh_float_sums_take_rows(const struct fh_plan *plan);
+bool fh_float_sums_take_rows(const struct fh_step *step);
 
-int64_t fh_float_sums_bytes(const struct fh_plan *plan);
+int64_t fh_float_sums_bytes(const struct fh_step *step);
 
 /* `rows` has the length and the steps of every update. */
-void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_plan *plan,
+void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_step *step,
                          const struct fh_listed_rows *rows, int threads);
 
 /* Takes updates in their order. With a table, threads may bring those of different elements. */

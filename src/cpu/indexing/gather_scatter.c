@@ -11,12 +11,12 @@
 #include "cpu/strided/tiles.h"
 #include "plan/selection.h"
 
-static int64_t cost(const struct fh_plan *plan)
+static int64_t cost(const struct fh_step *step)
 {
-    int64_t each = fh_selects_rows(plan) ? 3 * fh_plan_output(plan)->width : FH_UPDATE_COST;
-    bool writes_all = !(plan->operands[0].access & FH_INDEXED);
-    return fh_cost_of(fh_plan_count(plan), each) +
-           fh_cost_of(fh_plan_output(plan)->span_bytes, writes_all);
+    int64_t each = fh_selects_rows(step) ? 3 * fh_step_output(step)->width : FH_UPDATE_COST;
+    bool writes_all = !(step->operands[0].access & FH_INDEXED);
+    return fh_cost_of(fh_step_count(step), each) +
+           fh_cost_of(fh_step_output(step)->span_bytes, writes_all);
 }
 
 enum {
@@ -28,7 +28,7 @@ enum {
 
 struct select_job {
     struct fh_uniform value;
-    const struct fh_plan *plan;
+    const struct fh_step *step;
     struct fh_selector selector;
     const struct fh_layout *layout;
     int indexed, dense; /* operands */
@@ -66,7 +66,7 @@ static void list_offsets(const struct select_job *job, int64_t *offsets, const i
         offsets[i] = terms.first + i * terms.own_step;
     for (int which = 0; which < selector->count; which++, terms.first = terms.own_step = 0) {
         int operand = FH_FIRST_INDEX + which;
-        const struct fh_view *view = &job->plan->operands[operand].view;
+        const struct fh_view *view = &job->step->operands[operand].view;
         const char *index = fh_view_data(view) + places[operand];
         int64_t *own = which == 0 ? offsets : more;
         terms.index_step = stride_of(job, operand, job->listed);
@@ -89,7 +89,7 @@ static void list_offsets(const struct select_job *job, int64_t *offsets, const i
 /* Where an index counts through a contiguous line, it serves as it is. */
 static void move_by_indices(const struct select_job *job, const int64_t *places, int64_t count)
 {
-    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_operand *operands = job->step->operands;
     const struct fh_view *index = &operands[FH_FIRST_INDEX].view;
     (job->rows.lists_source ? fh_machine.kernels->pick[fh_width_rank(operands->view.width)]
                             : job->update->indexed)(
@@ -102,7 +102,7 @@ static void move_by_indices(const struct select_job *job, const int64_t *places,
 static void move_long_rows(const struct select_job *job, char *indexed, char *dense,
                            const struct fh_listed_rows *rows)
 {
-    int64_t bytes = rows->length * fh_plan_output(job->plan)->width;
+    int64_t bytes = rows->length * fh_step_output(job->step)->width;
     for (int64_t row = 0; row < rows->count; row++) {
         if (rows->offsets[row] < 0)
             continue;
@@ -125,11 +125,11 @@ static void move(const struct share *share, int64_t *offsets, int64_t count, int
                  int64_t length)
 {
     const struct select_job *job = share->job;
-    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_operand *operands = job->step->operands;
     char *indexed = fh_view_data(&operands[job->indexed].view);
     char *dense = operands[job->dense].access
                       ? fh_view_data(&operands[job->dense].view) + dense_place
-                      : (char *)&job->plan->selection.value;
+                      : (char *)&job->step->selection.value;
     for (int64_t i = 0; job->owners > 1 && i < count; i++)
         offsets[i] =
             offsets[i] >= share->owned.begin && offsets[i] < share->owned.end ? offsets[i] : -1;
@@ -197,7 +197,7 @@ static void visit_tile(const void *data, const struct fh_tile *tile)
 static void visit_layout(const struct share *share, const struct fh_layout *layout, int threads)
 {
     struct fh_tiling tiling = {.layout = layout,
-                               .to = fh_view_data(fh_plan_output(share->job->plan)),
+                               .to = fh_view_data(fh_step_output(share->job->step)),
                                .visit = visit_tile,
                                .job = share};
     fh_choose_tiles(&tiling, share->job->listed + 2, threads);
@@ -214,7 +214,7 @@ static void scatter_part(void *data, int64_t begin, int64_t end)
         for (int i = 0; i < FH_FIRST_INDEX + job->selector.count; i++)
             share.starts[i] = begin * layout.stride_bytes[i][job->split_axis];
     } else {
-        int64_t bytes = fh_divide_up(fh_plan_output(job->plan)->span_bytes, job->owners);
+        int64_t bytes = fh_divide_up(fh_step_output(job->step)->span_bytes, job->owners);
         share.owned = (struct fh_range){begin * bytes, end * bytes};
     }
     visit_layout(&share, &layout, 1);
@@ -242,7 +242,7 @@ static void scatter_in_float(struct select_job *job, int threads)
     struct fh_float_sums sums;
     job->sums = &sums;
     job->uses_indices = job->has_long_rows = false;
-    fh_begin_float_sums(&sums, job->plan, &job->rows, threads);
+    fh_begin_float_sums(&sums, job->step, &job->rows, threads);
     if (sums.table)
         scatter(job, threads);
     else
@@ -254,11 +254,11 @@ static void scatter_in_float(struct select_job *job, int threads)
 /* Contiguous rows are copied as blocks, or combined by the elementwise kernels. */
 static void prepare_long_rows(struct select_job *job)
 {
-    const struct fh_plan *plan = job->plan;
-    const struct fh_view *out = fh_plan_output(plan);
+    const struct fh_step *step = job->step;
+    const struct fh_view *out = fh_step_output(step);
     const struct fh_listed_rows *rows = &job->rows;
-    bool is_store = rows->lists_source || fh_update_is_store(plan->selection.update),
-         is_value = !plan->operands[job->dense].access;
+    bool is_store = rows->lists_source || fh_update_is_store(step->selection.update),
+         is_value = !step->operands[job->dense].access;
     bool copies = is_store && !is_value;
     int shortest_copy =
         FH_CACHE_LINE * (rows->lists_source && rows->pitch == rows->length * out->width ? 8 : 1);
@@ -270,29 +270,30 @@ static void prepare_long_rows(struct select_job *job)
     pipeline->streams = rows->lists_source && fh_exceeds_cache(2 * out->count * out->width);
     if (!job->has_long_rows || copies)
         return;
-    struct fh_formula_step step = {is_store                               ? FH_IDENTITY
-                                   : plan->selection.update < FH_MUL_BOOL ? FH_ADD
-                                                                          : FH_MUL,
-                                   out->dtype, is_store ? 1 : 2,
-                                   .inputs = {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
+    struct fh_formula_step formula = {
+        is_store                               ? FH_IDENTITY
+        : step->selection.update < FH_MUL_BOOL ? FH_ADD
+                                               : FH_MUL,
+        out->dtype, is_store ? 1 : 2,
+        .inputs = {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
     pipeline->is_in_place = true;
     pipeline->is_uniform[0] = is_value;
     pipeline->is_uniform[1] = false;
-    fh_prepare_pipeline(pipeline, &step, out->dtype, ACL_DT_UNDEFINED);
+    fh_prepare_pipeline(pipeline, &formula, out->dtype, ACL_DT_UNDEFINED);
     if (is_value)
-        fh_spread_uniform(pipeline, 0, &plan->selection.value, &job->value);
+        fh_broadcast_uniform(pipeline, 0, &step->selection.value, &job->value);
 }
 
 static void prepare(struct select_job *job)
 {
-    const struct fh_plan *plan = job->plan;
-    const struct fh_layout *layout = job->layout = plan->layouts;
-    bool gathers = plan->kind == FH_STEP_GATHER;
-    job->indexed = fh_indexed_operand(plan);
+    const struct fh_step *step = job->step;
+    const struct fh_layout *layout = job->layout = step->layouts;
+    bool gathers = step->kind == FH_STEP_GATHER;
+    job->indexed = fh_indexed_operand(step);
     job->dense = !job->indexed;
-    job->listed = fh_sums_in_float(plan) ? fh_float_sums_take_rows(plan) : fh_selects_rows(plan);
+    job->listed = fh_sums_in_float(step) ? fh_float_sums_take_rows(step) : fh_selects_rows(step);
     job->rows = (struct fh_listed_rows){
-        .pitch = plan->operands[job->dense].access ? stride_of(job, job->dense, job->listed) : 0,
+        .pitch = step->operands[job->dense].access ? stride_of(job, job->dense, job->listed) : 0,
         .lists_source = gathers,
         .length = job->listed ? layout->dims[0] : 1,
         .to_step = layout->stride_bytes[0][0],
@@ -305,15 +306,15 @@ static void prepare(struct select_job *job)
         reach += job->selector.indices[i].rule.bound * job->selector.indices[i].stride_bytes;
     job->prefetches = reach > 2 * fh_machine.core_cache_bytes;
     job->update = &fh_machine.kernels
-                       ->update[gathers ? FH_STORE_X8 + fh_width_rank(fh_plan_output(plan)->width)
-                                        : (int)plan->selection.update];
-    int64_t width = fh_plan_output(plan)->width;
+                       ->update[gathers ? FH_STORE_X8 + fh_width_rank(fh_step_output(step)->width)
+                                        : (int)step->selection.update];
+    int64_t width = fh_step_output(step)->width;
     job->uses_indices =
         job->selector.count == 1 && !job->has_negative && !job->selector.is_flat &&
         !job->prefetches && job->listed == 0 && layout->dims[0] >= AHEAD &&
         job->rows.pitch == width && layout->stride_bytes[job->indexed][0] == 0 &&
         job->selector.indices[0].stride_bytes == width &&
-        layout->stride_bytes[FH_FIRST_INDEX][0] == plan->operands[FH_FIRST_INDEX].view.width;
+        layout->stride_bytes[FH_FIRST_INDEX][0] == step->operands[FH_FIRST_INDEX].view.width;
     job->split_axis = -1;
     job->owners = 1;
     job->sums = NULL;
@@ -324,7 +325,7 @@ static bool check_indices(struct select_job *job, struct fh_fault *fault)
 {
     job->has_negative = false;
     for (int i = 0; i < job->selector.count; i++) {
-        const struct fh_view *view = &job->plan->operands[FH_FIRST_INDEX + i].view;
+        const struct fh_view *view = &job->step->operands[FH_FIRST_INDEX + i].view;
         struct fh_layout layout;
         struct fh_index_list list;
         fh_plan_layout(&layout, &view, 1, FH_ORDER_LOGICAL);
@@ -338,52 +339,52 @@ static bool check_indices(struct select_job *job, struct fh_fault *fault)
 }
 
 /* A scatter into a vector is a put, whose ways with sorted and with far indices it then has. */
-static bool plan_as_put(const struct select_job *job, struct fh_plan *put)
+static bool plan_as_put(const struct select_job *job, struct fh_step *put)
 {
-    const struct fh_operand *operands = job->plan->operands;
+    const struct fh_operand *operands = job->step->operands;
     const struct fh_selector_index *index = &job->selector.indices[0];
-    if (job->plan->kind != FH_STEP_SCATTER || fh_sums_in_float(job->plan) ||
+    if (job->step->kind != FH_STEP_SCATTER || fh_sums_in_float(job->step) ||
         job->selector.count != 1 || index->rule.is_list || !operands[1].access ||
         operands[0].view.count != index->rule.bound ||
         operands[1].view.count != operands[FH_FIRST_INDEX].view.count)
         return false;
-    fh_plan_begin(put, job->plan->call, FH_STEP_PUT);
-    put->update = job->plan->selection.update;
-    fh_plan_add(put, operands[0].name, operands[0].access, &operands[0].view);
-    fh_plan_add(put, index->rule.name, FH_READ, &operands[FH_FIRST_INDEX].view);
-    fh_plan_add(put, operands[1].name, FH_READ, &operands[1].view);
-    fh_plan_arrange(put);
+    fh_step_begin(put, job->step->call, FH_STEP_PUT);
+    put->update = job->step->selection.update;
+    fh_step_add(put, operands[0].name, operands[0].access, &operands[0].view);
+    fh_step_add(put, index->rule.name, FH_READ, &operands[FH_FIRST_INDEX].view);
+    fh_step_add(put, operands[1].name, FH_READ, &operands[1].view);
+    fh_step_arrange(put);
     return true;
 }
 
-static bool gather_or_scatter(const struct fh_plan *plan, struct fh_fault *fault)
+static bool gather_or_scatter(const struct fh_step *step, struct fh_fault *fault)
 {
     struct select_job job; /* not cleared: it is large */
-    struct fh_plan copy, put;
-    job.plan = plan;
-    fh_prepare_selector(&job.selector, plan);
-    bool copies = fh_plan_initial_copy(plan, &copy), is_put = plan_as_put(&job, &put);
+    struct fh_step copy, put;
+    job.step = step;
+    fh_prepare_selector(&job.selector, step);
+    bool copies = fh_plan_initial_copy(step, &copy), is_put = plan_as_put(&job, &put);
     if ((copies || !is_put) && !check_indices(&job, fault))
         return false;
     if (copies)
         fh_cpu_copy_step.run(&copy);
     if (is_put)
-        return fh_cpu_put(&put, plan->selection.allows_negative, fault);
+        return fh_cpu_put(&put, step->selection.allows_negative, fault);
 
-    int threads = fh_threads_for(cost(plan));
+    int threads = fh_threads_for(cost(step));
     prepare(&job);
-    if (fh_sums_in_float(plan))
+    if (fh_sums_in_float(step))
         scatter_in_float(&job, threads);
-    else if (plan->kind == FH_STEP_SCATTER)
+    else if (step->kind == FH_STEP_SCATTER)
         scatter(&job, threads);
     else
         visit_layout(&(struct share){&job, {0}, {0, INT64_MAX}}, job.layout, threads);
     return true;
 }
 
-static int64_t scratch_bytes(const struct fh_plan *plan)
+static int64_t scratch_bytes(const struct fh_step *step)
 {
-    return fh_sums_in_float(plan) ? fh_float_sums_bytes(plan) : 0;
+    return fh_sums_in_float(step) ? fh_float_sums_bytes(step) : 0;
 }
 
 const struct fh_cpu_step fh_cpu_gather_step = {.run_with_indices = gather_or_scatter, .cost = cost};

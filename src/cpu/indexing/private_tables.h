@@ -5,7 +5,7 @@
  * Floating sums cannot go this way, since their order shows. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/step.h"
 
 /* False, with nothing done, if the put is of another kind or has a bad index. */
-bool fh_put_by_private_tables(const struct fh_plan *plan, bool allows_negative, int threads);
+bool fh_put_by_private_tables(const struct fh_step *step, bool allows_negative, int threads);

@@ -11,9 +11,9 @@
 #include "cpu/machine/parallel.h"
 #include "cpu/step.h"
 
-static int64_t cost(const struct fh_plan *plan)
+static int64_t cost(const struct fh_step *step)
 {
-    return fh_cost_of(plan->operands[FH_PUT_INDEX].view.count, FH_UPDATE_COST);
+    return fh_cost_of(step->operands[FH_PUT_INDEX].view.count, FH_UPDATE_COST);
 }
 
 enum {
@@ -74,16 +74,16 @@ static void update_range(const struct put_job *job, struct fh_range positions,
             char index[BLOCK * sizeof(int64_t) + FH_BUFFER_SLACK];
             char source[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK];
         } parts;
-    } room;
+    } buffer;
     int64_t block = job->prefetches || job->uses_indices ? BLOCK : SHORT_BLOCK;
     if (job->prefetches && job->index.reader.is_dense && job->source.is_dense)
         block = LONG_BLOCK;
     for (int64_t done = positions.begin; done < positions.end; done += block) {
         int64_t count = fh_min(block, positions.end - done);
         update_block(job,
-                     fh_read(&job->index.reader, job->index.data, done, count, room.parts.index),
-                     fh_read(&job->source, job->source_data, done, count, room.parts.source), count,
-                     owned, room.updates);
+                     fh_read(&job->index.reader, job->index.data, done, count, buffer.parts.index),
+                     fh_read(&job->source, job->source_data, done, count, buffer.parts.source),
+                     count, owned, buffer.updates);
     }
 }
 
@@ -120,10 +120,10 @@ static void update_sorted(void *data, int64_t begin, int64_t end)
     update_range(job, (struct fh_range){next_run(job, begin), next_run(job, end)}, EVERY_OFFSET);
 }
 
-static bool is_contiguous(const struct fh_plan *plan, int operand)
+static bool is_contiguous(const struct fh_step *step, int operand)
 {
-    const struct fh_layout *layout = &plan->layouts[operand];
-    return layout->rank == 1 && layout->stride_bytes[0][0] == plan->operands[operand].view.width;
+    const struct fh_layout *layout = &step->layouts[operand];
+    return layout->rank == 1 && layout->stride_bytes[0][0] == step->operands[operand].view.width;
 }
 
 static void update(struct put_job *job, bool has_contiguous_target, int threads)
@@ -143,59 +143,59 @@ static void update(struct put_job *job, bool has_contiguous_target, int threads)
 }
 
 static __attribute__((noinline)) bool
-put_in_blocks(const struct fh_plan *plan, bool allows_negative, int threads, struct fh_fault *fault)
+put_in_blocks(const struct fh_step *step, bool allows_negative, int threads, struct fh_fault *fault)
 {
     struct put_job job;
-    const struct fh_operand *index = &plan->operands[FH_PUT_INDEX],
-                            *source = &plan->operands[FH_PUT_SOURCE];
-    const struct fh_layout *source_layout = &plan->layouts[FH_PUT_SOURCE];
-    fh_open_index_list(&job.index, &index->view, &plan->layouts[FH_PUT_INDEX]);
+    const struct fh_operand *index = &step->operands[FH_PUT_INDEX],
+                            *source = &step->operands[FH_PUT_SOURCE];
+    const struct fh_layout *source_layout = &step->layouts[FH_PUT_SOURCE];
+    fh_open_index_list(&job.index, &index->view, &step->layouts[FH_PUT_INDEX]);
     fh_open_reader(&job.source, source_layout, source_layout->rank, 0, source->view.width);
     job.source_data = fh_view_data(&source->view);
-    job.target = fh_view_data(fh_plan_output(plan));
-    job.span_bytes = fh_plan_output(plan)->span_bytes;
-    fh_prepare_indexing(&job.indexing, &plan->layouts[FH_PUT_TARGET], 0);
+    job.target = fh_view_data(fh_step_output(step));
+    job.span_bytes = fh_step_output(step)->span_bytes;
+    fh_prepare_indexing(&job.indexing, &step->layouts[FH_PUT_TARGET], 0);
     job.on_indices = &fh_machine.kernels->index[job.index.reader.width == sizeof(int64_t)];
-    job.update = &fh_machine.kernels->update[plan->update];
+    job.update = &fh_machine.kernels->update[step->update];
 
     job.findings = fh_check_indices(
         &job.index,
         &(struct fh_index_rule){index->name, job.indexing.count, allows_negative, false}, fault);
     if (job.findings & FH_SOME_INVALID)
         return false;
-    update(&job, is_contiguous(plan, FH_PUT_TARGET), threads);
+    update(&job, is_contiguous(step, FH_PUT_TARGET), threads);
     return true;
 }
 
 /* The commonest small put needs no job. False if this is another kind, with nothing done. */
-static bool put_at_once(const struct fh_plan *plan)
+static bool put_at_once(const struct fh_step *step)
 {
-    const struct fh_view *target = fh_plan_output(plan);
-    const struct fh_view *index = &plan->operands[FH_PUT_INDEX].view;
-    if (index->count > BLOCK || !is_contiguous(plan, FH_PUT_TARGET) ||
-        !is_contiguous(plan, FH_PUT_INDEX) || !is_contiguous(plan, FH_PUT_SOURCE) ||
+    const struct fh_view *target = fh_step_output(step);
+    const struct fh_view *index = &step->operands[FH_PUT_INDEX].view;
+    if (index->count > BLOCK || !is_contiguous(step, FH_PUT_TARGET) ||
+        !is_contiguous(step, FH_PUT_INDEX) || !is_contiguous(step, FH_PUT_SOURCE) ||
         fh_machine.kernels->index[index->width == sizeof(int64_t)].check(
             fh_view_data(index), index->count, target->count) &
             (FH_SOME_INVALID | FH_SOME_NEGATIVE))
         return false;
-    fh_machine.kernels->update[plan->update].indexed(
+    fh_machine.kernels->update[step->update].indexed(
         fh_view_data(target), fh_view_data(index), index->width, index->count,
-        fh_view_data(&plan->operands[FH_PUT_SOURCE].view));
+        fh_view_data(&step->operands[FH_PUT_SOURCE].view));
     return true;
 }
 
-bool fh_cpu_put(const struct fh_plan *plan, bool allows_negative, struct fh_fault *fault)
+bool fh_cpu_put(const struct fh_step *step, bool allows_negative, struct fh_fault *fault)
 {
-    if (put_at_once(plan))
+    if (put_at_once(step))
         return true;
-    int threads = fh_threads_for(cost(plan));
-    return fh_put_by_private_tables(plan, allows_negative, threads) ||
-           put_in_blocks(plan, allows_negative, threads, fault);
+    int threads = fh_threads_for(cost(step));
+    return fh_put_by_private_tables(step, allows_negative, threads) ||
+           put_in_blocks(step, allows_negative, threads, fault);
 }
 
-static bool put(const struct fh_plan *plan, struct fh_fault *fault)
+static bool put(const struct fh_step *step, struct fh_fault *fault)
 {
-    return fh_cpu_put(plan, true, fault);
+    return fh_cpu_put(step, true, fault);
 }
 
 const struct fh_cpu_step fh_cpu_put_step = {.run_with_indices = put, .cost = cost};

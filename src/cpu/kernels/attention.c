@@ -8,9 +8,9 @@
 
 #include "cpu/kernels/attention.h"
 #include "cpu/kernels/floats_of.h"
-#include "cpu/kernels/products.h"
-#include "plan/formulas/hot.h"
-#include "plan/number.h"
+#include "cpu/kernels/matmul.h"
+#include "math/inline_math.h"
+#include "math/number.h"
 
 enum {
     KEYS = 64,
@@ -46,11 +46,11 @@ FH_TEMPLATE void multiply_of(int rows, struct tile tile)
     float_vector sums[ROWS][VECTORS];
     EACH_SUM(rows)
     sums[row][part] = tile.is_empty
-                          ? spread_float(0)
+                          ? broadcast_float(0)
                           : floats_at(tile.totals + row * tile.pitch + part * FLOAT_LANES);
     for (int term = 0; term < tile.depth; term++, tile.right += tile.pitch)
         EACH_SUM(rows)
-    sums[row][part] = multiply_add(spread_float(tile.left[row * tile.left_pitch + term]),
+    sums[row][part] = multiply_add(broadcast_float(tile.left[row * tile.left_pitch + term]),
                                    floats_at(tile.right + part * FLOAT_LANES), sums[row][part]);
     EACH_SUM(rows) put_floats(tile.totals + row * tile.pitch + part * FLOAT_LANES, sums[row][part]);
 }

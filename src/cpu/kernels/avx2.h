@@ -134,7 +134,7 @@ FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vect
     return _mm256_fmadd_ps(a, b, c);
 }
 
-FH_TEMPLATE float_vector spread_float(float x)
+FH_TEMPLATE float_vector broadcast_float(float x)
 {
     return _mm256_set1_ps(x);
 }

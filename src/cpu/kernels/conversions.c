@@ -1,7 +1,7 @@
 /* Conversions between dtypes. */
 #include ISA_HEADER
 
-#include "plan/number.h"
+#include "math/number.h"
 
 struct dtype {
     aclDataType code;

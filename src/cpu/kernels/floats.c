@@ -6,7 +6,7 @@
 #include "cpu/kernels/formulas.h"
 #include "cpu/kernels/halves.h"
 #include "cpu/kernels/library.h"
-#include "plan/random.h"
+#include "math/random.h"
 
 #define IS_FLOAT
 
@@ -55,7 +55,7 @@ FH_TEMPLATE void loop_on_halves(struct formula_f32 formula, bool is_bf16, char *
             }
             memcpy(&results[part], result, sizeof result);
         }
-        store_or_stream(to + done, narrow_halves(is_bf16, formula.form == FH_FORM_HOT, results),
+        store_or_stream(to + done, narrow_halves(is_bf16, formula.form == FH_FORM_INLINE, results),
                         inputs.streams);
     }
 }
@@ -99,7 +99,7 @@ FH_TEMPLATE void run_on_halves(struct formula_f32 formula, bool is_bf16, char *t
 #define ROW(name, function, count, form)                                                           \
     DEFINE_HALF_KERNEL(name, count, FH_FORM_##form, f16, false)                                    \
     DEFINE_HALF_KERNEL(name, count, FH_FORM_##form, bf16, true)
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
 
 /* Exact, since no tensor has 2^53 elements. */
 static void count_from(double *to, int64_t first, int64_t step, int count)
@@ -127,7 +127,7 @@ const struct fh_float_kernels OF_ISA(floats) = {
 #define ROW(name, function, count, form)                                                           \
     .f16[FH_##name] = FUSES(form) ? run_##name##_f16 : NULL,                                       \
     .bf16[FH_##name] = FUSES(form) ? run_##name##_bf16 : NULL,
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
     .draw = draw,
     .count = count_from,
     .sleef_suffix = SLEEF_SUFFIX,

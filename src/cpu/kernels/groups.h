@@ -2,7 +2,7 @@
  * they have no tails, and are small enough to have for every dtype. */
 #pragma once
 
-#include "plan/formula.h"
+#include "math/formula.h"
 
 enum { FH_GROUP = 64, FH_DTYPE_LIMIT = ACL_BF16 + 1 };
 

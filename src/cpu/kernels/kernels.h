@@ -8,9 +8,9 @@
 #include "base/integers.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/lines.h"
-#include "cpu/kernels/products.h"
+#include "cpu/kernels/matmul.h"
+#include "math/update.h"
 #include "plan/indexing.h"
-#include "plan/update.h"
 
 enum {
     FH_CACHE_LINE = 64,
@@ -131,7 +131,7 @@ struct fh_kernels {
     const struct fh_conversion_kernels *conversions;
     const struct fh_convolution_kernels *convolutions;
     const struct fh_line_kernels *lines;
-    const struct fh_product_kernels *products;
+    const struct fh_matmul_kernels *matmul;
     const struct fh_attention_kernels *attention;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);

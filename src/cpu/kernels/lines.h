@@ -3,9 +3,9 @@
 
 #include "plan/parameters.h"
 
-/* The order of a fold, which is the same on every instruction set. Up to FH_FEW elements go from
+/* The order of a reduce, which is the same on every instruction set. Up to FH_FEW elements go from
  * left to right. Otherwise element i goes to lane i % FH_LANES, and the upper half of the lanes is
- * folded into the lower until one is left. A scan adds blocks of FH_SCAN_BLOCK to the total before
+ * reduced into the lower until one is left. A scan adds blocks of FH_SCAN_BLOCK to the total before
  * them. */
 enum { FH_FEW = 16, FH_LANES = 64, FH_SCAN_BLOCK = 16, FH_MOST_ROWS = 5 };
 
@@ -13,11 +13,11 @@ enum { FH_FEW = 16, FH_LANES = 64, FH_SCAN_BLOCK = 16, FH_MOST_ROWS = 5 };
 enum { FH_ROW_LEAD = 512 };
 
 /* One result for each row. `results` may be `from`. */
-typedef void (*fh_fold_along)(char *results, const char *from, int64_t length, int64_t rows,
-                              int64_t pitch);
+typedef void (*fh_reduce_along)(char *results, const char *from, int64_t length, int64_t rows,
+                                int64_t pitch);
 
-struct fh_fold_kernels {
-    fh_fold_along along;
+struct fh_reduce_kernels {
+    fh_reduce_along along;
     /* One for each column of 1 to FH_MOST_ROWS rows, from the first to the last. `to` may be the
      * first. */
     void (*across)(char *to, const char *const *rows, int count, int64_t columns);
@@ -63,7 +63,7 @@ struct fh_moments {
 };
 
 /* The arrays have an entry for each line. Element i goes to lane i % FH_NORM_LANES of a sum, and
- * the lanes are joined as a fold's are. */
+ * the lanes are joined as a reduce's are. */
 enum { FH_NORM_LANES = 32 };
 struct fh_normalise_kernels {
     /* Raises each shift to the greatest element. It may miss a NaN. */
@@ -97,7 +97,7 @@ enum fh_line_type {
 
 /* Sums and products have the first four types, and max and min all but the fourth. */
 struct fh_line_kernels {
-    struct fh_fold_kernels folds[FH_LINE_TYPES][FH_MEAN];
+    struct fh_reduce_kernels reductions[FH_LINE_TYPES][FH_MEAN];
     const struct fh_normalise_kernels *normalise; /* for the first two types */
-    fh_fold_along sum_halves[2];                  /* of FLOAT16 and of BF16, as floats */
+    fh_reduce_along sum_halves[2];                /* of FLOAT16 and of BF16, as floats */
 };

@@ -19,9 +19,9 @@ FH_TEMPLATE void move_pieces(const void *arguments, int64_t bytes, int unit)
     const struct move move = *(const struct move *)arguments;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < move.count; i++) {
-        int64_t spread = move.is_listed ? move.offsets[i] : i * move.pitch;
-        move_piece(move.to + (move.packs ? i * bytes : spread),
-                   move.from + (move.packs ? spread : i * bytes), bytes, unit);
+        int64_t strided = move.is_listed ? move.offsets[i] : i * move.pitch;
+        move_piece(move.to + (move.packs ? i * bytes : strided),
+                   move.from + (move.packs ? strided : i * bytes), bytes, unit);
     }
 }
 
@@ -101,10 +101,10 @@ static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int
     uint16_t packed = 0;
     for (int64_t piece = 0; piece < spacing->per_vector; piece++)
         for (int64_t byte = 0; byte < piece_bytes; byte += 2, packed++) {
-            uint16_t spread = (uint16_t)((piece * pitch + byte) / 2);
-            spacing->pack[packed] = spread;
-            spacing->unpack[spread] = packed;
-            spacing->mask |= 1U << spread;
+            uint16_t strided = (uint16_t)((piece * pitch + byte) / 2);
+            spacing->pack[packed] = strided;
+            spacing->unpack[strided] = packed;
+            spacing->mask |= 1U << strided;
         }
 }
 

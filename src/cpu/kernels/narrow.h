@@ -61,7 +61,7 @@ FH_TEMPLATE int store_where_negative(uint64_t *to, long_vector v, long_vector si
     return (int)(first + (signs[1] >> 63));
 }
 
-FH_TEMPLATE float_vector spread_float(float x)
+FH_TEMPLATE float_vector broadcast_float(float x)
 {
     return (float_vector){x, x, x, x};
 }

@@ -21,37 +21,37 @@ FH_TEMPLATE void load_over(char *to, const char *from, int64_t bytes)
 #define HAS_SUMS
 #define T double _Complex
 #define TYPED(name) name##_c128
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define HAS_ORDER
 #define T int64_t
 #define TYPED(name) name##_i64
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define T float
 #define TYPED(name) name##_f32
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define T double
 #define TYPED(name) name##_f64
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #undef HAS_SUMS
 #define T int32_t
 #define TYPED(name) name##_i32
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define T int16_t
 #define TYPED(name) name##_i16
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define T int8_t
 #define TYPED(name) name##_i8
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 #define T uint8_t
 #define TYPED(name) name##_u8
-#include "cpu/kernels/typed_folds.h"
+#include "cpu/kernels/typed_reductions.h"
 
 FH_TEMPLATE void add_halves(bool is_bf16, float_vector *lanes, const char *from)
 {
@@ -82,7 +82,8 @@ FH_TEMPLATE float sum_halves(bool is_bf16, const char *from, int64_t length)
             to[is_bf16 ? 2 * i : i] = lanes[pair][i];
             to[is_bf16 ? 2 * i + 1 : FLOAT_LANES + i] = lanes[pair + 1][i];
         }
-    return length > FH_FEW ? join_lanes_f32(FH_SUM, ordered) : fold_f32(FH_SUM, ordered, length);
+    return length > FH_FEW ? join_lanes_f32(FH_SUM, ordered)
+                           : reduce_values_f32(FH_SUM, ordered, length);
 }
 
 static void sum_along_f16(char *results, const char *from, int64_t length, int64_t rows,

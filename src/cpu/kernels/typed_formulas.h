@@ -1,5 +1,5 @@
 /* The kernels of one type's formulas, as the table TYPED(kernels). The including file defines what
- * plan/formulas/functions.h asks for. */
+ * math/formulas/functions.h asks for. */
 
 typedef T TYPED(loose) __attribute__((aligned(1), may_alias));
 
@@ -25,7 +25,7 @@ FH_TEMPLATE T TYPED(call)(struct TYPED(library) * library, enum fh_math function
     return (T)(call < library->known ? library->results[call * FH_GROUP] : 0);
 }
 
-#include "plan/formulas/functions.h"
+#include "math/formulas/functions.h"
 
 struct TYPED(formula) {
     T (*apply)(LIBRARY *library, const T *x, T *second);
@@ -154,11 +154,11 @@ FH_TEMPLATE void TYPED(run)(struct TYPED(formula) formula, char *to, struct fh_g
         struct TYPED(formula) formula = {TYPED(apply_##name), count, FH_FORM_##form};              \
         TYPED(run)(formula, to, *inputs, groups);                                                  \
     }
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
 
 static const fh_formula_kernel TYPED(kernels)[FH_FORMULA_COUNT] = {
 #define ROW(name, function, count, form) [FH_##name] = TYPED(run_##name),
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
 };
 
 #undef T

@@ -14,7 +14,7 @@
  *   multiply_words(v, n)     the low 32 bits of each 64-bit lane times n
  *   store_where_negative     packs the 64-bit lanes that a second vector's signs select
  *   multiply_add(a, b, c)    a * b + c, rounded once
- *   spread_float(x)          in every lane
+ *   broadcast_float(x)          in every lane
  *   extend_halves            half a vector of 16-bit words, as 32-bit ones
  *   load_signed_bytes(from)  a quarter of a vector of int8, as int32
  *   even_lanes, odd_lanes    every second 16 bytes of two vectors, where they have several

@@ -9,17 +9,18 @@
 
 #include "base/float_state.h"
 #include "base/integers.h"
-#include "cpu/machine/crew.h"
+#include "cpu/machine/backoff.h"
 #include "cpu/machine/machine.h"
-#include "cpu/machine/stalls.h"
-#include "cpu/machine/team_size.h"
+#include "cpu/machine/persistent_region.h"
+#include "cpu/machine/thread_pool_size.h"
 
-/* A share must outweigh starting and joining the team, which takes longer the larger it is. */
+/* A share must outweigh starting and joining the thread pool, which takes longer the larger it is.
+ */
 enum { LEAST_SHARE = 128 * FH_KIB, THREADS_PER_EXTRA_SHARE = 8 };
 
-/* One team at a time, so that busy streams do not multiply the threads that compete. */
-static atomic_flag team_is_busy = ATOMIC_FLAG_INIT;
-static struct fh_stalls stalls; /* belongs to whoever has the team */
+/* One thread pool at a time, so that busy streams do not multiply the threads that compete. */
+static atomic_flag thread_pool_is_busy = ATOMIC_FLAG_INIT;
+static struct fh_backoff backoff; /* belongs to whoever has the thread pool */
 
 int fh_threads_for(int64_t cost)
 {
@@ -43,8 +44,9 @@ static bool was_forked_without_exec(void)
     return field && (strtoul(field, NULL, 10) & FORKED_WITHOUT_EXEC);
 }
 
-/* If a parent used OpenMP, libgomp in its child waits for ever for the forking thread's team. */
-bool fh_may_lead_team(void)
+/* If a parent used OpenMP, libgomp in its child waits for ever for the forking thread's thread
+ * pool. */
+bool fh_may_use_thread_pool(void)
 {
     static _Thread_local enum { UNKNOWN, YES, NO } answer;
     if (answer == UNKNOWN)
@@ -77,8 +79,9 @@ static void run_share(void *data, int share)
         own->alone = (fh_now() - began) * own->shares;
 }
 
-/* Always the whole team, as libgomp ends and restarts threads when a team's size changes. */
-static void share_with_team(struct sharing *sharing, int threads)
+/* Always the whole thread pool, as libgomp ends and restarts threads when a thread pool's size
+ * changes. */
+static void share_with_thread_pool(struct sharing *sharing, int threads)
 {
 #pragma omp parallel num_threads(threads) firstprivate(sharing)
     {
@@ -93,16 +96,16 @@ static void share_with_team(struct sharing *sharing, int threads)
 void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job)
 {
     static _Thread_local bool is_sharing;
-    if (count <= unit || is_sharing || !fh_may_lead_team()) {
+    if (count <= unit || is_sharing || !fh_may_use_thread_pool()) {
         work(job, 0, count);
         return;
     }
 
-    /* While another stream has the team, go on alone in slices. */
+    /* While another stream has the thread pool, go on alone in slices. */
     enum { SLICES = 32 };
-    bool has_crew = fh_leads_crew();
+    bool has_region = fh_is_in_persistent_region();
     int64_t done = 0;
-    while (!has_crew && atomic_flag_test_and_set(&team_is_busy)) {
+    while (!has_region && atomic_flag_test_and_set(&thread_pool_is_busy)) {
         int64_t end = fh_min(count, done + fh_round_up(fh_divide_up(count, SLICES), unit));
         work(job, done, end);
         done = end;
@@ -111,20 +114,20 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
     }
 
     int64_t start = fh_now(), units = fh_divide_up(count - done, unit);
-    bool works_alone = start < stalls.next_try || (!has_crew && fh_team_size() == 1);
+    bool works_alone = start < backoff.next_try || (!has_region && fh_thread_pool_size() == 1);
     if (!works_alone) {
         struct sharing sharing = {work, job, done, count, unit, units, (int)fh_min(threads, units),
                                   0};
         is_sharing = true;
-        if (has_crew)
-            fh_share_with_crew(sharing.shares, run_share, &sharing);
+        if (has_region)
+            fh_share_in_persistent_region(sharing.shares, run_share, &sharing);
         else
-            share_with_team(&sharing, fh_team_size());
+            share_with_thread_pool(&sharing, fh_thread_pool_size());
         is_sharing = false;
-        fh_note_team_time(&stalls, start, fh_now(), sharing.alone);
+        fh_note_thread_pool_time(&backoff, start, fh_now(), sharing.alone);
     }
-    if (!has_crew)
-        atomic_flag_clear(&team_is_busy);
+    if (!has_region)
+        atomic_flag_clear(&thread_pool_is_busy);
     if (works_alone)
         work(job, done, count);
 }
@@ -142,19 +145,20 @@ static void lead_run(void *data)
     run->end = fh_now();
 }
 
-void fh_keep_team(void (*lead)(void *data), void *data)
+void fh_run_in_persistent_region(void (*lead)(void *data), void *data)
 {
-    if (fh_machine.threads == 1 || !fh_may_lead_team() || atomic_flag_test_and_set(&team_is_busy)) {
+    if (fh_machine.threads == 1 || !fh_may_use_thread_pool() ||
+        atomic_flag_test_and_set(&thread_pool_is_busy)) {
         lead(data);
         return;
     }
     struct run run = {lead, data, 0};
-    bool works_alone = fh_now() < stalls.next_try || fh_team_size() == 1;
+    bool works_alone = fh_now() < backoff.next_try || fh_thread_pool_size() == 1;
     if (!works_alone) {
-        fh_gather_crew(fh_team_size(), lead_run, &run);
-        fh_note_team_time(&stalls, run.end, fh_now(), 0);
+        fh_open_persistent_region(fh_thread_pool_size(), lead_run, &run);
+        fh_note_thread_pool_time(&backoff, run.end, fh_now(), 0);
     }
-    atomic_flag_clear(&team_is_busy);
+    atomic_flag_clear(&thread_pool_is_busy);
     if (works_alone)
         lead(data);
 }

@@ -31,9 +31,9 @@ static inline void fh_parallel_bytes(int64_t bytes, int threads, fh_range_work w
         fh_share_out(bytes, 256, threads, work, job);
 }
 
-/* Calls `lead`, with the team at hand for all the work that it shares out. It must not wait for
- * other work. */
-void fh_keep_team(void (*lead)(void *data), void *data);
+/* Calls `lead`, with the thread pool at hand for all the work that it shares out. It must not wait
+ * for other work. */
+void fh_run_in_persistent_region(void (*lead)(void *data), void *data);
 
 /* False on a thread where fh_parallel_for would have to work alone. */
-bool fh_may_lead_team(void);
+bool fh_may_use_thread_pool(void);

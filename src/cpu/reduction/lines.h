@@ -4,7 +4,7 @@
 #include "cpu/machine/machine.h"
 #include "cpu/strided/reader.h"
 
-/* The most elements of a line that are folded, or held in a buffer, at once. */
+/* The most elements of a line that are reduced, or held in a buffer, at once. */
 enum { FH_CHUNK = 4096 };
 
 struct fh_line_dtype {
@@ -25,17 +25,17 @@ static inline struct fh_line_dtype fh_summed_as(aclDataType dtype)
 
 /* Whether neighbouring lines lie closer together than the elements of one, so that they are best
  * worked on side by side. */
-static inline bool fh_goes_across(const struct fh_plan *plan)
+static inline bool fh_goes_across(const struct fh_step *step)
 {
-    const struct fh_layout *outer = &plan->layouts[FH_OUTER], *along = &plan->layouts[FH_ALONG];
+    const struct fh_layout *outer = &step->layouts[FH_OUTER], *along = &step->layouts[FH_ALONG];
     return outer->dims[0] > 1 &&
            (along->dims[0] == 1 || outer->stride_bytes[1][0] < along->stride_bytes[1][0]);
 }
 
 /* How many lines to take side by side, so that each thread has some. */
-static inline int64_t fh_lines_at_once(const struct fh_plan *plan, int64_t most, int threads)
+static inline int64_t fh_lines_at_once(const struct fh_step *step, int64_t most, int threads)
 {
-    const struct fh_layout *outer = &plan->layouts[FH_OUTER];
+    const struct fh_layout *outer = &step->layouts[FH_OUTER];
     int64_t pieces = fh_divide_up(outer->dims[0], most);
     if (fh_layout_count(outer) / outer->dims[0] < 4 * (int64_t)threads)
         pieces = fh_round_up(pieces, threads);

@@ -2,25 +2,25 @@
 #include <stdalign.h>
 
 #include "cpu/machine/parallel.h"
-#include "cpu/reduction/folding.h"
+#include "cpu/reduction/reducer.h"
 #include "cpu/step.h"
 #include "cpu/strided/tiles.h"
 
-static int64_t cost(const struct fh_plan *plan)
+static int64_t cost(const struct fh_step *step)
 {
-    return fh_cost_of(fh_plan_input(plan)->count, fh_plan_input(plan)->width);
+    return fh_cost_of(fh_step_input(step)->count, fh_step_input(step)->width);
 }
 
 struct reduce_job {
     enum fh_reducer reducer;
     enum fh_line_type type;
-    struct fh_folding folding, spare;
+    struct fh_reduction_job reducing, spare;
     struct fh_line out;
     int threads; /* for each tile */
 };
 
-static FH_OFF_PATH void find_best(const struct fh_folding *job, const char *from, int64_t lines,
-                                  int64_t *where)
+static FH_OFF_PATH void find_best(const struct fh_reduction_job *job, const char *from,
+                                  int64_t lines, int64_t *where)
 {
     alignas(FH_CACHE_LINE) char best[FH_RESULTS_BYTES],
         buffer[FH_CHUNK * sizeof(double) + FH_BUFFER_SLACK];
@@ -58,11 +58,11 @@ static void reduce_tile(const void *data, const struct fh_tile *tile)
     int64_t lines = tile->extents[0];
     alignas(FH_CACHE_LINE) char results[FH_RESULTS_BYTES];
     if (job->reducer >= FH_ARGMAX) {
-        find_best(&job->folding, tile->from, lines, (int64_t *)results);
+        find_best(&job->reducing, tile->from, lines, (int64_t *)results);
     } else {
-        fh_fold_lines(&job->folding, tile->from, lines, job->threads, results);
+        fh_reduce_lines(&job->reducing, tile->from, lines, job->threads, results);
         if (job->reducer == FH_MEAN)
-            divide(job->type, results, lines, job->folding.length);
+            divide(job->type, results, lines, job->reducing.length);
     }
     fh_write_line(&job->out, tile->to, 0, lines, results);
 }
@@ -84,45 +84,46 @@ static struct fh_line_dtype compared_as(aclDataType dtype)
     }
 }
 
-static void prepare(struct reduce_job *job, const struct fh_plan *plan)
+static void prepare(struct reduce_job *job, const struct fh_step *step)
 {
-    static const enum fh_reducer folds[] = {FH_SUM,
-                                            FH_PRODUCT,
-                                            FH_MAX,
-                                            FH_MIN,
-                                            [FH_MEAN] = FH_SUM,
-                                            [FH_SQUARES] = FH_SUM,
-                                            [FH_ARGMAX] = FH_MAX,
-                                            [FH_ARGMIN] = FH_MIN};
-    enum fh_reducer fold = folds[plan->reduction.reducer];
-    aclDataType dtype = plan->reduction.dtype;
-    struct fh_line_dtype computed = fold >= FH_MAX ? compared_as(dtype) : fh_summed_as(dtype);
-    job->reducer = plan->reduction.reducer;
+    static const enum fh_reducer reductions[] = {FH_SUM,
+                                                 FH_PRODUCT,
+                                                 FH_MAX,
+                                                 FH_MIN,
+                                                 [FH_MEAN] = FH_SUM,
+                                                 [FH_SQUARES] = FH_SUM,
+                                                 [FH_ARGMAX] = FH_MAX,
+                                                 [FH_ARGMIN] = FH_MIN};
+    enum fh_reducer reduce_values = reductions[step->reduction.reducer];
+    aclDataType dtype = step->reduction.dtype;
+    struct fh_line_dtype computed =
+        reduce_values >= FH_MAX ? compared_as(dtype) : fh_summed_as(dtype);
+    job->reducer = step->reduction.reducer;
     job->type = computed.type;
-    fh_prepare_folding(&job->folding, &job->spare, plan, computed, fold);
+    fh_prepare_reduction(&job->reducing, &job->spare, step, computed, reduce_values);
     bool is_position = job->reducer >= FH_ARGMAX;
-    fh_open_line(&job->out, plan, 0, &plan->layouts[FH_OUTER], 1, is_position ? ACL_INT64 : dtype,
+    fh_open_line(&job->out, step, 0, &step->layouts[FH_OUTER], 1, is_position ? ACL_INT64 : dtype,
                  is_position ? ACL_INT64 : computed.dtype);
 }
 
-static void reduce(const struct fh_plan *plan)
+static void reduce(const struct fh_step *step)
 {
     struct reduce_job job;
-    prepare(&job, plan);
-    const struct fh_folding *folding = &job.folding;
-    const struct fh_layout *outer = &plan->layouts[FH_OUTER];
-    struct fh_tiling tiling = {outer, fh_view_data(fh_plan_output(plan)),
-                               fh_view_data(fh_plan_input(plan)), .visit = reduce_tile,
+    prepare(&job, step);
+    const struct fh_reduction_job *reducing = &job.reducing;
+    const struct fh_layout *outer = &step->layouts[FH_OUTER];
+    struct fh_tiling tiling = {outer, fh_view_data(fh_step_output(step)),
+                               fh_view_data(fh_step_input(step)), .visit = reduce_tile,
                                .job = &job};
-    int threads = fh_threads_for(cost(plan));
-    int64_t most = FH_RESULTS_BYTES / fh_max(folding->width, job.out.conversion.from_width),
+    int threads = fh_threads_for(cost(step));
+    int64_t most = FH_RESULTS_BYTES / fh_max(reducing->width, job.out.conversion.from_width),
             lines = fh_layout_count(outer);
     bool may_split =
-        folding->length >= 2 * folding->chunk * threads && plan->reduction.reducer < FH_ARGMAX;
+        reducing->length >= 2 * reducing->chunk * threads && step->reduction.reducer < FH_ARGMAX;
     fh_choose_tiles(&tiling, 0, 1);
-    if (folding->goes_across)
-        tiling.tile[0] = fh_lines_at_once(plan, most, may_split ? 1 : threads);
-    else if (folding->chunk_numbers == 1)
+    if (reducing->goes_across)
+        tiling.tile[0] = fh_lines_at_once(step, most, may_split ? 1 : threads);
+    else if (reducing->chunk_numbers == 1)
         tiling.tile[0] = fh_min(fh_min(most, outer->dims[0]),
                                 fh_divide_up(lines, threads == 1 ? 1 : 8 * (int64_t)threads));
     job.threads = may_split && lines / tiling.tile[0] < 4 * (int64_t)threads ? threads : 1;

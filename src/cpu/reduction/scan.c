@@ -10,8 +10,8 @@
 enum { PANEL_BYTES = 4 * FH_KIB };
 
 struct scan_job {
-    const struct fh_plan *plan;
-    const struct fh_fold_kernels *sum;
+    const struct fh_step *step;
+    const struct fh_reduce_kernels *sum;
     struct fh_line in, out;
     int64_t width;
 };
@@ -19,8 +19,8 @@ struct scan_job {
 static void scan_along(const void *data, const struct fh_tile *tile)
 {
     const struct scan_job *job = data;
-    const struct fh_layout *outer = &job->plan->layouts[FH_OUTER];
-    int64_t length = job->plan->layouts[FH_ALONG].dims[0], block = PANEL_BYTES / job->width;
+    const struct fh_layout *outer = &job->step->layouts[FH_OUTER];
+    int64_t length = job->step->layouts[FH_ALONG].dims[0], block = PANEL_BYTES / job->width;
     alignas(FH_CACHE_LINE) char buffer[PANEL_BYTES + FH_BUFFER_SLACK];
     for (int64_t line = 0; line < tile->extents[0]; line++) {
         union fh_element total = {.x64 = {0, 0}};
@@ -40,7 +40,7 @@ static void scan_along(const void *data, const struct fh_tile *tile)
 static void scan_across(const void *data, const struct fh_tile *tile)
 {
     const struct scan_job *job = data;
-    const struct fh_layout *along = &job->plan->layouts[FH_ALONG];
+    const struct fh_layout *along = &job->step->layouts[FH_ALONG];
     int64_t lines = tile->extents[0];
     alignas(FH_CACHE_LINE) char buffer[PANEL_BYTES + FH_BUFFER_SLACK], within[PANEL_BYTES],
         before[PANEL_BYTES];
@@ -57,24 +57,24 @@ static void scan_across(const void *data, const struct fh_tile *tile)
     }
 }
 
-static void scan(const struct fh_plan *plan)
+static void scan(const struct fh_step *step)
 {
-    aclDataType dtype = plan->reduction.dtype;
+    aclDataType dtype = step->reduction.dtype;
     struct fh_line_dtype computed = fh_summed_as(fh_dtype_in(dtype, FH_FLT) ? ACL_DOUBLE : dtype);
-    bool goes_across = fh_goes_across(plan) && plan->layouts[FH_OUTER].dims[0] >= FH_SCAN_BLOCK;
-    const struct fh_layout *inner = &plan->layouts[goes_across ? FH_OUTER : FH_ALONG];
-    struct scan_job job = {plan, &fh_machine.kernels->lines->folds[computed.type][FH_SUM],
+    bool goes_across = fh_goes_across(step) && step->layouts[FH_OUTER].dims[0] >= FH_SCAN_BLOCK;
+    const struct fh_layout *inner = &step->layouts[goes_across ? FH_OUTER : FH_ALONG];
+    struct scan_job job = {step, &fh_machine.kernels->lines->reductions[computed.type][FH_SUM],
                            .width = fh_dtype_width(computed.dtype)};
-    fh_open_line(&job.in, plan, 1, inner, 1, dtype, computed.dtype);
-    fh_open_line(&job.out, plan, 0, inner, 1, dtype, computed.dtype);
+    fh_open_line(&job.in, step, 1, inner, 1, dtype, computed.dtype);
+    fh_open_line(&job.out, step, 0, inner, 1, dtype, computed.dtype);
 
-    int threads = fh_threads_for(fh_cost_of_passes(plan));
-    struct fh_tiling tiling = {&plan->layouts[FH_OUTER], fh_view_data(fh_plan_output(plan)),
-                               fh_view_data(fh_plan_input(plan)),
+    int threads = fh_threads_for(fh_cost_of_passes(step));
+    struct fh_tiling tiling = {&step->layouts[FH_OUTER], fh_view_data(fh_step_output(step)),
+                               fh_view_data(fh_step_input(step)),
                                .visit = goes_across ? scan_across : scan_along, .job = &job};
     fh_choose_tiles(&tiling, 0, 1);
     if (goes_across)
-        tiling.tile[0] = fh_lines_at_once(plan, PANEL_BYTES / job.width, threads);
+        tiling.tile[0] = fh_lines_at_once(step, PANEL_BYTES / job.width, threads);
     else
         tiling.tile[0] = fh_divide_up(tiling.layout->dims[0], 8 * (int64_t)threads);
     fh_visit_tiles(&tiling, threads);

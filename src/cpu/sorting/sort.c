@@ -3,12 +3,12 @@
 #include "cpu/machine/scratch.h"
 #include "cpu/sorting/radix.h"
 #include "cpu/step.h"
-#include "plan/number.h"
+#include "math/number.h"
 
 enum { SORT_COST = 256, LEAST_ROOM = 256, BYTES_PER_ITEM = 2 * sizeof(struct fh_sort_item) };
 
 struct sort_job {
-    const struct fh_plan *plan;
+    const struct fh_step *step;
     struct fh_sorted_lines lines;
     struct fh_key_rule rule;
     int64_t capacity;
@@ -21,9 +21,9 @@ static int64_t capacity_for(struct fh_sorted_lines lines)
                                          : fh_min(lines.length, 2 * lines.kept + LEAST_ROOM);
 }
 
-static int64_t scratch_bytes(const struct fh_plan *plan)
+static int64_t scratch_bytes(const struct fh_step *step)
 {
-    int64_t bytes = fh_cost_of(capacity_for(fh_sorted_lines_of(plan)), BYTES_PER_ITEM);
+    int64_t bytes = fh_cost_of(capacity_for(fh_sorted_lines_of(step)), BYTES_PER_ITEM);
     return bytes > FH_SCRATCH_BYTES ? bytes + BYTES_PER_ITEM : 0;
 }
 
@@ -33,9 +33,9 @@ FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct f
     const struct fh_sorted_lines lines = job->lines;
     const struct fh_key_rule rule = job->rule;
     char *at[FH_SORTED_VALUES + 1] = {NULL};
-    FH_ASSERT(job->plan->operand_count >= FH_SORTED_VALUES);
-    for (int i = 0; i < job->plan->operand_count; i++)
-        at[i] = lines.data[i] + fh_offset_at(&job->plan->layouts[FH_OUTER], i, line);
+    FH_ASSERT(job->step->operand_count >= FH_SORTED_VALUES);
+    for (int i = 0; i < job->step->operand_count; i++)
+        at[i] = lines.data[i] + fh_offset_at(&job->step->layouts[FH_OUTER], i, line);
 
     const char *input = at[FH_SORTED_INPUT];
     int64_t count = 0, capacity = job->capacity, stride = lines.stride_bytes[FH_SORTED_INPUT];
@@ -65,49 +65,49 @@ FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct f
     }
 }
 
-static void sort_line(const struct sort_job *job, int64_t line, void *room, int threads)
+static void sort_line(const struct sort_job *job, int64_t line, void *buffer, int threads)
 {
-    switch (job->plan->operands[FH_SORTED_INPUT].view.width) {
+    switch (job->step->operands[FH_SORTED_INPUT].view.width) {
     case 1:
-        sort_line_of(job, line, room, threads, 1);
+        sort_line_of(job, line, buffer, threads, 1);
         break;
     case 2:
-        sort_line_of(job, line, room, threads, 2);
+        sort_line_of(job, line, buffer, threads, 2);
         break;
     case 4:
-        sort_line_of(job, line, room, threads, 4);
+        sort_line_of(job, line, buffer, threads, 4);
         break;
     default:
-        sort_line_of(job, line, room, threads, 8);
+        sort_line_of(job, line, buffer, threads, 8);
     }
 }
 
 static void sort_short_lines(void *job, int64_t begin, int64_t end)
 {
-    char *room = fh_borrow_scratch();
+    char *buffer = fh_borrow_scratch();
     for (int64_t line = begin; line < end; line++)
-        sort_line(job, line, room, 1);
-    fh_return_scratch(room);
+        sort_line(job, line, buffer, 1);
+    fh_return_scratch(buffer);
 }
 
-static int64_t cost(const struct fh_plan *plan)
+static int64_t cost(const struct fh_step *step)
 {
-    return fh_cost_of(plan->operands[FH_SORTED_INPUT].view.count, SORT_COST);
+    return fh_cost_of(step->operands[FH_SORTED_INPUT].view.count, SORT_COST);
 }
 
-static void sort(const struct fh_plan *plan)
+static void sort(const struct fh_step *step)
 {
-    struct fh_sorted_lines lines = fh_sorted_lines_of(plan);
-    struct sort_job job = {plan, lines, fh_key_rule_of(plan), capacity_for(lines)};
-    int64_t count = fh_layout_count(&plan->layouts[FH_OUTER]);
-    int threads = fh_threads_for(cost(plan));
-    if (scratch_bytes(plan) == 0) {
+    struct fh_sorted_lines lines = fh_sorted_lines_of(step);
+    struct sort_job job = {step, lines, fh_key_rule_of(step), capacity_for(lines)};
+    int64_t count = fh_layout_count(&step->layouts[FH_OUTER]);
+    int threads = fh_threads_for(cost(step));
+    if (scratch_bytes(step) == 0) {
         fh_parallel_for(count, threads, sort_short_lines, &job);
         return;
     }
-    char *room = plan->scratch + -(uintptr_t)plan->scratch % BYTES_PER_ITEM;
+    char *buffer = step->scratch + -(uintptr_t)step->scratch % BYTES_PER_ITEM;
     for (int64_t line = 0; line < count; line++)
-        sort_line(&job, line, room, threads);
+        sort_line(&job, line, buffer, threads);
 }
 
 const struct fh_cpu_step fh_cpu_sort_step = {sort, .cost = cost, .scratch_bytes = scratch_bytes,

@@ -7,7 +7,7 @@ struct desk {
     alignas(FH_CACHE_LINE) char buffers[FH_ENGINE_BUFFER_BYTES];
     int64_t corners[FH_ENGINE_OPERANDS];
     /* What each buffer holds, since a broadcast operand often stays the same. */
-    struct fh_counting held[FH_ENGINE_OPERANDS];
+    struct fh_iota_panel held[FH_ENGINE_OPERANDS];
 };
 
 /* Where a panel is in its tile, and its size, in pieces. */
@@ -37,7 +37,7 @@ static void lay_out(const struct fh_engine *engine, struct desk *desk, int index
 {
     const struct fh_engine_operand *operand = &engine->operands[index];
     int64_t offset = offset_of(engine, desk, index, place);
-    char *data = operand->is_counter ? NULL : fh_view_data(operand->view) + offset;
+    char *data = operand->is_iota ? NULL : fh_view_data(operand->view) + offset;
     if (operand->way < FH_PACKED) {
         panel->data[index] = data;
         panel->pitches[index] = operand->pitch;
@@ -50,12 +50,12 @@ static void lay_out(const struct fh_engine *engine, struct desk *desk, int index
             fetch_listed(operand, data, place.columns);
         return;
     }
-    struct fh_counting *held = &desk->held[index];
+    struct fh_iota_panel *held = &desk->held[index];
     int64_t first = operand->view->offset + offset;
     if (!engine->shares_buffer && held->rows == place.rows && held->columns == place.columns &&
         held->first == first)
         return;
-    *held = (struct fh_counting){first, operand->step, operand->pitch, place.rows, place.columns};
+    *held = (struct fh_iota_panel){first, operand->step, operand->pitch, place.rows, place.columns};
     if (operand->way == FH_PACKED)
         fh_pack(&operand->packing, buffer, pitch, data, place.rows, place.columns);
     else if (operand->way == FH_LISTED)
@@ -131,7 +131,7 @@ FH_TEMPLATE void run_panels(const struct fh_engine *engine, int count, const str
         for (int axis = 0; axis < layout->rank; axis++)
             corner += tile->position[axis] * layout->stride_bytes[i][axis];
         desk.corners[i] = corner;
-        desk.held[i] = (struct fh_counting){0};
+        desk.held[i] = (struct fh_iota_panel){0};
     }
     /* A listed tile is one row. */
     int64_t rows = engine->is_listed ? 1 : tile->extents[engine->across],

@@ -23,8 +23,8 @@ struct fh_panel {
     int64_t pitches[FH_ENGINE_OPERANDS];
 };
 
-/* What stands for the memory of a counter: its offsets in a panel. */
-struct fh_counting {
+/* What stands for the memory of an iota: its offsets in a panel. */
+struct fh_iota_panel {
     int64_t first, step, pitch;
     int64_t rows, columns;
 };
@@ -34,7 +34,7 @@ struct fh_engine;
 struct fh_row_kernel {
     void (*run)(const struct fh_engine *engine, const struct fh_panel *panel);
     /* Writes out the elements of an operand that is not in memory. */
-    void (*count)(const struct fh_engine *engine, int operand, const struct fh_counting *counting,
+    void (*count)(const struct fh_engine *engine, int operand, const struct fh_iota_panel *offsets,
                   char *buffer, int64_t buffer_pitch);
     const void *job;
     /* Rows of up to this many elements are too short for it, and are joined into one. */
@@ -48,12 +48,12 @@ enum fh_way {
     FH_UNIFORM_ROWS, /* the kernel gets one element for each row */
     FH_PACKED,
     FH_LISTED,
-    FH_COUNTED,
+    FH_IOTA,
 };
 
 struct fh_engine_operand {
     const struct fh_view *view;
-    bool is_output, is_counter;
+    bool is_output, is_iota;
     enum fh_way way;
     int width;           /* of a piece */
     int64_t step, pitch; /* in bytes, to the next piece and to the next row */
@@ -93,13 +93,13 @@ static inline void fh_begin_engine(struct fh_engine *engine, struct fh_row_kerne
 
 /* In the order of the layout's strides. The first is an output. */
 static inline void fh_add_to_engine(struct fh_engine *engine, const struct fh_view *view,
-                                    bool is_output, bool is_counter)
+                                    bool is_output, bool is_iota)
 {
     FH_ASSERT(engine->operand_count < FH_ENGINE_OPERANDS);
     struct fh_engine_operand *operand = &engine->operands[engine->operand_count++];
     operand->view = view;
     operand->is_output = is_output;
-    operand->is_counter = is_counter;
+    operand->is_iota = is_iota;
 }
 
 /* Between these two, a kernel can prepare for the ways of its operands. */

@@ -30,14 +30,14 @@ static int64_t stride_of(const struct fh_engine *engine, int operand, int axis)
 struct traits {
     int widest;
     int64_t bytes;
-    bool has_counter;
+    bool has_iota;
     bool has_rows;       /* along axis 0, every operand is contiguous */
     bool has_plain_rows; /* or else repeats an element */
 };
 
 static bool is_one_element(const struct fh_engine *engine, const struct fh_engine_operand *operand)
 {
-    return engine->kernel.takes_uniform_rows && !operand->is_output && !operand->is_counter &&
+    return engine->kernel.takes_uniform_rows && !operand->is_output && !operand->is_iota &&
            operand->view->count == 1;
 }
 
@@ -49,17 +49,17 @@ static struct traits find_traits(struct fh_engine *engine)
     for (int i = 0; i < engine->operand_count; i++) {
         struct fh_engine_operand *operand = &engine->operands[i];
         const struct fh_view *view = operand->view;
-        operand->width = operand->is_counter ? fh_dtype_width(view->dtype) : view->width;
+        operand->width = operand->is_iota ? fh_dtype_width(view->dtype) : view->width;
         operand->way = is_one_element(engine, operand) ? FH_UNIFORM_ROWS : FH_WHERE_IT_LIES;
-        if (i > 0 && !operand->is_counter && fh_view_data(view) == output)
+        if (i > 0 && !operand->is_iota && fh_view_data(view) == output)
             engine->is_in_place = true;
         if (operand->way == FH_UNIFORM_ROWS)
             continue;
         int64_t step = stride_of(engine, i, 0);
         traits.widest = (int)fh_max(traits.widest, operand->width);
-        traits.bytes += operand->is_counter ? 0 : fh_min(view->count * view->width, INT64_MAX / 16);
-        traits.has_counter |= operand->is_counter;
-        traits.has_rows &= !operand->is_counter && step == operand->width;
+        traits.bytes += operand->is_iota ? 0 : fh_min(view->count * view->width, INT64_MAX / 16);
+        traits.has_iota |= operand->is_iota;
+        traits.has_rows &= !operand->is_iota && step == operand->width;
         traits.has_plain_rows &= step == operand->width || step == 0;
     }
     return traits;
@@ -93,7 +93,7 @@ static struct crossing find_crossing(const struct fh_engine *engine)
     struct crossing found = {engine->operand_count - 1, 0, false};
     for (int i = 1; i < engine->operand_count && engine->tiling.layout->rank > 1; i++) {
         const struct fh_engine_operand *operand = &engine->operands[i];
-        if (operand->is_counter || stride_of(engine, i, 0) == 0)
+        if (operand->is_iota || stride_of(engine, i, 0) == 0)
             continue;
         int axis = fh_fastest_axis(engine->tiling.layout, i);
         bool is_transposed =
@@ -144,10 +144,10 @@ static void size_lines(struct fh_engine *engine, int widest)
     int bytes = engine->streams && !engine->joins_rows ? PANEL_BYTES / 2 : PANEL_BYTES;
     /* Two buffers in one can be twice as large. */
     bytes *= shares_buffer(engine) && !engine->joins_rows ? 2 : 1;
-    int64_t room = widest == 0 ? INT32_MAX : bytes / widest;
-    engine->columns = engine->joins_rows || length <= room ? length : rounded_down(room);
+    int64_t capacity = widest == 0 ? INT32_MAX : bytes / widest;
+    engine->columns = engine->joins_rows || length <= capacity ? length : rounded_down(capacity);
     engine->rows =
-        engine->tiling.layout->rank == 1 ? 1 : rounded_down(fh_max(room / engine->columns, 1));
+        engine->tiling.layout->rank == 1 ? 1 : rounded_down(fh_max(capacity / engine->columns, 1));
 }
 
 /* 2. Strips: a panel is the rows that one cache line of each row of a transposed input makes. */
@@ -197,20 +197,20 @@ static int next_axis(const struct fh_engine *engine, int operand)
 
 /* Takes the fastest axes of the output and of an input by turns, so that both use whole cache
  * lines. Returns the one axis that did not fit whole, or -1. */
-static int cut_listed(struct fh_engine *engine, int input, int64_t room)
+static int cut_listed(struct fh_engine *engine, int input, int64_t capacity)
 {
     const int64_t *dims = dims_of(engine);
     struct fh_tiling *tiling = &engine->tiling;
     fh_choose_tiles(tiling, 0, 1);
-    for (int turn = 0; turn < tiling->layout->rank && room > 1; turn++) {
+    for (int turn = 0; turn < tiling->layout->rank && capacity > 1; turn++) {
         int axis = next_axis(engine, turn % 2 ? input : 0);
         int other = next_axis(engine, turn % 2 ? 0 : input);
-        if (dims[axis] * dims[other] > room && dims[other] < dims[axis])
+        if (dims[axis] * dims[other] > capacity && dims[other] < dims[axis])
             axis = other;
-        tiling->tile[axis] = fh_min(dims[axis], room);
-        if (dims[axis] > room)
+        tiling->tile[axis] = fh_min(dims[axis], capacity);
+        if (dims[axis] > capacity)
             return axis;
-        room /= dims[axis];
+        capacity /= dims[axis];
     }
     return -1;
 }
@@ -271,8 +271,8 @@ static int choose_ways(struct fh_engine *engine, bool is_far)
         int64_t step = operand->step = stride_of(engine, i, 0);
         int64_t pitch = operand->pitch = stride_of(engine, i, engine->across);
         bool is_even = !engine->joins_rows || pitch == step * length;
-        if (operand->is_counter)
-            operand->way = FH_COUNTED;
+        if (operand->is_iota)
+            operand->way = FH_IOTA;
         else if (is_even && step == operand->width)
             operand->way = FH_WHERE_IT_LIES;
         else if (is_even && step == 0 && !operand->is_output && engine->kernel.takes_uniform_rows &&
@@ -329,7 +329,7 @@ static bool has_lines(const struct fh_engine *engine, struct crossing crossing,
                       struct traits traits)
 {
     const int64_t *dims = dims_of(engine);
-    if (engine->tiling.layout->rank == 1 || traits.has_counter ||
+    if (engine->tiling.layout->rank == 1 || traits.has_iota ||
         fh_min(dims[0], dims[crossing.axis]) >= LEAST_LINE)
         return true;
     bool is_tiny = engine->tiling.layout->rank == 2 && dims[0] * dims[1] <= LEAST_LINE;

@@ -72,12 +72,12 @@ const char *fh_gather_range(const struct fh_reader *reader, const char *data, in
     return move_range(reader, (char *)data, begin, count, buffer, true);
 }
 
-void fh_open_line(struct fh_line *line, const struct fh_plan *plan, int operand,
+void fh_open_line(struct fh_line *line, const struct fh_step *step, int operand,
                   const struct fh_layout *layout, int rank, aclDataType through,
                   aclDataType computed)
 {
-    const struct fh_view *view = &plan->operands[operand].view;
-    bool is_written = plan->operands[operand].access & FH_WRITE;
+    const struct fh_view *view = &step->operands[operand].view;
+    bool is_written = step->operands[operand].access & FH_WRITE;
     fh_open_reader(&line->reader, layout, rank, operand, view->width);
     fh_begin_conversion(&line->conversion, is_written ? computed : view->dtype);
     fh_extend_conversion(&line->conversion, through);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/strided/conversion.h"
-#include "plan/plan.h"
+#include "plan/step.h"
 
 struct fh_reader {
     const int64_t *dims, *strides;
@@ -37,7 +37,7 @@ struct fh_line {
 
 /* The elements of an operand become `through` and then `computed`, or the other way if it is
  * written. */
-void fh_open_line(struct fh_line *line, const struct fh_plan *plan, int operand,
+void fh_open_line(struct fh_line *line, const struct fh_step *step, int operand,
                   const struct fh_layout *layout, int rank, aclDataType through,
                   aclDataType computed);
 

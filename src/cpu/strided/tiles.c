@@ -10,13 +10,13 @@ void fh_choose_tiles(struct fh_tiling *tiling, int axes, int threads)
      * cache lines, whatever the element's width. */
     enum { TILES_PER_THREAD = 8, ROW_CUT = FH_CACHE_LINE };
     const struct fh_layout *layout = tiling->layout;
-    int64_t room = threads == 1 ? INT64_MAX
-                                : fh_round_up(fh_divide_up(fh_layout_count(layout),
-                                                           (int64_t)threads * TILES_PER_THREAD),
-                                              ROW_CUT);
+    int64_t capacity = threads == 1 ? INT64_MAX
+                                    : fh_round_up(fh_divide_up(fh_layout_count(layout),
+                                                               (int64_t)threads * TILES_PER_THREAD),
+                                                  ROW_CUT);
     for (int axis = 0; axis < layout->rank; axis++) {
-        tiling->tile[axis] = axis < axes ? fh_min(layout->dims[axis], room) : 1;
-        room /= tiling->tile[axis];
+        tiling->tile[axis] = axis < axes ? fh_min(layout->dims[axis], capacity) : 1;
+        capacity /= tiling->tile[axis];
     }
 }
 

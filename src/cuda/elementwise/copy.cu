@@ -1,6 +1,6 @@
 /* Fills, copies and frac: one operation on each element, in any layout.
  *
- * An operation has a WIDTH, and maps a piece of one or more whole elements to another. */
+ * An operation has a WIDTH, and maps a vector of one or more whole elements to another. */
 #include <cuda/grid.cuh>
 
 namespace foothill
@@ -15,11 +15,11 @@ constexpr int DEPTH = 4;
 template <int BYTES> struct repeat_value {
     static constexpr int WIDTH = BYTES;
     static constexpr bool READS = false;
-    piece<VECTOR> pattern;
+    vec<VECTOR> pattern;
 
-    template <int N> FH_DEVICE piece<N> operator()(piece<N>) const
+    template <int N> FH_DEVICE vec<N> operator()(vec<N>) const
     {
-        return bits_as<piece<N>>(pattern);
+        return bits_as<vec<N>>(pattern);
     }
 };
 
@@ -27,7 +27,7 @@ template <int BYTES> struct keep_bytes {
     static constexpr int WIDTH = BYTES;
     static constexpr bool READS = true;
 
-    template <int N> FH_DEVICE piece<N> operator()(piece<N> value) const
+    template <int N> FH_DEVICE vec<N> operator()(vec<N> value) const
     {
         return value;
     }
@@ -43,7 +43,7 @@ template <aclDataType DTYPE> struct take_frac {
                                     : fh_float_to_bf16(fh_frac(fh_bf16_to_float(half)));
     }
 
-    template <int N> FH_DEVICE piece<N> operator()(piece<N> value) const
+    template <int N> FH_DEVICE vec<N> operator()(vec<N> value) const
     {
 #pragma unroll
         for (auto &word : value.words)
@@ -63,14 +63,14 @@ template <class Operation> struct contiguous_kernel {
     int64_t vectors;
     int head_bytes, tail_bytes;
 
-    template <int N> FH_DEVICE piece<N> read(int64_t offset) const
+    template <int N> FH_DEVICE vec<N> read(int64_t offset) const
     {
-        return Operation::READS ? load<N>(from + offset) : piece<N>{};
+        return Operation::READS ? load<N>(from + offset) : vec<N>{};
     }
 
     FH_DEVICE void run(place here) const
     {
-        piece<VECTOR> values[DEPTH];
+        vec<VECTOR> values[DEPTH];
 #pragma unroll
         for (int i = 0; i < DEPTH; i++)
             if (here.item(i, DEPTH) < vectors)
@@ -93,22 +93,22 @@ template <class Operation, int BYTES> struct strided_kernel {
     char *to;
     const char *from;
     bool aligned;
-    walker<2> walk;
+    offset_calculator<2> calculator;
 
     FH_DEVICE void run(place here) const
     {
-        piece<BYTES> values[DEPTH] = {};
+        vec<BYTES> values[DEPTH] = {};
         int64_t offsets[DEPTH][2];
 #pragma unroll
         for (int i = 0; i < DEPTH; i++)
-            if (here.item(i, DEPTH) < walk.count) {
-                walk.locate(here.item(i, DEPTH), offsets[i]);
+            if (here.item(i, DEPTH) < calculator.count) {
+                calculator.locate(here.item(i, DEPTH), offsets[i]);
                 if (Operation::READS)
                     values[i] = load<BYTES>(from + offsets[i][1], aligned);
             }
 #pragma unroll
         for (int i = 0; i < DEPTH; i++)
-            if (here.item(i, DEPTH) < walk.count)
+            if (here.item(i, DEPTH) < calculator.count)
                 store(to + offsets[i][0], operation(values[i]), aligned);
     }
 };
@@ -120,7 +120,7 @@ template <class Operation> struct transposed_kernel {
     static constexpr int PHASES = 2;
     struct shared {
         /* Padded by a bank, so that a column lies in all of them. */
-        piece<WIDTH> tile[SIDE][SIDE + (WIDTH < 4 ? 4 / WIDTH : 1)];
+        vec<WIDTH> tile[SIDE][SIDE + (WIDTH < 4 ? 4 / WIDTH : 1)];
     };
 
     Operation operation;
@@ -128,7 +128,7 @@ template <class Operation> struct transposed_kernel {
     const char *from;
     int64_t dims[2];            /* the output's fastest axis, then the input's */
     int64_t stride_bytes[2][2]; /* of the output, then of the input */
-    walker<2> tiles;            /* starts with the same two axes */
+    offset_calculator<2> tiles; /* starts with the same two axes */
 
     FH_DEVICE void run(place here, int phase, shared &memory) const
     {
@@ -154,7 +154,7 @@ template <class Operation> struct transposed_kernel {
 };
 
 template <class Operation>
-int run_transposed(const lane &lane, Operation operation, char *to, const char *from,
+int run_transposed(const stream_context &context, Operation operation, char *to, const char *from,
                    fh_layout layout, int input_axis)
 {
     constexpr int SIDE = transposed_kernel<Operation>::SIDE;
@@ -165,14 +165,14 @@ int run_transposed(const lane &lane, Operation operation, char *to, const char *
     fh_layout tiles = layout;
     for (int axis = 0; axis < 2; axis++)
         tiles.dims[axis] = fh_divide_up(layout.dims[axis], SIDE);
-    return launch(lane, fh_layout_count(&tiles),
+    return launch(context, fh_layout_count(&tiles),
                   transposed_kernel<Operation>{
                       operation,
                       to,
                       from,
                       {layout.dims[0], layout.dims[1]},
                       {{strides[0][0], strides[0][1]}, {strides[1][0], strides[1][1]}},
-                      walker<2>(tiles)});
+                      offset_calculator<2>(tiles)});
 }
 
 /* Whether every row is whole vectors at aligned addresses. */
@@ -186,7 +186,7 @@ bool has_vector_rows(const fh_layout &layout, const char *to, const char *from, 
 
 /* An operation that reads nothing is given its output as the input. */
 template <class Operation>
-int run_operation(const lane &lane, Operation operation, char *to, const char *from,
+int run_operation(const stream_context &context, Operation operation, char *to, const char *from,
                   fh_layout layout)
 {
     constexpr int WIDTH = Operation::WIDTH;
@@ -201,50 +201,50 @@ int run_operation(const lane &lane, Operation operation, char *to, const char *f
         int64_t bytes = layout.dims[0] * WIDTH;
         int head = static_cast<int>(fh_min(bytes, to_boundary(to)));
         int64_t vectors = (bytes - head) / VECTOR;
-        return launch(lane, fh_max(1, blocks_for(vectors, DEPTH)),
+        return launch(context, fh_max(1, blocks_for(vectors, DEPTH)),
                       contiguous_kernel<Operation>{operation, to, from, vectors, head,
                                                    static_cast<int>((bytes - head) % VECTOR)});
     }
     if (has_rows && has_vector_rows(layout, to, from, WIDTH)) {
         layout.dims[0] /= VECTOR / WIDTH;
         layout.stride_bytes[0][0] = layout.stride_bytes[1][0] = VECTOR;
-        return launch(
-            lane, blocks_for(fh_layout_count(&layout), DEPTH),
-            strided_kernel<Operation, VECTOR>{operation, to, from, true, walker<2>(layout)});
+        return launch(context, blocks_for(fh_layout_count(&layout), DEPTH),
+                      strided_kernel<Operation, VECTOR>{operation, to, from, true,
+                                                        offset_calculator<2>(layout)});
     }
     if constexpr (Operation::READS) {
         int input_axis = fh_fastest_axis(&layout, 1);
         if (aligned && input_axis != 0 &&
             fh_min(layout.dims[0], layout.dims[input_axis]) >= LEAST_TRANSPOSED_SIDE)
-            return run_transposed(lane, operation, to, from, layout, input_axis);
+            return run_transposed(context, operation, to, from, layout, input_axis);
     }
-    return launch(
-        lane, blocks_for(fh_layout_count(&layout), DEPTH),
-        strided_kernel<Operation, WIDTH>{operation, to, from, aligned, walker<2>(layout)});
+    return launch(context, blocks_for(fh_layout_count(&layout), DEPTH),
+                  strided_kernel<Operation, WIDTH>{operation, to, from, aligned,
+                                                   offset_calculator<2>(layout)});
 }
 
-int run_fill(const lane &lane, const fh_plan &plan)
+int run_fill(const stream_context &context, const fh_step &step)
 {
-    const fh_view *output = fh_plan_output(&plan);
-    piece<VECTOR> pattern;
+    const fh_view *output = fh_step_output(&step);
+    vec<VECTOR> pattern;
     for (int done = 0; done < VECTOR; done += output->width)
-        memcpy(reinterpret_cast<char *>(&pattern) + done, &plan.value, output->width);
-    fh_layout layout = plan.layouts[0];
+        memcpy(reinterpret_cast<char *>(&pattern) + done, &step.value, output->width);
+    fh_layout layout = step.layouts[0];
     std::copy_n(layout.stride_bytes[0], layout.rank, layout.stride_bytes[1]);
     return with_width(output->width, [&](auto width) {
-        return run_operation(lane, repeat_value<width>{pattern}, fh_view_data(output),
+        return run_operation(context, repeat_value<width>{pattern}, fh_view_data(output),
                              fh_view_data(output), layout);
     });
 }
 
-int run_map(const lane &lane, const fh_plan &plan)
+int run_map(const stream_context &context, const fh_step &step)
 {
-    const fh_view *output = fh_plan_output(&plan);
+    const fh_view *output = fh_step_output(&step);
     auto run = [&](auto operation) {
-        return run_operation(lane, operation, fh_view_data(output),
-                             fh_view_data(fh_plan_input(&plan)), plan.layouts[0]);
+        return run_operation(context, operation, fh_view_data(output),
+                             fh_view_data(fh_step_input(&step)), step.layouts[0]);
     };
-    if (plan.kind == FH_STEP_COPY)
+    if (step.kind == FH_STEP_COPY)
         return with_width(output->width, [&](auto width) { return run(keep_bytes<width>{}); });
     if (output->dtype == ACL_FLOAT)
         return run(take_frac<ACL_FLOAT>{});
@@ -254,8 +254,8 @@ int run_map(const lane &lane, const fh_plan &plan)
 
 } // namespace
 
-const step fill_step = {run_fill};
-const step frac_step = {run_map};
-const step copy_step = {run_map};
+const step_kernels fill_step = {run_fill};
+const step_kernels frac_step = {run_map};
+const step_kernels copy_step = {run_map};
 
 } // namespace foothill

@@ -2,7 +2,7 @@
  * same branch of each switch, and a kernel for each formula and dtype would take many minutes to
  * build. */
 #include "cuda/numbers.cuh"
-#include "plan/random.h"
+#include "math/random.h"
 
 /* One formula serves signed, unsigned and floating types. */
 #pragma GCC diagnostic ignored "-Wtautological-compare"
@@ -62,8 +62,8 @@ template <class T> struct formula_kernel {
     fh_formula_step step;
     bool gives_bool;
     typed_memory operands[MOST_OPERANDS];
-    int64_t first_count[MOST_OPERANDS]; /* of a counter */
-    walker<MOST_OPERANDS> walk;
+    int64_t first_count[MOST_OPERANDS]; /* of an iota */
+    offset_calculator<MOST_OPERANDS> calculator;
 
     /* An index that is no constant would move the offsets out of registers. */
     static FH_DEVICE int64_t pick(const int64_t (&offsets)[MOST_OPERANDS], int operand)
@@ -94,10 +94,10 @@ template <class T> struct formula_kernel {
 
     FH_DEVICE void run(place here) const
     {
-        if (here.item() >= walk.count)
+        if (here.item() >= calculator.count)
             return;
         int64_t offsets[MOST_OPERANDS];
-        walk.locate(here.item(), offsets);
+        calculator.locate(here.item(), offsets);
         T x[FH_MAX_INPUTS] = {}, second{};
 #pragma unroll 1
         for (int i = step.input_count - 1; i >= 0; i--) {
@@ -114,29 +114,29 @@ template <class T> struct formula_kernel {
     }
 };
 
-int run_formula(const lane &lane, const fh_plan &plan)
+int run_formula(const stream_context &context, const fh_step &step)
 {
-    FH_ASSERT(fh_fits_its_formula(&plan.elementwise) && plan.operand_count <= MOST_OPERANDS);
+    FH_ASSERT(fh_fits_its_formula(&step.elementwise) && step.operand_count <= MOST_OPERANDS);
     auto run = [&](auto type) {
         formula_kernel<decltype(type)> kernel{
-            plan.elementwise,
-            fh_gives_bool(plan.elementwise.formula),
+            step.elementwise,
+            fh_gives_bool(step.elementwise.formula),
             {},
             {},
-            walker<MOST_OPERANDS>(plan.layouts[0], plan.operand_count)};
-        for (int i = 0; i < plan.operand_count; i++)
-            if (plan.operands[i].access)
-                kernel.operands[i] = typed_memory(plan.operands[i].view);
+            offset_calculator<MOST_OPERANDS>(step.layouts[0], step.operand_count)};
+        for (int i = 0; i < step.operand_count; i++)
+            if (step.operands[i].access)
+                kernel.operands[i] = typed_memory(step.operands[i].view);
             else
-                kernel.first_count[i] = plan.operands[i].view.offset;
-        return launch(lane, blocks_for(kernel.walk.count), kernel);
+                kernel.first_count[i] = step.operands[i].view.offset;
+        return launch(context, blocks_for(kernel.calculator.count), kernel);
     };
-    return plan.elementwise.dtype == ACL_UINT64 ? run(uint64_t{})
-                                                : with_computing_type(plan.elementwise.dtype, run);
+    return step.elementwise.dtype == ACL_UINT64 ? run(uint64_t{})
+                                                : with_computing_type(step.elementwise.dtype, run);
 }
 
 } // namespace
 
-const step formula_step = {run_formula};
+const step_kernels formula_step = {run_formula};
 
 } // namespace foothill

@@ -1,5 +1,5 @@
 /* One type's formulas, as an overload of `apply`. The including file defines what
- * plan/formulas/functions.h asks for. */
+ * math/formulas/functions.h asks for. */
 
 #ifdef IS_FLOAT
 FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
@@ -13,7 +13,7 @@ FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
 }
 #endif
 
-#include "plan/formulas/functions.h"
+#include "math/formulas/functions.h"
 
 FH_DEVICE T apply(fh_formula formula, const T *x, T *second)
 {
@@ -21,7 +21,7 @@ FH_DEVICE T apply(fh_formula formula, const T *x, T *second)
 #define ROW(name, function, count, form)                                                           \
     case FH_##name:                                                                                \
         return TYPED(apply_##name)(nullptr, x, second);
-#include "plan/formulas/rows.h"
+#include "math/formulas/table.h"
     case FH_SELECT:
         return x[0] != T{} ? x[1] : x[2];
     default:

@@ -11,19 +11,19 @@ struct index_list {
     fh_index_rule rule;
 };
 
-inline index_list open_index(const fh_plan &plan, const fh_selector &selector, int which)
+inline index_list open_index(const fh_step &step, const fh_selector &selector, int which)
 {
-    const fh_view *view = &plan.operands[selector.indices[which].operand].view;
+    const fh_view *view = &step.operands[selector.indices[which].operand].view;
     fh_layout layout;
     fh_plan_layout(&layout, &view, 1, FH_ORDER_LOGICAL);
     return {flat_view(*view, layout), selector.indices[which].rule};
 }
 
-FH_DEVICE void post_bad_index(const lane &lane, const char *call, const index_list &index,
-                              int64_t position)
+FH_DEVICE void post_bad_index(const stream_context &context, const char *call,
+                              const index_list &index, int64_t position)
 {
-    post_fault(lane,
-               {call, lane.launch, position, index.view.read_index(position), index.rule, nullptr});
+    post_fault(context, {call, context.launch, position, index.view.read_index(position),
+                         index.rule, nullptr});
 }
 
 /* A bad position has the number of its index above it, so that the first index wins. */
@@ -33,12 +33,12 @@ static_assert(FH_MAX_RANK <= 1 << (64 - POSITION_BITS), "room for the number of 
 struct find_bad_index {
     index_list index;
     unsigned long long which;
-    lane_state *state;
+    stream_state *state;
 
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (i < index.view.walk.count && !fh_obeys(&index.rule, index.view.read_index(i)))
+        if (i < index.view.calculator.count && !fh_obeys(&index.rule, index.view.read_index(i)))
             atomicMin(&state->first_bad,
                       which << POSITION_BITS | static_cast<unsigned long long>(i));
     }
@@ -47,37 +47,37 @@ struct find_bad_index {
 struct report_bad_index {
     index_list index;
     unsigned long long which;
-    foothill::lane lane;
+    foothill::stream_context context;
     const char *call;
 
     FH_DEVICE void run(place here) const
     {
-        if (here.thread != 0 || lane.state->first_bad == NO_POSITION ||
-            lane.state->first_bad >> POSITION_BITS != which)
+        if (here.thread != 0 || context.state->first_bad == NO_POSITION ||
+            context.state->first_bad >> POSITION_BITS != which)
             return;
-        post_bad_index(lane, call, index,
-                       static_cast<int64_t>(lane.state->first_bad - (which << POSITION_BITS)));
-        lane.state->first_bad = NO_POSITION;
+        post_bad_index(context, call, index,
+                       static_cast<int64_t>(context.state->first_bad - (which << POSITION_BITS)));
+        context.state->first_bad = NO_POSITION;
     }
 };
 
-/* `work` gets a lane on which kernels do nothing after a bad index. */
+/* `work` gets a stream context on which kernels do nothing after a bad index. */
 template <class Work>
-int with_checked_indices(const lane &lane, const fh_plan &plan, const fh_selector &selector,
-                         Work work)
+int with_checked_indices(const stream_context &context, const fh_step &step,
+                         const fh_selector &selector, Work work)
 {
     for (int i = 0; i < selector.count; i++) {
-        index_list index = open_index(plan, selector, i);
-        FH_TRY(launch(lane, blocks_for(index.view.walk.count),
-                      find_bad_index{index, static_cast<unsigned>(i), lane.state}));
+        index_list index = open_index(step, selector, i);
+        FH_TRY(launch(context, blocks_for(index.view.calculator.count),
+                      find_bad_index{index, static_cast<unsigned>(i), context.state}));
     }
-    foothill::lane guarded = lane;
+    foothill::stream_context guarded = context;
     guarded.is_guarded = true;
     int status = work(guarded);
     for (int i = 0; i < selector.count; i++)
-        FH_TRY(launch(lane, 1,
-                      report_bad_index{open_index(plan, selector, i), static_cast<unsigned>(i),
-                                       lane, plan.call}));
+        FH_TRY(launch(context, 1,
+                      report_bad_index{open_index(step, selector, i), static_cast<unsigned>(i),
+                                       context, step.call}));
     return status;
 }
 

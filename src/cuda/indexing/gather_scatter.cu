@@ -9,7 +9,7 @@ namespace
 /* Pairs the positions of the dense operand with offsets in the indexed one. */
 struct selection {
     fh_selector selector;
-    walker<FH_MAX_OPERANDS> walk;
+    offset_calculator<FH_MAX_OPERANDS> calculator;
     int indexed;
     struct memory {
         char *data;
@@ -17,23 +17,23 @@ struct selection {
         bool aligned;
     } operands[FH_MAX_OPERANDS] = {};
 
-    explicit selection(const fh_plan &plan)
-        : selector(), walk(plan.layouts[0], FH_FIRST_INDEX + plan.selection.index_count),
-          indexed(fh_indexed_operand(&plan))
+    explicit selection(const fh_step &step)
+        : selector(), calculator(step.layouts[0], FH_FIRST_INDEX + step.selection.index_count),
+          indexed(fh_indexed_operand(&step))
     {
-        fh_prepare_selector(&selector, &plan);
-        for (int i = 0; i < plan.operand_count; i++)
-            if (const fh_view &view = plan.operands[i].view; plan.operands[i].access)
+        fh_prepare_selector(&selector, &step);
+        for (int i = 0; i < step.operand_count; i++)
+            if (const fh_view &view = step.operands[i].view; step.operands[i].access)
                 operands[i] = {fh_view_data(&view), view.width, is_aligned(view)};
     }
 
     FH_DEVICE int64_t selected_offset(int64_t position) const
     {
-        int64_t offset = walk.offset_of(indexed, position);
+        int64_t offset = calculator.offset_of(indexed, position);
 #pragma unroll 1
         for (int i = 0; i < selector.count; i++) {
             const memory &index = operands[FH_FIRST_INDEX + i];
-            const char *from = index.data + walk.offset_of(FH_FIRST_INDEX + i, position);
+            const char *from = index.data + calculator.offset_of(FH_FIRST_INDEX + i, position);
             offset += fh_selected_offset(&selector, i,
                                          index.width == 4
                                              ? bits_as<int32_t>(load<4>(from, index.aligned))
@@ -49,8 +49,8 @@ template <int WIDTH> struct gather_kernel {
     FH_DEVICE void run(place here) const
     {
         const selection::memory &to = pairs.operands[0], &from = pairs.operands[1];
-        if (here.item() < pairs.walk.count)
-            store(to.data + pairs.walk.offset_of(0, here.item()),
+        if (here.item() < pairs.calculator.count)
+            store(to.data + pairs.calculator.offset_of(0, here.item()),
                   load<WIDTH>(from.data + pairs.selected_offset(here.item()), from.aligned),
                   to.aligned);
     }
@@ -67,18 +67,19 @@ struct scatter_updates {
     FH_DEVICE int64_t destination(int64_t i) const
     {
         int64_t offset = pairs.selected_offset(i);
-        return offset < 0 ? target.walk.count : offset >> width_rank;
+        return offset < 0 ? target.calculator.count : offset >> width_rank;
     }
 
-    template <int WIDTH> FH_DEVICE piece<WIDTH> value(int64_t i) const
+    template <int WIDTH> FH_DEVICE vec<WIDTH> value(int64_t i) const
     {
         const selection::memory &values = pairs.operands[1];
-        return values.data ? load<WIDTH>(values.data + pairs.walk.offset_of(1, i), values.aligned)
-                           : bits_as<piece<WIDTH>>(constant);
+        return values.data
+                   ? load<WIDTH>(values.data + pairs.calculator.offset_of(1, i), values.aligned)
+                   : bits_as<vec<WIDTH>>(constant);
     }
 };
 
-FH_DEVICE float widened(aclDataType dtype, piece<2> half)
+FH_DEVICE float widened(aclDataType dtype, vec<2> half)
 {
     return dtype == ACL_BF16 ? fh_bf16_to_float(half.words[0]) : fh_f16_to_float(half.words[0]);
 }
@@ -87,11 +88,11 @@ FH_DEVICE float widened(aclDataType dtype, piece<2> half)
 struct float_updates : scatter_updates {
     aclDataType values_dtype;
 
-    template <int WIDTH> FH_DEVICE piece<WIDTH> value(int64_t i) const
+    template <int WIDTH> FH_DEVICE vec<WIDTH> value(int64_t i) const
     {
         return values_dtype == ACL_FLOAT
                    ? scatter_updates::value<WIDTH>(i)
-                   : bits_as<piece<WIDTH>>(widened(values_dtype, scatter_updates::value<2>(i)));
+                   : bits_as<vec<WIDTH>>(widened(values_dtype, scatter_updates::value<2>(i)));
     }
 };
 
@@ -115,7 +116,7 @@ struct sum_runs {
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (!sorted.starts_run(i, target.walk.count))
+        if (!sorted.starts_run(i, target.calculator.count))
             return;
         int64_t key = sorted.key(i), end = sorted.end_of_run(i);
         char *element = target.at(key);
@@ -127,7 +128,7 @@ struct sum_runs {
             sum += bits_as<float>(load<4>(sorted.values + i * sorted.value_bytes));
         if (table)
             table[key] = fh_float_bits(sum);
-        store(element, piece<2>{{dtype == ACL_BF16 ? fh_float_to_bf16(sum) : fh_float_to_f16(sum)}},
+        store(element, vec<2>{{dtype == ACL_BF16 ? fh_float_to_bf16(sum) : fh_float_to_f16(sum)}},
               target.aligned);
     }
 };
@@ -138,11 +139,11 @@ struct float_sums {
     int64_t span, table_bytes = 0;
     sorter job;
 
-    explicit float_sums(const fh_plan &plan)
-        : span(fh_plan_output(&plan)->span_bytes / 2),
-          job(sorter_for(fh_plan_count(&plan), span, sizeof(float)))
+    explicit float_sums(const fh_step &step)
+        : span(fh_step_output(&step)->span_bytes / 2),
+          job(sorter_for(fh_step_count(&step), span, sizeof(float)))
     {
-        int64_t count = fh_plan_count(&plan), table = span * int64_t{sizeof(float)};
+        int64_t count = fh_step_count(&step), table = span * int64_t{sizeof(float)};
         if (count <= INT32_MAX &&
             (count - job.capacity) * 2 * (job.key_bytes + job.value_bytes) <= table)
             job.capacity = count;
@@ -157,17 +158,17 @@ struct float_sums {
         return 0;
     }
 
-    int run(const lane &lane, const fh_plan &plan, const scatter_updates &updates)
+    int run(const stream_context &context, const fh_step &step, const scatter_updates &updates)
     {
         uint32_t *table = nullptr;
-        FH_TRY(job.place(plan.scratch + table_bytes, plan.scratch_bytes - table_bytes));
+        FH_TRY(job.place(step.scratch + table_bytes, step.scratch_bytes - table_bytes));
         if (table_bytes > 0) {
-            table = reinterpret_cast<uint32_t *>(aligned_scratch(plan.scratch));
-            FH_TRY(launch(lane, blocks_for(span), clear_sums{table, span}));
+            table = reinterpret_cast<uint32_t *>(aligned_scratch(step.scratch));
+            FH_TRY(launch(context, blocks_for(span), clear_sums{table, span}));
         }
         return sort_in_parts<sizeof(float)>(
-            lane, job, float_updates{updates, plan.operands[1].view.dtype}, [&](pairs sorted) {
-                return sum_runs{updates.target, fh_plan_output(&plan)->dtype, sorted, table};
+            context, job, float_updates{updates, step.operands[1].view.dtype}, [&](pairs sorted) {
+                return sum_runs{updates.target, fh_step_output(&step)->dtype, sorted, table};
             });
     }
 };
@@ -181,7 +182,7 @@ struct list_kernel {
 
     struct mask {
         const char *data;
-        walker<1> walk; /* with every axis, the last first */
+        offset_calculator<1> calculator; /* with every axis, the last first */
     } masks[FH_MAX_RANK];
     int mask_count;
     char *lists;
@@ -190,7 +191,7 @@ struct list_kernel {
 
     FH_DEVICE void write(int list, int64_t place, int64_t index) const
     {
-        store(lists + (list * length + place) * sizeof index, bits_as<piece<8>>(index), aligned);
+        store(lists + (list * length + place) * sizeof index, bits_as<vec<8>>(index), aligned);
     }
 
     static FH_DEVICE int64_t count_before(const shared &memory, int which, int thread)
@@ -204,15 +205,15 @@ struct list_kernel {
     /* Goes through a thread's stretch, and lists from `place` on unless that is the length. */
     FH_DEVICE int64_t find_true(const mask &own, int thread, int first_list, int64_t place) const
     {
-        int64_t stretch = fh_divide_up(own.walk.count, THREADS), found = 0;
-        for (int64_t i = thread * stretch; i < fh_min((thread + 1) * stretch, own.walk.count);
+        int64_t stretch = fh_divide_up(own.calculator.count, THREADS), found = 0;
+        for (int64_t i = thread * stretch; i < fh_min((thread + 1) * stretch, own.calculator.count);
              i++) {
-            if (!own.data[own.walk.offset_of(0, i)])
+            if (!own.data[own.calculator.offset_of(0, i)])
                 continue;
             int64_t rest = i;
-            for (int axis = 0; place + found < length && axis < own.walk.rank; axis++)
-                write(first_list + own.walk.rank - 1 - axis, place + found,
-                      own.walk.step(axis, rest));
+            for (int axis = 0; place + found < length && axis < own.calculator.rank; axis++)
+                write(first_list + own.calculator.rank - 1 - axis, place + found,
+                      own.calculator.step(axis, rest));
             found++;
         }
         return found;
@@ -221,15 +222,15 @@ struct list_kernel {
     FH_DEVICE void finish_lists(const mask &own, int thread, int first_list, int64_t count,
                                 int64_t common) const
     {
-        for (int axis = 0; axis < own.walk.rank; axis++) {
-            int list = first_list + own.walk.rank - 1 - axis;
+        for (int axis = 0; axis < own.calculator.rank; axis++) {
+            int list = first_list + own.calculator.rank - 1 - axis;
             int64_t kept = fh_listed_count(count, common);
             int64_t first =
                 kept == 1 ? bits_as<int64_t>(load<8>(lists + list * length * sizeof kept, aligned))
                           : 0;
             for (int64_t place = kept + thread; place < length; place += THREADS)
                 write(list, place,
-                      fh_list_filler(place, count, common, first, own.walk.dims[axis]));
+                      fh_list_filler(place, count, common, first, own.calculator.dims[axis]));
         }
     }
 
@@ -238,7 +239,7 @@ struct list_kernel {
         int64_t common = is_full ? length : 1;
         for (int i = 0; phase == 2 && i < mask_count; i++)
             common = fh_common_count(common, count_before(memory, i, THREADS));
-        for (int i = 0, first_list = 0; i < mask_count; first_list += masks[i++].walk.rank)
+        for (int i = 0, first_list = 0; i < mask_count; first_list += masks[i++].calculator.rank)
             if (phase == 0)
                 memory.counts[i][here.thread] =
                     find_true(masks[i], here.thread, first_list, length);
@@ -250,67 +251,69 @@ struct list_kernel {
     }
 };
 
-int run_gather(const lane &lane, const fh_plan &plan)
+int run_gather(const stream_context &context, const fh_step &step)
 {
-    selection pairs(plan);
-    return with_checked_indices(lane, plan, pairs.selector, [&](const foothill::lane &guarded) {
-        return with_width(fh_plan_output(&plan)->width, [&](auto width) {
-            return launch(guarded, blocks_for(pairs.walk.count), gather_kernel<width>{pairs});
+    selection pairs(step);
+    return with_checked_indices(
+        context, step, pairs.selector, [&](const foothill::stream_context &guarded) {
+            return with_width(fh_step_output(&step)->width, [&](auto width) {
+                return launch(guarded, blocks_for(pairs.calculator.count),
+                              gather_kernel<width>{pairs});
+            });
         });
-    });
 }
 
-int scatter_scratch_bytes(const fh_plan &plan, int64_t *bytes)
+int scatter_scratch_bytes(const fh_step &step, int64_t *bytes)
 {
-    const fh_view &target = *fh_plan_output(&plan);
-    if (fh_sums_in_float(&plan))
-        return float_sums(plan).measure(bytes);
-    if (!needs_sorting(plan.selection.update, target))
+    const fh_view &target = *fh_step_output(&step);
+    if (fh_sums_in_float(&step))
+        return float_sums(step).measure(bytes);
+    if (!needs_sorting(step.selection.update, target))
         return 0;
-    return sorter_for(fh_plan_count(&plan), target.span_bytes / target.width, target.width)
+    return sorter_for(fh_step_count(&step), target.span_bytes / target.width, target.width)
         .measure(bytes);
 }
 
-int run_scatter(const lane &lane, const fh_plan &plan)
+int run_scatter(const stream_context &context, const fh_step &step)
 {
-    const fh_view &target = *fh_plan_output(&plan);
+    const fh_view &target = *fh_step_output(&step);
     fh_layout span = {1, {target.span_bytes / target.width}, {{target.width}}};
-    scatter_updates updates = {fh_plan_count(&plan), flat_view(target, span), selection(plan),
-                               plan.selection.value, __builtin_ctz(target.width)};
+    scatter_updates updates = {fh_step_count(&step), flat_view(target, span), selection(step),
+                               step.selection.value, __builtin_ctz(target.width)};
     return with_checked_indices(
-        lane, plan, updates.pairs.selector, [&](const foothill::lane &guarded) {
-            fh_plan copy;
-            if (fh_plan_initial_copy(&plan, &copy))
+        context, step, updates.pairs.selector, [&](const foothill::stream_context &guarded) {
+            fh_step copy;
+            if (fh_plan_initial_copy(&step, &copy))
                 FH_TRY(copy_step.run(guarded, copy));
-            if (fh_sums_in_float(&plan))
-                return float_sums(plan).run(guarded, plan, updates);
-            return apply_updates(guarded, plan, plan.selection.update, updates);
+            if (fh_sums_in_float(&step))
+                return float_sums(step).run(guarded, step, updates);
+            return apply_updates(guarded, step, step.selection.update, updates);
         });
 }
 
-int run_list(const lane &lane, const fh_plan &plan)
+int run_list(const stream_context &context, const fh_step &step)
 {
-    const fh_view &lists = *fh_plan_output(&plan);
+    const fh_view &lists = *fh_step_output(&step);
     list_kernel kernel = {{},
-                          plan.operand_count - 1,
+                          step.operand_count - 1,
                           fh_view_data(&lists),
                           lists.dims[1],
-                          plan.listing.is_full,
+                          step.nonzero.is_full,
                           is_aligned(lists)};
     for (int i = 0; i < kernel.mask_count; i++) {
-        const fh_view &mask = plan.operands[i + 1].view;
+        const fh_view &mask = step.operands[i + 1].view;
         fh_layout axes = {mask.rank, {}, {}};
         std::reverse_copy(mask.dims, mask.dims + mask.rank, axes.dims);
         std::reverse_copy(mask.strides, mask.strides + mask.rank, axes.stride_bytes[0]);
-        kernel.masks[i] = {fh_view_data(&mask), walker<1>(axes)};
+        kernel.masks[i] = {fh_view_data(&mask), offset_calculator<1>(axes)};
     }
-    return launch(lane, 1, kernel);
+    return launch(context, 1, kernel);
 }
 
 } // namespace
 
-const step gather_step = {run_gather};
-const step scatter_step = {run_scatter, scatter_scratch_bytes};
-const step list_step = {run_list};
+const step_kernels gather_step = {run_gather};
+const step_kernels scatter_step = {run_scatter, scatter_scratch_bytes};
+const step_kernels nonzero_step = {run_list};
 
 } // namespace foothill

@@ -15,7 +15,7 @@ struct put_updates {
         return fh_wrap_index(index.view.read_index(i), index.rule.bound);
     }
 
-    template <int WIDTH> FH_DEVICE piece<WIDTH> value(int64_t i) const
+    template <int WIDTH> FH_DEVICE vec<WIDTH> value(int64_t i) const
     {
         return source.read<WIDTH>(i);
     }
@@ -30,7 +30,7 @@ template <int WIDTH> struct apply_few {
 
     put_updates updates;
     fh_update update;
-    foothill::lane lane;
+    foothill::stream_context context;
     const char *call;
 
     FH_DEVICE void run(place here, int phase, shared &memory) const
@@ -46,12 +46,12 @@ template <int WIDTH> struct apply_few {
         int64_t mine = memory.destinations[me];
         for (int i = 0; i < updates.count; i++) {
             if (memory.destinations[i] < 0 && me == 0)
-                post_bad_index(lane, call, updates.index, i);
+                post_bad_index(context, call, updates.index, i);
             if (memory.destinations[i] < 0 || (i < me && memory.destinations[i] == mine))
                 return;
         }
         char *target = updates.target.at(mine);
-        piece<WIDTH> result = load<WIDTH>(target, updates.target.aligned);
+        vec<WIDTH> result = load<WIDTH>(target, updates.target.aligned);
         for (int i = me; i < updates.count; i++)
             if (memory.destinations[i] == mine)
                 result = combine(update, result, updates.value<WIDTH>(i));
@@ -59,36 +59,37 @@ template <int WIDTH> struct apply_few {
     }
 };
 
-int put_scratch_bytes(const fh_plan &plan, int64_t *bytes)
+int put_scratch_bytes(const fh_step &step, int64_t *bytes)
 {
-    const fh_view &target = *fh_plan_output(&plan);
-    if (fh_plan_count(&plan) <= THREADS || !needs_sorting(plan.update, target))
+    const fh_view &target = *fh_step_output(&step);
+    if (fh_step_count(&step) <= THREADS || !needs_sorting(step.update, target))
         return 0;
-    return sorter_for(fh_plan_count(&plan), target.count, target.width).measure(bytes);
+    return sorter_for(fh_step_count(&step), target.count, target.width).measure(bytes);
 }
 
-int run_put(const lane &lane, const fh_plan &plan)
+int run_put(const stream_context &context, const fh_step &step)
 {
     auto view = [&](int operand) {
-        return flat_view(plan.operands[operand].view, plan.layouts[operand]);
+        return flat_view(step.operands[operand].view, step.layouts[operand]);
     };
     fh_selector selector;
-    fh_prepare_selector(&selector, &plan);
-    put_updates updates = {fh_plan_count(&plan),
+    fh_prepare_selector(&selector, &step);
+    put_updates updates = {fh_step_count(&step),
                            view(FH_PUT_TARGET),
                            view(FH_PUT_SOURCE),
                            {view(FH_PUT_INDEX), selector.indices[0].rule}};
     if (updates.count <= THREADS)
         return with_width(updates.target.width, [&](auto width) {
-            return launch(lane, 1, apply_few<width>{updates, plan.update, lane, plan.call});
+            return launch(context, 1, apply_few<width>{updates, step.update, context, step.call});
         });
-    return with_checked_indices(lane, plan, selector, [&](const foothill::lane &guarded) {
-        return apply_updates(guarded, plan, plan.update, updates);
-    });
+    return with_checked_indices(context, step, selector,
+                                [&](const foothill::stream_context &guarded) {
+                                    return apply_updates(guarded, step, step.update, updates);
+                                });
 }
 
 } // namespace
 
-const step put_step = {run_put, put_scratch_bytes};
+const step_kernels put_step = {run_put, put_scratch_bytes};
 
 } // namespace foothill

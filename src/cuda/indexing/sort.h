@@ -1,7 +1,7 @@
 /* A stable sort of keys with values, in scratch memory. */
 #pragma once
 
-#include "cuda/lane.h"
+#include "cuda/stream_context.h"
 
 namespace foothill
 {

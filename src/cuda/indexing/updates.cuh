@@ -19,7 +19,7 @@ namespace foothill
 #endif
 
 template <int WIDTH>
-FH_DEVICE piece<WIDTH> combine(fh_update update, piece<WIDTH> old, piece<WIDTH> operand)
+FH_DEVICE vec<WIDTH> combine(fh_update update, vec<WIDTH> old, vec<WIDTH> operand)
 {
     fh_element result = bits_as<fh_element>(old), given = bits_as<fh_element>(operand);
     switch (update) {
@@ -32,7 +32,7 @@ FH_DEVICE piece<WIDTH> combine(fh_update update, piece<WIDTH> old, piece<WIDTH> 
     default:
         break;
     }
-    return bits_as<piece<WIDTH>>(result);
+    return bits_as<vec<WIDTH>>(result);
 }
 
 template <class Updates, class Integer> struct add_atomically {
@@ -41,7 +41,7 @@ template <class Updates, class Integer> struct add_atomically {
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (i < updates.count && updates.destination(i) < updates.target.walk.count)
+        if (i < updates.count && updates.destination(i) < updates.target.calculator.count)
             atomicAdd(reinterpret_cast<Integer *>(updates.target.at(updates.destination(i))),
                       bits_as<Integer>(updates.template value<sizeof(Integer)>(i)));
     }
@@ -96,13 +96,13 @@ template <class Updates, int WIDTH> struct make_pairs {
         if (i >= made.count)
             return;
         int64_t key = updates.destination(first + i);
-        piece<WIDTH> value = updates.template value<WIDTH>(first + i);
+        vec<WIDTH> value = updates.template value<WIDTH>(first + i);
         if (made.key_bytes == 4) {
             reinterpret_cast<uint32_t *>(made.keys)[i] = static_cast<uint32_t>(key);
-            store(made.values + i * made.value_bytes, bits_as<piece<WIDENED>>(value));
+            store(made.values + i * made.value_bytes, bits_as<vec<WIDENED>>(value));
         } else {
             reinterpret_cast<int64_t *>(made.keys)[i] = key;
-            store(made.values + i * made.value_bytes, bits_as<piece<16>>(value));
+            store(made.values + i * made.value_bytes, bits_as<vec<16>>(value));
         }
     }
 };
@@ -115,11 +115,11 @@ template <int WIDTH> struct apply_runs {
     FH_DEVICE void run(place here) const
     {
         int64_t i = here.item();
-        if (!sorted.starts_run(i, target.walk.count))
+        if (!sorted.starts_run(i, target.calculator.count))
             return;
         char *element = target.at(sorted.key(i));
         int64_t end = sorted.end_of_run(i);
-        piece<WIDTH> result;
+        vec<WIDTH> result;
         if (fh_update_is_store(update)) {
             result = load<WIDTH>(sorted.values + (end - 1) * sorted.value_bytes);
         } else {
@@ -146,40 +146,44 @@ inline sorter sorter_for(int64_t count, int64_t target_count, int width)
 
 /* `kernel_for` gives the kernel that applies the sorted pairs of a part. */
 template <int WIDTH, class Updates, class Function>
-int sort_in_parts(const lane &lane, sorter &job, const Updates &updates, Function kernel_for)
+int sort_in_parts(const stream_context &context, sorter &job, const Updates &updates,
+                  Function kernel_for)
 {
     for (int64_t first = 0; first < updates.count; first += job.capacity) {
         int64_t count = fh_min(job.capacity, updates.count - first);
-        FH_TRY(launch(lane, blocks_for(count),
+        FH_TRY(launch(context, blocks_for(count),
                       make_pairs<Updates, WIDTH>{updates, first, pairs(job, count)}));
-        FH_TRY(job.sort(count, lane.stream));
-        FH_TRY(launch(lane, blocks_for(count), kernel_for(pairs(job, count))));
+        FH_TRY(job.sort(count, context.stream));
+        FH_TRY(launch(context, blocks_for(count), kernel_for(pairs(job, count))));
     }
     return 0;
 }
 
 template <int WIDTH, class Updates>
-int sort_and_apply(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
+int sort_and_apply(const stream_context &context, const fh_step &step, fh_update update,
+                   const Updates &updates)
 {
-    sorter job = sorter_for(updates.count, updates.target.walk.count, WIDTH);
-    FH_TRY(job.place(plan.scratch, plan.scratch_bytes));
-    return sort_in_parts<WIDTH>(lane, job, updates, [&](pairs sorted) {
+    sorter job = sorter_for(updates.count, updates.target.calculator.count, WIDTH);
+    FH_TRY(job.place(step.scratch, step.scratch_bytes));
+    return sort_in_parts<WIDTH>(context, job, updates, [&](pairs sorted) {
         return apply_runs<WIDTH>{updates.target, update, sorted};
     });
 }
 
-/* For indices that are known to be good, or a lane that is guarded. */
+/* For indices that are known to be good, or a stream context that is guarded. */
 template <class Updates>
-int apply_updates(const lane &lane, const fh_plan &plan, fh_update update, const Updates &updates)
+int apply_updates(const stream_context &context, const fh_step &step, fh_update update,
+                  const Updates &updates)
 {
     int width = updates.target.width;
-    if (needs_sorting(update, *fh_plan_output(&plan)))
+    if (needs_sorting(update, *fh_step_output(&step)))
         return with_width(width, [&](auto constant) {
-            return sort_and_apply<constant>(lane, plan, update, updates);
+            return sort_and_apply<constant>(context, step, update, updates);
         });
     int64_t blocks = blocks_for(updates.count);
-    return width == 4 ? launch(lane, blocks, add_atomically<Updates, unsigned>{updates})
-                      : launch(lane, blocks, add_atomically<Updates, unsigned long long>{updates});
+    return width == 4
+               ? launch(context, blocks, add_atomically<Updates, unsigned>{updates})
+               : launch(context, blocks, add_atomically<Updates, unsigned long long>{updates});
 }
 
 } // namespace foothill

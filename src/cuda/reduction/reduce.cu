@@ -35,22 +35,22 @@ template <class T> FH_DEVICE partial<T> combine(fh_reducer reducer, partial<T> a
     return a;
 }
 
-/* The lines of a plan, or of the partial results of the level before. */
+/* The lines of a step, or of the partial results of the level before. */
 template <class T> struct level {
     fh_reduction reduction;
     typed_memory in, out;
-    walker<2> outer, along;
+    offset_calculator<2> outer, along;
     bool goes_across;      /* neighbouring threads take neighbouring lines */
-    partial<T> *from, *to; /* null for the plan's own input and output */
+    partial<T> *from, *to; /* null for the step's own input and output */
     int64_t length, slots;
     fh_divisor divisor;
 
-    level(const fh_plan &plan, partial<T> *source, int64_t count)
-        : reduction(plan.reduction), in(*fh_plan_input(&plan)), out(*fh_plan_output(&plan)),
-          outer(plan.layouts[FH_OUTER]), along(plan.layouts[FH_ALONG]),
+    level(const fh_step &step, partial<T> *source, int64_t count)
+        : reduction(step.reduction), in(*fh_step_input(&step)), out(*fh_step_output(&step)),
+          outer(step.layouts[FH_OUTER]), along(step.layouts[FH_ALONG]),
           goes_across(outer.stride_bytes[1][0] < along.stride_bytes[1][0]), from(source),
           to(source ? source + count * outer.count
-                    : reinterpret_cast<partial<T> *>(aligned_scratch(plan.scratch))),
+                    : reinterpret_cast<partial<T> *>(aligned_scratch(step.scratch))),
           length(count), slots(fh_divide_up(count, FAN)),
           divisor(fh_make_divisor(goes_across ? outer.count : slots))
     {
@@ -146,51 +146,52 @@ template <class T> struct scan_kernel {
     }
 };
 
-template <class T> int scan_level(const lane &lane, const fh_plan &plan, const level<T> &lines)
+template <class T>
+int scan_level(const stream_context &context, const fh_step &step, const level<T> &lines)
 {
     if (lines.to) {
-        FH_TRY(launch(lane, lines.blocks(), scan_kernel<T>{lines, false}));
-        FH_TRY(scan_level(lane, plan, level<T>(plan, lines.to, lines.slots)));
+        FH_TRY(launch(context, lines.blocks(), scan_kernel<T>{lines, false}));
+        FH_TRY(scan_level(context, step, level<T>(step, lines.to, lines.slots)));
     }
-    return launch(lane, lines.blocks(), scan_kernel<T>{lines, true});
+    return launch(context, lines.blocks(), scan_kernel<T>{lines, true});
 }
 
-int partials_bytes(const fh_plan &plan, int64_t *bytes)
+int partials_bytes(const fh_step &step, int64_t *bytes)
 {
     int64_t partials = 0;
-    for (int64_t count = fh_layout_count(&plan.layouts[FH_ALONG]); count > FAN;)
+    for (int64_t count = fh_layout_count(&step.layouts[FH_ALONG]); count > FAN;)
         partials += count = fh_divide_up(count, FAN);
     if (partials > 0)
         *bytes = FH_WORKSPACE_ALIGNMENT +
-                 partials * fh_layout_count(&plan.layouts[FH_OUTER]) * PARTIAL_BYTES;
+                 partials * fh_layout_count(&step.layouts[FH_OUTER]) * PARTIAL_BYTES;
     return 0;
 }
 
-int run_reduce(const lane &lane, const fh_plan &plan)
+int run_reduce(const stream_context &context, const fh_step &step)
 {
-    return with_computing_type(plan.reduction.dtype, [&](auto type) {
+    return with_computing_type(step.reduction.dtype, [&](auto type) {
         using T = decltype(type);
-        for (level<T> lines(plan, nullptr, fh_layout_count(&plan.layouts[FH_ALONG]));;
-             lines = level<T>(plan, lines.to, lines.slots)) {
-            FH_TRY(launch(lane, lines.blocks(), reduce_kernel<T>{lines}));
+        for (level<T> lines(step, nullptr, fh_layout_count(&step.layouts[FH_ALONG]));;
+             lines = level<T>(step, lines.to, lines.slots)) {
+            FH_TRY(launch(context, lines.blocks(), reduce_kernel<T>{lines}));
             if (!lines.to)
                 return 0;
         }
     });
 }
 
-int run_scan(const lane &lane, const fh_plan &plan)
+int run_scan(const stream_context &context, const fh_step &step)
 {
-    return with_computing_type(plan.reduction.dtype, [&](auto type) {
+    return with_computing_type(step.reduction.dtype, [&](auto type) {
         using T = std::conditional_t<std::is_same_v<decltype(type), float>, double, decltype(type)>;
-        return scan_level(lane, plan,
-                          level<T>(plan, nullptr, fh_layout_count(&plan.layouts[FH_ALONG])));
+        return scan_level(context, step,
+                          level<T>(step, nullptr, fh_layout_count(&step.layouts[FH_ALONG])));
     });
 }
 
 } // namespace
 
-const step reduce_step = {run_reduce, partials_bytes};
-const step scan_step = {run_scan, partials_bytes};
+const step_kernels reduce_step = {run_reduce, partials_bytes};
+const step_kernels scan_step = {run_scan, partials_bytes};
 
 } // namespace foothill

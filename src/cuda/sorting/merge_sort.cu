@@ -3,7 +3,7 @@
 #include "cuda/numbers.cuh"
 
 extern "C" {
-#include "plan/sorting.h"
+#include "backend/sort_keys.h"
 }
 
 namespace foothill
@@ -31,7 +31,7 @@ struct item_finder {
 
 struct keys_kernel {
     item_finder finder;
-    walker<3> outer;
+    offset_calculator<3> outer;
     typed_memory input;
     int64_t stride_bytes;
     fh_key_rule rule;
@@ -77,7 +77,7 @@ struct merge_kernel {
 
 struct results_kernel {
     item_finder finder;
-    walker<3> outer;
+    offset_calculator<3> outer;
     fh_sorted_lines lines;
     typed_memory positions, input, values;
     const fh_sort_item *from;
@@ -99,39 +99,39 @@ struct results_kernel {
     }
 };
 
-int items_bytes(const fh_plan &plan, int64_t *bytes)
+int items_bytes(const fh_step &step, int64_t *bytes)
 {
     constexpr int64_t EACH = 2 * sizeof(fh_sort_item);
-    int64_t count = plan.operands[FH_SORTED_INPUT].view.count;
+    int64_t count = step.operands[FH_SORTED_INPUT].view.count;
     *bytes = FH_WORKSPACE_ALIGNMENT + fh_min(count, INT64_MAX / 16 / EACH) * EACH;
     return 0;
 }
 
-int run_sort(const lane &lane, const fh_plan &plan)
+int run_sort(const stream_context &context, const fh_step &step)
 {
-    fh_sorted_lines lines = fh_sorted_lines_of(&plan);
-    walker<3> outer(plan.layouts[FH_OUTER], plan.operand_count);
+    fh_sorted_lines lines = fh_sorted_lines_of(&step);
+    offset_calculator<3> outer(step.layouts[FH_OUTER], step.operand_count);
     item_finder all(outer.count, lines.length), kept(outer.count, lines.kept);
-    typed_memory input(plan.operands[FH_SORTED_INPUT].view), values;
-    if (plan.operand_count > FH_SORTED_VALUES)
-        values = typed_memory(plan.operands[FH_SORTED_VALUES].view);
-    auto *items = reinterpret_cast<fh_sort_item *>(aligned_scratch(plan.scratch));
+    typed_memory input(step.operands[FH_SORTED_INPUT].view), values;
+    if (step.operand_count > FH_SORTED_VALUES)
+        values = typed_memory(step.operands[FH_SORTED_VALUES].view);
+    auto *items = reinterpret_cast<fh_sort_item *>(aligned_scratch(step.scratch));
     fh_sort_item *spare = items + all.count;
 
-    FH_TRY(launch(lane, blocks_for(all.count),
+    FH_TRY(launch(context, blocks_for(all.count),
                   keys_kernel{all, outer, input, lines.stride_bytes[FH_SORTED_INPUT],
-                              fh_key_rule_of(&plan), items}));
+                              fh_key_rule_of(&step), items}));
     for (int64_t run_length = 1; run_length < lines.length; run_length *= 2) {
-        FH_TRY(launch(lane, blocks_for(all.count), merge_kernel{all, run_length, items, spare}));
+        FH_TRY(launch(context, blocks_for(all.count), merge_kernel{all, run_length, items, spare}));
         std::swap(items, spare);
     }
-    return launch(lane, blocks_for(kept.count),
-                  results_kernel{kept, outer, lines, typed_memory(*fh_plan_output(&plan)), input,
+    return launch(context, blocks_for(kept.count),
+                  results_kernel{kept, outer, lines, typed_memory(*fh_step_output(&step)), input,
                                  values, items});
 }
 
 } // namespace
 
-const step sort_step = {run_sort, items_bytes};
+const step_kernels sort_step = {run_sort, items_bytes};
 
 } // namespace foothill

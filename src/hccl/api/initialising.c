@@ -5,8 +5,8 @@
 #include "base/pool.h"
 #include "hccl/communicator.h"
 #include "hccl/hccl.h"
-#include "hccl/joining/guest.h"
-#include "hccl/joining/host.h"
+#include "hccl/rendezvous/client.h"
+#include "hccl/rendezvous/root.h"
 #include "runtime/context.h"
 
 enum { ROOT_PORTS = 32 };
@@ -19,13 +19,13 @@ static int make_root_info(const char *call, HcclRootInfo *info)
     FH_TRY(fh_hccl_require(info, "rootInfo"));
     FH_TRY(fh_read_hccl_settings(&settings));
     FH_TRY(fh_choose_interface(fh_job_spans_machines(), &interface));
-    struct fh_invitation invitation = {FH_INVITATION_FORMAT, .port = settings.base_port};
-    snprintf(invitation.host, sizeof invitation.host, "%s", interface.host);
-    if (getentropy(invitation.token, sizeof invitation.token) != 0)
+    struct fh_root_info root_info = {FH_ROOT_INFO_FORMAT, .port = settings.base_port};
+    snprintf(root_info.host, sizeof root_info.host, "%s", interface.host);
+    if (getentropy(root_info.token, sizeof root_info.token) != 0)
         return FH_FAIL(HCCL_E_SYSCALL, "there are no random bytes for a token: %s",
                        strerror(errno));
-    FH_TRY(fh_host_meeting(&invitation, ROOT_PORTS, settings.connect_time));
-    memcpy(memset(info, 0, sizeof *info), &invitation, sizeof invitation);
+    FH_TRY(fh_start_rendezvous(&root_info, ROOT_PORTS, settings.connect_time));
+    memcpy(memset(info, 0, sizeof *info), &root_info, sizeof root_info);
     return 0;
 }
 
@@ -48,7 +48,7 @@ static int check_ranks(uint32_t ranks, const char *ranks_name, uint32_t rank, co
 struct joining {
     struct fh_hccl_settings settings;
     struct fh_communicator description;
-    struct fh_guest guest;
+    struct fh_client client;
 };
 
 static int begin_joining(const char *call, const HcclCommConfig *config, const HcclComm *comm,
@@ -59,17 +59,18 @@ static int begin_joining(const char *call, const HcclCommConfig *config, const H
     FH_TRY(fh_hccl_require(comm, "comm"));
     FH_TRY(fh_describe_communicator(config, &joining->settings, description));
     FH_TRY(fh_current_device(&description->device));
-    joining->guest = (struct fh_guest){.device = description->config->ordinals[description->device],
-                                       .patience = joining->settings.connect_time};
+    joining->client =
+        (struct fh_client){.device = description->config->ordinals[description->device],
+                           .timeout = joining->settings.connect_time};
     return 0;
 }
 
 static int join(struct joining *joining, HcclComm *comm)
 {
     struct fh_communicator *description = &joining->description;
-    FH_TRY(fh_join(&joining->guest, &description->world));
-    description->rank = joining->guest.rank;
-    description->ranks = joining->guest.ranks;
+    FH_TRY(fh_join(&joining->client, &description->world));
+    description->rank = joining->client.rank;
+    description->ranks = joining->client.ranks;
     return fh_open_communicator(description, NULL, comm);
 }
 
@@ -77,21 +78,21 @@ static int join_root(const char *call, uint32_t ranks, const HcclRootInfo *info,
                      const HcclCommConfig *config, HcclComm *comm)
 {
     struct joining joining;
-    struct fh_guest *guest = &joining.guest;
-    struct fh_invitation *invitation = &guest->invitation;
+    struct fh_client *client = &joining.client;
+    struct fh_root_info *root_info = &client->root_info;
     FH_TRY(begin_joining(call, config, comm, &joining));
     FH_TRY(fh_hccl_require(info, "rootInfo"));
     FH_TRY(check_ranks(ranks, "nRanks", rank, "rank"));
-    memcpy(invitation, info, sizeof *invitation);
-    if (memcmp(invitation->format, FH_INVITATION_FORMAT, sizeof invitation->format) != 0 ||
-        !memchr(invitation->host, '\0', sizeof invitation->host))
+    memcpy(root_info, info, sizeof *root_info);
+    if (memcmp(root_info->format, FH_ROOT_INFO_FORMAT, sizeof root_info->format) != 0 ||
+        !memchr(root_info->host, '\0', sizeof root_info->host))
         return FH_FAIL(HCCL_E_PARA,
                        "rootInfo is not from this release's HcclGetRootInfo; copy all its %d bytes "
                        "from the root",
                        HCCL_ROOT_INFO_BYTES);
-    FH_TRY(fh_choose_interface(!fh_is_loopback(invitation->host), &guest->interface));
-    guest->rank = (int)rank;
-    guest->ranks = (int)ranks;
+    FH_TRY(fh_choose_interface(!fh_is_loopback(root_info->host), &client->interface));
+    client->rank = (int)rank;
+    client->ranks = (int)ranks;
     return join(&joining, comm);
 }
 
@@ -111,33 +112,33 @@ static int join_table(const char *call, const char *path, uint32_t rank,
                       const HcclCommConfig *config, HcclComm *comm)
 {
     struct joining joining;
-    struct fh_guest *guest = &joining.guest;
-    struct fh_invitation *invitation = &guest->invitation;
-    const struct fh_engine *engine;
+    struct fh_client *client = &joining.client;
+    struct fh_root_info *root_info = &client->root_info;
+    const struct fh_transport *transport;
     struct fh_table_entry entry;
     FH_TRY(begin_joining(call, config, comm, &joining));
     FH_TRY(fh_hccl_require(path, "clusterInfo"));
     FH_TRY(check_ranks(FH_MOST_RANKS, "", rank, "rank"));
-    FH_TRY(fh_find_engine(&engine));
-    FH_TRY(engine->read_rank_table(path, (int)rank, &entry));
-    if (entry.device != guest->device)
+    FH_TRY(fh_find_transport(&transport));
+    FH_TRY(transport->read_rank_table(path, (int)rank, &entry));
+    if (entry.device != client->device)
         return FH_FAIL(HCCL_E_PARA,
                        "the rank table \"%s\" puts rank %" PRIu32
                        " on device %d, but this thread is on device %d",
-                       path, rank, entry.device, guest->device);
+                       path, rank, entry.device, client->device);
     FH_TRY(fh_find_interface(entry.own_host, "the address of this rank's server in the table",
-                             &guest->interface));
-    guest->is_from_table = true;
-    guest->rank = (int)rank;
-    guest->ranks = entry.ranks;
-    invitation->port = entry.root_port ? entry.root_port : joining.settings.base_port;
-    memcpy(invitation->host, entry.root_host, sizeof invitation->host);
-    memcpy(invitation->token, &entry.digest, sizeof entry.digest);
-    if (fh_is_in_world(fh_digest(0, invitation->token, FH_TOKEN_BYTES), guest->rank))
+                             &client->interface));
+    client->is_from_table = true;
+    client->rank = (int)rank;
+    client->ranks = entry.ranks;
+    root_info->port = entry.root_port ? entry.root_port : joining.settings.base_port;
+    memcpy(root_info->host, entry.root_host, sizeof root_info->host);
+    memcpy(root_info->token, &entry.digest, sizeof entry.digest);
+    if (fh_is_in_world(fh_digest(0, root_info->token, FH_TOKEN_BYTES), client->rank))
         return FH_FAIL(HCCL_E_UNAVAIL, "rank %d of this rank table has a communicator already",
-                       guest->rank);
+                       client->rank);
     if (rank == 0)
-        FH_TRY(fh_host_meeting(invitation, 1, guest->patience));
+        FH_TRY(fh_start_rendezvous(root_info, 1, client->timeout));
     return join(&joining, comm);
 }
 

@@ -2,17 +2,17 @@
 
 #include "base/pool.h"
 #include "hccl/algorithms.h"
-#include "runtime/exchange.h"
+#include "runtime/host_task.h"
 
-static uint64_t take_turn(struct fh_exchange *exchange)
+static uint64_t take_turn(struct fh_host_task *host_task)
 {
-    return ((struct fh_collective *)exchange)->communicator->issued++;
+    return ((struct fh_collective *)host_task)->communicator->issued++;
 }
 
-static void destroy(struct fh_exchange *exchange)
+static void destroy(struct fh_host_task *host_task)
 {
-    fh_release(((struct fh_collective *)exchange)->communicator);
-    free(exchange);
+    fh_release(((struct fh_collective *)host_task)->communicator);
+    free(host_task);
 }
 
 int fh_new_collective(struct fh_communicator *communicator, int count, struct fh_collective **made)
@@ -22,17 +22,17 @@ int fh_new_collective(struct fh_communicator *communicator, int count, struct fh
         return FH_FAIL(HCCL_E_REMOTE, "comm has failed: %s", failure);
     struct fh_collective *collective =
         calloc(1, sizeof *collective +
-                      (size_t)count * (sizeof(struct fh_dealing) + 2 * sizeof(struct fh_buffer)));
+                      (size_t)count * (sizeof(struct fh_transfer) + 2 * sizeof(struct fh_buffer)));
     if (!collective)
         return fh_out_of_memory("a collective");
-    collective->exchange =
-        (struct fh_exchange){1,
-                             fh_current_call(),
-                             communicator->device,
-                             .buffers = (struct fh_buffer *)(collective->dealings + count),
-                             take_turn,
-                             fh_run_collective,
-                             destroy};
+    collective->host_task =
+        (struct fh_host_task){1,
+                              fh_current_call(),
+                              communicator->device,
+                              .buffers = (struct fh_buffer *)(collective->transfers + count),
+                              take_turn,
+                              fh_run_collective,
+                              destroy};
     fh_retain(communicator);
     collective->communicator = communicator;
     collective->count = count;
@@ -83,14 +83,14 @@ int fh_find_part(const void *buffer, const char *name, uint64_t first, uint64_t 
 void fh_add_buffer(struct fh_collective *collective, const char *name, unsigned access,
                    struct fh_part part)
 {
-    struct fh_exchange *exchange = &collective->exchange;
-    FH_ASSERT(exchange->buffer_count < 2 * collective->count);
+    struct fh_host_task *host_task = &collective->host_task;
+    FH_ASSERT(host_task->buffer_count < 2 * collective->count);
     if (part.bytes > 0)
-        exchange->buffers[exchange->buffer_count++] =
+        host_task->buffers[host_task->buffer_count++] =
             (struct fh_buffer){name, access, part.data, part.bytes};
 }
 
 int fh_issue(struct fh_collective *collective, aclrtStream stream)
 {
-    return fh_launch_exchange(&collective->exchange, stream);
+    return fh_launch_host_task(&collective->host_task, stream);
 }

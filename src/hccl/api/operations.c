@@ -133,44 +133,44 @@ static int find_share(const struct side *side, const char *name, int rank, int r
 }
 
 static int plan_reducing(struct fh_collective *collective, const struct request *request,
-                         struct fh_dealing *dealing)
+                         struct fh_transfer *transfer)
 {
     const struct side *send = &request->send, *receive = &request->receive;
-    int peer = dealing->peer, ranks = collective->count;
+    int peer = transfer->peer, ranks = collective->count;
     bool is_own = peer == collective->communicator->rank;
-    struct fh_part *taken = is_own ? &collective->result : &dealing->taken;
+    struct fh_part *taken = is_own ? &collective->result : &transfer->taken;
     if (collective->shares_results) {
-        FH_TRY(find_share(send, "sendBuf", peer, ranks, &dealing->given));
+        FH_TRY(find_share(send, "sendBuf", peer, ranks, &transfer->given));
         return find_share(receive, "recvBuf", peer, ranks, taken);
     }
     if (request->operation == FH_REDUCE && peer != (int)request->root)
         return 0;
-    FH_TRY(request->operation <= FH_REDUCE ? find_whole(send, "sendBuf", &dealing->given)
-                                           : find_block(send, "sendBuf", peer, &dealing->given));
+    FH_TRY(request->operation <= FH_REDUCE ? find_whole(send, "sendBuf", &transfer->given)
+                                           : find_block(send, "sendBuf", peer, &transfer->given));
     return is_own ? find_whole(receive, "recvBuf", taken) : 0;
 }
 
 static int plan_moving(const struct fh_collective *collective, const struct request *request,
-                       struct fh_dealing *dealing)
+                       struct fh_transfer *transfer)
 {
     const struct side *send = &request->send, *receive = &request->receive;
-    int peer = dealing->peer, rank = collective->communicator->rank, root = (int)request->root;
+    int peer = transfer->peer, rank = collective->communicator->rank, root = (int)request->root;
     switch (request->operation) {
     case FH_BROADCAST:
         if (peer == rank || (rank != root && peer != root))
             return 0;
-        return find_whole(send, "buf", rank == root ? &dealing->given : &dealing->taken);
+        return find_whole(send, "buf", rank == root ? &transfer->given : &transfer->taken);
     case FH_SCATTER:
-        FH_TRY(rank == root ? find_block(send, "sendBuf", peer, &dealing->given) : 0);
-        return peer == root ? find_whole(receive, "recvBuf", &dealing->taken) : 0;
+        FH_TRY(rank == root ? find_block(send, "sendBuf", peer, &transfer->given) : 0);
+        return peer == root ? find_whole(receive, "recvBuf", &transfer->taken) : 0;
     case FH_ALL_GATHER:
     case FH_ALL_GATHER_V:
-        FH_TRY(peer == rank ? find_whole(send, "sendBuf", &dealing->given)
-                            : find_block(receive, "recvBuf", rank, &dealing->given));
-        return find_block(receive, "recvBuf", peer, &dealing->taken);
+        FH_TRY(peer == rank ? find_whole(send, "sendBuf", &transfer->given)
+                            : find_block(receive, "recvBuf", rank, &transfer->given));
+        return find_block(receive, "recvBuf", peer, &transfer->taken);
     default:
-        FH_TRY(find_block(send, "sendBuf", peer, &dealing->given));
-        return find_block(receive, "recvBuf", peer, &dealing->taken);
+        FH_TRY(find_block(send, "sendBuf", peer, &transfer->given));
+        return find_block(receive, "recvBuf", peer, &transfer->taken);
     }
 }
 
@@ -181,7 +181,7 @@ static void list_buffers(struct fh_collective *collective, enum fh_operation ope
          has_one = operation == FH_BROADCAST;
     const char *last = NULL;
     for (int peer = 0; peer < collective->count; peer++) {
-        struct fh_part given = collective->dealings[peer].given;
+        struct fh_part given = collective->transfers[peer].given;
         if (given.data && (gathers ? peer == rank : given.data != last || is_uneven(operation)))
             fh_add_buffer(collective, has_one ? "buf" : "sendBuf", FH_READ, given);
         last = given.data ? given.data : last;
@@ -189,7 +189,7 @@ static void list_buffers(struct fh_collective *collective, enum fh_operation ope
     for (int peer = 0; peer < collective->count; peer++)
         fh_add_buffer(collective, has_one ? "buf" : "recvBuf", FH_WRITE,
                       peer == rank && fh_reduces(operation) ? collective->result
-                                                            : collective->dealings[peer].taken);
+                                                            : collective->transfers[peer].taken);
 }
 
 static bool overlap(const struct fh_buffer *a, const struct fh_buffer *b)
@@ -200,8 +200,8 @@ static bool overlap(const struct fh_buffer *a, const struct fh_buffer *b)
 /* A reduction may replace a whole block, since it writes each piece after it has given it. */
 static int check_overlap(const struct fh_collective *collective, enum fh_operation operation)
 {
-    const struct fh_buffer *buffers = collective->exchange.buffers,
-                           *end = buffers + collective->exchange.buffer_count;
+    const struct fh_buffer *buffers = collective->host_task.buffers,
+                           *end = buffers + collective->host_task.buffer_count;
     if (!fh_reduces(operation) && operation != FH_ALL_TO_ALL && operation != FH_ALL_TO_ALL_V)
         return 0;
     for (const struct fh_buffer *read = buffers; read < end && read->access == FH_READ; read++)
@@ -215,7 +215,7 @@ static int check_overlap(const struct fh_collective *collective, enum fh_operati
     return 0;
 }
 
-static int plan(struct fh_collective *collective, const struct request *request)
+static int step(struct fh_collective *collective, const struct request *request)
 {
     const struct fh_communicator *communicator = collective->communicator;
     const struct side *send = &request->send, *receive = &request->receive;
@@ -225,18 +225,18 @@ static int plan(struct fh_collective *collective, const struct request *request)
         operation == FH_ALL_REDUCE &&
         send->count > (uint64_t)(SMALL_REDUCTION / fh_hccl_width(send->dtype) / collective->count);
     for (int peer = 0; peer < collective->count; peer++) {
-        struct fh_dealing *dealing = &collective->dealings[peer];
-        dealing->peer = peer;
-        dealing->claim = (struct fh_claim){communicator->id,
-                                           0,
-                                           operation,
-                                           request->reducer,
-                                           (int)request->root,
-                                           true,
-                                           {count_for(send, peer), send->dtype},
-                                           {count_for(receive, peer), receive->dtype}};
-        FH_TRY(fh_reduces(operation) ? plan_reducing(collective, request, dealing)
-                                     : plan_moving(collective, request, dealing));
+        struct fh_transfer *transfer = &collective->transfers[peer];
+        transfer->peer = peer;
+        transfer->header = (struct fh_header){communicator->id,
+                                              0,
+                                              operation,
+                                              request->reducer,
+                                              (int)request->root,
+                                              true,
+                                              {count_for(send, peer), send->dtype},
+                                              {count_for(receive, peer), receive->dtype}};
+        FH_TRY(fh_reduces(operation) ? plan_reducing(collective, request, transfer)
+                                     : plan_moving(collective, request, transfer));
     }
     list_buffers(collective, operation);
     return check_overlap(collective, operation);
@@ -250,10 +250,10 @@ static int issue(const struct request *request, HcclComm handle, aclrtStream str
     int status = fh_new_collective(communicator, communicator->ranks, &collective);
     fh_release(communicator);
     FH_TRY(status);
-    status = plan(collective, request);
+    status = step(collective, request);
     if (status == 0)
         status = fh_issue(collective, stream);
-    fh_drop_exchange(&collective->exchange);
+    fh_drop_host_task(&collective->host_task);
     return status;
 }
 

@@ -9,7 +9,7 @@
 #include "hccl/module/rank_table.h"
 #include "hccl/module/ucx_process.h"
 
-enum { NOTES = 1 };
+enum { MESSAGES = 1 };
 
 struct fh_link {
     struct fh_link_options options;
@@ -62,13 +62,13 @@ static int open_context(struct fh_link *link)
     return check(status, "start");
 }
 
-static ucs_status_t take_note(void *data, const void *header, size_t header_bytes, void *note,
-                              size_t bytes, const ucp_am_recv_param_t *facts)
+static ucs_status_t take_message(void *data, const void *header, size_t header_bytes, void *message,
+                                 size_t bytes, const ucp_am_recv_param_t *info)
 {
     (void)header, (void)header_bytes;
     const struct fh_link *link = data;
-    if (!(facts->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
-        link->options.on_note(link->options.owner, note, bytes);
+    if (!(info->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
+        link->options.on_message(link->options.owner, message, bytes);
     return UCS_OK;
 }
 
@@ -80,22 +80,22 @@ static int open_worker(struct fh_link *link)
     ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
                                                     UCP_AM_HANDLER_PARAM_FIELD_CB |
                                                     UCP_AM_HANDLER_PARAM_FIELD_ARG,
-                                      .id = NOTES,
-                                      .cb = take_note,
+                                      .id = MESSAGES,
+                                      .cb = take_message,
                                       .arg = link};
     return check(ucp_worker_set_am_recv_handler(link->worker, &handler), "take messages");
 }
 
 static int copy_address(const struct fh_link *link, uint32_t flags, char *to)
 {
-    ucp_worker_attr_t facts = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS |
-                                             UCP_WORKER_ATTR_FIELD_ADDRESS_FLAGS,
-                               .address_flags = flags};
-    FH_TRY(check(ucp_worker_query(link->worker, &facts), "give its address"));
-    bool fits = facts.address_length <= FH_ADDRESS_BYTES;
+    ucp_worker_attr_t info = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS |
+                                            UCP_WORKER_ATTR_FIELD_ADDRESS_FLAGS,
+                              .address_flags = flags};
+    FH_TRY(check(ucp_worker_query(link->worker, &info), "give its address"));
+    bool fits = info.address_length <= FH_ADDRESS_BYTES;
     if (fits)
-        memcpy(to, facts.address, facts.address_length);
-    ucp_worker_release_address(link->worker, facts.address);
+        memcpy(to, info.address, info.address_length);
+    ucp_worker_release_address(link->worker, info.address);
     return check(fits ? UCS_OK : UCS_ERR_BUFFER_TOO_SMALL, "give its address");
 }
 
@@ -104,14 +104,14 @@ static bool progress(struct fh_link *link)
     return ucp_worker_progress(link->worker) > 0;
 }
 
-static enum fh_parcel_state collect(struct fh_parcel *parcel)
+static enum fh_request_state collect(struct fh_request *request)
 {
-    if (!UCS_PTR_IS_PTR(parcel))
-        return parcel ? FH_UNDELIVERABLE : FH_DELIVERED;
-    ucs_status_t status = ucp_request_check_status(parcel);
+    if (!UCS_PTR_IS_PTR(request))
+        return request ? FH_UNDELIVERABLE : FH_DELIVERED;
+    ucs_status_t status = ucp_request_check_status(request);
     if (status == UCS_INPROGRESS)
         return FH_UNDER_WAY;
-    ucp_request_free(parcel);
+    ucp_request_free(request);
     return status == UCS_OK ? FH_DELIVERED : FH_UNDELIVERABLE;
 }
 
@@ -211,14 +211,14 @@ static bool is_lost(const struct fh_link *link, int rank)
     return link->peers[rank].is_lost;
 }
 
-static void free_note(void *request, ucs_status_t status, void *note)
+static void free_message(void *request, ucs_status_t status, void *message)
 {
     (void)status;
-    free(note);
+    free(message);
     ucp_request_free(request);
 }
 
-static void tell(struct fh_link *link, int rank, const void *note, size_t bytes)
+static void send_message(struct fh_link *link, int rank, const void *message, size_t bytes)
 {
     struct peer *peer = &link->peers[rank];
     void *copy = peer->is_lost ? NULL : malloc(bytes);
@@ -230,16 +230,16 @@ static void tell(struct fh_link *link, int rank, const void *note, size_t bytes)
                                                   UCP_OP_ATTR_FIELD_USER_DATA |
                                                   UCP_OP_ATTR_FIELD_FLAGS,
                                   .flags = UCP_AM_SEND_FLAG_EAGER,
-                                  .cb.send = free_note,
-                                  .user_data = memcpy(copy, note, bytes)};
-    void *request = ucp_am_send_nbx(peer->endpoint, NOTES, NULL, 0, copy, bytes, &wishes);
+                                  .cb.send = free_message,
+                                  .user_data = memcpy(copy, message, bytes)};
+    void *request = ucp_am_send_nbx(peer->endpoint, MESSAGES, NULL, 0, copy, bytes, &wishes);
     peer->is_lost |= UCS_PTR_IS_ERR(request);
     if (!UCS_PTR_IS_PTR(request))
         free(copy);
-} // NOLINT(clang-analyzer-unix.Malloc): otherwise free_note frees it
+} // NOLINT(clang-analyzer-unix.Malloc): otherwise free_message frees it
 
-static struct fh_parcel *send_to(struct fh_link *link, int rank, uint64_t tag, const void *data,
-                                 size_t bytes)
+static struct fh_request *send_to(struct fh_link *link, int rank, uint64_t tag, const void *data,
+                                  size_t bytes)
 {
     const struct peer *peer = &link->peers[rank];
     return peer->is_lost
@@ -247,19 +247,19 @@ static struct fh_parcel *send_to(struct fh_link *link, int rank, uint64_t tag, c
                : ucp_tag_send_nbx(peer->endpoint, data, bytes, tag, &(ucp_request_param_t){0});
 }
 
-static struct fh_parcel *receive(struct fh_link *link, uint64_t tag, void *data, size_t bytes)
+static struct fh_request *receive(struct fh_link *link, uint64_t tag, void *data, size_t bytes)
 {
     return ucp_tag_recv_nbx(link->worker, data, bytes, tag, UINT64_MAX, &(ucp_request_param_t){0});
 }
 
-static void cancel_receive(struct fh_link *link, struct fh_parcel *parcel)
+static void cancel_receive(struct fh_link *link, struct fh_request *request)
 {
-    if (UCS_PTR_IS_PTR(parcel))
-        ucp_request_cancel(link->worker, parcel);
+    if (UCS_PTR_IS_PTR(request))
+        ucp_request_cancel(link->worker, request);
 }
 
-FH_SHARED const struct fh_engine fh_ucx_engine = {
-    .version = FH_ENGINE_VERSION,
+FH_SHARED const struct fh_transport fh_ucx_transport = {
+    .version = FH_TRANSPORT_VERSION,
     .open = open_link,
     .connect = connect_to,
     .progress = progress,
@@ -267,7 +267,7 @@ FH_SHARED const struct fh_engine fh_ucx_engine = {
     .flush = flush,
     .cut = cut,
     .close = close_link,
-    .tell = tell,
+    .send_message = send_message,
     .send = send_to,
     .receive = receive,
     .cancel_receive = cancel_receive,

@@ -5,17 +5,17 @@
 #include "ops/core/scalars.h"
 
 struct along {
-    struct fh_recipe recipe;
+    struct fh_lazy lazy;
     enum fh_step_kind kind;
     struct fh_reduction reduction;
     unsigned axes;
     fh_value input;
 };
 
-static void add_along(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+static void add_along(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    const struct along *along = (const struct along *)recipe;
-    struct fh_plan *step = fh_begin_step(call, along->kind);
+    const struct along *along = (const struct along *)lazy;
+    struct fh_step *step = fh_begin_step(call, along->kind);
     step->reduction = along->reduction;
     step->axes = along->axes;
     fh_add_operand(step, out, FH_WRITE);
@@ -24,7 +24,7 @@ static void add_along(struct fh_call *call, const struct fh_recipe *recipe, fh_v
     fh_end_step(call, step);
 }
 
-static const struct fh_recipe ALONG = {add_along, .converts = true};
+static const struct fh_lazy ALONG = {add_along, .converts = true};
 
 static fh_value everywhere(struct fh_call *call, double number, aclDataType dtype,
                            const struct fh_view *shape)
@@ -51,7 +51,7 @@ fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dt
     if (is_empty)
         return everywhere(call, of_nothing(reducer), dtype, &shape);
     struct along along = {ALONG, FH_STEP_REDUCE, {reducer, dtype}, axes, fh_in_memory(call, input)};
-    return fh_defer(call, &along.recipe, sizeof along, reducer >= FH_ARGMAX ? ACL_INT64 : dtype,
+    return fh_defer(call, &along.lazy, sizeof along, reducer >= FH_ARGMAX ? ACL_INT64 : dtype,
                     &shape);
 }
 
@@ -68,36 +68,36 @@ fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value inp
 {
     struct along along = {
         ALONG, FH_STEP_SCAN, {FH_SUM, dtype}, 1U << axis, fh_in_memory(call, input)};
-    return fh_defer(call, &along.recipe, sizeof along, dtype, &input->view);
+    return fh_defer(call, &along.lazy, sizeof along, dtype, &input->view);
 }
 
 struct product {
-    struct fh_recipe recipe;
-    struct fh_product parameters;
+    struct fh_lazy lazy;
+    struct fh_matmul parameters;
     fh_value left, right, addend, scales, offsets;
 };
 
-static void add_product(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+static void add_product(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    const struct product *product = (const struct product *)recipe;
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_PRODUCT);
-    step->product = product->parameters;
+    const struct product *product = (const struct product *)lazy;
+    struct fh_step *step = fh_begin_step(call, FH_STEP_MATMUL);
+    step->matmul = product->parameters;
     step->axes = 3U << (out->view.rank - 2);
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, product->left, FH_READ);
     fh_add_operand(step, product->right, FH_READ);
     fh_add_optional_operand(step, product->addend, FH_READ | FH_MAY_BE_OUTPUT);
-    step->product.quantisation.scales = fh_add_optional_operand(step, product->scales, FH_READ);
-    step->product.quantisation.offsets = fh_add_optional_operand(step, product->offsets, FH_READ);
+    step->matmul.quantisation.scales = fh_add_optional_operand(step, product->scales, FH_READ);
+    step->matmul.quantisation.offsets = fh_add_optional_operand(step, product->offsets, FH_READ);
     fh_end_step(call, step);
 }
 
-static fh_value multiply(struct fh_call *call, struct fh_product parameters, fh_value left,
+static fh_value multiply(struct fh_call *call, struct fh_matmul parameters, fh_value left,
                          fh_value right, fh_value addend)
 {
     aclDataType sum = fh_computing_dtype(parameters.dtype);
     struct fh_view shape;
-    if (call->status != 0 || !fh_succeeds(call, fh_find_product_shape(left, right, &shape)))
+    if (call->status != 0 || !fh_succeeds(call, fh_find_matmul_shape(left, right, &shape)))
         return &call->spare;
     if (left->view.dims[left->view.rank - 1] == 0)
         return everywhere(call, 0, sum, &shape);
@@ -106,29 +106,28 @@ static fh_value multiply(struct fh_call *call, struct fh_product parameters, fh_
     product.right = fh_in_memory(call, right);
     product.addend =
         addend ? fh_broadcast(call, fh_in_memory(call, addend), shape.rank, shape.dims) : NULL;
-    return fh_defer(call, &product.recipe, sizeof product, sum, &shape);
+    return fh_defer(call, &product.lazy, sizeof product, sum, &shape);
 }
 
-fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
+fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
 {
-    return multiply(call, (struct fh_product){dtype, .scale = 1}, left, right, NULL);
+    return multiply(call, (struct fh_matmul){dtype, .scale = 1}, left, right, NULL);
 }
 
-fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
-                        aclDataType dtype, fh_value left, fh_value right)
+fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
+                             aclDataType dtype, fh_value left, fh_value right)
 {
     aclDataType needed = sum;
-    scale = fh_make_room(call, scale, FH_ADD_SCALED, &needed);
+    scale = fh_widen_for_scalar(call, scale, FH_ADD_SCALED, &needed);
     if (needed != ACL_FLOAT || !fh_dtype_in(dtype, FH_FLT) || left->view.count == 0)
-        return fh_map(call, FH_ADD_SCALED, sum, addend, fh_product(call, dtype, left, right),
-                      scale);
+        return fh_map(call, FH_ADD_SCALED, sum, addend, fh_matmul(call, dtype, left, right), scale);
     return multiply(call,
-                    (struct fh_product){dtype, .scale = fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
+                    (struct fh_matmul){dtype, .scale = fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
                     left, right, addend);
 }
 
-fh_value fh_quantised_product(struct fh_call *call, fh_value left, struct fh_quantised right,
-                              fh_value addend)
+fh_value fh_quantised_matmul(struct fh_call *call, fh_value left, struct fh_quantised right,
+                             fh_value addend)
 {
     struct fh_view shape = left->view;
     shape.dims[1] = right.bytes->view.dims[1] << (right.pairing == FH_PAIRED_COLUMNS);
@@ -142,26 +141,26 @@ fh_value fh_quantised_product(struct fh_call *call, fh_value left, struct fh_qua
                               addend,
                               right.scales,
                               right.offsets};
-    return fh_defer(call, &product.recipe, sizeof product, ACL_FLOAT, &shape);
+    return fh_defer(call, &product.lazy, sizeof product, ACL_FLOAT, &shape);
 }
 
 struct normalising {
-    struct fh_recipe recipe;
+    struct fh_lazy lazy;
     struct fh_normalisation normalisation;
     unsigned axes;
     fh_value input;
     struct fh_norm_operands operands;
 };
 
-static void add_normalising(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+static void add_normalising(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    const struct normalising *own = (const struct normalising *)recipe;
+    const struct normalising *own = (const struct normalising *)lazy;
     const struct fh_norm_operands *operands = &own->operands;
     if (own->input->view.count == 0 && operands->mean)
         fh_store(call, operands->mean, fh_double(call, 0));
     if (own->input->view.count == 0 && operands->rstd)
         fh_store(call, operands->rstd, fh_double(call, NAN));
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_NORMALISE);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_NORMALISE);
     step->normalisation = own->normalisation;
     step->axes = own->axes;
     fh_add_operand(step, out, FH_WRITE);
@@ -183,6 +182,6 @@ fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_va
                               axes,
                               fh_in_memory(call, input),
                               operands};
-    return fh_defer(call, &own.recipe, sizeof own, fh_computing_dtype(input->view.dtype),
+    return fh_defer(call, &own.lazy, sizeof own, fh_computing_dtype(input->view.dtype),
                     &input->view);
 }

@@ -11,7 +11,7 @@
 
 enum { MOST_MEMBERS = 65536 };
 
-/* "tensors[3]", kept for good, since a queued plan may outlive its executor. */
+/* "tensors[3]", kept for good, since a queued step may outlive its executor. */
 static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -74,17 +74,17 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
 {
     static const struct fh_tensor absent = {.format = ACL_FORMAT_ND};
     struct fh_tensor *tensor = (struct fh_tensor *)&absent;
-    struct fh_work *work = call->work;
-    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    struct fh_plan *plan = call->plan;
+    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
     if (!term ||
         ((handle || !(use & FH_OPTIONAL)) &&
          !is_found(call, fh_find_tensor(handle, name, &tensor))) ||
-        (work->argument_count == call->executor->most_arguments &&
+        (plan->argument_count == call->executor->most_arguments &&
          !fh_succeeds(call, fh_grow_arguments(call->executor))))
         return &call->spare;
     term->name = name;
     term->view = tensor->view;
-    term->source = work->argument_count++;
+    term->source = plan->argument_count++;
     term->version = 0;
     term->format = tensor->format;
     term->is_random = false;
@@ -92,10 +92,10 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
         merge_axes(tensor, &term->view);
     bool has_format =
         is_plain(tensor->format) || ((use & FH_MAY_BE_NZ) && is_converted_weight(tensor));
-    if ((term->view.rank > FH_MAX_RANK || !has_format) && !call->misfit)
-        call->misfit = term;
+    if ((term->view.rank > FH_MAX_RANK || !has_format) && !call->invalid_argument)
+        call->invalid_argument = term;
 
-    struct fh_argument *argument = &work->arguments[term->source];
+    struct fh_argument *argument = &plan->arguments[term->source];
     argument->operand.name = name;
     argument->operand.access = use & (FH_READ | FH_WRITE);
     argument->operand.source = term->source;
@@ -121,11 +121,11 @@ FH_HOT_PATH fh_value fh_read_scalar(struct fh_call *call, const char *name, cons
         return NULL;
     if (call->status != 0 || !is_found(call, fh_find_scalar(handle, name, &scalar)))
         return &call->spare;
-    struct fh_term *term = fh_new_term(call, name, FH_FROM_SCALAR, scalar->dtype);
+    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_SCALAR, scalar->dtype);
     term->element = scalar->value;
     if (fh_is_checking && fh_dtype_in(scalar->dtype, FH_INEXACT)) {
         struct fh_number number = fh_scalar_number(term);
-        call->work->has_non_finite_scalar |= !isfinite(number.real) || !isfinite(number.imaginary);
+        call->plan->has_non_finite_scalar |= !isfinite(number.real) || !isfinite(number.imaginary);
     }
     return term;
 }
@@ -187,26 +187,26 @@ const char *fh_read_string(struct fh_call *call, const char *name, const char *t
     return text;
 }
 
-static FH_OFF_PATH int refuse_misfit(fh_value misfit)
+static FH_OFF_PATH int refuse_invalid_argument(fh_value invalid_argument)
 {
-    if (misfit->view.rank > FH_MAX_RANK)
-        return FH_REFUSE("%s has rank %d; the limit is %d", misfit->name, misfit->view.rank,
-                         FH_MAX_RANK);
+    if (invalid_argument->view.rank > FH_MAX_RANK)
+        return FH_REFUSE("%s has rank %d; the limit is %d", invalid_argument->name,
+                         invalid_argument->view.rank, FH_MAX_RANK);
     return FH_REFUSE(
         "%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
         "NDHWC, NCDHW, NC or NCL%s",
-        misfit->name, (int)misfit->format,
-        misfit->format == ACL_FORMAT_FRACTAL_NZ
+        invalid_argument->name, (int)invalid_argument->format,
+        invalid_argument->format == ACL_FORMAT_FRACTAL_NZ
             ? " (only a product's weight may be FRACTAL_NZ, with no storage shape of blocks)"
             : "");
 }
 
 int fh_end_arguments(struct fh_call *call)
 {
-    FH_TRY(call->status); /* so a NULL argument is reported before a misfit */
-    if (call->misfit)
-        return refuse_misfit(call->misfit);
-    if (call->facts->missing_families & call->chip->family)
+    FH_TRY(call->status); /* so a NULL argument is reported before an invalid argument */
+    if (call->invalid_argument)
+        return refuse_invalid_argument(call->invalid_argument);
+    if (call->info->missing_families & call->chip->family)
         return FH_REFUSE("%s does not have this operator; FOOTHILL_SOC selects another chip",
                          call->chip->name);
     return 0;
@@ -221,10 +221,10 @@ static FH_OFF_PATH int refuse_overlap(const struct fh_operand *output, enum fh_o
                          : "is too tangled to show that it does not overlap itself");
 }
 
-static int check_distinct_elements(const struct fh_work *work)
+static int check_distinct_elements(const struct fh_plan *plan)
 {
-    for (int i = 0; i < work->argument_count; i++) {
-        const struct fh_operand *operand = &work->arguments[i].operand;
+    for (int i = 0; i < plan->argument_count; i++) {
+        const struct fh_operand *operand = &plan->arguments[i].operand;
         enum fh_overlap overlap =
             operand->access & FH_WRITE ? fh_view_overlaps_itself(&operand->view) : FH_DISJOINT;
         if (overlap != FH_DISJOINT)
@@ -236,8 +236,8 @@ static int check_distinct_elements(const struct fh_work *work)
 FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspace_bytes,
                             aclOpExecutor **executor)
 {
-    if (fh_succeeds(call, status) && !call->facts->only_fills)
-        fh_succeeds(call, check_distinct_elements(call->work));
+    if (fh_succeeds(call, status) && !call->info->only_fills)
+        fh_succeeds(call, check_distinct_elements(call->plan));
     if (call->temporaries > 0)
         fh_place_temporaries(call);
     fh_free_call_memory(call);

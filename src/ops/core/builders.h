@@ -20,7 +20,7 @@ fh_value fh_store(struct fh_call *call, fh_value out, fh_value value);
 /* The same for an element of out's dtype. */
 void fh_store_element(struct fh_call *call, fh_value out, union fh_element element);
 
-/* The value as a tensor, even if it is a scalar or a counter. */
+/* The value as a tensor, even if it is a scalar or an iota. */
 fh_value fh_in_memory(struct fh_call *call, fh_value value);
 
 /* A formula of values that broadcast, computed as fh_formula_step says. Beside a 16-bit float a
@@ -37,9 +37,10 @@ void fh_store_twice(struct fh_call *call, enum fh_formula formula, aclDataType d
                     struct fh_list inputs, fh_value first, fh_value second);
 fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype);
 
-/* Inputs of formulas that take no memory; see fh_formula_input. A counter starts with the strides
+/* Inputs of formulas that take no memory; see fh_formula_input. An iota starts with the strides
  * 0, for the caller to set. */
-struct fh_term *fh_counter(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims);
+struct fh_value_data *fh_iota(struct fh_call *call, aclDataType dtype, int rank,
+                              const int64_t *dims);
 fh_value fh_random(struct fh_call *call, aclDataType dtype, const struct fh_view *shape,
                    uint64_t seed, uint64_t sequence);
 
@@ -60,11 +61,11 @@ fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_va
 
 /* Of the matrices in the last two axes; the others broadcast. The inputs are converted to `dtype`,
  * and the products of 16-bit floats are FLOAT. */
-fh_value fh_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right);
+fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right);
 /* addend + scale * that, computed in `sum`. The addend broadcasts to the product, and the scale is
  * a scalar. In FLOAT it is one step, which needs no temporary. */
-fh_value fh_add_product(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
-                        aclDataType dtype, fh_value left, fh_value right);
+fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
+                             aclDataType dtype, fh_value left, fh_value right);
 
 /* Matrices in memory; see fh_quantisation. The offsets and the addend are optional. */
 struct fh_quantised {
@@ -72,8 +73,8 @@ struct fh_quantised {
     enum fh_pairing pairing;
     int64_t group;
 };
-fh_value fh_quantised_product(struct fh_call *call, fh_value left, struct fh_quantised right,
-                              fh_value addend);
+fh_value fh_quantised_matmul(struct fh_call *call, fh_value left, struct fh_quantised right,
+                             fh_value addend);
 
 /* `dense` is the shape that the selection pairs with elements of the indexed tensor. */
 fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,

@@ -23,15 +23,15 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
     if (!call->executor)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
     /* One by one, since clearing the rest would show in the time of a small call. */
-    call->facts = op->facts;
+    call->info = op->info;
     call->chip = config->chip;
     call->name = op->name;
-    call->work = &call->executor->work;
+    call->plan = &call->executor->plan;
     call->status = call->tensor_parameters = call->temporaries = 0;
-    call->misfit = NULL;
+    call->invalid_argument = NULL;
     call->met_dead_handle = false;
-    call->next = call->room;
-    call->end = call->room + sizeof call->room;
+    call->next = call->inline_storage;
+    call->end = call->inline_storage + sizeof call->inline_storage;
     call->chunks = NULL;
     return 0;
 }
@@ -39,7 +39,8 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
 static FH_OFF_PATH void keep_failure(struct fh_call *call, int status)
 {
     call->status = status;
-    call->spare = (struct fh_term){"", {.dtype = ACL_FLOAT, .width = 4}, .source = FH_FROM_SCALAR};
+    call->spare =
+        (struct fh_value_data){"", {.dtype = ACL_FLOAT, .width = 4}, .source = FH_FROM_SCALAR};
 }
 
 bool fh_succeeds(struct fh_call *call, int status)
@@ -78,9 +79,10 @@ void fh_free_call_memory(struct fh_call *call)
         call->chunks = chunk->earlier;
 }
 
-struct fh_term *fh_new_term(struct fh_call *call, const char *name, int source, aclDataType dtype)
+struct fh_value_data *fh_new_value(struct fh_call *call, const char *name, int source,
+                                   aclDataType dtype)
 {
-    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
     if (!term)
         return &call->spare;
     int width = fh_dtype_width(dtype);

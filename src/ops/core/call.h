@@ -1,4 +1,4 @@
-/* One call of an operator's first phase: the work that it plans, and the memory for its values. */
+/* One call of an operator's first phase: the work that it steps, and the memory for its values. */
 #pragma once
 
 #include <stdalign.h>
@@ -10,22 +10,22 @@
 #define FH_REFUSE(...) FH_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
 
 /* Where a value is from, besides the sources of an operand. */
-enum { FH_FROM_SCALAR = -4, FH_FROM_RECIPE = -5 };
+enum { FH_FROM_SCALAR = -4, FH_FROM_LAZY = -5 };
 
 /* A value never changes: an input is what it held when the launch began, whatever is stored over
  * it. Values last until the call ends. */
-typedef const struct fh_term *fh_value;
+typedef const struct fh_value_data *fh_value;
 
-struct fh_term {
+struct fh_value_data {
     const char *name;
-    struct fh_view view; /* of a scalar or a recipe, only the dtype, the shape and the count */
+    struct fh_view view; /* of a scalar or a lazy value, only the dtype, the shape and the count */
     int source;
     int version; /* as an operand's */
     aclFormat format;
     bool is_random;
     union {
-        union fh_element element; /* a scalar's, or the seed and sequence of a random counter */
-        struct fh_recipe *recipe;
+        union fh_element element; /* a scalar's, or the seed and sequence of a random iota */
+        struct fh_lazy *lazy;
     };
 };
 
@@ -41,24 +41,24 @@ struct fh_list {
                       (fh_value[]){__VA_ARGS__}})
 
 struct fh_call {
-    const struct fh_operator_facts *facts;
+    const struct fh_op_info *info;
     const struct fh_chip *chip;
     const char *name;
     struct fh_executor *executor;
-    struct fh_work *work;
+    struct fh_plan *plan;
 
     /* The first failure of a reader or a builder. From then on they do nothing and return `spare`,
      * so an operator need not look at each. */
     int status;
-    struct fh_term spare;
+    struct fh_value_data spare;
 
     int tensor_parameters, temporaries;
-    fh_value misfit; /* the first tensor whose rank or format is wrong */
+    fh_value invalid_argument; /* the first tensor whose rank or format is wrong */
     bool met_dead_handle;
 
     char *next, *end;
     struct fh_chunk *chunks;
-    alignas(max_align_t) char room[4096];
+    alignas(max_align_t) char inline_storage[4096];
 };
 
 int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
@@ -72,4 +72,5 @@ void *fh_call_memory(struct fh_call *call, size_t bytes);
 void fh_free_call_memory(struct fh_call *call);
 
 /* A value of rank 0, for the caller to fill in. */
-struct fh_term *fh_new_term(struct fh_call *call, const char *name, int source, aclDataType dtype);
+struct fh_value_data *fh_new_value(struct fh_call *call, const char *name, int source,
+                                   aclDataType dtype);

@@ -26,7 +26,7 @@ int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allo
 
 int fh_check_listed(const struct fh_call *call, fh_value tensor)
 {
-    return fh_check_dtype(call, tensor, call->facts->dtypes);
+    return fh_check_dtype(call, tensor, call->info->dtypes);
 }
 
 int fh_check_kept_dtype(const struct fh_call *call, fh_value input, fh_value out)
@@ -159,10 +159,10 @@ int fh_check_inner_sizes(fh_value left, fh_value right)
                      fh_shape_text(right).chars);
 }
 
-int fh_find_product_shape(fh_value left, fh_value right, struct fh_view *shape)
+int fh_find_matmul_shape(fh_value left, fh_value right, struct fh_view *shape)
 {
     struct fh_text name = {""};
-    struct fh_term batch = {name.chars, .view = right->view};
+    struct fh_value_data batch = {name.chars, .view = right->view};
     FH_TRY(fh_check_inner_sizes(left, right));
     *shape = left->view;
     shape->rank -= 2;

@@ -49,7 +49,7 @@ int fh_check_broadcast(struct fh_list inputs, fh_value out);
 /* For the factors of a product, which may be vectors. */
 int fh_check_inner_sizes(fh_value left, fh_value right);
 /* For values of rank 2 or more. Sets only the rank and the sizes. */
-int fh_find_product_shape(fh_value left, fh_value right, struct fh_view *shape);
+int fh_find_matmul_shape(fh_value left, fh_value right, struct fh_view *shape);
 
 /* Turns a number in [-rank, rank) into an axis. Rank 0 counts as 1. */
 int fh_find_axis(const char *name, int64_t number, int rank, int *axis);

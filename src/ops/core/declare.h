@@ -10,7 +10,7 @@
  *     FH_IN_PLACE(aclnnInplaceNeg, aclnnNeg, FH_INOUT(selfRef))
  *
  * Each defines both phases, and the compiler holds them to the prototypes in the header. In
- * brackets are the fields of fh_operator_facts. The body gets `call`, and each parameter under its
+ * brackets are the fields of fh_op_info. The body gets `call`, and each parameter under its
  * name. By then every required one exists, and each tensor has a plain format and a rank within the
  * limit. */
 #pragma once
@@ -71,13 +71,13 @@
 #define FH_AS_OWN(name, public_type, own_type, reading) , own_type name
 #define FH_AS_READING(name, public_type, own_type, reading) own_type given_##name = reading;
 #define FH_AS_GIVEN(name, public_type, own_type, reading) , given_##name
-#define FH_FACTS(header_name, ...) {.header = header_name, .dtypes = __VA_ARGS__}
+#define FH_OP_INFO(header_name, ...) {.header = header_name, .dtypes = __VA_ARGS__}
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define FH_DEFINE_PHASES(op, sibling, last_argument, ...) \
     static const char *const op##_parameters[] = {FH_EACH(FH_AS_TEXT, __VA_ARGS__) NULL}; \
     static const struct fh_operator op##_row = { \
-        #op, &sibling##_facts, op##_parameters, sizeof #op != sizeof #sibling}; \
+        #op, &sibling##_info, op##_parameters, sizeof #op != sizeof #sibling}; \
     static const struct fh_operator *const op##_entry \
         __attribute__((used, section("fh_operators"))) = &op##_row; \
     aclnnStatus op##GetWorkspaceSize(FH_EACH(FH_AS_PUBLIC, __VA_ARGS__) \
@@ -96,8 +96,8 @@
         return fh_launch_executor(op##_row.name, workspace, workspaceSize, executor, stream); \
     }
 
-#define FH_OPERATOR(op, facts, ...) \
-    static const struct fh_operator_facts op##_facts = FH_FACTS facts; \
+#define FH_OPERATOR(op, info, ...) \
+    static const struct fh_op_info op##_info = FH_OP_INFO info; \
     static int op##_body(struct fh_call *call FH_EACH(FH_AS_OWN, __VA_ARGS__)); \
     FH_DEFINE_PHASES(op, op, (), __VA_ARGS__) \
     static int op##_body(struct fh_call *call FH_EACH(FH_AS_OWN, __VA_ARGS__))

@@ -32,7 +32,7 @@ static struct indices indices_in_memory(struct fh_call *call, const struct fh_se
     return indices;
 }
 
-static void add_indices(struct fh_plan *step, const struct indices *indices)
+static void add_indices(struct fh_step *step, const struct indices *indices)
 {
     step->selection = indices->selection;
     for (int i = 0; i < indices->selection.index_count; i++)
@@ -40,15 +40,15 @@ static void add_indices(struct fh_plan *step, const struct indices *indices)
 }
 
 struct gather {
-    struct fh_recipe recipe;
+    struct fh_lazy lazy;
     fh_value source;
     struct indices indices;
 };
 
-static void add_gather(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+static void add_gather(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    const struct gather *gather = (const struct gather *)recipe;
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_GATHER);
+    const struct gather *gather = (const struct gather *)lazy;
+    struct fh_step *step = fh_begin_step(call, FH_STEP_GATHER);
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, gather->source, FH_READ | FH_INDEXED);
     add_indices(step, &gather->indices);
@@ -58,9 +58,9 @@ static void add_gather(struct fh_call *call, const struct fh_recipe *recipe, fh_
 fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,
                    const struct fh_view *dense, fh_value source, const fh_value *indices)
 {
-    struct gather gather = {.recipe.add_steps = add_gather, .source = fh_in_memory(call, source)};
+    struct gather gather = {.lazy.add_steps = add_gather, .source = fh_in_memory(call, source)};
     gather.indices = indices_in_memory(call, selection, indices);
-    return fh_defer(call, &gather.recipe, sizeof gather, source->view.dtype, dense);
+    return fh_defer(call, &gather.lazy, sizeof gather, source->view.dtype, dense);
 }
 
 void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
@@ -83,7 +83,7 @@ void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
     if (fh_is_scalar(values))
         own.selection.value = values->element;
 
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_SCATTER);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_SCATTER);
     fh_add_operand(step, out, FH_WRITE | (is_in_place ? FH_INDEXED | (replaces ? 0 : FH_READ) : 0));
     fh_add_operand(step, values, fh_is_scalar(values) ? 0 : FH_READ);
     add_indices(step, &own);
@@ -95,9 +95,9 @@ void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
 fh_value fh_decided_size(struct fh_call *call, fh_value out)
 {
     fh_value count = fh_host_vector(call, "the count", ACL_INT64, 1, &(int64_t){0});
-    FH_ASSERT(call->work->counted_argument < 0 && out->source >= 0);
-    call->work->counted_argument = out->source;
-    call->work->count_offset = count->view.offset * count->view.width;
+    FH_ASSERT(call->plan->counted_argument < 0 && out->source >= 0);
+    call->plan->counted_argument = out->source;
+    call->plan->count_offset = count->view.offset * count->view.width;
     return count;
 }
 
@@ -106,7 +106,7 @@ void fh_store_selected(struct fh_call *call, fh_value vector, fh_value count, fh
 {
     values = fh_in_memory(call, values);
     mask = fh_in_memory(call, mask);
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_COMPACT);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_MASKED_SELECT);
     fh_add_operand(step, vector, FH_WRITE);
     fh_add_operand(step, values, FH_READ | FH_PARTLY_USED);
     fh_add_operand(step, mask, FH_READ | FH_SELECTOR);

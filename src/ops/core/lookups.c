@@ -1,6 +1,6 @@
 #include "ops/core/lookups.h"
 
-#include "ops/core/rearranged.h"
+#include "ops/core/reshape.h"
 #include "ops/core/scalars.h"
 
 static struct fh_selection selection_along(int rank, int axis)
@@ -58,7 +58,7 @@ fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorte
 void fh_require_none(struct fh_call *call, fh_value faults, const char *what)
 {
     fh_value total = fh_as_vector(call, fh_reduce(call, FH_SUM, ACL_INT64, faults, ~0U));
-    struct fh_term *index = fh_derive(call, fh_in_memory(call, total));
+    struct fh_value_data *index = fh_derive(call, fh_in_memory(call, total));
     index->name = what;
-    fh_made(call, fh_take_along(call, index, 0, index));
+    fh_materialise(call, fh_take_along(call, index, 0, index));
 }

@@ -5,7 +5,7 @@
 #include "ops/core/scalars.h"
 
 struct map {
-    struct fh_recipe recipe;
+    struct fh_lazy lazy;
     enum fh_formula formula;
     aclDataType dtype;
     int input_count;
@@ -22,7 +22,7 @@ static bool only_moves(enum fh_formula formula)
     return formula == FH_IDENTITY || formula == FH_SELECT;
 }
 
-static struct fh_formula_input add_input(struct fh_plan *step, const struct map *map, int position)
+static struct fh_formula_input add_input(struct fh_step *step, const struct map *map, int position)
 {
     fh_value input = map->inputs[position];
     if (fh_is_scalar(input)) {
@@ -51,7 +51,7 @@ static void add_formula(struct fh_call *call, const struct map *map, fh_value ou
     bool is_copy = map->formula == FH_IDENTITY && is_in_memory(first) &&
                    first->view.dtype == map->dtype && out->view.dtype == map->dtype &&
                    (first->view.count > 1 || out->view.count == 1);
-    struct fh_plan *step = fh_begin_step(call, is_copy ? FH_STEP_COPY : FH_STEP_FORMULA);
+    struct fh_step *step = fh_begin_step(call, is_copy ? FH_STEP_COPY : FH_STEP_FORMULA);
     struct fh_formula_step *formula = &step->elementwise;
     fh_add_operand(step, out, FH_WRITE);
     formula->formula = map->formula;
@@ -63,9 +63,9 @@ static void add_formula(struct fh_call *call, const struct map *map, fh_value ou
     fh_end_step(call, step);
 }
 
-static void add_map(struct fh_call *call, const struct fh_recipe *recipe, fh_value out)
+static void add_map(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    add_formula(call, (const struct map *)recipe, out, NULL);
+    add_formula(call, (const struct map *)lazy, out, NULL);
 }
 
 /* False if the call has failed. */
@@ -80,9 +80,9 @@ static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *
                         .input_count = (int)inputs.size};
     shape->rank = 0;
     for (int i = 0; i < inputs.size && call->status == 0; i++) {
-        map->inputs[i] = fh_made(call, inputs.items[i]);
+        map->inputs[i] = fh_materialise(call, inputs.items[i]);
         if (fh_is_scalar(map->inputs[i]) && !only_moves(formula))
-            map->inputs[i] = fh_make_room(call, map->inputs[i], formula, &map->dtype);
+            map->inputs[i] = fh_widen_for_scalar(call, map->inputs[i], formula, &map->dtype);
         fh_succeeds(call, fh_broadcast_with(inputs.items[i], &shape->rank, shape->dims));
     }
     return call->status == 0;
@@ -95,8 +95,7 @@ fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType 
     struct fh_view shape;
     if (!describe_map(call, &map, &shape, formula, dtype, inputs))
         return &call->spare;
-    return fh_defer(call, &map.recipe, sizeof map, fh_gives_bool(formula) ? ACL_BOOL : dtype,
-                    &shape);
+    return fh_defer(call, &map.lazy, sizeof map, fh_gives_bool(formula) ? ACL_BOOL : dtype, &shape);
 }
 
 void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
@@ -126,29 +125,30 @@ fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype)
     return value->view.dtype == dtype ? value : fh_map(call, FH_IDENTITY, dtype, value);
 }
 
-struct fh_term *fh_counter(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims)
+struct fh_value_data *fh_iota(struct fh_call *call, aclDataType dtype, int rank,
+                              const int64_t *dims)
 {
-    struct fh_term *counter = fh_new_term(call, "a counter", FH_FROM_NOWHERE, dtype);
-    counter->view.width = 1; /* so that its offsets in bytes are its numbers */
-    counter->view.rank = rank;
-    memcpy(counter->view.dims, dims, (size_t)rank * sizeof *dims);
-    fh_remeasure(&counter->view);
-    return counter;
+    struct fh_value_data *iota = fh_new_value(call, "a counter", FH_FROM_NOWHERE, dtype);
+    iota->view.width = 1; /* so that its offsets in bytes are its numbers */
+    iota->view.rank = rank;
+    memcpy(iota->view.dims, dims, (size_t)rank * sizeof *dims);
+    fh_remeasure(&iota->view);
+    return iota;
 }
 
 fh_value fh_random(struct fh_call *call, aclDataType dtype, const struct fh_view *shape,
                    uint64_t seed, uint64_t sequence)
 {
-    struct fh_term *counter = fh_counter(call, dtype, shape->rank, shape->dims);
-    fh_make_dense(&counter->view);
-    counter->is_random = true;
-    counter->element = (union fh_element){.x64 = {seed, sequence}};
-    return counter;
+    struct fh_value_data *iota = fh_iota(call, dtype, shape->rank, shape->dims);
+    fh_make_dense(&iota->view);
+    iota->is_random = true;
+    iota->element = (union fh_element){.x64 = {seed, sequence}};
+    return iota;
 }
 
 FH_HOT_PATH void fh_store_element(struct fh_call *call, fh_value out, union fh_element element)
 {
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_FILL);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_FILL);
     fh_add_operand(step, out, FH_WRITE);
     step->value = element;
     fh_end_step(call, step);
@@ -156,15 +156,16 @@ FH_HOT_PATH void fh_store_element(struct fh_call *call, fh_value out, union fh_e
 
 static void add_store(struct fh_call *call, fh_value out, fh_value value)
 {
-    const struct fh_recipe *recipe = value->source == FH_FROM_RECIPE ? value->recipe : NULL;
-    if (recipe && !recipe->made &&
-        (recipe->broadcasts || fh_same_shape(&value->view, &out->view)) &&
-        (recipe->converts || value->view.dtype == out->view.dtype)) {
-        recipe->add_steps(call, recipe, out);
+    const struct fh_lazy *lazy = value->source == FH_FROM_LAZY ? value->lazy : NULL;
+    if (lazy && !lazy->materialised &&
+        (lazy->broadcasts || fh_same_shape(&value->view, &out->view)) &&
+        (lazy->converts || value->view.dtype == out->view.dtype)) {
+        lazy->add_steps(call, lazy, out);
     } else if (fh_is_scalar(value)) {
         fh_store_element(call, out, fh_convert_scalar(value, out->view.dtype));
     } else {
-        struct map copy = {.formula = FH_IDENTITY, out->view.dtype, 1, {fh_made(call, value)}};
+        struct map copy = {
+            .formula = FH_IDENTITY, out->view.dtype, 1, {fh_materialise(call, value)}};
         add_formula(call, &copy, out, NULL);
     }
 }
@@ -174,13 +175,13 @@ fh_value fh_store(struct fh_call *call, fh_value out, fh_value value)
     if (call->status != 0)
         return &call->spare;
     FH_ASSERT(out->source == FH_FROM_WORKSPACE || out->source == FH_FROM_CONSTANTS ||
-              (out->source >= 0 && call->work->arguments[out->source].operand.access & FH_WRITE));
+              (out->source >= 0 && call->plan->arguments[out->source].operand.access & FH_WRITE));
     FH_ASSERT(fh_broadcasts_to(&value->view, out->view.rank, out->view.dims));
     add_store(call, out, value);
     if (out->source < 0)
         return out;
-    struct fh_term *stored = fh_derive(call, out);
-    stored->version = call->work->step_count;
+    struct fh_value_data *stored = fh_derive(call, out);
+    stored->version = call->plan->step_count;
     return stored;
 }
 
@@ -188,6 +189,6 @@ fh_value fh_in_memory(struct fh_call *call, fh_value value)
 {
     const struct fh_view *view = &value->view;
     if (is_in_memory(value))
-        return fh_made(call, value);
+        return fh_materialise(call, value);
     return fh_store(call, fh_temporary(call, view->dtype, view->rank, view->dims), value);
 }

@@ -3,8 +3,8 @@
 
 #include "base/chip.h"
 
-/* An in-place twin shares these with its sibling. */
-struct fh_operator_facts {
+/* An in-place variant shares these with its sibling. */
+struct fh_op_info {
     const char *header;
     fh_dtype_set dtypes;  /* of the main input, on Atlas A2 */
     fh_dtype_set results; /* of the output, or 0 for no list */
@@ -17,9 +17,9 @@ struct fh_operator_facts {
 
 struct fh_operator {
     const char *name; /* of the second phase */
-    const struct fh_operator_facts *facts;
+    const struct fh_op_info *info;
     const char *const *parameters; /* ends with NULL */
-    bool is_twin;
+    bool is_in_place;
 };
 
 /* Every operator, in no order. Returns how many there are. */

@@ -48,8 +48,8 @@ static aclDataType with_scalar(aclDataType tensor, aclDataType scalar)
 
 int fh_promote(const struct fh_call *call, struct fh_list inputs, aclDataType *dtype)
 {
-    fh_dtype_set listed = call->facts->dtypes;
-    bool may_lift_bools = call->facts->follows_pytorch && inputs.size > 1;
+    fh_dtype_set listed = call->info->dtypes;
+    bool may_lift_bools = call->info->follows_pytorch && inputs.size > 1;
     fh_dtype_set scalars = FH_ALL & ~(listed & FH_CPLX      ? 0
                                       : listed & FH_INEXACT ? FH_CPLX
                                                             : FH_INEXACT);
@@ -92,6 +92,6 @@ int fh_check_alpha(const struct fh_call *call, fh_value alpha, aclDataType dtype
 
 int fh_check_result(const struct fh_call *call, fh_value out, aclDataType result)
 {
-    FH_TRY(fh_check_dtype(call, out, call->facts->results ? call->facts->results : FH_ALL));
+    FH_TRY(fh_check_dtype(call, out, call->info->results ? call->info->results : FH_ALL));
     return fh_check_convertible("the result", result, out->name, out->view.dtype);
 }

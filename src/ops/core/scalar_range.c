@@ -37,8 +37,8 @@ static bool needs_whole_integers(enum fh_formula formula)
            formula == FH_FMOD || formula == FH_REMAINDER || formula == FH_POW;
 }
 
-fh_value fh_make_room(struct fh_call *call, fh_value scalar, enum fh_formula formula,
-                      aclDataType *dtype)
+fh_value fh_widen_for_scalar(struct fh_call *call, fh_value scalar, enum fh_formula formula,
+                             aclDataType *dtype)
 {
     bool is_inexact = fh_dtype_in(*dtype, FH_INEXACT);
     if (!is_inexact && !needs_whole_integers(formula))

@@ -4,5 +4,5 @@
 #include "ops/core/call.h"
 
 /* Widens the dtype that a formula computes in, if it must. Returns the scalar to use. */
-fh_value fh_make_room(struct fh_call *call, fh_value scalar, enum fh_formula formula,
-                      aclDataType *dtype);
+fh_value fh_widen_for_scalar(struct fh_call *call, fh_value scalar, enum fh_formula formula,
+                             aclDataType *dtype);

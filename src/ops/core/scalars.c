@@ -6,7 +6,7 @@
 static fh_value new_scalar(struct fh_call *call, const char *name, aclDataType dtype,
                            union fh_element element)
 {
-    struct fh_term *term = fh_new_term(call, name, FH_FROM_SCALAR, dtype);
+    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_SCALAR, dtype);
     term->element = element;
     return term;
 }

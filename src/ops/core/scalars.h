@@ -1,8 +1,8 @@
 /* Values that are numbers on the host. */
 #pragma once
 
+#include "math/number.h"
 #include "ops/core/call.h"
-#include "plan/number.h"
 
 static inline bool fh_is_scalar(fh_value value)
 {

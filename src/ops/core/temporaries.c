@@ -25,11 +25,11 @@ struct placing {
 typedef void (*operand_visitor)(struct placing *placing, struct temporary *temporary,
                                 struct fh_operand *operand, int step);
 
-static void visit_step(struct placing *placing, struct fh_work *work, int step,
+static void visit_step(struct placing *placing, struct fh_plan *plan, int step,
                        operand_visitor visit)
 {
-    for (int i = 0; i < work->steps[step].operand_count; i++) {
-        struct fh_operand *operand = &work->steps[step].operands[i];
+    for (int i = 0; i < plan->steps[step].operand_count; i++) {
+        struct fh_operand *operand = &plan->steps[step].operands[i];
         if (operand->source == FH_FROM_WORKSPACE)
             visit(placing, &placing->temporaries[operand->version], operand, step);
     }
@@ -94,21 +94,21 @@ static void *zeros(struct fh_call *call, size_t bytes)
 
 FH_OFF_PATH void fh_place_temporaries(struct fh_call *call)
 {
-    struct fh_work *work = call->work;
+    struct fh_plan *plan = call->plan;
     struct placing placing = {zeros(call, call->temporaries * sizeof(struct temporary)),
                               zeros(call, call->temporaries * sizeof(struct part)), NULL, 0};
     if (!placing.temporaries || !placing.parts)
         return;
-    for (int step = 0; step < work->step_count; step++)
-        visit_step(&placing, work, step, measure);
-    for (int step = 0; step < work->step_count; step++) {
-        visit_step(&placing, work, step, begin_life);
-        visit_step(&placing, work, step, end_life);
+    for (int step = 0; step < plan->step_count; step++)
+        visit_step(&placing, plan, step, measure);
+    for (int step = 0; step < plan->step_count; step++) {
+        visit_step(&placing, plan, step, begin_life);
+        visit_step(&placing, plan, step, end_life);
     }
     for (int i = 0; i < placing.part_count; i++) {
-        placing.parts[i].offset = work->temporary_bytes;
-        work->temporary_bytes = fh_workspace_part(work->temporary_bytes + placing.parts[i].bytes);
+        placing.parts[i].offset = plan->temporary_bytes;
+        plan->temporary_bytes = fh_workspace_part(plan->temporary_bytes + placing.parts[i].bytes);
     }
-    for (int step = 0; step < work->step_count; step++)
-        visit_step(&placing, work, step, move);
+    for (int step = 0; step < plan->step_count; step++)
+        visit_step(&placing, plan, step, move);
 }

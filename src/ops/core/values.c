@@ -13,14 +13,14 @@ static void set_shape(struct fh_call *call, struct fh_view *view, int rank, cons
         fh_succeeds(call, fh_check_size(view));
 }
 
-fh_value fh_defer(struct fh_call *call, const struct fh_recipe *recipe, size_t bytes,
-                  aclDataType dtype, const struct fh_view *shape)
+fh_value fh_defer(struct fh_call *call, const struct fh_lazy *lazy, size_t bytes, aclDataType dtype,
+                  const struct fh_view *shape)
 {
-    struct fh_term *term = fh_new_term(call, "a result", FH_FROM_RECIPE, dtype);
-    struct fh_recipe *kept = fh_call_memory(call, bytes);
+    struct fh_value_data *term = fh_new_value(call, "a result", FH_FROM_LAZY, dtype);
+    struct fh_lazy *kept = fh_call_memory(call, bytes);
     if (!kept)
         return &call->spare;
-    term->recipe = memcpy(kept, recipe, bytes);
+    term->lazy = memcpy(kept, lazy, bytes);
     /* Its size is checked if it gets memory. An output may be narrower. */
     term->view.rank = shape->rank;
     memcpy(term->view.dims, shape->dims, sizeof shape->dims);
@@ -32,7 +32,7 @@ fh_value fh_defer(struct fh_call *call, const struct fh_recipe *recipe, size_t b
 
 fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims)
 {
-    struct fh_term *term = fh_new_term(call, "workspace", FH_FROM_WORKSPACE, dtype);
+    struct fh_value_data *term = fh_new_value(call, "workspace", FH_FROM_WORKSPACE, dtype);
     struct fh_view *view = &term->view;
     set_shape(call, view, rank, dims);
     if (call->status != 0)
@@ -45,43 +45,44 @@ fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const i
 fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
                         const void *elements)
 {
-    struct fh_work *work = call->work;
-    struct fh_term *term = fh_new_term(call, name, FH_FROM_CONSTANTS, dtype);
+    struct fh_plan *plan = call->plan;
+    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_CONSTANTS, dtype);
     term->view.strides[0] = 1;
     set_shape(call, &term->view, 1, &count);
     if (call->status != 0 || count == 0)
         return term;
-    int64_t start = fh_round_up(work->constant_bytes, FH_MAX_WIDTH), bytes = term->view.span_bytes;
-    char *constants = realloc(work->constants, (size_t)(start + bytes));
+    int64_t start = fh_round_up(plan->constant_bytes, FH_MAX_WIDTH), bytes = term->view.span_bytes;
+    char *constants = realloc(plan->constants, (size_t)(start + bytes));
     if (!constants) {
         fh_succeeds(call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
                                   "there is no host memory for a copy of %s", name));
         return &call->spare;
     }
     memcpy(constants + start, elements, (size_t)bytes);
-    work->constants = constants;
-    work->constant_bytes = start + bytes;
+    plan->constants = constants;
+    plan->constant_bytes = start + bytes;
     term->view.offset = start / term->view.width;
     return term;
 }
 
-fh_value fh_made(struct fh_call *call, fh_value value)
+fh_value fh_materialise(struct fh_call *call, fh_value value)
 {
-    if (value->source != FH_FROM_RECIPE)
+    if (value->source != FH_FROM_LAZY)
         return value;
-    struct fh_recipe *recipe = value->recipe;
-    if (!recipe->made) {
-        recipe->made = fh_temporary(call, value->view.dtype, value->view.rank, value->view.dims);
+    struct fh_lazy *lazy = value->lazy;
+    if (!lazy->materialised) {
+        lazy->materialised =
+            fh_temporary(call, value->view.dtype, value->view.rank, value->view.dims);
         if (call->status == 0)
-            recipe->add_steps(call, recipe, recipe->made);
+            lazy->add_steps(call, lazy, lazy->materialised);
     }
-    return recipe->made;
+    return lazy->materialised;
 }
 
-struct fh_term *fh_derive(struct fh_call *call, fh_value value)
+struct fh_value_data *fh_derive(struct fh_call *call, fh_value value)
 {
-    value = fh_made(call, value);
-    struct fh_term *term = fh_call_memory(call, sizeof *term);
+    value = fh_materialise(call, value);
+    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
     if (!term)
         term = &call->spare;
     *term = *value;
@@ -90,7 +91,7 @@ struct fh_term *fh_derive(struct fh_call *call, fh_value value)
 
 fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
 {
-    struct fh_term *term = fh_derive(call, value);
+    struct fh_value_data *term = fh_derive(call, value);
     struct fh_view own = term->view;
     fh_broadcast_view(&term->view, &own, rank, dims);
     set_shape(call, &term->view, rank, dims);
@@ -99,7 +100,7 @@ fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int6
 
 fh_value fh_slice(struct fh_call *call, fh_value value, int axis, int64_t start, int64_t length)
 {
-    struct fh_term *term = fh_derive(call, value);
+    struct fh_value_data *term = fh_derive(call, value);
     FH_ASSERT(call->status != 0 || (start >= 0 && start + length <= term->view.dims[axis]));
     term->view.dims[axis] = length;
     fh_remeasure(&term->view);
@@ -112,7 +113,7 @@ fh_value fh_as_one_element(struct fh_call *call, fh_value value)
 {
     if (value->view.count != 1 || value->view.rank == 0)
         return value;
-    struct fh_term *term = fh_derive(call, value);
+    struct fh_value_data *term = fh_derive(call, value);
     term->view.rank = 0;
     return term;
 }
@@ -124,7 +125,7 @@ fh_value fh_with_an_axis(struct fh_call *call, fh_value value)
 
 fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis)
 {
-    struct fh_term *term = fh_derive(call, value);
+    struct fh_value_data *term = fh_derive(call, value);
     struct fh_view *view = &term->view;
     if (call->status != 0)
         return term;
@@ -147,7 +148,7 @@ fh_value fh_with_rank(struct fh_call *call, fh_value value, int rank)
 
 fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
 {
-    struct fh_term *term = fh_derive(call, value);
+    struct fh_value_data *term = fh_derive(call, value);
     struct fh_view *view = &term->view;
     if (call->status != 0)
         return term;
@@ -159,30 +160,30 @@ fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
     return term;
 }
 
-struct fh_plan *fh_begin_step(struct fh_call *call, enum fh_step_kind kind)
+struct fh_step *fh_begin_step(struct fh_call *call, enum fh_step_kind kind)
 {
-    struct fh_work *work = call->work;
-    if (call->status == 0 && work->step_count == call->executor->most_steps)
+    struct fh_plan *plan = call->plan;
+    if (call->status == 0 && plan->step_count == call->executor->most_steps)
         fh_succeeds(call, fh_grow_steps(call->executor));
-    struct fh_plan *step = &work->steps[call->status == 0 ? work->step_count : 0];
-    fh_plan_begin(step, call->name, kind);
+    struct fh_step *step = &plan->steps[call->status == 0 ? plan->step_count : 0];
+    fh_step_begin(step, call->name, kind);
     return step;
 }
 
-int fh_add_operand(struct fh_plan *step, fh_value value, unsigned access)
+int fh_add_operand(struct fh_step *step, fh_value value, unsigned access)
 {
-    FH_ASSERT(value->source != FH_FROM_RECIPE);
-    fh_plan_add(step, value->name, access, &value->view);
+    FH_ASSERT(value->source != FH_FROM_LAZY);
+    fh_step_add(step, value->name, access, &value->view);
     struct fh_operand *operand = &step->operands[step->operand_count - 1];
     operand->source = access ? value->source : FH_FROM_NOWHERE;
     operand->version = value->version;
     return step->operand_count - 1;
 }
 
-void fh_end_step(struct fh_call *call, struct fh_plan *step)
+void fh_end_step(struct fh_call *call, struct fh_step *step)
 {
-    if (call->status == 0 && fh_plan_count(step) > 0) {
-        fh_plan_arrange(step);
-        call->work->step_count++;
+    if (call->status == 0 && fh_step_count(step) > 0) {
+        fh_step_arrange(step);
+        call->plan->step_count++;
     }
 }

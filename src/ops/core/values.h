@@ -6,29 +6,29 @@
 
 /* A value that no step has made yet. It is made where it is first needed: straight into an output
  * if that is a store, and else into a temporary. Its inputs are in memory already. */
-struct fh_recipe {
-    void (*add_steps)(struct fh_call *call, const struct fh_recipe *recipe, fh_value out);
+struct fh_lazy {
+    void (*add_steps)(struct fh_call *call, const struct fh_lazy *lazy, fh_value out);
     bool broadcasts, converts; /* whether `out` may have a wider shape, and another dtype */
-    fh_value made;
+    fh_value materialised;
 };
 
 /* `recipe` starts `bytes` of a builder's own, which are copied. The value has the shape of `shape`.
  */
-fh_value fh_defer(struct fh_call *call, const struct fh_recipe *recipe, size_t bytes,
-                  aclDataType dtype, const struct fh_view *shape);
+fh_value fh_defer(struct fh_call *call, const struct fh_lazy *lazy, size_t bytes, aclDataType dtype,
+                  const struct fh_view *shape);
 
 /* Dense and unwritten, in the workspace. */
 fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims);
 
-/* A vector whose elements are on the host now, and are kept with the work. */
+/* A vector whose elements are on the host now, and are kept with the plan. */
 fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
                         const void *elements);
 
-/* The value, once it is no recipe. */
-fh_value fh_made(struct fh_call *call, fh_value value);
+/* The value, once it is no lazy value. */
+fh_value fh_materialise(struct fh_call *call, fh_value value);
 
 /* A copy whose view the caller may change. */
-struct fh_term *fh_derive(struct fh_call *call, fh_value value);
+struct fh_value_data *fh_derive(struct fh_call *call, fh_value value);
 
 /* Other views of a value. */
 fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int64_t *dims);
@@ -41,14 +41,14 @@ fh_value fh_with_rank(struct fh_call *call, fh_value value,
 fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis); /* which has size 1 */
 
 /* Adds a step: begin, add the operands (the output first), set its parameters, end. No builder may
- * run in between. After a failure the plan is one that nothing reads. */
-struct fh_plan *fh_begin_step(struct fh_call *call, enum fh_step_kind kind);
+ * run in between. After a failure the step is one that nothing reads. */
+struct fh_step *fh_begin_step(struct fh_call *call, enum fh_step_kind kind);
 /* Returns its position. */
-int fh_add_operand(struct fh_plan *step, fh_value value, unsigned access);
+int fh_add_operand(struct fh_step *step, fh_value value, unsigned access);
 /* 0 for a value that is absent. */
-static inline int fh_add_optional_operand(struct fh_plan *step, fh_value value, unsigned access)
+static inline int fh_add_optional_operand(struct fh_step *step, fh_value value, unsigned access)
 {
     return value ? fh_add_operand(step, value, access) : 0;
 }
 /* Drops the step if it has nothing to do. */
-void fh_end_step(struct fh_call *call, struct fh_plan *step);
+void fh_end_step(struct fh_call *call, struct fh_step *step);

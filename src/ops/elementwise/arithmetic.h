@@ -1,7 +1,7 @@
 /* Arithmetic that the operators on lists share, checked and stored. */
 #pragma once
 
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 /* left + alpha * right. `formula` is FH_ADD, or FH_SUB for the difference. */
 int fh_compute_scaled(struct fh_call *call, enum fh_formula formula, fh_value left, fh_value right,

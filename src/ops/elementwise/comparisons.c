@@ -1,4 +1,4 @@
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 FH_OPERATOR(aclnnIsFinite, ("aclnn_isfinite.h", FH_REAL_OR_BOOL, .results = FH_BOOL), FH_IN(self),
             FH_OUT(out))

@@ -1,6 +1,6 @@
 /* Complex numbers from their parts, and back. */
-#include "ops/core/rearranged.h"
-#include "ops/elementwise/expressions.h"
+#include "ops/core/expressions.h"
+#include "ops/core/reshape.h"
 
 enum part { REAL, IMAGINARY };
 
@@ -12,7 +12,7 @@ static aclDataType dtype_of_parts(aclDataType dtype)
 /* A view of a whole temporary. Arithmetic would turn an infinite part into NaN. */
 static fh_value part_of(struct fh_call *call, fh_value numbers, enum part part)
 {
-    struct fh_term *term = fh_derive(call, numbers);
+    struct fh_value_data *term = fh_derive(call, numbers);
     term->view.dtype = dtype_of_parts(term->view.dtype);
     term->view.width /= 2;
     term->view.offset = term->view.count > 0 ? part : 0;

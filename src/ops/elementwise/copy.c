@@ -1,6 +1,6 @@
 /* Operators that move elements. Most are a store of another view. */
 #include "base/integers.h"
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 FH_OPERATOR(aclnnCast, ("aclnn_cast.h", FH_ALL), FH_IN(self), FH_PLAIN(aclDataType, dtype),
             FH_OUT(out))
@@ -35,7 +35,7 @@ FH_OPERATOR(aclnnPermute, ("aclnn_permute.h", FH_ALL), FH_IN(self), FH_INTEGERS(
         return FH_REFUSE("dims is %s; it must give each of self's %d axes",
                          fh_list_text(dims.integers, dims.size).chars, rank);
     FH_TRY(fh_find_axes(dims, rank, &axes));
-    struct fh_term *permuted = fh_derive(call, self);
+    struct fh_value_data *permuted = fh_derive(call, self);
     for (int axis = 0; axis < rank; axis++) {
         int64_t from = dims.integers[axis] + (dims.integers[axis] < 0 ? rank : 0);
         permuted->view.dims[axis] = self->view.dims[from];
@@ -52,7 +52,7 @@ FH_OPERATOR(aclnnFlip, ("aclnn_flip.h", FH_COMMON), FH_IN(self), FH_INTEGERS(dim
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_find_axes(dims, self->view.rank, &axes));
     FH_TRY(fh_check_same_shape(out, self));
-    struct fh_term *flipped = fh_derive(call, self);
+    struct fh_value_data *flipped = fh_derive(call, self);
     struct fh_view *view = &flipped->view;
     for (int axis = 0; axis < view->rank && view->count > 0; axis++)
         if (axes & 1U << axis) {
@@ -76,7 +76,7 @@ static int keep_triangle(struct fh_call *call, fh_value self, int64_t diagonal, 
         return 0;
     }
     FH_TRY(fh_check_rank(self, 2, FH_MAX_RANK));
-    struct fh_term *keeps = fh_counter(call, ACL_BOOL, rank, dims);
+    struct fh_value_data *keeps = fh_iota(call, ACL_BOOL, rank, dims);
     keeps->view.offset = side * fh_max(-dims[rank - 2], fh_min(diagonal, dims[rank - 1]));
     keeps->view.strides[rank - 2] = side;
     keeps->view.strides[rank - 1] = -side;

@@ -1,4 +1,4 @@
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 static int divide(struct fh_call *call, struct fh_list inputs, int mode, fh_value out)
 {

@@ -1,6 +1,6 @@
 /* Comparisons of whole tensors, within a tolerance, and with a set. */
-#include "ops/core/rearranged.h"
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
+#include "ops/core/reshape.h"
 
 FH_OPERATOR(aclnnEqual, ("aclnn_equal.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
             FH_IN(other), FH_OUT(out))

@@ -7,7 +7,7 @@ FH_OPERATOR(aclnnFrac, ("aclnn_frac.h", FH_FLT | FH_INT, .missing_families = FH_
     FH_TRY(fh_check_same_shape(out, input));
 
     bool is_zero = fh_dtype_in(input->view.dtype, FH_INT);
-    struct fh_plan *step = fh_begin_step(call, is_zero ? FH_STEP_FILL : FH_STEP_FRAC);
+    struct fh_step *step = fh_begin_step(call, is_zero ? FH_STEP_FILL : FH_STEP_FRAC);
     step->value = (union fh_element){.x64 = {0, 0}};
     fh_add_operand(step, out, input == out ? FH_READ | FH_WRITE : FH_WRITE);
     if (input != out)

@@ -1,5 +1,5 @@
 /* Signs, roots and the transcendental functions. */
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 FH_OPERATOR(aclnnAbs, ("aclnn_abs.h", FH_REAL_OR_BOOL), FH_IN(self), FH_OUT(out))
 {

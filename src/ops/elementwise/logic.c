@@ -1,5 +1,5 @@
 /* Logical and bitwise operators. */
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 FH_OPERATOR(aclnnLogicalNot, ("aclnn_logical_not.h", FH_COMMON, .follows_pytorch = true),
             FH_IN(self), FH_OUT(out))
@@ -85,7 +85,7 @@ static int shift(struct fh_call *call, enum fh_formula formula, fh_value self, f
                  fh_value out)
 {
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(fh_check_dtype(call, other, call->facts->dtypes | FH_DTYPE(ACL_BOOL)));
+    FH_TRY(fh_check_dtype(call, other, call->info->dtypes | FH_DTYPE(ACL_BOOL)));
     return fh_compute_promoted(call, formula, FH_VALUES(self, other), out);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/float_state.h"
 #include "base/integers.h"
-#include "ops/elementwise/rules.h"
+#include "ops/core/pointwise.h"
 
 static int round_floats(struct fh_call *call, enum fh_formula formula, fh_value self, fh_value out)
 {

@@ -1,5 +1,5 @@
 /* Special functions of real numbers, and the greatest common divisor. */
-#include "ops/elementwise/expressions.h"
+#include "ops/core/expressions.h"
 
 #define OF_REALS FH_REAL_OR_BOOL, .results = FH_FLT | FH_F64, .follows_pytorch = true
 

@@ -84,8 +84,8 @@ static void list_masks(struct fh_call *call, struct index_put *put, const struct
         lists += is_mask(put->givers[i]);
 
     fh_value all = fh_temporary(call, ACL_INT64, 2, (int64_t[]){lists, *length});
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_LIST);
-    step->listing.is_full = is_full;
+    struct fh_step *step = fh_begin_step(call, FH_STEP_NONZERO);
+    step->nonzero.is_full = is_full;
     fh_add_operand(step, all, FH_WRITE);
     for (int i = 0; i < put->selection.index_count; i++)
         if (is_mask(put->givers[i]) && (i == 0 || put->givers[i] != put->givers[i - 1]))
@@ -94,7 +94,7 @@ static void list_masks(struct fh_call *call, struct index_put *put, const struct
 
     for (int i = 0, row = 0; i < put->selection.index_count; i++)
         if (is_mask(put->givers[i])) {
-            struct fh_term *list =
+            struct fh_value_data *list =
                 fh_derive(call, fh_without_axis(call, fh_slice(call, all, 0, row++, 1), 0));
             list->name = put->givers[i]->name;
             put->givers[i] = list;

@@ -1,6 +1,6 @@
 /* Operators whose result has a shape that the data decides. */
 #include "ops/core/declare.h"
-#include "ops/core/rearranged.h"
+#include "ops/core/reshape.h"
 
 FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pytorch = true),
             FH_IN(self), FH_IN(mask), FH_OUT(out))
@@ -36,7 +36,7 @@ FH_OPERATOR(aclnnNonzero,
         fh_store(call, count, mask);
     for (int axis = 0; axis < rank && self->view.count > 0; axis++) {
         int64_t line[FH_MAX_RANK] = {dims[axis], 1, 1, 1, 1, 1, 1, 1};
-        struct fh_term *places = fh_counter(call, ACL_INT64, rank - axis, line);
+        struct fh_value_data *places = fh_iota(call, ACL_INT64, rank - axis, line);
         places->view.strides[0] = 1;
         fh_value column = fh_without_axis(call, fh_slice(call, out, 1, axis, 1), 1);
         fh_store_selected(call, column, count,
@@ -59,7 +59,7 @@ FH_OPERATOR(aclnnNonzeroV2,
     fh_value mask = fh_as_vector(call, fh_cast(call, self, ACL_BOOL));
     if (rank == 0) {
         fh_store(call, fh_decided_size(call, out), mask);
-        call->work->counted_axis = 1;
+        call->plan->counted_axis = 1;
         return 0;
     }
     fh_value places = fh_temporary(call, ACL_INT64, 2, out->view.dims);

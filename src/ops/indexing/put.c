@@ -4,7 +4,7 @@ FH_OPERATOR(aclnnInplacePut, ("aclnn_put.h", FH_COMMON), FH_INOUT(selfRef), FH_I
             FH_IN(source), FH_PLAIN(bool, accumulate))
 {
     FH_TRY(fh_check_dtype_given(call, selfRef->name, selfRef->view.dtype,
-                                call->facts->dtypes & ~(accumulate ? FH_BF16 : 0),
+                                call->info->dtypes & ~(accumulate ? FH_BF16 : 0),
                                 accumulate ? " when accumulate is true" : ""));
     FH_TRY(fh_check_index_dtype(call, index));
     FH_TRY(fh_check_same_dtype(source, selfRef));
@@ -15,7 +15,7 @@ FH_OPERATOR(aclnnInplacePut, ("aclnn_put.h", FH_COMMON), FH_INOUT(selfRef), FH_I
         return FH_REFUSE("index has %" PRId64 " elements; it must be empty, since selfRef is",
                          index->view.count);
 
-    struct fh_plan *step = fh_begin_step(call, FH_STEP_PUT);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_PUT);
     fh_add_operand(step, selfRef, FH_INDEXED | FH_WRITE | (accumulate ? FH_READ : 0));
     fh_add_operand(step, index, FH_READ);
     fh_add_operand(step, source, FH_READ);

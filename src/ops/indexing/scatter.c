@@ -35,7 +35,7 @@ static int scatter_elements(struct fh_call *call, fh_value self, int64_t dim, fh
             return FH_REFUSE(
                 "%s has shape %s; it must have the rank of index, %s, and be no smaller",
                 values->name, fh_shape_text(values).chars, fh_shape_text(selecting.index).chars);
-    struct fh_term *used = fh_derive(call, values);
+    struct fh_value_data *used = fh_derive(call, values);
     used->view.rank = dense->rank;
     memcpy(used->view.dims, dense->dims, sizeof dense->dims);
     fh_remeasure(&used->view);

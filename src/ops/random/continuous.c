@@ -1,6 +1,6 @@
 /* The uniform and the normal distribution. */
 #include "base/float_state.h"
-#include "ops/random/draws.h"
+#include "ops/random/generator.h"
 
 /* The greatest number, of the dtype that computes, that rounds to less than `end`. */
 static __attribute__((noinline)) double last_below(fh_value end)
@@ -60,7 +60,7 @@ static int draw_normal(struct fh_call *call, fh_value out, fh_value mean, fh_val
     aclDataType dtype = fh_computing_dtype(out->view.dtype);
     fh_value fractions[2];
     for (int i = 0; i < 2; i++) {
-        struct fh_term *positions = fh_positions_in(call, &out->view);
+        struct fh_value_data *positions = fh_positions_in(call, &out->view);
         positions->view.offset = i;
         for (int axis = 0; axis < positions->view.rank; axis++)
             positions->view.strides[axis] *= 2;

@@ -1,7 +1,7 @@
 /* Random whole numbers, coin tosses, permutations and weighted choices. */
 #include "ops/core/lookups.h"
-#include "ops/core/sorted.h"
-#include "ops/random/draws.h"
+#include "ops/core/sort_step.h"
+#include "ops/random/generator.h"
 
 /* Floats round whole numbers, but must not overflow. */
 static bool holds(struct fh_call *call, aclDataType dtype, int64_t number)

@@ -1,7 +1,7 @@
 #include "ops/random/dropout.h"
 
 #include "base/integers.h"
-#include "ops/random/draws.h"
+#include "ops/random/generator.h"
 
 enum { BITS_PER_BLOCK = 128 };
 
@@ -61,7 +61,7 @@ FH_OPERATOR(aclnnDropoutGenMaskV2Tensor,
 fh_value fh_unpack_mask(struct fh_call *call, fh_value mask, const struct fh_view *shape)
 {
     mask = fh_slice(call, mask, 0, 0, fh_divide_up(shape->count, 8));
-    struct fh_term *bytes = fh_derive(call, fh_map(call, FH_SPREAD_BITS, ACL_INT64, mask));
+    struct fh_value_data *bytes = fh_derive(call, fh_map(call, FH_UNPACK_BITS, ACL_INT64, mask));
     bytes->view = *shape;
     bytes->view.storage = NULL;
     bytes->view.dtype = ACL_UINT8;

@@ -1,8 +1,8 @@
 /* The distances between rows. Their differences are made a part at a time, to bound the workspace.
  */
 #include "base/integers.h"
-#include "ops/core/rearranged.h"
-#include "ops/elementwise/expressions.h"
+#include "ops/core/expressions.h"
+#include "ops/core/reshape.h"
 #include "ops/reduction/vector_norm.h"
 
 enum { MOST_DIFFERENCES = 1 << 22 };
@@ -38,7 +38,7 @@ FH_OPERATOR(aclnnCdist, ("aclnn_cdist.h", FH_ON_FLOATS), FH_IN(x1), FH_IN(x2), F
     if (x2->view.dims[other + 1] != width)
         return FH_REFUSE("x1 has shape %s and x2 %s; their last sizes must be equal",
                          fh_shape_text(x1).chars, fh_shape_text(x2).chars);
-    FH_TRY(fh_find_product_shape(x1, fh_with_axes_swapped(call, x2, other, other + 1), &shape));
+    FH_TRY(fh_find_matmul_shape(x1, fh_with_axes_swapped(call, x2, other, other + 1), &shape));
     FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
     if (out->view.count == 0)
         return 0;

@@ -1,5 +1,5 @@
 /* Reductions and scans. */
-#include "ops/core/rearranged.h"
+#include "ops/core/reshape.h"
 #include "ops/reduction/vector_norm.h"
 
 static const unsigned EVERY_AXIS = ~0U;
@@ -60,7 +60,7 @@ FH_OPERATOR(aclnnMean, ("aclnn_mean.h", FH_INEXACT | FH_INT, .results = FH_INEXA
             FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(fh_check_dtype_given(call, "dtype", dtype, call->facts->dtypes, ""));
+    FH_TRY(fh_check_dtype_given(call, "dtype", dtype, call->info->dtypes, ""));
     FH_TRY(fh_check_result(call, out, dtype));
     return reduce_axes(call, (struct reduction){FH_MEAN, dtype, .keeps_axes = keepDim}, self, dim,
                        out);

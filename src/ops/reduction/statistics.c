@@ -1,5 +1,5 @@
 /* Reductions of several steps: spreads, norms, and sums of exponentials or without NaN. */
-#include "ops/core/rearranged.h"
+#include "ops/core/reshape.h"
 #include "ops/reduction/vector_norm.h"
 
 /* No axes means all of them. */
@@ -37,7 +37,7 @@ static int measure_spread(struct fh_call *call, fh_value self, struct fh_items d
 
     int64_t count = self->view.count / spread.out->view.count;
     fh_value mean = fh_reduce(call, FH_MEAN, dtype, self, axes);
-    fh_value squares = fh_made(call, fh_map(call, FH_SUB, dtype, self, mean));
+    fh_value squares = fh_materialise(call, fh_map(call, FH_SUB, dtype, self, mean));
     fh_store(call, squares, fh_map(call, FH_SQUARE, dtype, squares));
     fh_value variance = fh_map(call, FH_DIV, dtype, fh_reduce(call, FH_SUM, dtype, squares, axes),
                                fh_double(call, fmax(0, (double)count - (double)spread.correction)));
@@ -106,7 +106,7 @@ FH_OPERATOR(aclnnLogSumExp,
     fh_value zero = fh_double(call, 0);
     fh_value shift = fh_map(call, FH_NAN_TO_NUM, dtype, fh_reduce(call, FH_MAX, dtype, self, axes),
                             zero, zero, zero);
-    fh_value terms = fh_made(call, fh_map(call, FH_SUB, dtype, self, shift));
+    fh_value terms = fh_materialise(call, fh_map(call, FH_SUB, dtype, self, shift));
     fh_store(call, terms, fh_map(call, FH_EXP, dtype, terms));
     fh_value sums = fh_reduce(call, FH_SUM, dtype, terms, axes);
     fh_store(call, out, fh_map(call, FH_ADD, dtype, fh_map(call, FH_LOG, dtype, sums), shift));

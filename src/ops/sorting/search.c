@@ -1,7 +1,7 @@
 /* Finding where values belong: among sorted boundaries, or in bins. */
 #include "ops/core/declare.h"
 #include "ops/core/lookups.h"
-#include "ops/core/rearranged.h"
+#include "ops/core/reshape.h"
 
 struct search {
     bool is_narrow, counts_equals;
@@ -12,7 +12,7 @@ static int search(struct fh_call *call, fh_value sorted, fh_value sought, struct
                   fh_value out)
 {
     aclDataType dtype;
-    FH_TRY(fh_check_dtype(call, sought, call->facts->dtypes | FH_BOOL));
+    FH_TRY(fh_check_dtype(call, sought, call->info->dtypes | FH_BOOL));
     FH_TRY(fh_check_listed(call, sorted));
     FH_TRY(fh_promote(call, FH_VALUES(sorted, sought), &dtype));
     FH_TRY(fh_check_rank(sorted, 1, FH_MAX_RANK));

@@ -1,7 +1,7 @@
 /* Sorting. It is always stable, so equal elements keep their order. */
 #include "ops/core/declare.h"
-#include "ops/core/rearranged.h"
-#include "ops/core/sorted.h"
+#include "ops/core/reshape.h"
+#include "ops/core/sort_step.h"
 
 /* A negative `kept` is the whole line. */
 static int sort(struct fh_call *call, fh_value self, int64_t dim, bool descends, int64_t kept,

@@ -1,8 +1,8 @@
 /* Dropping repeats, of elements or of the slices along an axis. Results are always sorted. */
 #include "ops/core/declare.h"
 #include "ops/core/lookups.h"
-#include "ops/core/rearranged.h"
-#include "ops/core/sorted.h"
+#include "ops/core/reshape.h"
+#include "ops/core/sort_step.h"
 
 /* Whether each element differs from the one before it along axis 0. */
 static fh_value find_starts(struct fh_call *call, fh_value items)

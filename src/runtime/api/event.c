@@ -38,8 +38,8 @@ static void release_record(struct record *record)
 {
     if (!record || atomic_fetch_sub(&record->references, 1) > 1)
         return;
-    if (record->point.marker)
-        record->stream->backend->marker_destroy(record->point.marker);
+    if (record->point.event)
+        record->stream->backend->event_destroy(record->point.event);
     fh_release(record->stream);
     free(record->point.mark);
     free(record);
@@ -97,7 +97,7 @@ static int wait_for_record(const struct record *record, fh_deadline deadline)
     if (record->point.captured.graph)
         return FH_FAIL(FH_CAPTURE_ERROR, "the event was recorded in a capture, so only that "
                                          "capture's streams can wait for it; record it again");
-    FH_TRY(record->stream->backend->marker_wait(record->point.marker, deadline));
+    FH_TRY(record->stream->backend->event_wait(record->point.event, deadline));
     if (record->stream->checked)
         fh_check_reached(record->point.mark);
     return 0;
@@ -328,8 +328,7 @@ static int acquire_timestamp(aclrtEvent event, const char *name, struct record *
 static int time_between(const struct record *start, const struct record *end, float *milliseconds)
 {
     float elapsed;
-    FH_TRY(
-        start->stream->backend->marker_elapsed(start->point.marker, end->point.marker, &elapsed));
+    FH_TRY(start->stream->backend->event_elapsed(start->point.event, end->point.event, &elapsed));
     if (elapsed < 0)
         return FH_FAIL(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL,
                        "endEvent was reached %g ms before startEvent", -elapsed);

@@ -35,13 +35,14 @@ template <class Kernel> void run_block(const Kernel &kernel, int64_t block)
     }
 }
 
-template <class Kernel> int launch(const lane &lane, int64_t blocks, const Kernel &kernel)
+template <class Kernel>
+int launch(const stream_context &context, int64_t blocks, const Kernel &kernel)
 {
     static_assert(sizeof kernel <= 4000, "CUDA's limit for arguments");
     if (blocks == 0)
         return 0;
-    CUDA_TRY(simulate_launch(lane.stream, [=] {
-        if (!gate(lane).is_closed())
+    CUDA_TRY(simulate_launch(context.stream, [=] {
+        if (!error_predicate(context).is_closed())
             scrambled(blocks, [&](int64_t block) { run_block(kernel, block); });
     }));
     return 0;

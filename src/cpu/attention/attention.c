@@ -1,0 +1,103 @@
+/* Attention: sharing out blocks of the rows that have the same keys. */
+#include "plan/attention.h"
+#include "cpu/kernels/attention.h"
+#include "cpu/machine/machine.h"
+#include "cpu/machine/parallel.h"
+#include "cpu/machine/scratch.h"
+#include "cpu/step.h"
+
+_Static_assert((2 * FH_MOST_ATTENDING_ROWS + 256) * FH_MOST_ATTENTION_DEPTH * sizeof(float) <=
+                   FH_SCRATCH_BYTES,
+               "a block's queries, totals, keys and values are in the scratch memory");
+
+struct attention_job {
+    const struct fh_step *step;
+    struct fh_attention_rows operands;
+    int64_t rows, block_rows, blocks; /* of one group */
+};
+
+static int64_t cost(const struct fh_step *step)
+{
+    const struct fh_view *key = &step->operands[FH_KEY].view;
+    return fh_cost_of(fh_step_count(step) + step->operands[FH_QUERY].view.count,
+                      key->dims[FH_ROW_AXIS]) +
+           fh_cost_of(key->count, 2 * key->width);
+}
+
+static void put_statistic(const struct fh_head_rows *rows, struct fh_row_place at, float value)
+{
+    if (rows->data)
+        memcpy(fh_row_at(rows, at), &value, sizeof value);
+}
+
+/* The heads of one query are neighbours, so that a block's rows see nearly the same keys. */
+static void attend_block(const struct attention_job *job, struct fh_attending *block,
+                         struct fh_row_place corner, int64_t first, float *scratch)
+{
+    const struct fh_attention_rows *own = &job->operands;
+    struct fh_row_place places[FH_MOST_ATTENDING_ROWS], at = corner;
+    int64_t heads = fh_step_output(job->step)->dims[FH_HEAD_AXIS];
+    int count = block->row_count = (int)fh_min(job->block_rows, job->rows - first);
+    block->keys = fh_row_at(&own->key, corner);
+    block->values = fh_row_at(&own->value, corner);
+    for (int i = 0; i < count; i++) {
+        at.head = (first + i) % heads;
+        at.row = (first + i) / heads;
+        places[i] = at;
+        block->rows[i] = (struct fh_attending_row){
+            fh_row_at(&own->query, at), fh_row_at(&own->bias, at), fh_row_at(&own->mask, at),
+            fh_band_of(&job->step->attention, at.row, at.row, block->key_count),
+            .out = fh_row_at(&own->out, at)};
+    }
+    fh_machine.kernels->attention->attend(block, scratch);
+    for (int i = 0; i < count; i++) {
+        put_statistic(&own->greatest, places[i], block->rows[i].greatest);
+        put_statistic(&own->sum, places[i], block->rows[i].sum);
+    }
+}
+
+static void attend_blocks(void *data, int64_t begin, int64_t end)
+{
+    const struct attention_job *job = data;
+    const struct fh_attention_rows *own = &job->operands;
+    const struct fh_view *out = fh_step_output(job->step), *key = &job->step->operands[FH_KEY].view;
+    struct fh_attending block; /* not cleared: it is large */
+    block.dtype = key->dtype;
+    block.bias_dtype = own->bias.dtype;
+    block.out_dtype = out->dtype;
+    block.key_count = key->dims[FH_ROW_AXIS];
+    block.key_pitch = own->key.strides[FH_ROW_AXIS];
+    block.value_pitch = own->value.strides[FH_ROW_AXIS];
+    block.out_stride = own->out.strides[FH_DEPTH_AXIS];
+    block.depth = (int)key->dims[FH_DEPTH_AXIS];
+    block.value_depth = (int)out->dims[FH_DEPTH_AXIS];
+    block.scale = job->step->attention.scale;
+    block.bias_scale = job->step->attention.bias_scale;
+    char *scratch = fh_borrow_scratch();
+    for (int64_t i = begin; i < end; i++) {
+        /* From both ends in turn, since under a causal mask the later rows take longer. */
+        int64_t turn = i % job->blocks, number = turn % 2 ? job->blocks - 1 - turn / 2 : turn / 2;
+        int64_t group = i / job->blocks, groups = out->dims[FH_KEY_HEAD_AXIS];
+        attend_block(job, &block, (struct fh_row_place){group / groups, .group = group % groups},
+                     number * job->block_rows, (float *)scratch);
+    }
+    fh_return_scratch(scratch);
+}
+
+static void attend(const struct fh_step *step)
+{
+    enum { LEAST_ROWS = 24 };
+    const int64_t *dims = fh_step_output(step)->dims;
+    int64_t groups = dims[FH_BATCH_AXIS] * dims[FH_KEY_HEAD_AXIS];
+    int threads = fh_threads_for(cost(step));
+    struct attention_job job = {step, fh_attention_rows_of(step),
+                                dims[FH_HEAD_AXIS] * dims[FH_ROW_AXIS],
+                                .block_rows = FH_MOST_ATTENDING_ROWS};
+    while (job.block_rows > LEAST_ROWS &&
+           groups * fh_divide_up(job.rows, job.block_rows) < 4 * (threads - 1))
+        job.block_rows /= 2;
+    job.blocks = fh_divide_up(job.rows, job.block_rows);
+    fh_parallel_for(groups * job.blocks, threads, attend_blocks, &job);
+}
+
+const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost};

@@ -1,0 +1,171 @@
+/* Resampling: neighbouring lines share their taps, so they go through them together. */
+#include <string.h>
+
+#include "cpu/machine/parallel.h"
+#include "cpu/step.h"
+
+enum { LANES = 8, OPERANDS = FH_EARLIER_POSITIONS + 1, MOST_LINES = 512, MOST_ELEMENTS = 1024 };
+
+/* The outputs are at an element, and the inputs at the start of a line. Strides are in bytes. */
+struct lines {
+    char *data[OPERANDS];
+    int64_t along[OPERANDS], across[OPERANDS];
+    const char *bounds, *sources, *weights;
+    int32_t position_scale;
+};
+
+FH_TEMPLATE int64_t entry_of(const char *table, int64_t number)
+{
+    int64_t entry;
+    memcpy(&entry, table + number * (int64_t)sizeof entry, sizeof entry);
+    return entry;
+}
+
+FH_TEMPLATE int32_t position_at(const char *from)
+{
+    int32_t position;
+    memcpy(&position, from, sizeof position);
+    return position;
+}
+
+FH_TEMPLATE const char *source_of(const struct lines *lines, int operand, int64_t tap)
+{
+    return lines->data[operand] + entry_of(lines->sources, tap) * lines->along[operand];
+}
+
+#define T float
+#define WORD int32_t
+#define TYPED(name) name##_f32
+#include "cpu/interpolation/typed_resample.h"
+#define T double
+#define WORD int64_t
+#define TYPED(name) name##_f64
+#include "cpu/interpolation/typed_resample.h"
+
+enum way { WEIGHS, FINDS_FIRST, FINDS_AGAIN };
+
+struct job {
+    const struct fh_step *step;
+    struct lines lines;
+    enum way way;
+    bool is_double, is_dense;
+    int64_t length;     /* of an output's line */
+    int64_t part_lines; /* how many lines a part has */
+    int64_t parts_along, parts_across;
+};
+
+FH_TEMPLATE void make_elements(enum way way, bool is_double, int lanes, const struct lines *first,
+                               int64_t line, int64_t element)
+{
+    struct lines lines = *first;
+    struct fh_range taps = {entry_of(lines.bounds, element), entry_of(lines.bounds, element + 1)};
+    lines.data[0] += line * lines.across[0] + element * lines.along[0];
+    lines.data[FH_RESAMPLED] += line * lines.across[FH_RESAMPLED];
+    if (way != WEIGHS)
+        lines.data[FH_POSITIONS] +=
+            line * lines.across[FH_POSITIONS] + element * lines.along[FH_POSITIONS];
+    if (way == FINDS_AGAIN)
+        lines.data[FH_EARLIER_POSITIONS] += line * lines.across[FH_EARLIER_POSITIONS];
+    if (way == WEIGHS && is_double)
+        weigh_f64(lanes, &lines, taps);
+    else if (way == WEIGHS)
+        weigh_f32(lanes, &lines, taps);
+    else if (is_double)
+        find_greatest_f64(lanes, &lines, taps, way == FINDS_AGAIN);
+    else
+        find_greatest_f32(lanes, &lines, taps, way == FINDS_AGAIN);
+}
+
+FH_TEMPLATE void make_part(enum way way, bool is_double, const struct lines *lines, int64_t count,
+                           struct fh_range elements)
+{
+    for (int64_t element = elements.begin; element < elements.end; element++) {
+        /* The last lanes go back over some lines, which does no harm. */
+        for (int64_t line = 0; count >= LANES && line < count; line += LANES)
+            make_elements(way, is_double, LANES, lines, fh_min(line, count - LANES), element);
+        for (int64_t line = 0; count < LANES && line < count; line++)
+            make_elements(way, is_double, 1, lines, line, element);
+    }
+}
+
+FH_TEMPLATE void make_part_by(enum way way, const struct job *job, struct lines lines,
+                              int64_t count, struct fh_range elements)
+{
+    if (job->is_double) {
+        make_part(way, true, &lines, count, elements);
+    } else if (job->is_dense) {
+        for (int i = 0; i < OPERANDS; i++)
+            lines.across[i] = sizeof(float); /* now the compiler knows it */
+        make_part(way, false, &lines, count, elements);
+    } else {
+        make_part(way, false, &lines, count, elements);
+    }
+}
+
+static bool has_lines(const struct fh_step *step, int operand)
+{
+    return operand <= FH_RESAMPLED || (step->resampling.takes_greatest && operand >= FH_POSITIONS &&
+                                       operand < step->operand_count);
+}
+
+static void make_parts(void *data, int64_t begin, int64_t end)
+{
+    const struct job *job = data;
+    const struct fh_layout *layout = job->step->layouts;
+    for (int64_t part = begin; part < end; part++) {
+        int64_t first = part % job->parts_along * MOST_ELEMENTS, rest = part / job->parts_along,
+                line = rest % job->parts_across * job->part_lines,
+                count = fh_min(job->part_lines, layout->dims[0] - line);
+        struct fh_range elements = {first, fh_min(first + MOST_ELEMENTS, job->length)};
+        struct lines lines = job->lines;
+        for (int i = 0; i < OPERANDS; i++)
+            if (has_lines(job->step, i))
+                lines.data[i] +=
+                    fh_offset_at(layout, i, rest / job->parts_across * layout->dims[0] + line);
+        if (job->way == WEIGHS)
+            make_part_by(WEIGHS, job, lines, count, elements);
+        else if (job->way == FINDS_FIRST)
+            make_part_by(FINDS_FIRST, job, lines, count, elements);
+        else
+            make_part_by(FINDS_AGAIN, job, lines, count, elements);
+    }
+}
+
+static int64_t cost(const struct fh_step *step)
+{
+    return fh_cost_of(fh_layout_count(step->layouts),
+                      fh_cost_of(step->operands[FH_TAP_SOURCES].view.count, FH_STRIDED_COST));
+}
+
+static void resample(const struct fh_step *step)
+{
+    const struct fh_layout *layout = step->layouts;
+    const struct fh_operand *operands = step->operands;
+    int axis = step->resampling.axis;
+    struct job job = {step,
+                      {.bounds = fh_view_data(&operands[FH_TAP_BOUNDS].view),
+                       .sources = fh_view_data(&operands[FH_TAP_SOURCES].view),
+                       .weights = fh_view_data(&operands[FH_TAP_WEIGHTS].view),
+                       .position_scale = step->resampling.position_scale},
+                      !step->resampling.takes_greatest        ? WEIGHS
+                      : has_lines(step, FH_EARLIER_POSITIONS) ? FINDS_AGAIN
+                                                              : FINDS_FIRST,
+                      operands[0].view.dtype == ACL_DOUBLE,
+                      true,
+                      .length = operands[0].view.dims[axis]};
+    for (int i = 0; i < OPERANDS; i++)
+        if (has_lines(step, i)) {
+            const struct fh_view *view = &operands[i].view;
+            job.lines.data[i] = fh_view_data(view);
+            job.lines.along[i] = view->dims[axis] > 1 ? view->strides[axis] * view->width : 0;
+            job.lines.across[i] = layout->stride_bytes[i][0];
+            job.is_dense &= job.lines.across[i] == view->width;
+        }
+    job.part_lines = job.is_dense ? MOST_LINES : LANES;
+    job.parts_along = fh_divide_up(job.length, MOST_ELEMENTS);
+    job.parts_across = fh_divide_up(layout->dims[0], job.part_lines);
+    fh_parallel_for(fh_layout_count(layout) / layout->dims[0] * job.parts_across * job.parts_along,
+                    fh_threads_for(cost(step)), make_parts, &job);
+}
+
+const struct fh_cpu_step fh_cpu_resample_step = {resample, .cost = cost};

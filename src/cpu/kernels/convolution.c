@@ -1,0 +1,186 @@
+#include ISA_HEADER
+
+#include "cpu/kernels/convolution.h"
+#include "cpu/kernels/floats_of.h"
+
+enum { ROWS = FH_CONVOLVED_ROWS, PARTS = VECTOR_REGISTERS / 8, COLUMNS = PARTS * FLOAT_LANES };
+
+FH_TEMPLATE bool are_adjacent(const int64_t *offsets, int width)
+{
+    int64_t differences = 0;
+    UNROLLED
+    for (int i = 1; i < FLOAT_LANES; i++)
+        differences |= offsets[i] - offsets[0] - i * width;
+    return differences == 0;
+}
+
+FH_TEMPLATE float_vector load_spaced(aclDataType dtype, const char *from, int64_t stride, int count)
+{
+    if (stride == width_of(dtype))
+        return load_floats(dtype, from, count);
+    word_vector words = {0};
+    short_vector halves = {0};
+    UNROLLED
+    for (int i = 0; i < FLOAT_LANES; i++, from += i < count ? stride : 0) {
+        uint32_t bits = 0;
+        memcpy(&bits, from, width_of(dtype));
+        words[i] = bits;
+        halves[i] = (uint16_t)bits;
+    }
+    return dtype == ACL_FLOAT ? (float_vector)words : widened(dtype, (half_vector)halves);
+}
+
+FH_TEMPLATE void pack_as(aclDataType dtype, float *panel, struct fh_listed_columns weights)
+{
+    int64_t stride = weights.column_stride;
+    for (int column = 0; column < weights.columns; column += FLOAT_LANES) {
+        const char *first = weights.data + column * stride;
+        int left = weights.columns - column;
+        for (int term = 0; term < weights.count;) {
+            const char *from = first + weights.offsets[term];
+            if (term + FLOAT_LANES > weights.count ||
+                !are_adjacent(weights.offsets + term, width_of(dtype))) {
+                put_floats(panel + term++ * COLUMNS + column,
+                           load_spaced(dtype, from, stride, left));
+                continue;
+            }
+            float_vector square[FLOAT_LANES];
+            load_turned(square, dtype, from, stride, left, VECTOR_BYTES, FLOAT_LANES * stride);
+            UNROLLED
+            for (int i = 0; i < FLOAT_LANES; i++)
+                put_floats(panel + term++ * COLUMNS + column, square[i]);
+        }
+    }
+}
+
+static void pack(float *panel, const struct fh_listed_columns *weights)
+{
+    WITH_FLOAT_DTYPE(pack_as, weights->dtype, panel, *weights);
+}
+
+struct tiling {
+    float *totals;
+    bool is_first;
+    struct fh_windows windows;
+    const float *panel;
+};
+
+#define EACH_SUM                                                                                   \
+    UNROLLED for (int row = 0; row < rows; row++) UNROLLED for (int part = 0; part < parts; part++)
+
+/* `own` is how many columns have inputs of their own, in a tile of one part, or else 0. */
+FH_TEMPLATE void add_tile(int rows, int parts, int own, const struct tiling *tiling, int first)
+{
+    const char *starts[ROWS];
+    float_vector sums[ROWS][PARTS];
+    UNROLLED
+    for (int row = 0; row < rows; row++) {
+        starts[row] = tiling->windows.data + tiling->windows.rows[first + row];
+        /* Or the compiler adds the three parts of each address again for every term. */
+        __asm__("" : "+r"(starts[row]));
+    }
+    EACH_SUM sums[row][part] = broadcast_float(0);
+    const float *weights = tiling->panel;
+    const int64_t *term = tiling->windows.terms, *end = term + tiling->windows.term_count;
+#pragma GCC unroll 2
+    for (; term < end; term++, weights += COLUMNS) {
+        float_vector columns[PARTS];
+        UNROLLED
+        for (int part = 0; part < parts; part++)
+            columns[part] = floats_at(weights + part * FLOAT_LANES);
+        EACH_SUM
+        {
+            float x;
+            memcpy(&x, starts[row] + *term, sizeof x);
+            sums[row][part] = multiply_add(own ? load_floats(ACL_FLOAT, starts[row] + *term, own)
+                                               : broadcast_float(x),
+                                           columns[part], sums[row][part]);
+        }
+    }
+    float *totals = tiling->totals + first * COLUMNS;
+    if (!tiling->is_first)
+        EACH_SUM sums[row][part] += floats_at(totals + row * COLUMNS + part * FLOAT_LANES);
+    EACH_SUM put_floats(totals + row * COLUMNS + part * FLOAT_LANES, sums[row][part]);
+}
+
+FH_TEMPLATE void add_tiles(int parts, int own, const struct tiling *tiling)
+{
+    int row = 0, count = tiling->windows.row_count;
+    for (; count - row > 4; row += ROWS)
+        add_tile(ROWS, parts, own, tiling, row);
+    if (row < count)
+        add_tile(4, parts, own, tiling, row);
+}
+
+static void add(float *totals, bool is_first, const struct fh_windows *windows, const float *panel)
+{
+    struct tiling tiling = {totals, is_first, *windows, panel};
+    for (int left = windows->columns; left > 0;) {
+        int parts = 1;
+        if (windows->has_own_columns && left >= FLOAT_LANES)
+            add_tiles(1, FLOAT_LANES, &tiling);
+        else if (windows->has_own_columns)
+            add_tiles(1, left, &tiling);
+        else if (PARTS > 2 && left > (PARTS - 1) * FLOAT_LANES)
+            add_tiles(parts = PARTS, 0, &tiling);
+        else if (left > FLOAT_LANES)
+            add_tiles(parts = 2, 0, &tiling);
+        else
+            add_tiles(1, 0, &tiling);
+        left -= parts * FLOAT_LANES;
+        tiling.totals += parts * FLOAT_LANES;
+        tiling.panel += parts * FLOAT_LANES;
+        tiling.windows.data += windows->has_own_columns ? VECTOR_BYTES : 0;
+    }
+}
+
+FH_TEMPLATE void store_listed(aclDataType dtype, char *to, const int64_t *offsets, float_vector v,
+                              int count)
+{
+    char elements[VECTOR_BYTES];
+    store_floats(dtype, elements, v, FLOAT_LANES);
+    for (int i = 0; i < count; i++)
+        memcpy(to + offsets[i], elements + i * width_of(dtype), width_of(dtype));
+}
+
+/* A square of rows and columns, of an output whose columns are apart. */
+FH_TEMPLATE void end_turned(aclDataType dtype, struct fh_listed_columns out, const float *totals,
+                            float_vector bias)
+{
+    float_vector square[FLOAT_LANES];
+    UNROLLED
+    for (int i = 0; i < FLOAT_LANES; i++)
+        square[i] = i < out.count ? floats_at(totals + i * COLUMNS) + bias : bias;
+    transpose_floats(square);
+    bool is_run = out.count >= FLOAT_LANES && are_adjacent(out.offsets, width_of(dtype));
+    for (int i = 0; i < fh_min(out.columns, FLOAT_LANES); i++, out.data += out.column_stride)
+        if (is_run)
+            store_floats(dtype, out.data + out.offsets[0], square[i], FLOAT_LANES);
+        else
+            store_listed(dtype, out.data, out.offsets, square[i],
+                         (int)fh_min(out.count, FLOAT_LANES));
+}
+
+FH_TEMPLATE void end_as(aclDataType dtype, struct fh_listed_columns out, const float *totals,
+                        const float *bias)
+{
+    for (; out.columns > 0; out.columns -= FLOAT_LANES, totals += FLOAT_LANES, bias += FLOAT_LANES,
+                            out.data += FLOAT_LANES * out.column_stride) {
+        struct fh_listed_columns rest = out;
+        if (out.column_stride == width_of(dtype))
+            for (int row = 0; row < out.count; row++)
+                store_floats(dtype, out.data + out.offsets[row],
+                             floats_at(totals + row * COLUMNS) + floats_at(bias), out.columns);
+        else
+            for (; rest.count > 0; rest.count -= FLOAT_LANES, rest.offsets += FLOAT_LANES)
+                end_turned(dtype, rest, totals + (out.count - rest.count) * COLUMNS,
+                           floats_at(bias));
+    }
+}
+
+static void end(const struct fh_listed_columns *out, const float *totals, const float *bias)
+{
+    WITH_FLOAT_DTYPE(end_as, out->dtype, *out, totals, bias);
+}
+
+const struct fh_convolution_kernels OF_ISA(convolutions) = {COLUMNS, pack, add, end};

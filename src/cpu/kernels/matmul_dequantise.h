@@ -1,0 +1,116 @@
+/* Quantised lines as vectors of floats. Each is exactly its integer times its scale. */
+#pragma once
+
+#include "cpu/kernels/floats_of.h"
+#include "math/number.h"
+
+typedef int32_t int_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* A section's scales, one for each piece that it touches, and room for a vector more. */
+enum { SECTION_SCALES = FH_LONGEST_SECTION / FH_PIECE + 1 + FLOAT_LANES };
+
+FH_TEMPLATE word_vector lane_numbers(void)
+{
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (word_vector)load((const char *)numbers);
+}
+
+static __attribute__((noinline)) void repeat_scales(float *to, const struct fh_lines *lines,
+                                                    const char *from, int64_t piece, int count)
+{
+    const struct fh_scales *scales = &lines->scales;
+    for (int i = 0; i < count; i++) {
+        int64_t group = (piece + i) * FH_PIECE / scales->group;
+        to[i] = fh_load_number(scales->dtype, from + group * scales->group_stride).single;
+    }
+}
+
+FH_TEMPLATE void load_scales(float *to, const struct fh_lines *lines, int64_t line, int start,
+                             int depth)
+{
+    const struct fh_scales *scales = &lines->scales;
+    const char *from = scales->data + line * scales->line_stride;
+    uint64_t first = (uint64_t)(scales->first_term + start), piece = first / FH_PIECE;
+    int count = (int)((first + (uint64_t)depth + FH_PIECE - 1) / FH_PIECE - piece);
+    if (scales->group != FH_PIECE || scales->group_stride != 2) {
+        repeat_scales(to, lines, from, (int64_t)piece, count);
+        return;
+    }
+    from += 2 * piece;
+    fetch_soon(from, 4 * FLOAT_LANES * scales->line_stride);
+    /* The last vector overlaps the one before, since a partial one is slow without masks. */
+    for (int i = 0; i < count; i += FLOAT_LANES) {
+        int at = (int)fh_max(0, fh_min(i, count - FLOAT_LANES));
+        put_floats(to + at, widened(scales->dtype, load_halves(from + 2 * at, count)));
+    }
+}
+
+/* INT4 comes quickest with the two halves of a vector interleaved. */
+FH_TEMPLATE float_vector in_weight_order(aclDataType dtype, float_vector v)
+{
+#ifdef HAS_FLOAT_PERMUTES
+    if (dtype == ACL_INT4)
+        return permute_floats(v, lane_numbers() / 2 + lane_numbers() % 2 * 8);
+#endif
+    (void)dtype;
+    return v;
+}
+
+FH_TEMPLATE float_vector in_term_order(aclDataType dtype, float_vector v)
+{
+#ifdef HAS_FLOAT_PERMUTES
+    if (dtype == ACL_INT4)
+        return permute_floats(v, lane_numbers() % 8 * 2 + lane_numbers() / 8);
+#endif
+    (void)dtype;
+    return v;
+}
+
+FH_TEMPLATE float_vector load_weights(aclDataType dtype, const char *from, float scale)
+{
+    if (dtype == ACL_INT8)
+        return __builtin_convertvector((int_vector)load_signed_bytes(from), float_vector) * scale;
+#ifdef HAS_FLOAT_PERMUTES
+    uint64_t nibbles;
+    memcpy(&nibbles, from, sizeof nibbles);
+    float_vector table =
+        __builtin_convertvector((int_vector)(lane_numbers() << 28) >> 28, float_vector) * scale;
+    return permute_floats(table,
+                          (word_vector)((long_vector){0} + nibbles) >> lane_numbers() / 2 * 4);
+#else
+    uint32_t nibbles = 0;
+    memcpy(&nibbles, from, FLOAT_LANES / 2);
+    int_vector tops = (int_vector)(((word_vector){0} + nibbles) << (28 - 4 * lane_numbers()));
+    return __builtin_convertvector(tops >> 28, float_vector) * scale;
+#endif
+}
+
+FH_TEMPLATE int64_t weight_bytes(aclDataType dtype, int64_t terms)
+{
+    return dtype == ACL_INT4 ? terms >> 1 : terms;
+}
+
+FH_TEMPLATE void widen_weights_of(aclDataType dtype, float *to, const struct fh_lines *lines,
+                                  int depth)
+{
+    unsigned phase = (unsigned)(lines->scales.first_term % FH_PIECE);
+    for (int64_t line = 0; line < lines->count; line++, to += depth) {
+        const char *from = lines->data + line * lines->line_stride;
+        float scales[SECTION_SCALES];
+        load_scales(scales, lines, line, 0, depth);
+        for (int term = 0; term < depth; term += FLOAT_LANES) {
+            const char *at = from + weight_bytes(dtype, term);
+            fetch_soon(at, 4 * lines->line_stride);
+            float scale = scales[((unsigned)term + phase) / FH_PIECE];
+            put_floats(to + term, in_term_order(dtype, load_weights(dtype, at, scale)));
+        }
+    }
+}
+
+static void widen_weights(float *to, const struct fh_lines *lines, int depth)
+{
+    if (lines->dtype == ACL_INT4)
+        widen_weights_of(ACL_INT4, to, lines, depth);
+    else
+        widen_weights_of(ACL_INT8, to, lines, depth);
+}

@@ -1,0 +1,48 @@
+/* A product is cut into blocks of its output, each of which one thread makes in its scratch memory.
+ */
+#pragma once
+
+#include "backend/matrices.h"
+
+struct fh_matmul_block {
+    const struct fh_step *step;
+    const struct fh_matrices *matrices;
+    int64_t number; /* in the batch */
+    int64_t row, column, rows, columns;
+};
+
+static inline const struct fh_view *fh_view_of(const struct fh_matmul_block *block,
+                                               const struct fh_matrix *matrix)
+{
+    return &block->step->operands[matrix->operand].view;
+}
+
+static inline char *fh_cell_of(const struct fh_matmul_block *block, const struct fh_matrix *matrix,
+                               int64_t row, int64_t column)
+{
+    const struct fh_view *view = fh_view_of(block, matrix);
+    return fh_view_data(view) +
+           fh_offset_at(&block->matrices->batch, matrix->operand, block->number) +
+           (row * matrix->row_stride + column * matrix->column_stride) * view->width;
+}
+
+/* How to make a block, and the sizes that suit that. */
+struct fh_matmul_method {
+    void (*multiply)(const struct fh_matmul_block *block, char *scratch);
+    int64_t most_rows, most_columns;
+    int64_t row_unit, column_unit;
+};
+
+/* Dense rows in scratch memory. The pitch is in bytes. */
+struct fh_dense_rows {
+    char *data;
+    aclDataType dtype;
+    int64_t pitch;
+};
+
+/* Between those and the part of a matrix that starts at `corner`, in any layout and dtype. The
+ * elements pass through the product's own dtype. */
+void fh_read_rows(struct fh_dense_rows to, const struct fh_step *step, struct fh_matrix part,
+                  const char *corner);
+void fh_write_rows(const struct fh_step *step, struct fh_matrix part, char *corner,
+                   struct fh_dense_rows from);

@@ -1,0 +1,109 @@
+/* Attention: a thread for some columns of a row, with a softmax that is corrected as it goes. */
+#include <cfloat>
+
+#include "cuda/numbers.cuh"
+
+extern "C" {
+#include "plan/attention.h"
+}
+
+namespace foothill
+{
+namespace
+{
+
+constexpr int COLUMNS = 16;
+
+struct attention_kernel {
+    fh_attention attention;
+    fh_attention_rows own;
+    int64_t dims[FH_ATTENTION_RANK], keys, depth;
+
+    static FH_DEVICE float read(const fh_head_rows &rows, fh_row_place at, int64_t column)
+    {
+        return fh_load_number(rows.dtype,
+                              fh_row_at(&rows, at) + column * rows.strides[FH_DEPTH_AXIS])
+            .single;
+    }
+
+    static FH_DEVICE void write(const fh_head_rows &rows, fh_row_place at, int64_t column,
+                                float value)
+    {
+        if (rows.data)
+            fh_store_number(rows.dtype, fh_row_at(&rows, at) + column * rows.strides[FH_DEPTH_AXIS],
+                            fh_single_number(value));
+    }
+
+    FH_DEVICE float score(fh_row_place at, fh_row_place key) const
+    {
+        float term = own.bias.data ? read(own.bias, at, key.row) * attention.bias_scale : 0,
+              sum = 0;
+        if (term == -INFINITY || (own.mask.data && fh_row_at(&own.mask, at)[key.row]))
+            return -INFINITY;
+        for (int64_t i = 0; i < depth; i++)
+            sum = fmaf(read(own.query, at, i), read(own.key, key, i), sum);
+        return fmaf(sum, attention.scale, term);
+    }
+
+    FH_DEVICE void run(place here) const
+    {
+        int64_t parts = (dims[FH_DEPTH_AXIS] + COLUMNS - 1) / COLUMNS, row = here.item() / parts;
+        int64_t first = here.item() % parts * COLUMNS, head = row / dims[FH_ROW_AXIS],
+                group = head / dims[FH_HEAD_AXIS];
+        fh_row_place at = {group / dims[FH_KEY_HEAD_AXIS], group % dims[FH_KEY_HEAD_AXIS],
+                           head % dims[FH_HEAD_AXIS], row % dims[FH_ROW_AXIS]},
+                     key = at;
+        if (at.batch >= dims[FH_BATCH_AXIS])
+            return;
+        fh_range band = fh_band_of(&attention, at.row, at.row, keys);
+        float greatest = -FLT_MAX, sum = 0, totals[COLUMNS] = {};
+        for (key.row = band.begin; key.row < band.end; key.row++) {
+            float x = score(at, key), earlier = greatest;
+            if (x == -INFINITY)
+                continue;
+            greatest = fmaxf(greatest, x);
+            float correction = fh_exp(earlier - greatest), weight = fh_exp(x - greatest);
+            sum = fmaf(sum, correction, weight);
+#pragma unroll
+            for (int i = 0; i < COLUMNS; i++)
+                if (first + i < dims[FH_DEPTH_AXIS])
+                    totals[i] =
+                        fmaf(weight, read(own.value, key, first + i), totals[i] * correction);
+        }
+#pragma unroll
+        for (int i = 0; i < COLUMNS; i++)
+            if (first + i < dims[FH_DEPTH_AXIS])
+                write(own.out, at, first + i, sum == 0 ? 0 : totals[i] / sum);
+        if (first == 0) {
+            write(own.greatest, at, 0, greatest);
+            write(own.sum, at, 0, sum);
+        }
+    }
+};
+
+} // namespace
+
+template <> [[maybe_unused]] constexpr bool needs_many_registers<attention_kernel> = true;
+
+namespace
+{
+
+int run_attention(const stream_context &context, const fh_step &step)
+{
+    const fh_view &out = step.operands[0].view, &key = step.operands[FH_KEY].view;
+    attention_kernel kernel = {step.attention,
+                               fh_attention_rows_of(&step),
+                               {},
+                               key.dims[FH_ROW_AXIS],
+                               key.dims[FH_DEPTH_AXIS]};
+    memcpy(kernel.dims, out.dims, sizeof kernel.dims);
+    int64_t columns = out.dims[FH_DEPTH_AXIS];
+    return launch(context, blocks_for(out.count / columns * fh_divide_up(columns, COLUMNS)),
+                  kernel);
+}
+
+} // namespace
+
+const step_kernels attention_step = {run_attention};
+
+} // namespace foothill

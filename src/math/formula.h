@@ -1,0 +1,138 @@
+/* An elementwise step. math/formulas/ has what each formula does to one element. */
+#pragma once
+
+#include "base/dtype.h"
+#include "math/inline_math.h"
+#include "math/random.h"
+#include "math/update.h"
+
+enum fh_formula {
+    /* These two only move elements, so they work on the step's dtype as it is. */
+    FH_IDENTITY,
+    FH_SELECT, /* a ? b : c, where a is a bool */
+#define DECLARE(dtypes, name, function, inputs, form) FH_##name,
+#include "math/formulas/table.h"
+    FH_FORMULA_COUNT
+};
+
+/* The functions of a back end's library: ROW(name). For float, the inline ones are our own. */
+// clang-format off
+#define FH_INLINE_MATH(ROW) ROW(exp) ROW(log) ROW(tanh) ROW(erf)
+#define FH_LIBRARY_MATH(ROW) \
+    ROW(exp2) ROW(expm1) ROW(log2) ROW(log10) ROW(log1p) ROW(sin) ROW(cos) ROW(tan) ROW(asin) \
+    ROW(acos) ROW(atan) ROW(sinh) ROW(cosh) ROW(asinh) ROW(acosh) ROW(atanh) ROW(erfc)
+#define FH_MATH_OF_ONE(ROW) FH_INLINE_MATH(ROW) FH_LIBRARY_MATH(ROW)
+#define FH_MATH_OF_TWO(ROW) ROW(atan2) ROW(pow) ROW(fmod)
+#define FH_MATH_FUNCTIONS(ROW) FH_MATH_OF_ONE(ROW) FH_MATH_OF_TWO(ROW)
+// clang-format on
+
+#define FH_MATH_CONSTANT(name) FH_MATH_##name,
+enum fh_math { FH_MATH_FUNCTIONS(FH_MATH_CONSTANT) FH_MATH_COUNT, FH_FIRST_OF_TWO = FH_MATH_atan2 };
+
+enum { FH_MAX_INPUTS = 6, FH_MAX_OUTPUTS = 2 };
+
+/* An operand that is not in memory is an iota. Each element of it is its own offset if its dtype
+ * is INT64 or DOUBLE, and whether that is not negative if it is BOOL. */
+struct fh_formula_input {
+    int operand; /* 0 for a constant */
+    aclDataType dtype;
+    union fh_element constant;
+    /* An iota whose elements are uniform in [0, 1), as FLOAT or DOUBLE. Each depends on its own
+     * offset and on the seed and the sequence in constant.x64, and on nothing else. */
+    bool is_random;
+};
+
+/* Tensors are converted to `dtype`, and a result that is no bool is rounded to it on its way to the
+ * output. Constants and random numbers go straight to the type that the formula computes in.
+ *
+ * The outputs have one shape, and either may be the very same view as an input. */
+struct fh_formula_step {
+    enum fh_formula formula;
+    aclDataType dtype;
+    int input_count;
+    int second_output; /* the operand for a formula's second result, or 0 */
+    struct fh_formula_input inputs[FH_MAX_INPUTS];
+};
+
+/* The forms of a formula's function, which formulas/table.h describes. */
+enum fh_form {
+    FH_FORM_PLAIN = 0,
+    FH_FORM_CHEAP = 1 << 0,
+    FH_FORM_TEST = 1 << 1,
+    FH_FORM_CALLS = 1 << 2,
+    FH_FORM_PAIR = 1 << 3,
+    FH_FORM_INLINE = FH_FORM_CALLS | FH_FORM_CHEAP,
+    FH_FORM_CALLS_PAIR = FH_FORM_CALLS | FH_FORM_PAIR,
+};
+
+struct fh_formula_info {
+    fh_dtype_set dtypes;
+    int input_count;
+    enum fh_form form;
+};
+
+static inline struct fh_formula_info fh_formula_info_of(enum fh_formula formula)
+{
+    static const struct fh_formula_info info[] = {
+        {FH_ALL, 1, FH_FORM_PLAIN},
+        {FH_ALL, 3, FH_FORM_PLAIN},
+#define DECLARE(dtypes, name, function, inputs, form) {dtypes, inputs, FH_FORM_##form},
+#include "math/formulas/table.h"
+    };
+    return info[formula];
+}
+
+static inline bool fh_formula_takes(enum fh_formula formula, aclDataType dtype)
+{
+    return fh_dtype_in(dtype, fh_formula_info_of(formula).dtypes);
+}
+
+static inline int fh_input_count(enum fh_formula formula)
+{
+    return fh_formula_info_of(formula).input_count;
+}
+
+static inline int fh_output_count(enum fh_formula formula)
+{
+    return fh_formula_info_of(formula).form & FH_FORM_PAIR ? 2 : 1;
+}
+
+static inline bool fh_gives_bool(enum fh_formula formula)
+{
+    return fh_formula_info_of(formula).form & FH_FORM_TEST;
+}
+
+static inline bool fh_is_transcendental(enum fh_formula formula)
+{
+    return fh_formula_info_of(formula).form & FH_FORM_CALLS;
+}
+
+static inline bool fh_needs_library(enum fh_formula formula, aclDataType dtype)
+{
+    bool is_inline = fh_formula_info_of(formula).form == FH_FORM_INLINE;
+    return fh_is_transcendental(formula) &&
+           fh_dtype_in(dtype, is_inline ? FH_F64 : FH_FLT | FH_F64);
+}
+
+/* What back ends assert of a step. */
+static inline bool fh_fits_its_formula(const struct fh_formula_step *step)
+{
+    return fh_formula_takes(step->formula, step->dtype) &&
+           step->input_count == fh_input_count(step->formula) &&
+           (step->second_output != 0) == (fh_output_count(step->formula) == 2);
+}
+
+/* These are macros because they serve every type. The first two pass a NaN on. */
+#define FH_GREATER(a, b) ((((a) > (b)) | FH_IS_NAN(a)) ? (a) : (b))
+#define FH_LESSER(a, b) ((((a) < (b)) | FH_IS_NAN(a)) ? (a) : (b))
+#define FH_IS_NAN(a) ((a) != (a))
+
+FH_ELEMENT int64_t fh_integer_power(int64_t base, int64_t exponent)
+{
+    if (exponent < 0)
+        return base == 1 || base == -1 ? (exponent % 2 ? base : 1) : 0;
+    uint64_t result = 1;
+    for (uint64_t square = (uint64_t)base; exponent > 0; exponent /= 2, square *= square)
+        result *= exponent % 2 ? square : 1;
+    return (int64_t)result;
+}

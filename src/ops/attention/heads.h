@@ -1,0 +1,51 @@
+/* What the attention operators share: reading their layouts, biases and masks. */
+#pragma once
+
+#include "ops/attention/attention_step.h"
+#include "ops/core/checks.h"
+
+/* A layout's letters are B for the batch, N for the heads, S for the sequence, D for the depth, and
+ * H for the heads and the depth together. */
+struct fh_heads {
+    const char *layout, *out_layout;
+    int64_t groups, each; /* the heads of the keys, and those of the query for each of them */
+};
+
+/* The layout is one of the list's, which ends with NULL. `groups` may be 0, for as many as heads.
+ */
+int fh_find_heads(const char *layout, const char *const *allowed, const char *heads_name,
+                  int64_t heads, int64_t groups, struct fh_heads *found);
+
+/* Gives a tensor of groups * each heads the axes of plan/attention.h. */
+int fh_split_heads(struct fh_call *call, fh_value *tensor, const char *layout, int64_t groups,
+                   int64_t each);
+
+/* The same for the query, key and value, which it checks against each other, and for tensors in the
+ * shape of the output. */
+int fh_split_inputs(struct fh_call *call, const struct fh_heads *heads,
+                    struct fh_attention_values *values);
+int fh_split_output(struct fh_call *call, const struct fh_heads *heads,
+                    const struct fh_attention_values *values, fh_value *out);
+/* For a FLOAT tensor of shape [B, N, S, copies]. */
+int fh_split_statistic(struct fh_call *call, fh_value query, int64_t copies, fh_value *statistic);
+
+/* For an optional bias or mask of rank 2 to 4, which broadcasts to the scores or has more rows or
+ * keys than they do. */
+int fh_split_scores(struct fh_call *call, fh_value query, int64_t keys, fh_value *tensor);
+
+struct fh_sparsity {
+    int64_t mode, before, after;
+};
+
+/* The modes that are bands leave the mask NULL, and add steps that fail the launch unless it is the
+ * triangle. So call this before any store. */
+int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
+                  fh_value *mask);
+
+/* Sets the band. `mask` is what the check left. */
+void fh_set_band(struct fh_attention *attention, struct fh_sparsity sparsity, fh_value mask,
+                 int64_t rows, int64_t keys);
+
+/* Some rows and keys of an optional value that broadcasts to the scores. */
+fh_value fh_part_of_scores(struct fh_call *call, fh_value value, struct fh_range rows,
+                           struct fh_range keys);

@@ -1,0 +1,121 @@
+/* Rotary embedding: each element of the last axis turns with a partner. */
+#include "ops/core/declare.h"
+#include "ops/core/reshape.h"
+
+enum { HALVES, NEIGHBOURS };
+
+struct pair {
+    fh_value first, second;
+};
+
+static struct pair split(struct fh_call *call, fh_value value, int64_t mode)
+{
+    int last = value->view.rank - 1;
+    int64_t half = value->view.dims[last] / 2;
+    if (mode == HALVES)
+        return (struct pair){fh_slice(call, value, last, 0, half),
+                             fh_slice(call, value, last, half, half)};
+    return (struct pair){fh_every_nth(call, value, last, 0, 2, half),
+                         fh_every_nth(call, value, last, 1, 2, half)};
+}
+
+static int check_rotation(const struct fh_call *call, fh_value x, fh_value cos, fh_value sin,
+                          int64_t mode, fh_value out)
+{
+    FH_TRY(fh_check_kept_dtype(call, x, out));
+    FH_TRY(fh_check_same_dtype(cos, x));
+    FH_TRY(fh_check_same_dtype(sin, x));
+    FH_TRY(fh_check_choice("mode", mode, HALVES, NEIGHBOURS, "0 (halves) or 1 (interleaved)"));
+    FH_TRY(fh_check_rank(x, 1, FH_MAX_RANK));
+    FH_TRY(fh_check_rank(cos, 1, x->view.rank));
+    FH_TRY(fh_check_same_shape(out, x));
+    FH_TRY(fh_check_same_shape(sin, cos));
+    FH_TRY(fh_check_broadcasts_to(cos, x->name, x->view.rank, x->view.dims));
+    int64_t length = x->view.dims[x->view.rank - 1];
+    if (length % 2 != 0 || cos->view.dims[cos->view.rank - 1] != length)
+        return FH_REFUSE("%s has shape %s and %s %s; their last sizes must be equal and even",
+                         x->name, fh_shape_text(x).chars, cos->name, fh_shape_text(cos).chars);
+    return 0;
+}
+
+static void store_rotated(struct fh_call *call, struct pair out, struct pair x, struct pair cos,
+                          struct pair sin)
+{
+    fh_store_twice(call, FH_ROTATE, x.first->view.dtype,
+                   FH_VALUES(x.first, x.second, cos.first, cos.second, sin.first, sin.second),
+                   out.first, out.second);
+}
+
+static struct pair swapped(struct pair pair)
+{
+    return (struct pair){pair.second, pair.first};
+}
+
+static void store_embedded(struct fh_call *call, fh_value out, fh_value x, fh_value cos,
+                           fh_value sin, int64_t mode)
+{
+    store_rotated(call, split(call, out, mode), split(call, x, mode), split(call, cos, mode),
+                  split(call, sin, mode));
+}
+
+FH_OPERATOR(aclnnRotaryPositionEmbedding, ("aclnn_rotary_position_embedding.h", FH_FLT), FH_IN(x),
+            FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, mode), FH_CONST_OUT(yOut))
+{
+    FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
+    store_embedded(call, yOut, x, cos, sin, mode);
+    return 0;
+}
+
+/* A matrix chooses the partners in place of `mode`: x * cos + (x @ rotate) * sin. */
+FH_OPERATOR(aclnnRotaryPositionEmbeddingV2, ("aclnn_rotary_position_embedding_v2.h", FH_FLT),
+            FH_IN(x), FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, mode),
+            FH_OPTIONAL_IN(rotateOptional), FH_CONST_OUT(yOut))
+{
+    FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
+    if (!rotateOptional) {
+        store_embedded(call, yOut, x, cos, sin, mode);
+        return 0;
+    }
+    int64_t length = x->view.dims[x->view.rank - 1];
+    FH_TRY(fh_check_listed(call, rotateOptional));
+    FH_TRY(fh_check_shape(rotateOptional, 2, (int64_t[]){length, length}));
+    if (x->view.rank == 1) {
+        x = fh_with_rank(call, x, 2);
+        yOut = fh_with_rank(call, yOut, 2);
+    }
+    fh_value partners = fh_matmul(call, ACL_FLOAT, x, rotateOptional);
+    fh_store(call, yOut,
+             fh_map(call, FH_ADD, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, x, cos),
+                    fh_map(call, FH_MUL, ACL_FLOAT, partners, sin)));
+    return 0;
+}
+
+static void store_summed_product(struct fh_call *call, fh_value out, fh_value left, fh_value right)
+{
+    fh_store_summed(call, out, fh_map(call, FH_MUL, ACL_FLOAT, left, right));
+}
+
+/* Without x, the gradients of cos and sin are not written. */
+FH_OPERATOR(aclnnRotaryPositionEmbeddingGrad, ("aclnn_rotary_position_embedding_grad.h", FH_FLT),
+            FH_IN(dy), FH_IN(cos), FH_IN(sin), FH_OPTIONAL_IN(xOptional), FH_PLAIN(int64_t, mode),
+            FH_CONST_OUT(dxOut), FH_CONST_OUT(dcosOut), FH_CONST_OUT(dsinOut))
+{
+    FH_TRY(check_rotation(call, dy, cos, sin, mode, dxOut));
+    FH_TRY(fh_check_dtype(call, xOptional, FH_DTYPE(dy->view.dtype)));
+    FH_TRY(fh_check_same_shape(xOptional, dy));
+    FH_TRY(fh_check_listed(call, dcosOut));
+    FH_TRY(fh_check_listed(call, dsinOut));
+    FH_TRY(fh_check_same_shape(dcosOut, cos));
+    FH_TRY(fh_check_same_shape(dsinOut, cos));
+    struct pair gradient = split(call, dy, mode);
+    store_rotated(call, swapped(split(call, dxOut, mode)), swapped(gradient),
+                  swapped(split(call, cos, mode)), split(call, sin, mode));
+    if (xOptional) {
+        struct pair x = split(call, xOptional, mode), dsin = split(call, dsinOut, mode);
+        store_summed_product(call, dcosOut, dy, xOptional);
+        store_summed_product(call, dsin.first, gradient.first,
+                             fh_map(call, FH_NEG, ACL_FLOAT, x.second));
+        store_summed_product(call, dsin.second, gradient.second, x.first);
+    }
+    return 0;
+}

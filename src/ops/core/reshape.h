@@ -1,0 +1,45 @@
+/* More views of a value, and what operators with several outputs along an axis share. */
+#pragma once
+
+#include "ops/core/builders.h"
+
+/* A dense copy in the workspace, in another dtype if need be, that steps may change. */
+fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype);
+
+/* The same elements, in row-major order, in another shape. It is a view if the value is dense, as
+ * a temporary is, and else a copy. */
+fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64_t *dims);
+fh_value fh_as_vector(struct fh_call *call, fh_value value);
+/* Writes a value into an output of as many elements and any shape. */
+void fh_store_in_order(struct fh_call *call, fh_value out, fh_value value);
+
+fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int other);
+/* `count` elements of an axis: `first`, `first + step` and so on. */
+fh_value fh_every_nth(struct fh_call *call, fh_value value, int axis, int64_t first, int64_t step,
+                      int64_t count);
+/* One of the diagonals of the matrices in the last two axes, which become one. */
+fh_value fh_matrix_diagonal(struct fh_call *call, fh_value matrices, int64_t diagonal);
+
+/* An iota of INT64: each element's position along one axis of a shape. */
+fh_value fh_positions_along(struct fh_call *call, const struct fh_view *shape, int axis);
+
+/* Checks the shape of the result of reducing some axes of `input`, and gives it input's rank. */
+int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, bool keeps_axes,
+                           fh_value *out);
+
+/* Checks a tensor that holds one number, and gives it the rank 0. */
+int fh_find_number(struct fh_call *call, fh_value *tensor, fh_dtype_set dtypes);
+
+int fh_check_contiguous(fh_value value);
+/* The output is INT64, or INT32 if that can count the elements along an axis of `input`. */
+int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis);
+
+/* Gives a later output the decided size too, as its first. */
+void fh_share_decided_size(struct fh_call *call, fh_value out);
+/* The selected values go to the start of a contiguous output, a parameter. Their number, over
+ * `each`, becomes its size along the axis. */
+void fh_store_packed(struct fh_call *call, fh_value out, int axis, fh_value values, fh_value mask,
+                     int64_t each);
+
+/* Passes an output that is absent. */
+int fh_check_outputs_apart(fh_value output, fh_value other);

@@ -1,0 +1,177 @@
+/* A step: one step of validated work, as plain data that any back end can run. */
+#pragma once
+
+#include "base/integers.h"
+#include "base/invariant.h"
+#include "math/formula.h"
+#include "plan/layout.h"
+#include "plan/parameters.h"
+#include "plan/spatial.h"
+
+enum fh_step_kind {
+#define KIND(constant, name, ...) constant,
+#include "plan/kinds.def"
+    FH_STEP_KIND_COUNT
+};
+
+struct fh_step;
+
+/* Gets a range of addresses, and returns true to stop. */
+typedef bool (*fh_range_visitor)(void *data, struct fh_range addresses);
+
+struct fh_step_info {
+    const char *name;
+    void (*arrange)(struct fh_step *step); /* sets the layouts; NULL for a step that has none */
+    int counted_operand;                   /* whose elements are the step's amount of work */
+    bool has_indices;                      /* so it can fault */
+    bool moves_bytes;                      /* for a call of the runtime, not for an operator */
+    /* Visits the elements of an FH_PARTLY_USED input that reach the result. The FH_SELECTOR
+     * operands are in host memory. */
+    void (*visit_reads)(const struct fh_step *step, int operand, fh_range_visitor visit,
+                        void *data);
+};
+
+FH_SHARED extern const struct fh_step_info fh_step_kinds[FH_STEP_KIND_COUNT];
+
+enum fh_access {
+    FH_READ = 1 << 0,
+    FH_WRITE = 1 << 1,
+    FH_INDEXED = 1 << 2, /* only the elements that the index selects */
+    /* An input that needs no copy if it is the output, element for element. */
+    FH_MAY_BE_OUTPUT = 1 << 3,
+    /* An input of which only some elements reach the result. */
+    FH_PARTLY_USED = 1 << 4,
+    /* An input that a card would read, and that no kernel here does. */
+    FH_ONLY_CHECKED = 1 << 5,
+    /* A mask whose values decide which elements of the FH_PARTLY_USED inputs count. */
+    FH_SELECTOR = 1 << 6,
+};
+
+/* Where an operand's memory is from, if not from one of the call's tensors. */
+enum { FH_FROM_NOWHERE = -1, FH_FROM_WORKSPACE = -2, FH_FROM_CONSTANTS = -3 };
+
+struct fh_operand {
+    const char *name; /* the parameter of the public call */
+    unsigned access;  /* 0 for an operand that is not in memory */
+    int source;       /* the position of a tensor in the plan, or one of the above */
+    /* Of a tensor, how many steps had run when it held what is read: 0 for an input as the
+     * launch found it. Of the workspace, which temporary it is. */
+    int version;
+    struct fh_view view;
+};
+
+struct fh_step {
+    const char *call;
+    enum fh_step_kind kind;
+    unsigned axes; /* a bit for each that the step works along */
+    union {
+        union fh_element value;
+        struct fh_formula_step elementwise;
+        enum fh_update update;
+        struct fh_selection selection;
+        struct fh_nonzero nonzero;
+        struct fh_convolution convolution;
+        struct fh_resampling resampling;
+        struct fh_sorting sorting;
+        struct fh_sweeping sweeping;
+        struct fh_reduction reduction;
+        struct fh_matmul matmul;
+        struct fh_attention attention;
+        struct fh_normalisation normalisation;
+    };
+    char *scratch; /* set at launch, for a back end that asked for some */
+    int64_t scratch_bytes;
+    bool is_pageable; /* of a memset's target */
+
+    /* The output, then the inputs. An output that is also the first input stands once. */
+    int operand_count;
+    struct fh_operand operands[FH_MAX_OPERANDS];
+
+    /* Put has a layout for each operand, in logical order. The others have the strides of every
+     * operand in each layout. A step along axes has the other axes in the first, and those in the
+     * second. The first of a selection covers its dense operand. */
+    struct fh_layout layouts[3];
+};
+
+enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
+
+/* The values and the mask have one shape. The count is an INT64 that is written. */
+enum { FH_SELECT_VALUES = 1, FH_SELECT_MASK, FH_SELECT_COUNT };
+
+enum { FH_OUTER, FH_ALONG };
+
+/* What an index must satisfy. */
+struct fh_index_rule {
+    const char *name;
+    int64_t bound;
+    bool allows_negative;
+    bool is_list; /* of a mask's elements */
+};
+
+/* An index out of range, found while a step ran. The step then changed nothing. */
+struct fh_fault {
+    const char *call;
+    uint64_t launch; /* the number that the runtime gave the launch */
+    int64_t position;
+    int64_t index;
+    struct fh_index_rule rule;
+    const char *cause; /* instead, of a failure that is about no index */
+};
+
+/* "index[2] is 9, outside [-4, 4)" */
+struct fh_text fh_fault_text(const struct fh_fault *fault);
+
+/* Steps are large and launches are short, so these write only the fields in use. */
+static inline void fh_step_begin(struct fh_step *step, const char *call, enum fh_step_kind kind)
+{
+    step->call = call;
+    step->kind = kind;
+    step->scratch_bytes = 0;
+    step->operand_count = 0;
+}
+
+static inline void fh_step_add(struct fh_step *step, const char *name, unsigned access,
+                               const struct fh_view *view)
+{
+    FH_ASSERT(step->operand_count < FH_MAX_OPERANDS);
+    struct fh_operand *operand = &step->operands[step->operand_count++];
+    operand->name = name;
+    operand->access = access;
+    operand->source = FH_FROM_NOWHERE;
+    operand->view = *view;
+}
+
+/* Sets the layouts from the operands, of a step that has something to do. */
+FH_SHARED void fh_step_arrange(struct fh_step *step);
+
+/* A whole step, of a transfer. */
+FH_SHARED void fh_step_copy_of_bytes(struct fh_step *step, const char *call, char *to,
+                                     const char *from, int64_t bytes);
+
+static inline const struct fh_view *fh_step_output(const struct fh_step *step)
+{
+    return &step->operands[0].view;
+}
+
+/* The input of a kernel that has one. */
+static inline const struct fh_view *fh_step_input(const struct fh_step *step)
+{
+    return &step->operands[step->operand_count - 1].view;
+}
+
+static inline bool fh_step_is_indexed(const struct fh_step *step)
+{
+    return fh_step_kinds[step->kind].has_indices;
+}
+
+/* The operand that the indices count in. */
+static inline int fh_indexed_operand(const struct fh_step *step)
+{
+    return step->kind == FH_STEP_GATHER;
+}
+
+/* The number of elements written, or of updates made. Back ends see no step without any. */
+static inline int64_t fh_step_count(const struct fh_step *step)
+{
+    return step->operands[fh_step_kinds[step->kind].counted_operand].view.count;
+}
