@@ -50,6 +50,7 @@ if(FOOTHILL_SANITIZE)
   target_link_options(foothill_options INTERFACE ${sanitize})
 endif()
 
+include(cmake/operator_headers.cmake)
 add_subdirectory(src)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" include/*.h)

@@ -60,13 +60,6 @@ file(GLOB meta_sources CONFIGURE_DEPENDS meta/*.c meta/*.cpp)
 foothill_library(nnopbase ${meta_sources})
 target_link_libraries(nnopbase PUBLIC ascendcl)
 
-# Every operator's definition sees its prototype, so that the two cannot differ.
-file(GLOB operator_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include/aclnnop" ../include/aclnnop/*.h)
-foreach(header IN LISTS operator_headers)
-  string(APPEND every_operator "#include \"aclnnop/${header}\"\n")
-  file(CONFIGURE OUTPUT "${FOOTHILL_TOOLKIT}/include/aclnnop/level2/${header}" CONTENT "#include \"../${header}\"\n")
-endforeach()
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/every_operator.h" CONTENT "${every_operator}")
 file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.c)
 foothill_library(opapi ${operator_sources})
 target_include_directories(opapi PRIVATE "${PROJECT_BINARY_DIR}/generated")

@@ -1,6 +1,6 @@
 # Writes every_call.h for test_arguments.c: each public call, with a drawing function of that file in
 # place of each parameter.
-file(GLOB headers CONFIGURE_DEPENDS ../../include/*/*.h)
+file(GLOB headers "${FOOTHILL_TOOLKIT}/include/*/*.h")
 set(name "[A-Za-z0-9_]+")
 set(calls "")
 foreach(header IN LISTS headers)
