@@ -5,7 +5,7 @@ CMAKE_FLAGS ?=
 RANKS ?= 4
 SRC ?= examples/busiest_hour.c
 
-# Pass PYTHON=... to use an interpreter that has python/requirements.txt already.
+# Pass PYTHON=... to use an interpreter that has requirements/test.txt already.
 OWN_PYTHON := .python/bin/python
 PYTHON ?= $(OWN_PYTHON)
 # And NPU_PYTHON=... to use one that has PyTorch's CPU build and the torch-npu wheel.
@@ -31,11 +31,11 @@ c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)
 
 # llama-cpp-python leaves its CANN library out of the folder that it loads from.
 with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64:$$(echo $(CURDIR)/.python-llama/lib/*/site-packages/lib)" \
-	PYTHONPATH=python .python-llama/bin/python
+	PYTHONPATH=examples .python-llama/bin/python
 
 # Each worker holds PyTorch, so memory limits their number.
 pytest = $(PYTHON) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
-chosen_tests = $(FAMILY:%=tests/conformance/test_%.py) $(value ARGS)
+chosen_tests = $(FAMILY:%=tests/conformance/ops/%) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 

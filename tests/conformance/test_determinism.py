@@ -8,7 +8,7 @@ from acl import Layout
 from calls import Out, Rng, Scalar, call
 from cases import Buffer
 from conftest import CONFIGURATIONS
-from test_attention import training
+from ops.attention.test_attention import training
 
 X = Rng().values((1300, 1100), torch.float32)
 COLUMN, ROW = Out((1300, 1), X.dtype), Out((1, 1100), X.dtype)

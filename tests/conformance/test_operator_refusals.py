@@ -9,22 +9,21 @@ import torch
 
 import acl
 import composed
-import test_indexing
-import test_movers
-import test_reductions
 from acl import DTYPE_CODES, Layout
 from calls import ACCEPTED, TABLE, Call, Out, Placed, Rng, Scalar, with_in_place
 from formulas import ROWS
+from ops.indexing import test_indexing
+from ops.reduction import test_reductions
+from ops.shape import test_copies
 from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
 
-for path in sorted(Path(__file__).parent.glob("test_*.py")):
-    if "random_cases(__name__)" in path.read_text() and path.stem != __name__:
-        importlib.import_module(path.stem)
+for path in sorted(Path(__file__).parent.glob("ops/*/test_*.py")):
+    importlib.import_module(f"ops.{path.parent.name}.{path.stem}")
 
 NAMES = with_in_place(
     [
         *ROWS,
-        *test_movers.CASES,
+        *test_copies.CASES,
         *test_indexing.CASES,
         *composed.CASES,
         *test_reductions.CASES,
@@ -70,7 +69,7 @@ def valid_arguments(name, *seed):
     elif composed.case_of(name):
         arguments, _ = composed.case_of(name).draw(rng, dtype)
     else:
-        cases = test_movers.CASES | test_indexing.CASES
+        cases = test_copies.CASES | test_indexing.CASES
         arguments, _ = (cases.get(name) or cases[base])(rng, dtype)
     return arguments[: len(acl.OPERATORS["aclnn" + name])]
 

@@ -5,17 +5,17 @@ import os
 import pytest
 import torch
 
-import test_elementwise
-import test_indexing
-import test_movers
-import test_reductions
 from calls import ACCEPTED, LargeRng, Out, Rng, Scalar, assert_same, call, with_in_place
 from cases import FLOATS
+from ops.elementwise import test_elementwise
+from ops.indexing import test_indexing
+from ops.reduction import test_reductions
+from ops.shape import test_copies
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
 DRAWS = int(os.environ.get("DRAWS", "4"))
-MOVERS = {**test_movers.CASES, **test_indexing.CASES}
+MOVERS = {**test_copies.CASES, **test_indexing.CASES}
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_fill_frac_and_put(rng):
 
 
 @pytest.mark.parametrize("name", with_in_place(MOVERS))
-def test_movers_and_indexing(rng, name):
+def test_copies_and_indexing(rng, name):
     draw = MOVERS.get(name) or MOVERS[name.removeprefix("Inplace")]
     for dtype in rng.choices(ACCEPTED[name], k=DRAWS):
         arguments, expected = draw(rng, dtype)

@@ -8,7 +8,7 @@ import torch
 from acl import AclError
 from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
-from test_sorting import exactly, with_ties
+from ops.sorting.test_sorting import exactly, with_ties
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 

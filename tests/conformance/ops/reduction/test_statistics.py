@@ -9,7 +9,7 @@ import torch
 from acl import AclError
 from calls import Out, Rng, Scalar, call
 from composed import case, random_cases, rounded, widened
-from test_sorting import exactly, lines
+from ops.sorting.test_sorting import exactly, lines
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 

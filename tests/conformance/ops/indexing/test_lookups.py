@@ -6,8 +6,8 @@ import torch
 from acl import AclError, Layout
 from calls import Out, Placed, Rng, Scalar, call, moved
 from composed import case, random_cases
-from test_sorting import exactly
-from test_special import exact_case
+from ops.elementwise.test_special import exact_case
+from ops.sorting.test_sorting import exactly
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 I64 = torch.int64
