@@ -103,7 +103,7 @@ test-pytorch: python python-npu
 # The tests of results, under the checker. Some have a bad index or value on purpose.
 test-checked: python
 	@$(call build,$(BUILD))
-	"$$FOOTHILL_TOOLKIT/bin/foothill" check --suppress index-out-of-range,fill-value,refused-call \
+	"$$FOOTHILL_TOOLKIT/bin/foothill" check --suppress index-out-of-range,invalid-data,fill-value,refused-call \
 		$(pytest) -m results $(chosen_tests)
 
 # Installs nothing, and uses the machine's own Python unless PYTHON is given.

@@ -77,6 +77,8 @@ struct fh_backend {
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_step *step);
 
+    /* In phase one: whether it runs a coarse step itself, and needs no decomposition. */
+    bool (*takes_whole)(const struct fh_step *step);
     /* In phase one. Refuses a step that it cannot run, and may ask for scratch memory. */
     int (*prepare)(const struct fh_step *step, int64_t *scratch_bytes);
 

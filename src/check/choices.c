@@ -47,12 +47,15 @@ int64_t fh_find_unwritten_choice(struct fh_written *written, const struct fh_ste
         return search.found;
     }
     /* A scatter passes on all that it would not replace if it worked in place. */
-    struct fh_step in_place = *step;
-    in_place.operands[0].view = step->operands[operand].view;
-    fh_step_arrange(&in_place);
-    struct fh_region whole = search.replaced = fh_region_of(fh_step_output(&in_place));
-    if (fh_select_region(&search.replaced, &in_place))
+    struct fh_step *in_place = malloc(fh_steps_bytes(step, 1));
+    if (!in_place)
+        return 0;
+    fh_clone_steps(in_place, step, 1)->operands[0].view = step->operands[operand].view;
+    fh_step_arrange(in_place);
+    struct fh_region whole = search.replaced = fh_region_of(fh_step_output(in_place));
+    if (fh_select_region(&search.replaced, in_place))
         fh_any_run(&whole, search_run, &search);
+    free(in_place);
     free(search.replaced.runs);
     return search.found;
 }

@@ -59,6 +59,7 @@ static const struct {
         {"no-device",
          "Call aclrtSetDevice or aclrtSetCurrentContext on each thread that uses the runtime."},
     [FH_INDEX_OUT_OF_RANGE] = {"index-out-of-range", "Correct the index, or whatever computed it."},
+    [FH_INVALID_DATA] = {"invalid-data", "Correct the tensor's values, or whatever computed them."},
     [FH_COLLECTIVE_FAILED] = {"collective-failed",
                               "Make every rank issue the same operations in the same order, or see "
                               "why the rank that is named stopped."},

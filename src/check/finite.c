@@ -31,13 +31,13 @@ static bool find_from(const struct fh_view *view, const char *data, int axis,
 }
 
 /* The first of the tensors with this access that has such an element. */
-static const struct fh_operand *find(const struct fh_checked_stream *stream,
-                                     const struct fh_plan *plan, unsigned access,
-                                     struct sighting *found)
+static const struct fh_argument *find(const struct fh_checked_stream *stream,
+                                      const struct fh_plan *plan, unsigned access,
+                                      struct sighting *found)
 {
     for (int i = 0; i < plan->argument_count; i++) {
-        const struct fh_operand *tensor = &plan->arguments[i].operand;
-        struct fh_view view = tensor->view;
+        const struct fh_argument *tensor = &plan->arguments[i];
+        struct fh_view view = *tensor->view;
         if (!(tensor->access & access) || view.count == 0 || view.rank > FH_MAX_RANK ||
             !fh_dtype_in(view.dtype, FH_INEXACT))
             continue;
@@ -71,12 +71,12 @@ FH_OFF_PATH void fh_check_outputs_finite(struct fh_checked_stream *stream,
                                          const struct fh_plan *plan)
 {
     struct sighting found;
-    const struct fh_operand *tensor =
+    const struct fh_argument *tensor =
         catch_up(stream) ? find(stream, plan, FH_WRITE, &found) : NULL;
     if (tensor)
         fh_find(FH_NON_FINITE, tensor->name, (struct fh_witness[]){{"In", fh_this_site()}, {0}},
                 "%s has only finite inputs, and makes %s%s %s.", fh_current_call(), tensor->name,
-                fh_list_text(found.position, tensor->view.rank).chars,
+                fh_list_text(found.position, tensor->view->rank).chars,
                 isnan(found.value) ? "NaN"
                 : found.value > 0  ? "infinity"
                                    : "minus infinity");

@@ -32,7 +32,7 @@ struct checking {
     /* The step with its indices or mask in host memory, where those are needed and can be had. */
     const struct fh_step *known;
     int count;
-    struct use uses[FH_MAX_OPERANDS + 1];
+    struct use *uses; /* for the caller of list_uses to free */
 };
 
 static bool is_transfer(const struct fh_step *step)
@@ -53,7 +53,6 @@ static void add_use(struct checking *checking, int operand, const char *name, un
                                       .block = block,
                                       .region = fh_region_of(view)};
     if (!block->is_freed) {
-        FH_ASSERT(checking->count < (int)FH_COUNT_OF(checking->uses));
         checking->uses[checking->count++] = (struct use){access, kind, operand};
     } else if (is_transfer(checking->step)) { /* an operator's were seen by fh_check_place */
         fh_find(FH_USE_AFTER_FREE, name,
@@ -71,6 +70,9 @@ static void list_uses(struct checking *checking)
     const struct fh_step *step = checking->step;
     int count = step->operand_count;
     unsigned output_kind = step->operands[0].access;
+    /* If memory is short, the step goes unchecked. */
+    if (!(checking->uses = malloc(((size_t)count + 1) * sizeof *checking->uses)))
+        return;
     /* A scatter that is given one view as input and output works in place. */
     if (step->kind == FH_STEP_SCATTER && !fh_is_index(step, count - 1) &&
         fh_same_elements(fh_step_output(step), fh_step_input(step)))
@@ -141,18 +143,21 @@ static void check_uses(struct checking *checking)
 /* For a step whose indices or mask are in memory that the host cannot read. */
 static FH_OFF_PATH void check_with_copies(struct checking *checking)
 {
-    struct fh_step step = *checking->step;
-    char *copies[FH_MAX_OPERANDS] = {NULL};
-    bool is_known = true;
-    for (int i = 0; is_known && i < step.operand_count; i++)
-        if (fh_makes_choices(&step, i) && step.operands[i].access)
-            is_known = (copies[i] = fh_fetch(checking->stream, &step.operands[i].view)) != NULL;
-    checking->known = is_known ? &step : NULL;
+    int count = checking->step->operand_count;
+    struct fh_step *step = malloc(fh_steps_bytes(checking->step, 1));
+    char **copies = calloc((size_t)count, sizeof *copies);
+    bool is_known = step && copies && fh_clone_steps(step, checking->step, 1);
+    for (int i = 0; is_known && i < count; i++)
+        if (fh_makes_choices(step, i) && step->operands[i].access)
+            is_known = (copies[i] = fh_fetch(checking->stream, &step->operands[i].view)) != NULL;
+    checking->known = is_known ? step : NULL;
     narrow_indexed(checking);
     check_uses(checking);
     checking->known = NULL;
-    for (int i = 0; i < step.operand_count; i++)
+    for (int i = 0; copies && i < count; i++)
         free(copies[i]);
+    free(copies);
+    free(step);
 }
 
 static bool is_pinned(const struct fh_queued_access *access)
@@ -202,6 +207,7 @@ static void check_after_launch(struct checking *checking)
                                    checking->step->kind == FH_STEP_TRANSFER);
     }
     for_pinned(checking, fh_lay_poison);
+    free(checking->uses);
 }
 
 /* Each step goes to the back end alone, so that the next is checked with what it wrote. The lock
@@ -257,10 +263,10 @@ static void check_buffer(struct fh_checked_stream *stream, const struct fh_site 
                          const struct fh_buffer *buffer)
 {
     struct fh_view view = fh_view_of_bytes(buffer->data, buffer->bytes);
-    struct fh_step step;
-    fh_step_begin(&step, fh_current_call(), FH_STEP_COPY);
-    fh_step_add(&step, buffer->name, buffer->access, &view);
-    check_without_waiting(stream, site, &step);
+    struct fh_step_storage storage;
+    struct fh_step *step = fh_step_begin(&storage, fh_current_call(), FH_STEP_COPY);
+    fh_step_add(step, buffer->name, buffer->access, &view);
+    check_without_waiting(stream, site, step);
 }
 
 void fh_check_host_task(struct fh_checked_stream *stream, const struct fh_buffer *buffers,
@@ -295,6 +301,7 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
     for (int i = 0; i < checking.count; i++)
         fh_lift_guards(checking.uses[i].access.region.span, true);
     check_uses(&checking);
+    free(checking.uses);
     pthread_mutex_unlock(&fh_check_lock);
     return backend->transfer(ordinal, step);
 }
@@ -302,7 +309,10 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
 void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault)
 {
     stream->failed_launch = fault->launch;
-    fh_find(fault->cause ? FH_COLLECTIVE_FAILED : FH_INDEX_OUT_OF_RANGE, NULL,
+    fh_find(fault->cause       ? FH_COLLECTIVE_FAILED
+            : fault->assertion ? FH_INVALID_DATA
+                               : FH_INDEX_OUT_OF_RANGE,
+            NULL,
             (struct fh_witness[]){{"In", stream->launches[fault->launch % FH_KEPT_LAUNCHES]}, {0}},
             "%s %s: %s.", fault->call, fault->cause ? "failed" : "changed nothing",
             fh_fault_text(fault).chars);

@@ -125,6 +125,7 @@ const struct fh_backend fh_cpu_backend = {
     .release = release,
     .paging = &fh_cpu_paging,
     .transfer = transfer,
+    .takes_whole = fh_cpu_takes_whole,
     .prepare = fh_cpu_prepare,
     .queue_create = fh_cpu_queue_create,
     .queue_destroy = fh_cpu_queue_destroy,

@@ -7,7 +7,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/queue.h>
 
 #include "base/error.h"
@@ -365,6 +364,7 @@ static void run_steps(struct fh_queue *queue, const struct fh_step *steps, int c
         fault.call = step->call;
         fault.launch = launch;
         fault.cause = NULL;
+        fault.assertion = step->kind == FH_STEP_ASSERT ? step->assertion : NULL;
         queue->owner.on_fault(queue->owner.owner, &fault);
         return;
     }
@@ -406,15 +406,14 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_step *steps, int
         if (runs_now)
             return 0;
     }
-    size_t bytes = (size_t)count * sizeof *steps;
-    struct steps_task *task = malloc(sizeof *task + bytes);
+    struct steps_task *task = malloc(sizeof *task + fh_steps_bytes(steps, count));
     if (task) {
         task->task = (struct task){.function = run_steps_task, task, .only_computes = true};
         measure_task(&task->task, steps, count);
         task->queue = queue;
         task->launch = launch;
         task->count = count;
-        memcpy(task->steps, steps, bytes);
+        fh_clone_steps(task->steps, steps, count);
     }
     return enqueue(queue, (struct task *)task, NULL);
 }

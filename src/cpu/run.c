@@ -13,6 +13,12 @@ int64_t fh_cpu_cost(const struct fh_step *step)
     return kinds[step->kind]->cost(step);
 }
 
+bool fh_cpu_takes_whole(const struct fh_step *step)
+{
+    const struct fh_cpu_step *kernels = kinds[step->kind];
+    return kernels && (!kernels->takes || kernels->takes(step));
+}
+
 int fh_cpu_prepare(const struct fh_step *step, int64_t *scratch_bytes)
 {
     const struct fh_cpu_step *kernels = kinds[step->kind];
@@ -24,15 +30,15 @@ int fh_cpu_prepare(const struct fh_step *step, int64_t *scratch_bytes)
 
 int fh_cpu_open_library(enum fh_step_kind kind)
 {
-    return kinds[kind]->open_library ? kinds[kind]->open_library() : 0;
+    return kinds[kind] && kinds[kind]->open_library ? kinds[kind]->open_library() : 0;
 }
 
 static bool run(const struct fh_cpu_step *kernels, const struct fh_step *step,
                 struct fh_fault *fault)
 {
-    FH_ASSERT(!kernels->run == fh_step_is_indexed(step));
+    FH_ASSERT(!kernels->run == fh_step_can_fault(step));
     if (!kernels->run)
-        return kernels->run_with_indices(step, fault);
+        return kernels->run_or_fault(step, fault);
     kernels->run(step);
     return true;
 }

@@ -9,3 +9,4 @@ int fh_cpu_open_library(enum fh_step_kind kind);
 
 /* False after a fault, whose `call` and `launch` are left to the caller. */
 bool fh_cpu_run(const struct fh_step *step, struct fh_fault *fault);
+bool fh_cpu_takes_whole(const struct fh_step *step);

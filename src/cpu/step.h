@@ -4,10 +4,11 @@
 #include "plan/step.h"
 
 struct fh_cpu_step {
-    /* On the calling thread and, if the step is large, on the thread pool. A kind with indices has
-     * the second, which is false after a fault and leaves its `call` and `launch` to the caller. */
+    /* On the calling thread and, if the step is large, on the thread pool. A kind that can fault
+     * has the second, which is false after a fault and leaves its `call` and `launch` to the
+     * caller. */
     void (*run)(const struct fh_step *step);
-    bool (*run_with_indices)(const struct fh_step *step, struct fh_fault *fault);
+    bool (*run_or_fault)(const struct fh_step *step, struct fh_fault *fault);
     /* In the units of fh_threads_for. */
     int64_t (*cost)(const struct fh_step *step);
     /* Optional. The first fails if the kind's library is missing. Without the second, every step
@@ -16,11 +17,17 @@ struct fh_cpu_step {
     bool (*needs_library)(const struct fh_step *step);
     /* Optional: how much of the workspace it needs. */
     int64_t (*scratch_bytes)(const struct fh_step *step);
+    /* Optional, for a coarse kind: false for a step that needs its decomposition. */
+    bool (*takes)(const struct fh_step *step);
     /* So it does not need the default floating-point state, which takes some cycles to read. */
     bool only_moves_bytes;
 };
 
 #define KIND(constant, name, ...) extern const struct fh_cpu_step fh_cpu_##name##_step;
+/* A weak symbol that nothing defines has the address NULL. */
+#define COARSE(constant, name, ...)                                                                \
+    extern const struct fh_cpu_step fh_cpu_##name##_step                                           \
+        __attribute__((weak, visibility("hidden")));
 #include "plan/kinds.def"
 
 /* An element that is handled alone takes about as long as this many bytes of a vector loop. */

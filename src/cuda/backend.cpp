@@ -206,14 +206,21 @@ int transfer(int device, const fh_step *step)
 
 int supports(fh_step_kind kind)
 {
-    return step_of(kind).open_library ? step_of(kind).open_library() : 0;
+    const step_kernels *kernels = kernels_of(kind);
+    return kernels && kernels->open_library ? kernels->open_library() : 0;
+}
+
+bool takes_whole(const fh_step *step)
+{
+    const step_kernels *kernels = kernels_of(step->kind);
+    return kernels && (!kernels->takes || kernels->takes(step));
 }
 
 int prepare(const fh_step *step, int64_t *bytes)
 {
     *bytes = 0;
     FH_TRY(supports(step->kind));
-    const step_kernels &runner = step_of(step->kind);
+    const step_kernels &runner = *kernels_of(step->kind);
     return runner.measure_scratch ? runner.measure_scratch(*step, bytes) : 0;
 }
 
@@ -230,6 +237,7 @@ constexpr fh_backend make_table()
     table.allocate = allocate;
     table.release = release;
     table.transfer = transfer;
+    table.takes_whole = takes_whole;
     table.prepare = prepare;
     table.queue_create = queue_create;
     table.queue_destroy = queue_destroy;

@@ -206,7 +206,7 @@ struct error_predicate {
 
     explicit error_predicate(const stream_context &context)
         : state(context.state), launch(context.launch), if_stopped(context.stops_on_fault),
-          if_failed(context.follows_indices), if_bad(context.is_guarded)
+          if_failed(context.follows_fault_check), if_bad(context.is_guarded)
     {
     }
 

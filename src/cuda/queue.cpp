@@ -6,7 +6,6 @@
 
 #include <memory>
 #include <unistd.h>
-#include <vector>
 
 #include "cuda/host_queue.h"
 #include "cuda/stream_context.h"
@@ -184,9 +183,9 @@ int run_steps(fh_queue *queue, const fh_step *steps, int count, uint64_t launch)
     context.blas = &queue->blas;
     context.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
     for (int i = 0; i < count; i++) {
-        FH_ASSERT(launch != 0 || !fh_step_is_indexed(&steps[i]));
-        FH_TRY(step_of(steps[i].kind).run(context, steps[i]));
-        context.follows_indices = context.follows_indices || fh_step_is_indexed(&steps[i]);
+        FH_ASSERT(launch != 0 || !fh_step_can_fault(&steps[i]));
+        FH_TRY(kernels_of(steps[i].kind)->run(context, steps[i]));
+        context.follows_fault_check = context.follows_fault_check || fh_step_can_fault(&steps[i]);
     }
     return 0;
 }
@@ -280,8 +279,9 @@ int submit_steps(fh_queue *queue, const fh_step *steps, int count, uint64_t laun
     if (queue->backlog.is_idle())
         return on_device(queue, [&] { return run_steps(queue, steps, count, launch); });
     return postpone(queue, [&] {
-        return [=, kept = std::vector<fh_step>(steps, steps + count)] {
-            return run_steps(queue, kept.data(), count, launch);
+        std::shared_ptr<char[]> memory(new char[fh_steps_bytes(steps, count)]);
+        return [queue, count, launch, memory, kept = fh_clone_steps(memory.get(), steps, count)] {
+            return run_steps(queue, kept, count, launch);
         };
     });
 }
@@ -326,8 +326,9 @@ int event_wait(fh_backend_event *event, fh_deadline deadline)
     cudaEvent_t handle = event->event.get();
     FH_TRY(event->queue->backlog.wait(event->ticket, deadline));
     FH_TRY(on_device(event->queue, [&] {
-        return deadline == FH_NEVER ? status_of(cudaEventSynchronize(handle), "cudaEventSynchronize")
-                                    : poll(deadline, [&] { return cudaEventQuery(handle); });
+        return deadline == FH_NEVER
+                   ? status_of(cudaEventSynchronize(handle), "cudaEventSynchronize")
+                   : poll(deadline, [&] { return cudaEventQuery(handle); });
     }));
     read_errors(event->queue);
     return 0;

@@ -50,9 +50,10 @@ struct stream_context {
     error_ring *errors;
     uint64_t launch;
     bool stops_on_fault;
-    bool follows_indices; /* an earlier step of the launch can fault, which would drop this one */
-    bool is_guarded;      /* kernels do nothing while the state has a bad position */
-    void **blas;          /* the stream's cuBLAS handle, once it has needed one */
+    bool follows_fault_check; /* an earlier step of the launch can fault, which would drop this one
+                               */
+    bool is_guarded;          /* kernels do nothing while the state has a bad position */
+    void **blas;              /* the stream's cuBLAS handle, once it has needed one */
 };
 
 /* What the back end knows of a kind of step. Each stands beside the code that runs it. */
@@ -61,18 +62,23 @@ struct step_kernels {
     /* Optional. One asks for scratch memory, and one fails if the kind's library is missing. */
     int (*measure_scratch)(const fh_step &step, int64_t *bytes) = nullptr;
     int (*open_library)() = nullptr;
+    /* Optional, for a coarse kind: false for a step that needs its decomposition. */
+    bool (*takes)(const fh_step *step) = nullptr;
 };
 
 #define KIND(constant, name, ...) extern const step_kernels name##_step;
+/* A weak symbol that nothing defines has the address nullptr. */
+#define COARSE(constant, name, ...)                                                                \
+    extern const step_kernels name##_step __attribute__((weak, visibility("hidden")));
 #include "plan/kinds.def"
 
-inline const step_kernels &step_of(fh_step_kind kind)
+inline const step_kernels *kernels_of(fh_step_kind kind)
 {
     static const step_kernels *const steps[] = {
 #define KIND(constant, name, ...) &name##_step,
 #include "plan/kinds.def"
     };
-    return *steps[kind];
+    return steps[kind];
 }
 
 int run_transfer(cudaStream_t stream, const fh_step &step);

@@ -23,9 +23,10 @@ void fh_copy_here(const struct fh_run *run, char *to, const char *from, int64_t 
         return;
     }
     const struct fh_config *config = run->communicator->config;
-    struct fh_step step;
-    fh_step_copy_of_bytes(&step, run->collective->host_task.call, to, from, bytes);
-    if (config->backend->transfer(config->ordinals[run->communicator->device], &step) != 0)
+    struct fh_step_storage storage;
+    struct fh_step *step =
+        fh_transfer_step(&storage, run->collective->host_task.call, to, from, bytes);
+    if (config->backend->transfer(config->ordinals[run->communicator->device], step) != 0)
         fail_with_message(run);
 }
 

@@ -17,6 +17,7 @@ static void finish_executor(void *object)
         free(executor->plan.arguments);
     if (executor->plan.steps != executor->inline_steps)
         free(executor->plan.steps);
+    fh_end_arena(&executor->arena);
     if (executor->plan.constants)
         free(executor->plan.constants);
     if (executor->plan.stagings)
@@ -35,6 +36,7 @@ struct fh_executor *fh_begin_executor(const char *call)
         executor->most_steps = FH_COUNT_OF(executor->inline_steps);
         executor->plan = (struct fh_plan){call, .arguments = executor->inline_arguments,
                                           .steps = executor->inline_steps, .counted_argument = -1};
+        fh_begin_arena(&executor->arena, executor->inline_arena, sizeof executor->inline_arena);
         if (fh_is_checking)
             executor->plan.origin = fh_find_python_stack();
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aclnn/acl_meta.h"
+#include "base/arena.h"
 #include "base/pool.h"
 #include "plan/plan.h"
 
@@ -12,10 +13,12 @@ struct fh_executor {
     bool was_rebound;         /* since that was measured */
     struct fh_plan plan;
     int most_arguments, most_steps; /* that the plan has room for */
+    struct fh_arena arena;          /* holds the arguments' views and the steps' payloads */
 
     /* Enough for most operators. */
-    struct fh_argument inline_arguments[6];
-    struct fh_step inline_steps[1];
+    struct fh_argument inline_arguments[8];
+    struct fh_step inline_steps[2];
+    alignas(int64_t) char inline_arena[4096];
 };
 
 /* An executor with no steps and no handle yet, or NULL. fh_release discards it. */

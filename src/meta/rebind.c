@@ -14,7 +14,7 @@ static int find_tensor(const struct fh_plan *plan, unsigned which, size_t index,
     int by_index = -1, by_handle = -1;
     for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
         for (int i = 0; i < plan->argument_count; i++)
-            if (plan->arguments[i].operand.access & role & which) {
+            if (plan->arguments[i].access & role & which) {
                 by_index = count++ == index ? i : by_index;
                 by_handle = by_handle < 0 && plan->arguments[i].handle == tensor ? i : by_handle;
             }
@@ -26,7 +26,7 @@ static int find_tensor(const struct fh_plan *plan, unsigned which, size_t index,
     if (!plan->arguments[*found].handle)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,
                        "index %zu is %s, which was NULL in the first phase", index,
-                       plan->arguments[*found].operand.name);
+                       plan->arguments[*found].name);
     return 0;
 }
 
@@ -38,7 +38,7 @@ static int find_member(const struct fh_plan *plan, unsigned which, size_t positi
     for (unsigned role = INPUTS; role <= OUTPUTS; role *= 2)
         for (int i = 0; i < plan->argument_count; i++) {
             const struct fh_argument *argument = &plan->arguments[i];
-            if (!(argument->operand.access & role & which))
+            if (!(argument->access & role & which))
                 continue;
             parameters += i == 0 || argument->parameter != argument[-1].parameter;
             if (argument->is_member && parameters - 1 == position && size++ == member) {
@@ -56,7 +56,7 @@ static int find_member(const struct fh_plan *plan, unsigned which, size_t positi
 static void rebind(struct fh_executor *executor, int argument, void *address)
 {
     struct fh_plan *plan = &executor->plan;
-    plan->arguments[argument].operand.view.storage = address;
+    plan->arguments[argument].view->storage = address;
     for (struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         for (int i = 0; i < step->operand_count; i++)
             if (step->operands[i].source == argument)

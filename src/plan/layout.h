@@ -3,14 +3,15 @@
 
 #include "plan/view.h"
 
-/* A target, its values, and an index for each axis. */
-enum { FH_MAX_OPERANDS = 2 + FH_MAX_RANK };
+/* The most that one loop nest visits: a scatter's target, its values and an index for each axis. A
+ * step may have more operands than its layouts do. */
+enum { FH_MAX_LAYOUT_OPERANDS = 2 + FH_MAX_RANK };
 
 /* Axis 0 is the innermost. There is always one axis, and no axis of size 1 beside others. */
 struct fh_layout {
     int rank;
     int64_t dims[FH_MAX_RANK];
-    int64_t stride_bytes[FH_MAX_OPERANDS][FH_MAX_RANK];
+    int64_t stride_bytes[FH_MAX_LAYOUT_OPERANDS][FH_MAX_RANK];
 };
 
 enum fh_order {

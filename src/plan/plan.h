@@ -4,10 +4,11 @@
 #include "plan/step.h"
 
 struct fh_argument {
-    /* Its access says whether it is an input, an output or both. An absent one is empty. */
-    struct fh_operand operand;
-    const void *handle; /* only compared, since the descriptor may be gone; NULL if absent */
-    int parameter;      /* which of the tensor parameters it is, or is a member of */
+    const char *name;
+    unsigned access;      /* FH_READ for an input, FH_WRITE for an output, or both */
+    struct fh_view *view; /* empty if it is absent */
+    const void *handle;   /* only compared, since the descriptor may be gone; NULL if absent */
+    int parameter;        /* which of the tensor parameters it is, or is a member of */
     bool is_member;
 };
 

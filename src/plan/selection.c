@@ -35,17 +35,13 @@ void fh_prepare_selector(struct fh_selector *selector, const struct fh_step *ste
                   step->selection.allows_negative);
 }
 
-bool fh_plan_initial_copy(const struct fh_step *scatter, struct fh_step *copy)
+struct fh_step *fh_plan_initial_copy(const struct fh_step *scatter, struct fh_step_storage *storage)
 {
     if (scatter->kind != FH_STEP_SCATTER ||
         scatter->operand_count == FH_FIRST_INDEX + scatter->selection.index_count ||
         fh_same_elements(fh_step_output(scatter), fh_step_input(scatter)))
-        return false;
-    fh_step_begin(copy, scatter->call, FH_STEP_COPY);
-    fh_step_add(copy, "out", FH_WRITE, fh_step_output(scatter));
-    fh_step_add(copy, "self", FH_READ, fh_step_input(scatter));
-    fh_step_arrange(copy);
-    return true;
+        return NULL;
+    return fh_copy_step(storage, scatter->call, fh_step_output(scatter), fh_step_input(scatter));
 }
 
 bool fh_visit_selected(const struct fh_step *step,

@@ -64,8 +64,9 @@ static inline bool fh_sums_in_float(const struct fh_step *step)
 /* The bits of a FLOAT sum that has not begun: a signalling NaN, which no addition gives. */
 #define FH_NO_SUM UINT32_C(0x7f800001)
 
-/* Plans the copy that a scatter starts with. False if it needs none. */
-FH_SHARED bool fh_plan_initial_copy(const struct fh_step *scatter, struct fh_step *copy);
+/* Plans the copy that a scatter starts with. NULL if it needs none. */
+FH_SHARED struct fh_step *fh_plan_initial_copy(const struct fh_step *scatter,
+                                               struct fh_step_storage *storage);
 
 /* Calls `visit` with byte offsets in the indexed operand, for a step whose indices are in host
  * memory. False if one is out of range, or as soon as `visit` returns that. */

@@ -73,7 +73,7 @@ static int count_before(const struct writes *writes, uintptr_t address)
 static int find_overwriter(const struct fh_plan *plan, const struct writes *writes, int step,
                            const struct fh_operand *reader)
 {
-    const struct fh_view *whole = &plan->arguments[reader->source].operand.view;
+    const struct fh_view *whole = plan->arguments[reader->source].view;
     uintptr_t begin = (uintptr_t)fh_view_data(whole);
     int first = step + 1;
     for (int i = count_before(writes, begin + (uintptr_t)whole->span_bytes) - 1;
@@ -129,8 +129,10 @@ static int compare_stagings(const void *left, const void *right)
 
 bool fh_find_stagings(struct fh_plan *plan)
 {
-    struct write inline_storage[4 * FH_MAX_OPERANDS];
-    size_t most = (size_t)plan->step_count * FH_MAX_OPERANDS;
+    struct write inline_storage[32];
+    size_t most = 0;
+    for (const struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        most += (size_t)step->operand_count;
     struct writes writes = {most <= FH_COUNT_OF(inline_storage)
                                 ? inline_storage
                                 : reallocarray(NULL, most, sizeof *inline_storage),
@@ -150,7 +152,8 @@ bool fh_find_stagings(struct fh_plan *plan)
 }
 
 /* Plans the copy of an operand to `buffer`, and makes `plan` read it from there. */
-static void stage_operand(struct fh_step *step, int operand, char *buffer, struct fh_step *copy)
+static struct fh_step *stage_operand(struct fh_step *step, int operand, char *buffer,
+                                     struct fh_step_storage *storage)
 {
     struct fh_view *input = &step->operands[operand].view;
     struct fh_view from = without_broadcast(*input);
@@ -165,12 +168,13 @@ static void stage_operand(struct fh_step *step, int operand, char *buffer, struc
     }
     fh_step_arrange(step);
 
-    fh_step_begin(copy, step->call, FH_STEP_COPY);
+    struct fh_step *copy = fh_step_begin(storage, step->call, FH_STEP_COPY);
     fh_step_add(copy, "workspace", FH_WRITE, &to);
     bool is_partly_used = step->operands[operand].access & (FH_INDEXED | FH_PARTLY_USED);
     fh_step_add(copy, step->operands[operand].name, FH_READ | (is_partly_used ? FH_PARTLY_USED : 0),
                 &from);
     fh_step_arrange(copy);
+    return copy;
 }
 
 /* Among the steps of a launch, a step comes after the stagings that are before it. */
@@ -187,12 +191,20 @@ static int position_of(const struct fh_plan *plan, int step)
     return step + low;
 }
 
+size_t fh_placed_bytes(const struct fh_plan *plan)
+{
+    const struct fh_step copy = {.kind = FH_STEP_COPY, .operand_count = 2};
+    return fh_steps_bytes(plan->steps, plan->step_count) +
+           (size_t)plan->staging_count * fh_steps_bytes(&copy, 1);
+}
+
 void fh_place_plan(const struct fh_plan *plan, char *workspace, char *constants,
                    struct fh_step *steps)
 {
+    char *payloads = (char *)(steps + plan->step_count + plan->staging_count);
     for (int i = 0; i < plan->step_count; i++) {
         struct fh_step *step = &steps[position_of(plan, i)];
-        *step = plan->steps[i];
+        payloads = fh_clone_step(step, &plan->steps[i], payloads);
         step->scratch = step->scratch_bytes > 0 ? workspace + plan->scratch_offset : NULL;
         for (struct fh_operand *operand = step->operands;
              operand < step->operands + step->operand_count; operand++)
@@ -202,7 +214,10 @@ void fh_place_plan(const struct fh_plan *plan, char *workspace, char *constants,
     }
     for (int i = 0; i < plan->staging_count; i++) {
         const struct fh_staging *staging = &plan->stagings[i];
-        stage_operand(&steps[position_of(plan, staging->step)], staging->operand,
-                      workspace + staging->offset, &steps[staging->before_step + i]);
+        struct fh_step_storage storage;
+        const struct fh_step *copy =
+            stage_operand(&steps[position_of(plan, staging->step)], staging->operand,
+                          workspace + staging->offset, &storage);
+        payloads = fh_clone_step(&steps[staging->before_step + i], copy, payloads);
     }
 }

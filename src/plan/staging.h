@@ -17,6 +17,8 @@ static inline int64_t fh_workspace_part(int64_t bytes)
 /* Sets the plan's stagings and its scratch_offset. False for lack of host memory. */
 bool fh_find_stagings(struct fh_plan *plan);
 
-/* Writes the steps of a launch, one for each step and each staging, with every address set. */
+/* Writes the steps of a launch, one for each step and each staging, with every address set. Their
+ * payloads follow them, and all of it takes fh_placed_bytes. */
+size_t fh_placed_bytes(const struct fh_plan *plan);
 void fh_place_plan(const struct fh_plan *plan, char *workspace, char *constants,
                    struct fh_step *steps);

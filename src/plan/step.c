@@ -1,164 +1,7 @@
 #include "plan/step.h"
 
 #include <inttypes.h>
-
-#include "plan/reads.h"
-
-static void arrange_broadcast(struct fh_step *step)
-{
-    struct fh_view widened[FH_MAX_OPERANDS];
-    const struct fh_view *views[FH_MAX_OPERANDS] = {fh_step_output(step)};
-    for (int i = 1; i < step->operand_count; i++) {
-        views[i] = &step->operands[i].view;
-        if (!fh_same_shape(views[i], views[0])) {
-            fh_broadcast_view(&widened[i], views[i], views[0]->rank, views[0]->dims);
-            views[i] = &widened[i];
-        }
-    }
-    fh_plan_layout(step->layouts, views, step->operand_count, FH_ORDER_MEMORY);
-}
-
-/* A layout of the axes in `axes`, in the shape of `model`, sorted by the strides of operand `lead`.
- */
-static void arrange_part(const struct fh_step *step, struct fh_layout *layout,
-                         const struct fh_view *model, unsigned axes, int lead, enum fh_order order)
-{
-    struct fh_view parts[FH_MAX_OPERANDS];
-    const struct fh_view *views[FH_MAX_OPERANDS + 1] = {NULL};
-    int64_t dims[FH_MAX_RANK];
-    for (int axis = 0; axis < model->rank; axis++)
-        dims[axis] = axes & 1U << axis ? model->dims[axis] : 1;
-    for (int i = 0; i < step->operand_count; i++) {
-        fh_broadcast_view(&parts[i], &step->operands[i].view, model->rank, dims);
-        views[i == lead ? 0 : i == 0 ? lead : i] = &parts[i];
-    }
-    fh_remeasure(&parts[lead]);
-    fh_plan_layout(layout, views, step->operand_count, order);
-    for (int axis = 0; axis < layout->rank; axis++) {
-        int64_t first = layout->stride_bytes[0][axis];
-        layout->stride_bytes[0][axis] = layout->stride_bytes[lead][axis];
-        layout->stride_bytes[lead][axis] = first;
-    }
-}
-
-static void arrange_along_axes(struct fh_step *step)
-{
-    const struct fh_view *model = &step->operands[1].view;
-    bool is_free = step->kind == FH_STEP_REDUCE && !fh_order_shows(&step->reduction);
-    arrange_part(step, &step->layouts[FH_OUTER], model, ~step->axes, 1, FH_ORDER_MEMORY);
-    arrange_part(step, &step->layouts[FH_ALONG], model, step->axes, 1,
-                 is_free ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
-}
-
-static void arrange_batch(struct fh_step *step)
-{
-    arrange_part(step, &step->layouts[FH_OUTER], fh_step_output(step), ~step->axes, 0,
-                 FH_ORDER_MEMORY);
-}
-
-static void arrange_masked_select(struct fh_step *step)
-{
-    const struct fh_view *values = &step->operands[FH_SELECT_VALUES].view;
-    const struct fh_view *views[] = {values, values, &step->operands[FH_SELECT_MASK].view};
-    fh_plan_layout(step->layouts, views, FH_COUNT_OF(views), FH_ORDER_LOGICAL);
-}
-
-static FH_OFF_PATH void arrange_selection(struct fh_step *step)
-{
-    const struct fh_selection *selection = &step->selection;
-    int indexed = fh_indexed_operand(step), count = FH_FIRST_INDEX + selection->index_count;
-    FH_ASSERT(count <= step->operand_count);
-    const struct fh_view *dense = &step->operands[!indexed].view;
-    struct fh_view parts[FH_MAX_OPERANDS];
-    const struct fh_view *views[FH_MAX_OPERANDS] = {dense, dense};
-    for (int i = 0; i < count; i++) {
-        const struct fh_view *own = &step->operands[i].view;
-        if (own == dense)
-            continue;
-        parts[i] = *dense;
-        parts[i].width = own->width;
-        for (int axis = 0; axis < dense->rank; axis++) {
-            int from =
-                i == indexed ? selection->own_axes[axis] : axis - selection->index_end + own->rank;
-            parts[i].strides[axis] =
-                from >= 0 && from < own->rank && own->dims[from] > 1 ? own->strides[from] : 0;
-        }
-        views[i] = &parts[i];
-    }
-    fh_plan_layout(step->layouts, views, count,
-                   step->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
-}
-
-/* A view of four axes in the shape of the first and the spatial ones of `model`, or of its channels
- * and those. Spatial strides are multiplied by `steps`, if there are any. */
-static struct fh_view four_axes(const struct fh_view *view, const struct fh_view *model, int first,
-                                const int64_t *steps)
-{
-    struct fh_view part = {.width = view->width, .rank = 1 + FH_SPATIAL_AXES};
-    for (int i = 0; i < part.rank; i++) {
-        int axis = i == 0 ? first : FH_CHANNEL_AXIS + i;
-        part.dims[i] = model->dims[axis];
-        if (part.dims[i] > 1)
-            part.strides[i] = view->strides[axis] * (steps && i > 0 ? steps[i - 1] : 1);
-    }
-    fh_remeasure(&part);
-    return part;
-}
-
-static void arrange_convolution(struct fh_step *step)
-{
-    const struct fh_view *out = fh_step_output(step), *input = &step->operands[FH_CONVOLVED].view,
-                         *filters = &step->operands[FH_FILTERS].view;
-    struct fh_view own = four_axes(out, out, 0, NULL),
-                   read = four_axes(input, out, 0, step->convolution.strides);
-    fh_plan_layout(&step->layouts[FH_PLACES], (const struct fh_view *[]){&own, &read}, 2,
-                   FH_ORDER_MEMORY);
-    own = four_axes(filters, filters, FH_CHANNEL_AXIS, NULL);
-    read = four_axes(input, filters, FH_CHANNEL_AXIS, step->convolution.dilations);
-    fh_plan_layout(&step->layouts[FH_TERMS], (const struct fh_view *[]){&own, &read}, 2,
-                   FH_ORDER_LOGICAL);
-}
-
-static void arrange_resampling(struct fh_step *step)
-{
-    struct fh_view parts[FH_MAX_OPERANDS];
-    const struct fh_view *views[FH_MAX_OPERANDS];
-    int count = step->resampling.takes_greatest ? step->operand_count : FH_TAP_BOUNDS;
-    for (int i = 0; i < count; i++) {
-        bool is_table = i == FH_TAP_BOUNDS || i == FH_TAP_SOURCES;
-        parts[i] = step->operands[is_table ? 0 : i].view;
-        parts[i].dims[step->resampling.axis] = 1;
-        fh_remeasure(&parts[i]);
-        views[i] = &parts[i];
-    }
-    fh_plan_layout(step->layouts, views, count, FH_ORDER_MEMORY);
-}
-
-static FH_HOT_PATH void arrange_addresses(struct fh_step *step)
-{
-    const struct fh_view *view = fh_step_output(step);
-    fh_plan_layout(step->layouts, &view, 1, FH_ORDER_ADDRESSES);
-}
-
-static FH_HOT_PATH void arrange_pair(struct fh_step *step)
-{
-    const struct fh_view *views[] = {fh_step_output(step), fh_step_input(step)};
-    fh_plan_layout(step->layouts, views, 2, FH_ORDER_MEMORY);
-}
-
-static FH_HOT_PATH void arrange_each(struct fh_step *step)
-{
-    FH_ASSERT(step->operand_count <= (int)FH_COUNT_OF(step->layouts));
-    for (int i = 0; i < step->operand_count; i++) {
-        const struct fh_view *view = &step->operands[i].view;
-        fh_plan_layout(&step->layouts[i], &view, 1, FH_ORDER_LOGICAL);
-    }
-}
-
-const struct fh_step_info fh_step_kinds[] = {
-#define KIND(constant, name, ...) [constant] = {#name, __VA_ARGS__},
-#include "plan/kinds.def"
-};
+#include <string.h>
 
 void fh_step_arrange(struct fh_step *step)
 {
@@ -166,15 +9,87 @@ void fh_step_arrange(struct fh_step *step)
         fh_step_kinds[step->kind].arrange(step);
 }
 
-void fh_step_copy_of_bytes(struct fh_step *step, const char *call, char *to, const char *from,
-                           int64_t bytes)
+static struct fh_step *step_between(struct fh_step *step, const struct fh_view *to,
+                                    const struct fh_view *from)
+{
+    fh_step_add(step, "dst", FH_WRITE, to);
+    fh_step_add(step, "src", FH_READ, from);
+    fh_step_arrange(step);
+    return step;
+}
+
+struct fh_step *fh_transfer_step(struct fh_step_storage *storage, const char *call, char *to,
+                                 const char *from, int64_t bytes)
 {
     struct fh_view target = fh_view_of_bytes(to, bytes),
                    source = fh_view_of_bytes((char *)from, bytes);
-    fh_step_begin(step, call, FH_STEP_TRANSFER);
-    fh_step_add(step, "dst", FH_WRITE, &target);
-    fh_step_add(step, "src", FH_READ, &source);
-    fh_step_arrange(step);
+    return step_between(fh_step_begin(storage, call, FH_STEP_TRANSFER), &target, &source);
+}
+
+struct fh_step *fh_copy_step(struct fh_step_storage *storage, const char *call,
+                             const struct fh_view *to, const struct fh_view *from)
+{
+    return step_between(fh_step_begin(storage, call, FH_STEP_COPY), to, from);
+}
+
+bool fh_cat_only_copies(const struct fh_step *cat)
+{
+    for (int i = 0; i < cat->operand_count; i++)
+        if (cat->operands[i].view.dtype != cat->dtype)
+            return false;
+    return true;
+}
+
+struct fh_step *fh_cat_part(struct fh_step_storage *storage, const struct fh_step *cat, int operand,
+                            int64_t *start)
+{
+    const struct fh_view *from = &cat->operands[operand].view;
+    struct fh_view to = *fh_step_output(cat);
+    int axis = __builtin_ctz(cat->axes);
+    to.offset += *start * to.strides[axis];
+    *start += to.dims[axis] = from->dims[axis];
+    fh_remeasure(&to);
+    return fh_copy_step(storage, cat->call, &to, from);
+}
+
+static size_t operand_bytes(const struct fh_step *step)
+{
+    return (size_t)step->operand_count * sizeof *step->operands;
+}
+
+static size_t layout_bytes(const struct fh_step *step)
+{
+    return (size_t)fh_step_kinds[step->kind].layout_count * sizeof *step->layouts;
+}
+
+size_t fh_payload_bytes(const struct fh_step *step)
+{
+    return operand_bytes(step) + layout_bytes(step);
+}
+
+char *fh_clone_step(struct fh_step *to, const struct fh_step *from, char *memory)
+{
+    *to = *from;
+    to->operands = memcpy(memory, from->operands, operand_bytes(from));
+    to->layouts = memcpy(memory + operand_bytes(from), from->layouts, layout_bytes(from));
+    return memory + fh_payload_bytes(from);
+}
+
+size_t fh_steps_bytes(const struct fh_step *steps, int count)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += sizeof *steps + fh_payload_bytes(&steps[i]);
+    return bytes;
+}
+
+struct fh_step *fh_clone_steps(void *memory, const struct fh_step *steps, int count)
+{
+    struct fh_step *clones = memory;
+    char *payloads = (char *)(clones + count);
+    for (int i = 0; i < count; i++)
+        payloads = fh_clone_step(&clones[i], &steps[i], payloads);
+    return clones;
 }
 
 FH_OFF_PATH struct fh_text fh_fault_text(const struct fh_fault *fault)
@@ -183,6 +98,8 @@ FH_OFF_PATH struct fh_text fh_fault_text(const struct fh_fault *fault)
     const struct fh_index_rule *rule = &fault->rule;
     if (fault->cause)
         fh_append(&text, "%s", fault->cause);
+    else if (fault->assertion)
+        fh_append(&text, "%s is %" PRId64 "; it must be 0", fault->assertion, fault->index);
     else if (rule->is_list)
         fh_append(&text,
                   "%s selects %" PRId64

@@ -1,4 +1,4 @@
-/* A step: one step of validated work, as plain data that any back end can run. */
+/* A step: one piece of validated work, as plain data that any back end can run. */
 #pragma once
 
 #include "base/integers.h"
@@ -21,10 +21,13 @@ typedef bool (*fh_range_visitor)(void *data, struct fh_range addresses);
 
 struct fh_step_info {
     const char *name;
-    void (*arrange)(struct fh_step *step); /* sets the layouts; NULL for a step that has none */
-    int counted_operand;                   /* whose elements are the step's amount of work */
-    bool has_indices;                      /* so it can fault */
-    bool moves_bytes;                      /* for a call of the runtime, not for an operator */
+    /* Sets the step's layouts, of which it has `layout_count`. */
+    void (*arrange)(struct fh_step *step);
+    int layout_count;
+    int counted_operand; /* whose elements are the step's amount of work */
+    bool has_indices;
+    bool checks_data; /* so it can fault, as a step with indices can */
+    bool moves_bytes; /* for a call of the runtime, not for an operator */
     /* Visits the elements of an FH_PARTLY_USED input that reach the result. The FH_SELECTOR
      * operands are in host memory. */
     void (*visit_reads)(const struct fh_step *step, int operand, fh_range_visitor visit,
@@ -66,6 +69,8 @@ struct fh_step {
     unsigned axes; /* a bit for each that the step works along */
     union {
         union fh_element value;
+        const char *assertion; /* see fh_fault */
+        aclDataType dtype;
         struct fh_formula_step elementwise;
         enum fh_update update;
         struct fh_selection selection;
@@ -85,11 +90,18 @@ struct fh_step {
 
     /* The output, then the inputs. An output that is also the first input stands once. */
     int operand_count;
-    struct fh_operand operands[FH_MAX_OPERANDS];
+    struct fh_operand *operands;
 
     /* Put has a layout for each operand, in logical order. The others have the strides of every
      * operand in each layout. A step along axes has the other axes in the first, and those in the
      * second. The first of a selection covers its dense operand. */
+    struct fh_layout *layouts;
+};
+
+/* A step with its own operands and layouts, for the stack. An operator's are in its executor. */
+struct fh_step_storage {
+    struct fh_step step;
+    struct fh_operand operands[FH_MAX_LAYOUT_OPERANDS];
     struct fh_layout layouts[3];
 };
 
@@ -108,32 +120,39 @@ struct fh_index_rule {
     bool is_list; /* of a mask's elements */
 };
 
-/* An index out of range, found while a step ran. The step then changed nothing. */
+/* What stopped a step as it ran: by default, an index out of range. The step changed nothing. */
 struct fh_fault {
     const char *call;
     uint64_t launch; /* the number that the runtime gave the launch */
     int64_t position;
     int64_t index;
     struct fh_index_rule rule;
-    const char *cause; /* instead, of a failure that is about no index */
+    const char *cause; /* instead, the message of a collective that failed */
+    /* Or instead, the message of a check of data. `index` is then the number that was not 0. */
+    const char *assertion;
 };
 
 /* "index[2] is 9, outside [-4, 4)" */
 struct fh_text fh_fault_text(const struct fh_fault *fault);
 
-/* Steps are large and launches are short, so these write only the fields in use. */
-static inline void fh_step_begin(struct fh_step *step, const char *call, enum fh_step_kind kind)
+/* Launches are short, so these write only the fields in use. */
+static inline struct fh_step *fh_step_begin(struct fh_step_storage *storage, const char *call,
+                                            enum fh_step_kind kind)
 {
+    struct fh_step *step = &storage->step;
     step->call = call;
     step->kind = kind;
     step->scratch_bytes = 0;
     step->operand_count = 0;
+    step->operands = storage->operands;
+    step->layouts = storage->layouts;
+    return step;
 }
 
 static inline void fh_step_add(struct fh_step *step, const char *name, unsigned access,
                                const struct fh_view *view)
 {
-    FH_ASSERT(step->operand_count < FH_MAX_OPERANDS);
+    FH_ASSERT(step->operand_count < FH_MAX_LAYOUT_OPERANDS);
     struct fh_operand *operand = &step->operands[step->operand_count++];
     operand->name = name;
     operand->access = access;
@@ -144,9 +163,26 @@ static inline void fh_step_add(struct fh_step *step, const char *name, unsigned 
 /* Sets the layouts from the operands, of a step that has something to do. */
 FH_SHARED void fh_step_arrange(struct fh_step *step);
 
-/* A whole step, of a transfer. */
-FH_SHARED void fh_step_copy_of_bytes(struct fh_step *step, const char *call, char *to,
-                                     const char *from, int64_t bytes);
+/* Whole steps: a transfer of bytes, and a copy between two views of one dtype. */
+FH_SHARED struct fh_step *fh_transfer_step(struct fh_step_storage *storage, const char *call,
+                                           char *to, const char *from, int64_t bytes);
+FH_SHARED struct fh_step *fh_copy_step(struct fh_step_storage *storage, const char *call,
+                                       const struct fh_view *to, const struct fh_view *from);
+
+/* Whether a cat converts nothing. */
+FH_SHARED bool fh_cat_only_copies(const struct fh_step *cat);
+/* The copy of one input of such a cat. It goes to `*start` along the axis, which then moves past
+ * it. */
+FH_SHARED struct fh_step *fh_cat_part(struct fh_step_storage *storage, const struct fh_step *cat,
+                                      int operand, int64_t *start);
+
+/* Deep copies. A step's payload is all that it points to. fh_clone_step puts the payload at
+ * `memory` and returns its end. fh_clone_steps puts the steps there first, and needs
+ * fh_steps_bytes. */
+size_t fh_payload_bytes(const struct fh_step *step);
+char *fh_clone_step(struct fh_step *to, const struct fh_step *from, char *memory);
+FH_SHARED size_t fh_steps_bytes(const struct fh_step *steps, int count);
+FH_SHARED struct fh_step *fh_clone_steps(void *memory, const struct fh_step *steps, int count);
 
 static inline const struct fh_view *fh_step_output(const struct fh_step *step)
 {
@@ -162,6 +198,11 @@ static inline const struct fh_view *fh_step_input(const struct fh_step *step)
 static inline bool fh_step_is_indexed(const struct fh_step *step)
 {
     return fh_step_kinds[step->kind].has_indices;
+}
+
+static inline bool fh_step_can_fault(const struct fh_step *step)
+{
+    return fh_step_is_indexed(step) || fh_step_kinds[step->kind].checks_data;
 }
 
 /* The operand that the indices count in. */

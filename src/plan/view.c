@@ -1,5 +1,7 @@
 #include "plan/view.h"
 
+#include "base/invariant.h"
+
 #include <inttypes.h>
 
 bool fh_measure(const int64_t *dims, const int64_t *strides, int64_t rank, int64_t offset,
@@ -40,6 +42,17 @@ void fh_make_dense(struct fh_view *view)
     for (int axis = view->rank - 1; axis >= 0; stride *= view->dims[axis--])
         view->strides[axis] = stride;
     fh_remeasure(view);
+}
+
+void fh_insert_axis(struct fh_view *view, int axis)
+{
+    FH_ASSERT(view->rank < FH_MAX_RANK && axis <= view->rank);
+    for (int later = view->rank++; later > axis; later--) {
+        view->dims[later] = view->dims[later - 1];
+        view->strides[later] = view->strides[later - 1];
+    }
+    view->dims[axis] = 1;
+    view->strides[axis] = 0;
 }
 
 bool fh_broadcasts_to(const struct fh_view *view, int rank, const int64_t *dims)

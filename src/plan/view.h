@@ -48,6 +48,9 @@ FH_SHARED void fh_remeasure(struct fh_view *view);
 /* Gives a view whose size fits the strides of row-major order. */
 FH_SHARED void fh_make_dense(struct fh_view *view);
 
+/* The new axis has the size 1. */
+FH_SHARED void fh_insert_axis(struct fh_view *view, int axis);
+
 FH_SHARED bool fh_broadcasts_to(const struct fh_view *view, int rank, const int64_t *dims);
 
 /* `to` becomes `from` in a shape that it broadcasts to, but keeps its count. */

@@ -50,6 +50,7 @@ static FH_OFF_PATH int read_config(void)
     FH_TRY(fh_setting_bytes("FOOTHILL_MEMORY", "chip", config.chip->memory_gib * FH_KIB * FH_MIB,
                             &config.memory_cap));
     FH_TRY(fh_setting_flag("ASCEND_LAUNCH_BLOCKING", &config.launches_block));
+    FH_TRY(fh_setting_flag("FOOTHILL_DECOMPOSE", &config.decomposes));
     FH_TRY(fh_start_checker());
     FH_TRY(fh_start_trace(&config.is_tracing));
     FH_TRY(fh_choose_backend(&config.backend));

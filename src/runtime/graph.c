@@ -62,10 +62,17 @@ void fh_retire_graphs(void)
         fh_retire(graph);
 }
 
-static void *copy_of(const void *items, int count, size_t item_bytes)
+/* In one block, with their views after them. */
+static struct fh_argument *clone_arguments(const struct fh_argument *arguments, int count)
 {
-    void *copy = count > 0 ? reallocarray(NULL, (size_t)count, item_bytes) : NULL;
-    return copy ? memcpy(copy, items, (size_t)count * item_bytes) : NULL;
+    struct fh_argument *clones =
+        count > 0 ? reallocarray(NULL, (size_t)count, sizeof *clones + sizeof *clones->view) : NULL;
+    for (int i = 0; clones && i < count; i++) {
+        clones[i] = arguments[i];
+        clones[i].view = (struct fh_view *)(clones + count) + i;
+        *clones[i].view = *arguments[i].view;
+    }
+    return clones;
 }
 
 /* False if memory is short. */
@@ -74,8 +81,9 @@ static bool make_own(struct fh_task *task)
     if (task->kind == FH_TASK_HOST)
         return ++task->host_task->references;
     struct fh_steps *steps = &task->steps;
-    steps->steps = copy_of(steps->steps, steps->count, sizeof *steps->steps);
-    steps->arguments = copy_of(steps->arguments, steps->argument_count, sizeof *steps->arguments);
+    void *memory = malloc(fh_steps_bytes(steps->steps, steps->count));
+    steps->steps = memory ? fh_clone_steps(memory, steps->steps, steps->count) : NULL;
+    steps->arguments = clone_arguments(steps->arguments, steps->argument_count);
     return steps->steps && (steps->arguments || steps->argument_count == 0);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/launch.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -75,8 +76,8 @@ int fh_use_on_stream(struct fh_extent extent, const struct fh_stream *stream,
 static int use_arguments(const struct fh_plan *plan, const struct fh_stream *stream)
 {
     for (int i = 0; i < plan->argument_count; i++) {
-        const struct fh_operand *operand = &plan->arguments[i].operand;
-        const struct fh_view *view = &operand->view;
+        const struct fh_argument *operand = &plan->arguments[i];
+        const struct fh_view *view = operand->view;
         if (view->count == 0)
             continue;
         if (!view->storage)
@@ -105,15 +106,13 @@ static int submit_steps(struct fh_stream *stream, const struct fh_plan *plan,
 
 static int submit_placed(struct fh_stream *stream, const struct fh_plan *plan, struct memory memory)
 {
-    int count = plan->step_count + plan->staging_count;
-    struct fh_step inline_storage[4];
-    struct fh_step *steps = count <= (int)FH_COUNT_OF(inline_storage)
-                                ? inline_storage
-                                : reallocarray(NULL, (size_t)count, sizeof *steps);
+    alignas(struct fh_step) char inline_storage[8 * FH_KIB];
+    size_t bytes = fh_placed_bytes(plan);
+    void *steps = bytes <= sizeof inline_storage ? inline_storage : malloc(bytes);
     if (!steps)
         return refuse_for_memory();
     fh_place_plan(plan, memory.workspace, memory.constants, steps);
-    int status = submit_steps(stream, plan, steps, count);
+    int status = submit_steps(stream, plan, steps, plan->step_count + plan->staging_count);
     if (steps != inline_storage)
         free(steps);
     return status;
@@ -130,14 +129,14 @@ static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t 
                          &place);
 }
 
-static FH_OFF_PATH void report_shared_workspace(const struct fh_operand *tensor,
+static FH_OFF_PATH void report_shared_workspace(const struct fh_argument *tensor,
                                                 const struct fh_view *workspace)
 {
     struct fh_text text = {""};
     fh_append(&text,
               "%s: workspace (%" PRId64 " bytes at %p) overlaps %s (%" PRId64 " bytes at %p).",
               fh_current_call(), workspace->count, (void *)workspace->storage, tensor->name,
-              tensor->view.span_bytes, (void *)fh_view_data(&tensor->view));
+              tensor->view->span_bytes, (void *)fh_view_data(tensor->view));
     fh_check_mistake(FH_WORKSPACE_OVERLAP, workspace->storage, text.chars);
 }
 
@@ -146,8 +145,8 @@ static bool overlaps_a_tensor(const struct fh_plan *plan, char *workspace, uint6
 {
     struct fh_view view = fh_view_of_bytes(workspace, (int64_t)bytes);
     for (int i = 0; i < plan->argument_count; i++) {
-        const struct fh_operand *tensor = &plan->arguments[i].operand;
-        if (tensor->view.count == 0 || fh_views_overlap(&tensor->view, &view) == FH_DISJOINT)
+        const struct fh_argument *tensor = &plan->arguments[i];
+        if (tensor->view->count == 0 || fh_views_overlap(tensor->view, &view) == FH_DISJOINT)
             continue;
         if (fh_is_checking)
             report_shared_workspace(tensor, &view);

@@ -15,7 +15,7 @@ static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
     for (int i = 0; i < steps->count; i++) {
         /* A GPU cannot drop a transfer after a fault. */
         FH_ASSERT(!can_fault || !fh_step_kinds[steps->steps[i].kind].moves_bytes);
-        can_fault |= fh_step_is_indexed(&steps->steps[i]);
+        can_fault |= fh_step_can_fault(&steps->steps[i]);
     }
     uint64_t launch = can_fault ? ++stream->launches : 0;
     if (stream->checked)
@@ -85,7 +85,7 @@ static void describe(struct fh_slice *slice, const struct fh_task *task)
     int64_t bytes = task->kind == FH_TASK_STEPS ? task->steps.bytes : 0;
     for (int i = 0; task->kind == FH_TASK_STEPS && i < task->steps.argument_count; i++)
         if (task->steps.arguments[i].handle)
-            fh_describe_tensor(slice, &task->steps.arguments[i].operand);
+            fh_describe_tensor(slice, &task->steps.arguments[i]);
     for (int i = 0; task->kind == FH_TASK_HOST && i < task->host_task->buffer_count; i++)
         bytes += task->host_task->buffers[i].bytes;
     if (bytes > 0)

@@ -116,9 +116,9 @@ static void add_detail(struct fh_slice *slice, const struct fh_text *detail)
         sprintf(slice->details + used, "%s%s", used ? "," : "", detail->chars);
 }
 
-FH_OFF_PATH void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor)
+FH_OFF_PATH void fh_describe_tensor(struct fh_slice *slice, const struct fh_argument *tensor)
 {
-    const struct fh_view *view = &tensor->view;
+    const struct fh_view *view = tensor->view;
     struct fh_text text = {""};
     fh_append(&text, "\"%s\":\"%s %s\"", tensor->name, fh_dtype_text(view->dtype).chars,
               fh_list_text(view->dims, view->rank).chars);

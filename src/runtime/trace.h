@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "plan/plan.h"
 
 #define FH_TRACE_VARIABLE "FOOTHILL_PRIVATE_TRACE"
 
@@ -19,7 +20,7 @@ int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int
 
 /* A slice is the work that the call under way queues between these. NULL if memory is short. */
 struct fh_slice *fh_begin_slice(struct fh_track *track);
-void fh_describe_tensor(struct fh_slice *slice, const struct fh_operand *tensor);
+void fh_describe_tensor(struct fh_slice *slice, const struct fh_argument *tensor);
 void fh_describe_bytes(struct fh_slice *slice, int64_t bytes);
 void fh_end_slice(struct fh_slice *slice);
 

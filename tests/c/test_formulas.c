@@ -41,10 +41,10 @@ static double value_at(const struct fh_view *view, int64_t position)
     return fh_load_number(view->dtype, element_at(view, position)).real;
 }
 
-static void begin(struct fh_step *step, enum fh_formula formula, aclDataType dtype,
+static void begin(struct fh_step_storage *storage, enum fh_formula formula, aclDataType dtype,
                   const struct fh_view *out)
 {
-    fh_step_begin(step, "a test", FH_STEP_FORMULA);
+    struct fh_step *step = fh_step_begin(storage, "a test", FH_STEP_FORMULA);
     fh_step_add(step, "out", FH_WRITE, out);
     step->elementwise =
         (struct fh_formula_step){formula, dtype, .input_count = fh_input_count(formula)};
@@ -52,7 +52,7 @@ static void begin(struct fh_step *step, enum fh_formula formula, aclDataType dty
 
 static void run(struct fh_step *step)
 {
-    struct fh_argument out = {.operand = step->operands[0]};
+    struct fh_argument out = {"out", FH_WRITE, .view = &step->operands[0].view};
     struct fh_plan plan = {
         step->call, 1, 1, 0, .arguments = &out, .steps = step, .counted_argument = -1};
     struct fh_launched launched;
@@ -88,18 +88,19 @@ static void check_norm_terms(const int64_t *dims, bool is_in_place)
         expected[1][at] = (value_at(&x[2], at) - value_at(&x[3], at)) * value_at(&x[4], at);
     }
 
-    struct fh_step step;
-    begin(&step, FH_NORM_TERMS, any_float(), &outs[0]);
+    struct fh_step_storage storage;
+    struct fh_step *step = &storage.step;
+    begin(&storage, FH_NORM_TERMS, any_float(), &outs[0]);
     for (int i = 0, second = (int)random_below(INPUTS); i < INPUTS; i++) {
-        step.elementwise.inputs[i] =
-            (struct fh_formula_input){step.operand_count, .dtype = x[i].dtype};
-        fh_step_add(&step, "x", FH_READ | FH_MAY_BE_OUTPUT, &x[i]);
+        step->elementwise.inputs[i] =
+            (struct fh_formula_input){step->operand_count, .dtype = x[i].dtype};
+        fh_step_add(step, "x", FH_READ | FH_MAY_BE_OUTPUT, &x[i]);
         if (i == second) {
-            step.elementwise.second_output = step.operand_count;
-            fh_step_add(&step, "second", FH_WRITE, &outs[1]);
+            step->elementwise.second_output = step->operand_count;
+            fh_step_add(step, "second", FH_WRITE, &outs[1]);
         }
     }
-    run(&step);
+    run(step);
     for (int i = 0; i < 2; i++) {
         for (int64_t at = 0; at < outs[i].count; at++)
             assert_true(value_at(&outs[i], at) == expected[i][at]);
@@ -152,15 +153,16 @@ static void run_random(enum fh_formula formula, const struct fh_view *out, doubl
                               FIRST_OFFSET,
                               .dims = {dims[0], dims[1], dims[2]},
                               .strides = {dims[1] * dims[2], dims[2], 1}};
-    struct fh_step step;
-    begin(&step, formula, out->dtype, out);
-    fh_step_add(&step, "a counter", 0, &counter);
-    struct fh_formula_input *inputs = step.elementwise.inputs;
+    struct fh_step_storage storage;
+    struct fh_step *step = &storage.step;
+    begin(&storage, formula, out->dtype, out);
+    fh_step_add(step, "a counter", 0, &counter);
+    struct fh_formula_input *inputs = step->elementwise.inputs;
     inputs[0] = (struct fh_formula_input){1, dtype, {.x64 = {SEED, SEQUENCE}}, true};
     for (int i = 1; i < 3; i++)
         inputs[i] = (struct fh_formula_input){
             0, dtype, .constant = fh_element_of(dtype, fh_double_number(i == 1 ? b : c, 0))};
-    run(&step);
+    run(step);
 }
 
 static double drawn(int64_t position, bool is_double)

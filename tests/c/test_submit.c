@@ -13,7 +13,7 @@ enum { FAULT = ACL_ERROR_RT_VECTOR_CORE_EXCEPTION };
 
 struct launch {
     int count;
-    struct fh_step steps[4];
+    struct fh_step_storage storage[4];
 };
 
 static struct fh_view matrix(void *data, aclDataType dtype, int64_t rows, int64_t columns)
@@ -31,8 +31,7 @@ static struct fh_view matrix(void *data, aclDataType dtype, int64_t rows, int64_
 static struct fh_step *add_step(struct launch *launch, enum fh_step_kind kind, unsigned access,
                                 struct fh_view out)
 {
-    struct fh_step *step = &launch->steps[launch->count++];
-    fh_step_begin(step, CALL, kind);
+    struct fh_step *step = fh_step_begin(&launch->storage[launch->count++], CALL, kind);
     fh_step_add(step, "out", access, &out);
     return step;
 }
@@ -83,14 +82,16 @@ static void submit(struct launch *launch, aclrtStream handle)
 {
     struct fh_stream *stream;
     OK(fh_acquire_running_stream(handle, &stream));
-    for (struct fh_step *step = launch->steps; step < launch->steps + launch->count; step++) {
+    struct fh_step steps[FH_COUNT_OF(launch->storage)];
+    for (struct fh_step *step = steps; step < steps + launch->count; step++) {
+        *step = launch->storage[step - steps].step;
         fh_step_arrange(step);
         OK(stream->backend->prepare(step, &step->scratch_bytes));
         step->scratch = step->scratch_bytes ? new_memory((size_t)step->scratch_bytes) : NULL;
     }
     OK(fh_enter(CALL));
-    OK(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS,
-                                           .steps = {launch->steps, .count = launch->count}}));
+    OK(fh_submit(stream,
+                 &(struct fh_task){FH_TASK_STEPS, .steps = {steps, .count = launch->count}}));
     fh_release(stream);
     memset(launch, 0, sizeof *launch);
 }

@@ -52,7 +52,7 @@ def test_ops_lists_the_module_only_if_it_answers(tmp_path):
     assert asked() == (["cpu", "cuda"], "")
     (toolkit / "lib64/libcublas.so.0").unlink()
     names, notes = asked()
-    assert names == ["cpu", "cuda"] and re.match("note: cuda .*product.*cuBLAS", notes)
+    assert names == ["cpu", "cuda"] and re.match("note: cuda .*matmul.*cuBLAS", notes)
     source = b"const int fh_cuda_backend = -1;"
     subprocess.run(["cc", "-shared", "-xc", "-", "-o", module], input=source, check=True)
     names, notes = asked()

@@ -10,6 +10,7 @@
 #include "acl/acl.h"
 #include "aclnnop/aclnn_fill_scalar.h"
 #include "aclnnop/aclnn_frac.h"
+#include "aclnnop/aclnn_linalg_cholesky.h"
 #include "aclnnop/aclnn_put.h"
 
 enum { COUNT = 64, BYTES = COUNT * sizeof(float), FAILED = 3 };
@@ -324,6 +325,15 @@ static void calls(void)
         put(COUNT, false, a); // bad-index crash
         if (is("crash"))
             abort();
+    } else if (is("indefinite-matrix")) {
+        const int64_t ones[] = {1, 1};
+        aclTensor *matrix = aclCreateTensor(ones, 2, ACL_FLOAT, ones, 0, ACL_FORMAT_ND, ones, 1, x);
+        fill_as(ACL_FLOAT, x, 1, 1, -1, a);
+        aclnnLinalgCholeskyGetWorkspaceSize(matrix, false, matrix, &size, &executor);
+        void *workspace = allocate(size);
+        aclnnLinalgCholesky(workspace, size, executor, a); // indefinite-matrix
+        aclrtFreeWithDevSync(workspace);
+        aclDestroyTensor(matrix);
     } else if (is("lost-memory")) {
         for (volatile int i = 0; i < 3; i++)
             allocate(100); // lost-memory

@@ -46,7 +46,7 @@ struct select_job {
 /* A thread's part of a job. */
 struct share {
     const struct select_job *job;
-    int64_t starts[FH_MAX_OPERANDS];
+    int64_t starts[FH_MAX_LAYOUT_OPERANDS];
     struct fh_range owned;
 };
 
@@ -166,8 +166,8 @@ static void visit_tile(const void *data, const struct fh_tile *tile)
     const struct share *share = data;
     const struct select_job *job = share->job;
     const int operands = FH_FIRST_INDEX + job->selector.count, listed = job->listed;
-    int64_t corners[FH_MAX_OPERANDS], places[FH_MAX_OPERANDS] = {0}, offsets[BLOCK], waiting = 0,
-                                      dense_place = 0;
+    int64_t corners[FH_MAX_LAYOUT_OPERANDS], places[FH_MAX_LAYOUT_OPERANDS] = {0}, offsets[BLOCK],
+                                             waiting = 0, dense_place = 0;
     for (int i = 0; i < operands; i++) {
         corners[i] = share->starts[i];
         for (int axis = 0; axis < job->layout->rank; axis++)
@@ -339,7 +339,7 @@ static bool check_indices(struct select_job *job, struct fh_fault *fault)
 }
 
 /* A scatter into a vector is a put, whose ways with sorted and with far indices it then has. */
-static bool plan_as_put(const struct select_job *job, struct fh_step *put)
+static bool plan_as_put(const struct select_job *job, struct fh_step_storage *storage)
 {
     const struct fh_operand *operands = job->step->operands;
     const struct fh_selector_index *index = &job->selector.indices[0];
@@ -348,7 +348,7 @@ static bool plan_as_put(const struct select_job *job, struct fh_step *put)
         operands[0].view.count != index->rule.bound ||
         operands[1].view.count != operands[FH_FIRST_INDEX].view.count)
         return false;
-    fh_step_begin(put, job->step->call, FH_STEP_PUT);
+    struct fh_step *put = fh_step_begin(storage, job->step->call, FH_STEP_PUT);
     put->update = job->step->selection.update;
     fh_step_add(put, operands[0].name, operands[0].access, &operands[0].view);
     fh_step_add(put, index->rule.name, FH_READ, &operands[FH_FIRST_INDEX].view);
@@ -360,16 +360,16 @@ static bool plan_as_put(const struct select_job *job, struct fh_step *put)
 static bool gather_or_scatter(const struct fh_step *step, struct fh_fault *fault)
 {
     struct select_job job; /* not cleared: it is large */
-    struct fh_step copy, put;
+    struct fh_step_storage copy, put;
     job.step = step;
     fh_prepare_selector(&job.selector, step);
     bool copies = fh_plan_initial_copy(step, &copy), is_put = plan_as_put(&job, &put);
     if ((copies || !is_put) && !check_indices(&job, fault))
         return false;
     if (copies)
-        fh_cpu_copy_step.run(&copy);
+        fh_cpu_copy_step.run(&copy.step);
     if (is_put)
-        return fh_cpu_put(&put, step->selection.allows_negative, fault);
+        return fh_cpu_put(&put.step, step->selection.allows_negative, fault);
 
     int threads = fh_threads_for(cost(step));
     prepare(&job);
@@ -387,6 +387,6 @@ static int64_t scratch_bytes(const struct fh_step *step)
     return fh_sums_in_float(step) ? fh_float_sums_bytes(step) : 0;
 }
 
-const struct fh_cpu_step fh_cpu_gather_step = {.run_with_indices = gather_or_scatter, .cost = cost};
+const struct fh_cpu_step fh_cpu_gather_step = {.run_or_fault = gather_or_scatter, .cost = cost};
 const struct fh_cpu_step fh_cpu_scatter_step = {
-    .run_with_indices = gather_or_scatter, .cost = cost, .scratch_bytes = scratch_bytes};
+    .run_or_fault = gather_or_scatter, .cost = cost, .scratch_bytes = scratch_bytes};

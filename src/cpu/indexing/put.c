@@ -198,4 +198,4 @@ static bool put(const struct fh_step *step, struct fh_fault *fault)
     return fh_cpu_put(step, true, fault);
 }
 
-const struct fh_cpu_step fh_cpu_put_step = {.run_with_indices = put, .cost = cost};
+const struct fh_cpu_step fh_cpu_put_step = {.run_or_fault = put, .cost = cost};

@@ -258,7 +258,7 @@ static void normalise_tile(const void *data, const struct fh_tile *tile)
     const struct fh_layout *outer = &job->step->layouts[FH_OUTER];
     char *scratch = fh_borrow_scratch(), *packed = scratch + PART_BYTES,
          *results = packed + PART_BYTES;
-    int64_t offsets[FH_MAX_OPERANDS] = {0},
+    int64_t offsets[FH_MAX_LAYOUT_OPERANDS] = {0},
             pitch =
                 fh_round_up(job->length * (int64_t)sizeof(double), FH_CACHE_LINE) | FH_CACHE_LINE;
     for (int i = 0; i < job->step->operand_count; i++)

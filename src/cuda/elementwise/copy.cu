@@ -252,8 +252,18 @@ int run_map(const stream_context &context, const fh_step &step)
                                         : run(take_frac<ACL_BF16>{});
 }
 
+int run_cat(const stream_context &context, const fh_step &step)
+{
+    fh_step_storage storage;
+    int64_t start = 0;
+    for (int i = 1; i < step.operand_count; i++)
+        FH_TRY(run_map(context, *fh_cat_part(&storage, &step, i, &start)));
+    return 0;
+}
+
 } // namespace
 
+const step_kernels cat_step = {run_cat, nullptr, nullptr, fh_cat_only_copies};
 const step_kernels fill_step = {run_fill};
 const step_kernels frac_step = {run_map};
 const step_kernels copy_step = {run_map};

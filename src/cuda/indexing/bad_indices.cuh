@@ -23,7 +23,7 @@ FH_DEVICE void post_bad_index(const stream_context &context, const char *call,
                               const index_list &index, int64_t position)
 {
     post_fault(context, {call, context.launch, position, index.view.read_index(position),
-                         index.rule, nullptr});
+                         index.rule, nullptr, nullptr});
 }
 
 /* A bad position has the number of its index above it, so that the first index wins. */

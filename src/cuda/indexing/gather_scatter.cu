@@ -9,13 +9,13 @@ namespace
 /* Pairs the positions of the dense operand with offsets in the indexed one. */
 struct selection {
     fh_selector selector;
-    offset_calculator<FH_MAX_OPERANDS> calculator;
+    offset_calculator<FH_MAX_LAYOUT_OPERANDS> calculator;
     int indexed;
     struct memory {
         char *data;
         int width;
         bool aligned;
-    } operands[FH_MAX_OPERANDS] = {};
+    } operands[FH_MAX_LAYOUT_OPERANDS] = {};
 
     explicit selection(const fh_step &step)
         : selector(), calculator(step.layouts[0], FH_FIRST_INDEX + step.selection.index_count),
@@ -282,9 +282,9 @@ int run_scatter(const stream_context &context, const fh_step &step)
                                step.selection.value, __builtin_ctz(target.width)};
     return with_checked_indices(
         context, step, updates.pairs.selector, [&](const foothill::stream_context &guarded) {
-            fh_step copy;
+            fh_step_storage copy;
             if (fh_plan_initial_copy(&step, &copy))
-                FH_TRY(copy_step.run(guarded, copy));
+                FH_TRY(copy_step.run(guarded, copy.step));
             if (fh_sums_in_float(&step))
                 return float_sums(step).run(guarded, step, updates);
             return apply_updates(guarded, step, step.selection.update, updates);

@@ -208,7 +208,7 @@ int run_product(const stream_context &context, const fh_step &step)
     /* No error predicate stops cuBLAS, so where the step may be dropped it can only spoil the
      * workspace. */
     bool may_skip_predicate =
-        !context.follows_indices || step.operands[0].source == FH_FROM_WORKSPACE;
+        !context.follows_fault_check || step.operands[0].source == FH_FROM_WORKSPACE;
     if (!may_skip_predicate || !suits_blas(step, matrices, c, a, b))
         return with_computing_type(step.matmul.dtype, [&](auto type) {
             return launch(context, blocks_for(c.view.count),

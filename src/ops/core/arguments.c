@@ -75,7 +75,7 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     static const struct fh_tensor absent = {.format = ACL_FORMAT_ND};
     struct fh_tensor *tensor = (struct fh_tensor *)&absent;
     struct fh_plan *plan = call->plan;
-    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
+    struct fh_value_data *term = fh_plan_memory(call, sizeof *term);
     if (!term ||
         ((handle || !(use & FH_OPTIONAL)) &&
          !is_found(call, fh_find_tensor(handle, name, &tensor))) ||
@@ -95,14 +95,8 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     if ((term->view.rank > FH_MAX_RANK || !has_format) && !call->invalid_argument)
         call->invalid_argument = term;
 
-    struct fh_argument *argument = &plan->arguments[term->source];
-    argument->operand.name = name;
-    argument->operand.access = use & (FH_READ | FH_WRITE);
-    argument->operand.source = term->source;
-    argument->operand.view = term->view;
-    argument->handle = handle;
-    argument->parameter = call->tensor_parameters;
-    argument->is_member = is_member;
+    plan->arguments[term->source] = (struct fh_argument){
+        name, use & (FH_READ | FH_WRITE), &term->view, handle, call->tensor_parameters, is_member};
     return handle ? term : NULL;
 }
 
@@ -212,10 +206,10 @@ int fh_end_arguments(struct fh_call *call)
     return 0;
 }
 
-static FH_OFF_PATH int refuse_overlap(const struct fh_operand *output, enum fh_overlap overlap)
+static FH_OFF_PATH int refuse_overlap(const struct fh_argument *output, enum fh_overlap overlap)
 {
     return FH_REFUSE("%s (%s) %s; each element of an output needs an address of its own",
-                     output->name, fh_view_text(&output->view).chars,
+                     output->name, fh_view_text(output->view).chars,
                      overlap == FH_OVERLAPPING
                          ? "overlaps itself"
                          : "is too tangled to show that it does not overlap itself");
@@ -224,9 +218,9 @@ static FH_OFF_PATH int refuse_overlap(const struct fh_operand *output, enum fh_o
 static int check_distinct_elements(const struct fh_plan *plan)
 {
     for (int i = 0; i < plan->argument_count; i++) {
-        const struct fh_operand *operand = &plan->arguments[i].operand;
+        const struct fh_argument *operand = &plan->arguments[i];
         enum fh_overlap overlap =
-            operand->access & FH_WRITE ? fh_view_overlaps_itself(&operand->view) : FH_DISJOINT;
+            operand->access & FH_WRITE ? fh_view_overlaps_itself(operand->view) : FH_DISJOINT;
         if (overlap != FH_DISJOINT)
             return refuse_overlap(operand, overlap);
     }
@@ -240,7 +234,7 @@ FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspac
         fh_succeeds(call, check_distinct_elements(call->plan));
     if (call->temporaries > 0)
         fh_place_temporaries(call);
-    fh_free_call_memory(call);
+    fh_end_arena(&call->arena);
     status =
         call->met_dead_handle ? call->status : fh_as_finding(FH_REFUSED_CALL, NULL, call->status);
     if (status == 0)

@@ -1,15 +1,5 @@
 #include "ops/core/call.h"
 
-#include <stdlib.h>
-
-#include "base/integers.h"
-#include "runtime/config.h"
-
-struct fh_chunk {
-    struct fh_chunk *earlier;
-    alignas(max_align_t) char bytes[];
-};
-
 FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
                               const uint64_t *workspace_bytes, aclOpExecutor *const *executor)
 {
@@ -24,15 +14,14 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
     /* One by one, since clearing the rest would show in the time of a small call. */
     call->info = op->info;
+    call->config = config;
     call->chip = config->chip;
     call->name = op->name;
     call->plan = &call->executor->plan;
     call->status = call->tensor_parameters = call->temporaries = 0;
     call->invalid_argument = NULL;
     call->met_dead_handle = false;
-    call->next = call->inline_storage;
-    call->end = call->inline_storage + sizeof call->inline_storage;
-    call->chunks = NULL;
+    fh_begin_arena(&call->arena, call->inline_arena, sizeof call->inline_arena);
     return 0;
 }
 
@@ -50,33 +39,23 @@ bool fh_succeeds(struct fh_call *call, int status)
     return call->status == 0;
 }
 
-static FH_OFF_PATH int add_chunk(struct fh_call *call, size_t least_bytes)
+void *fh_expect_memory(struct fh_call *call, void *memory)
 {
-    size_t bytes = (size_t)fh_max((int64_t)least_bytes, 32 * FH_KIB);
-    struct fh_chunk *chunk = malloc(sizeof *chunk + bytes);
-    if (!chunk)
-        return FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory to plan the call");
-    chunk->earlier = call->chunks;
-    call->chunks = chunk;
-    call->next = chunk->bytes;
-    call->end = chunk->bytes + bytes;
-    return 0;
+    if (!memory)
+        keep_failure(call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
+                                   "there is no host memory to plan the call"));
+    return memory;
 }
 
 void *fh_call_memory(struct fh_call *call, size_t bytes)
 {
-    bytes += -bytes % alignof(max_align_t);
-    if (call->status != 0 ||
-        (bytes > (size_t)(call->end - call->next) && !fh_succeeds(call, add_chunk(call, bytes))))
-        return NULL;
-    call->next += bytes;
-    return call->next - bytes;
+    return call->status ? NULL : fh_expect_memory(call, fh_arena_allocate(&call->arena, bytes));
 }
 
-void fh_free_call_memory(struct fh_call *call)
+void *fh_plan_memory(struct fh_call *call, size_t bytes)
 {
-    for (struct fh_chunk *chunk; (chunk = call->chunks); free(chunk))
-        call->chunks = chunk->earlier;
+    return call->status ? NULL
+                        : fh_expect_memory(call, fh_arena_allocate(&call->executor->arena, bytes));
 }
 
 struct fh_value_data *fh_new_value(struct fh_call *call, const char *name, int source,

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "meta/executor.h"
 #include "ops/core/operator.h"
+#include "runtime/config.h"
 
 #define FH_REFUSE(...) FH_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
 
@@ -42,6 +43,7 @@ struct fh_list {
 
 struct fh_call {
     const struct fh_op_info *info;
+    const struct fh_config *config;
     const struct fh_chip *chip;
     const char *name;
     struct fh_executor *executor;
@@ -56,9 +58,10 @@ struct fh_call {
     fh_value invalid_argument; /* the first tensor whose rank or format is wrong */
     bool met_dead_handle;
 
-    char *next, *end;
-    struct fh_chunk *chunks;
-    alignas(max_align_t) char inline_storage[4096];
+    struct fh_step step; /* the one that is being built */
+
+    struct fh_arena arena; /* for what lasts until the call ends */
+    alignas(int64_t) char inline_arena[4096];
 };
 
 int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operator *op,
@@ -67,9 +70,12 @@ int fh_begin_call(struct fh_call *call, const char *name, const struct fh_operat
 /* Keeps a failure, unless there was an earlier one. True if the call has not failed. */
 bool fh_succeeds(struct fh_call *call, int status);
 
-/* NULL if the call has failed. */
+/* Memory that lasts until the call ends, and as long as its executor. NULL if the call has failed.
+ */
 void *fh_call_memory(struct fh_call *call, size_t bytes);
-void fh_free_call_memory(struct fh_call *call);
+void *fh_plan_memory(struct fh_call *call, size_t bytes);
+/* Passes on what an arena gave, and fails the call if that is NULL. */
+void *fh_expect_memory(struct fh_call *call, void *memory);
 
 /* A value of rank 0, for the caller to fill in. */
 struct fh_value_data *fh_new_value(struct fh_call *call, const char *name, int source,

@@ -57,8 +57,9 @@ fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorte
 
 void fh_require_none(struct fh_call *call, fh_value faults, const char *what)
 {
-    fh_value total = fh_as_vector(call, fh_reduce(call, FH_SUM, ACL_INT64, faults, ~0U));
-    struct fh_value_data *index = fh_derive(call, fh_in_memory(call, total));
-    index->name = what;
-    fh_materialise(call, fh_take_along(call, index, 0, index));
+    fh_value total = fh_in_memory(call, fh_reduce(call, FH_SUM, ACL_INT64, faults, ~0U));
+    struct fh_step *step = fh_begin_step(call, FH_STEP_ASSERT);
+    step->assertion = what;
+    fh_add_operand(step, total, FH_READ);
+    fh_end_step(call, step);
 }

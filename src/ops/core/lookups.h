@@ -15,6 +15,6 @@ void fh_store_along(struct fh_call *call, fh_value out, fh_value start, int axis
 fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorted, fh_value sought,
                          bool counts_equals);
 
-/* Fails the launch, as a bad index does, unless `faults` add up to 0. The message gives their
- * sum the name `what`, a string constant. */
+/* Fails the launch on the stream unless `faults` add up to 0. `what` is a string constant, and the
+ * message is "WHAT is SUM; it must be 0". */
 void fh_require_none(struct fh_call *call, fh_value faults, const char *what);

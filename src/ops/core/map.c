@@ -175,14 +175,10 @@ fh_value fh_store(struct fh_call *call, fh_value out, fh_value value)
     if (call->status != 0)
         return &call->spare;
     FH_ASSERT(out->source == FH_FROM_WORKSPACE || out->source == FH_FROM_CONSTANTS ||
-              (out->source >= 0 && call->plan->arguments[out->source].operand.access & FH_WRITE));
+              (out->source >= 0 && call->plan->arguments[out->source].access & FH_WRITE));
     FH_ASSERT(fh_broadcasts_to(&value->view, out->view.rank, out->view.dims));
     add_store(call, out, value);
-    if (out->source < 0)
-        return out;
-    struct fh_value_data *stored = fh_derive(call, out);
-    stored->version = call->plan->step_count;
-    return stored;
+    return fh_as_written(call, out);
 }
 
 fh_value fh_in_memory(struct fh_call *call, fh_value value)

@@ -126,16 +126,8 @@ fh_value fh_with_an_axis(struct fh_call *call, fh_value value)
 fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis)
 {
     struct fh_value_data *term = fh_derive(call, value);
-    struct fh_view *view = &term->view;
-    if (call->status != 0)
-        return term;
-    FH_ASSERT(view->rank < FH_MAX_RANK && axis <= view->rank);
-    for (int later = view->rank++; later > axis; later--) {
-        view->dims[later] = view->dims[later - 1];
-        view->strides[later] = view->strides[later - 1];
-    }
-    view->dims[axis] = 1;
-    view->strides[axis] = 0;
+    if (call->status == 0)
+        fh_insert_axis(&term->view, axis);
     return term;
 }
 
@@ -162,28 +154,78 @@ fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
 
 struct fh_step *fh_begin_step(struct fh_call *call, enum fh_step_kind kind)
 {
-    struct fh_plan *plan = call->plan;
-    if (call->status == 0 && plan->step_count == call->executor->most_steps)
-        fh_succeeds(call, fh_grow_steps(call->executor));
-    struct fh_step *step = &plan->steps[call->status == 0 ? plan->step_count : 0];
-    fh_step_begin(step, call->name, kind);
+    struct fh_step *step = &call->step;
+    step->call = call->name;
+    step->kind = kind;
+    step->scratch_bytes = 0;
+    step->operand_count = 0;
     return step;
 }
 
 int fh_add_operand(struct fh_step *step, fh_value value, unsigned access)
 {
+    struct fh_call *call = (struct fh_call *)((char *)step - offsetof(struct fh_call, step));
+    const size_t bytes = sizeof *step->operands;
+    if (call->status != 0)
+        return 0;
     FH_ASSERT(value->source != FH_FROM_LAZY);
-    fh_step_add(step, value->name, access, &value->view);
-    struct fh_operand *operand = &step->operands[step->operand_count - 1];
+    step->operands = fh_expect_memory(
+        call, fh_arena_extend(&call->executor->arena, (size_t)step->operand_count * bytes, bytes));
+    if (!step->operands)
+        return 0;
+    struct fh_operand *operand = &step->operands[step->operand_count];
+    operand->name = value->name;
+    operand->access = access;
     operand->source = access ? value->source : FH_FROM_NOWHERE;
     operand->version = value->version;
-    return step->operand_count - 1;
+    operand->view = value->view;
+    return step->operand_count++;
 }
 
 void fh_end_step(struct fh_call *call, struct fh_step *step)
 {
-    if (call->status == 0 && fh_step_count(step) > 0) {
-        fh_step_arrange(step);
-        call->plan->step_count++;
+    struct fh_plan *plan = call->plan;
+    if (call->status != 0 || fh_step_count(step) == 0 ||
+        (plan->step_count == call->executor->most_steps &&
+         !fh_succeeds(call, fh_grow_steps(call->executor))))
+        return;
+    step->layouts = fh_plan_memory(call, (size_t)fh_step_kinds[step->kind].layout_count *
+                                             sizeof *step->layouts);
+    if (!step->layouts)
+        return;
+    fh_step_arrange(step);
+    plan->steps[plan->step_count++] = *step;
+}
+
+void fh_end_coarse_step(struct fh_call *call, struct fh_step *step, fh_decomposition decompose)
+{
+    if (call->status != 0)
+        return;
+    if (fh_step_count(step) > 0 && !call->config->decomposes &&
+        call->config->backend->takes_whole(step)) {
+        fh_end_step(call, step);
+        return;
     }
+    const struct fh_step whole = *step; /* the decomposition builds its steps in the same place */
+    fh_value *values = fh_call_memory(call, (size_t)whole.operand_count * sizeof(fh_value));
+    for (int i = 0; values && i < whole.operand_count; i++) {
+        const struct fh_operand *operand = &whole.operands[i];
+        FH_ASSERT(operand->access);
+        struct fh_value_data *value =
+            fh_new_value(call, operand->name, operand->source, operand->view.dtype);
+        value->version = operand->version;
+        value->view = operand->view;
+        values[i] = value;
+    }
+    if (call->status == 0)
+        decompose(call, &whole, values);
+}
+
+fh_value fh_as_written(struct fh_call *call, fh_value out)
+{
+    if (out->source < 0)
+        return out;
+    struct fh_value_data *written = fh_derive(call, out);
+    written->version = call->plan->step_count;
+    return written;
 }

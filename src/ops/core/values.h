@@ -52,3 +52,14 @@ static inline int fh_add_optional_operand(struct fh_step *step, fh_value value, 
 }
 /* Drops the step if it has nothing to do. */
 void fh_end_step(struct fh_call *call, struct fh_step *step);
+
+/* Adds simpler steps that do what a coarse one does. `operands` has a value for each of the step's,
+ * and all that it may know of the problem is in those two. Outputs may be empty. */
+typedef void (*fh_decomposition)(struct fh_call *call, const struct fh_step *step,
+                                 const fh_value *operands);
+/* Ends a step of a COARSE kind, whose operands are all in memory. It stays whole if the back end
+ * takes it, and is otherwise replaced by its decomposition. */
+void fh_end_coarse_step(struct fh_call *call, struct fh_step *step, fh_decomposition decompose);
+
+/* What an output holds after the steps so far, as fh_store returns it. */
+fh_value fh_as_written(struct fh_call *call, fh_value out);

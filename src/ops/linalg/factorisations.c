@@ -168,7 +168,7 @@ FH_OPERATOR(aclnnLinalgCholesky,
     fh_require_none(call,
                     fh_map(call, FH_LOGICAL_NOT, ACL_BOOL,
                            fh_map(call, FH_GT, dtype, pivots, fh_integer(call, 0))),
-                    "(pivots that show self is not positive definite)");
+                    "self is not positive definite: the number of pivots that are not positive");
     store_upper(call, out,
                 fh_map(call, FH_DIV, dtype, matrices, fh_map(call, FH_SQRT, dtype, pivots)));
     return 0;

@@ -27,7 +27,7 @@ static int find_bytes(struct fh_call *call, fh_value weight, struct fh_quantised
     view->strides[other] /= 2;
     view->offset /= 2;
     FH_TRY(fh_check_size(view));
-    call->plan->arguments[weight->source].operand.view = *view;
+    *call->plan->arguments[weight->source].view = *view;
     return 0;
 }
 

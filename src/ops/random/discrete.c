@@ -130,7 +130,7 @@ static void require_weights(struct fh_call *call, fh_value weights, fh_value tot
                fh_map(call, FH_IS_FINITE, ACL_DOUBLE, totals));
     fh_require_none(
         call, fh_map(call, FH_GE, ACL_BOOL, fh_map(call, FH_LT, ACL_DOUBLE, least, zero), has_sum),
-        "(rows of self with a negative weight, or no positive and finite sum)");
+        "the number of rows of self with a negative weight, or no positive and finite sum");
 }
 
 static int choose(struct fh_call *call, fh_value weights, int64_t count, bool replaces,

@@ -20,7 +20,7 @@ FH_OPERATOR(aclnnInplaceMaskedScatter,
         call,
         fh_map(call, FH_RELU, ACL_INT64,
                fh_map(call, FH_SUB, ACL_INT64, needed, fh_integer(call, source->view.count))),
-        "(elements that mask selects beyond those of source)");
+        "the number of elements that mask selects beyond those of source");
     if (source->view.count == 0)
         return 0;
     fh_value places = fh_map(call, FH_RELU, ACL_INT64,
@@ -71,11 +71,11 @@ static int find_repeated(struct fh_call *call, fh_value repeats, int64_t length,
     fh_value outside = fh_map(
         call, FH_NE, ACL_INT64, repeats,
         fh_map(call, FH_CLAMP, ACL_INT64, repeats, fh_integer(call, 0), fh_integer(call, total)));
-    fh_require_none(call, outside, "(repeats that are negative or above outputSize)");
+    fh_require_none(call, outside, "the number of repeats that are negative or above outputSize");
     fh_require_none(call,
                     fh_map(call, FH_SUB, ACL_INT64, fh_reduce(call, FH_SUM, ACL_INT64, repeats, 1),
                            fh_integer(call, total)),
-                    "(the sum of repeats, less outputSize)");
+                    "the sum of repeats, less outputSize,");
     fh_value places = fh_positions_along(call, &(struct fh_view){.rank = 1, .dims = {total}}, 0);
     *items = fh_count_before(call, ACL_INT64, fh_cumulative_sum(call, ACL_INT64, repeats, 0),
                              places, true);

@@ -13,7 +13,8 @@
 enum { MOST_ROWS = 5242880 };
 
 struct transfer {
-    struct fh_step step;
+    struct fh_step_storage storage;
+    struct fh_step *step;
     struct fh_place places[2];
     aclrtMemcpyKind kind;
 };
@@ -35,7 +36,7 @@ static int add_rows(struct transfer *transfer, const char *name, unsigned access
         return FH_FAIL(ACL_ERROR_INVALID_PARAM,
                        "%s would span %zu times %zu bytes, more than 63 bits can count", name,
                        height, pitch);
-    fh_step_add(&transfer->step, name, access, &view);
+    fh_step_add(transfer->step, name, access, &view);
     return 0;
 }
 
@@ -63,7 +64,7 @@ static int plan_copy(struct transfer *transfer, const char *call, void *dst, siz
                      aclrtMemcpyKind kind)
 {
     transfer->kind = kind;
-    fh_step_begin(&transfer->step, call, FH_STEP_TRANSFER);
+    transfer->step = fh_step_begin(&transfer->storage, call, FH_STEP_TRANSFER);
     FH_TRY(add_rows(transfer, "dst", FH_WRITE, dst, dst_pitch, width, height));
     return add_rows(transfer, "src", FH_READ, src, src_pitch, width, height);
 }
@@ -71,9 +72,9 @@ static int plan_copy(struct transfer *transfer, const char *call, void *dst, siz
 static int plan_memset(struct transfer *transfer, const char *call, void *address, int32_t value,
                        size_t count)
 {
-    fh_step_begin(&transfer->step, call, FH_STEP_MEMSET);
+    transfer->step = fh_step_begin(&transfer->storage, call, FH_STEP_MEMSET);
     transfer->kind = ACL_MEMCPY_DEFAULT;
-    transfer->step.value = (union fh_element){.x64 = {(uint8_t)value}};
+    transfer->step->value = (union fh_element){.x64 = {(uint8_t)value}};
     return add_rows(transfer, "devPtr", FH_WRITE, address, count, count, 1);
 }
 
@@ -91,13 +92,13 @@ static void compare_kind(const struct transfer *transfer)
     if (given >= FH_COUNT_OF(directions))
         return;
     for (int side = 0; side < 2; side++)
-        actual |= (unsigned)fh_check_is_on_device(transfer->step.operands[side].view.storage)
+        actual |= (unsigned)fh_check_is_on_device(transfer->step->operands[side].view.storage)
                   << side;
     if (given == actual)
         return;
     struct fh_text text = {""};
     fh_append(&text, "%s: kind says ACL_MEMCPY_%s, but dst and src make it ACL_MEMCPY_%s.",
-              transfer->step.call, directions[given], directions[actual]);
+              transfer->step->call, directions[given], directions[actual]);
     fh_check_mistake(FH_COPY_KIND, NULL, text.chars);
 }
 
@@ -107,9 +108,9 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     const struct fh_place *places = transfer->places;
     if (fh_is_checking)
         fh_find_python_stack();
-    FH_ASSERT(transfer->step.operand_count <= (int)FH_COUNT_OF(transfer->places));
-    for (int i = 0; i < transfer->step.operand_count; i++) {
-        const struct fh_operand *operand = &transfer->step.operands[i];
+    FH_ASSERT(transfer->step->operand_count <= (int)FH_COUNT_OF(transfer->places));
+    for (int i = 0; i < transfer->step->operand_count; i++) {
+        const struct fh_operand *operand = &transfer->step->operands[i];
         struct fh_extent extent = {operand->name, operand->view.storage, 0,
                                    (uint64_t)operand->view.span_bytes};
         FH_TRY(fh_as_finding(
@@ -118,24 +119,24 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     }
     if (fh_is_checking)
         compare_kind(transfer);
-    if (transfer->step.operand_count == 2 && places[0].where == FH_IN_DEVICE &&
+    if (transfer->step->operand_count == 2 && places[0].where == FH_IN_DEVICE &&
         places[1].where == FH_IN_DEVICE)
         FH_TRY(fh_check_peers(places[1].device, places[0].device));
-    transfer->step.is_pageable = places[0].where == FH_IN_PAGEABLE;
-    fh_step_arrange(&transfer->step);
+    transfer->step->is_pageable = places[0].where == FH_IN_PAGEABLE;
+    fh_step_arrange(transfer->step);
     return 0;
 }
 
 static int run_now(struct transfer *transfer, const struct fh_config *config)
 {
     FH_TRY(locate(transfer, NULL));
-    int side = transfer->places[0].where == FH_IN_DEVICE ? 0 : transfer->step.operand_count - 1;
+    int side = transfer->places[0].where == FH_IN_DEVICE ? 0 : transfer->step->operand_count - 1;
     int ordinal =
         config
             ->ordinals[transfer->places[side].where == FH_IN_DEVICE ? transfer->places[side].device
                                                                     : fh_likely_device()];
-    return fh_is_checking ? fh_check_transfer(config->backend, ordinal, &transfer->step)
-                          : config->backend->transfer(ordinal, &transfer->step);
+    return fh_is_checking ? fh_check_transfer(config->backend, ordinal, transfer->step)
+                          : config->backend->transfer(ordinal, transfer->step);
 }
 
 static int run_blocking(struct transfer *transfer, const struct fh_config *config)
@@ -151,11 +152,11 @@ static int submit(struct transfer *transfer, struct fh_stream *stream)
 {
     bool is_pageable = false;
     FH_TRY(locate(transfer, stream));
-    for (int i = 0; i < transfer->step.operand_count; i++)
+    for (int i = 0; i < transfer->step->operand_count; i++)
         is_pageable |= transfer->places[i].where == FH_IN_PAGEABLE;
     if (is_pageable)
         FH_TRY(fh_check_not_captured(stream, "host memory that is not from aclrtMallocHost"));
-    struct fh_steps steps = {&transfer->step, 1, .bytes = fh_step_count(&transfer->step)};
+    struct fh_steps steps = {transfer->step, 1, .bytes = fh_step_count(transfer->step)};
     FH_TRY(fh_submit(stream, &(struct fh_task){FH_TASK_STEPS, .steps = steps}));
     if (!is_pageable)
         return 0;
@@ -167,15 +168,19 @@ static int submit(struct transfer *transfer, struct fh_stream *stream)
 static int submit_through_buffer(struct transfer *transfer, struct fh_stream *stream)
 {
     const struct fh_config *config = stream->context->config;
-    struct fh_view *source = &transfer->step.operands[1].view;
+    struct fh_view *source = &transfer->step->operands[1].view;
     void *buffer;
     FH_TRY(locate(transfer, NULL));
     FH_TRY(fh_allocate(config, stream->context->device, FH_MEMORY_PINNED, (size_t)source->count, 0,
                        &buffer));
     transfer->kind = ACL_MEMCPY_DEFAULT;
-    struct transfer aside = *transfer;
-    aside.step.operands[0].view.storage = source->storage = buffer;
-    int status = run_now(&aside, config);
+    struct transfer aside;
+    int status =
+        plan_copy(&aside, transfer->step->call, buffer, (size_t)source->count, source->storage,
+                  (size_t)source->count, (size_t)source->count, 1, ACL_MEMCPY_DEFAULT);
+    source->storage = buffer;
+    if (status == 0)
+        status = run_now(&aside, config);
     if (status == 0)
         status = submit(transfer, stream);
     fh_free_after_launch(stream, buffer, FH_MEMORY_PINNED);
