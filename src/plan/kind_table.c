@@ -102,17 +102,17 @@ static struct fh_view four_axes(const struct fh_view *view, const struct fh_view
     return part;
 }
 
-static void arrange_convolution(struct fh_step *step)
+static void arrange_implicit_gemm(struct fh_step *step)
 {
-    const struct fh_view *out = fh_step_output(step), *input = &step->operands[FH_CONVOLVED].view,
-                         *filters = &step->operands[FH_FILTERS].view;
+    const struct fh_view *out = fh_step_output(step), *input = &step->operands[FH_CONV_INPUT].view,
+                         *filters = &step->operands[FH_CONV_WEIGHT].view;
     struct fh_view own = four_axes(out, out, 0, NULL),
-                   read = four_axes(input, out, 0, step->convolution.strides);
-    fh_plan_layout(&step->layouts[FH_PLACES], (const struct fh_view *[]){&own, &read}, 2,
+                   read = four_axes(input, out, 0, step->implicit_gemm.strides);
+    fh_plan_layout(&step->layouts[FH_CONV_M], (const struct fh_view *[]){&own, &read}, 2,
                    FH_ORDER_MEMORY);
     own = four_axes(filters, filters, FH_CHANNEL_AXIS, NULL);
-    read = four_axes(input, filters, FH_CHANNEL_AXIS, step->convolution.dilations);
-    fh_plan_layout(&step->layouts[FH_TERMS], (const struct fh_view *[]){&own, &read}, 2,
+    read = four_axes(input, filters, FH_CHANNEL_AXIS, step->implicit_gemm.dilations);
+    fh_plan_layout(&step->layouts[FH_CONV_K], (const struct fh_view *[]){&own, &read}, 2,
                    FH_ORDER_LOGICAL);
 }
 
@@ -120,7 +120,7 @@ static void arrange_resampling(struct fh_step *step)
 {
     struct fh_view parts[FH_MAX_LAYOUT_OPERANDS];
     const struct fh_view *views[FH_MAX_LAYOUT_OPERANDS];
-    int count = step->resampling.takes_greatest ? step->operand_count : FH_TAP_BOUNDS;
+    int count = step->resampling.takes_max ? step->operand_count : FH_TAP_BOUNDS;
     for (int i = 0; i < count; i++) {
         bool is_table = i == FH_TAP_BOUNDS || i == FH_TAP_SOURCES;
         parts[i] = step->operands[is_table ? 0 : i].view;

@@ -63,33 +63,34 @@ struct fh_sorting {
     bool descends;
 };
 
-/* A sweep changes matrices in place, in stages that each start from one row. Its operands are in
- * the workspace, are DOUBLE or COMPLEX128, and have the shape [matrices, rows, columns] with
- * contiguous rows. Some sweeps have only the first one or two. */
-enum { FH_SWEPT, FH_SWEEP_FACTORS, FH_SWEEP_NOTES };
+/* A routine of linear algebra that changes its target matrices in place. Its operands are in the
+ * workspace, are DOUBLE or COMPLEX128, and have the shape [matrices, rows, columns] with contiguous
+ * rows. The auxiliary row has LAPACK's pivots or tau. Some routines have only the first one or two
+ * operands. */
+enum { FH_LINALG_TARGET, FH_LINALG_FACTORS, FH_LINALG_AUX };
 
-enum fh_sweep {
-    /* Gaussian elimination with partial pivoting, which leaves the upper triangle. An exchange of
-     * rows negates one, so the determinant stays. It notes each stage's pivot row. */
-    FH_ELIMINATE,
-    /* Householder's reflections, which leave R above them. It notes their scales. */
-    FH_REFLECT,
-    /* Multiplies by the Q of the reflections in the factors and the notes. */
-    FH_UNREFLECT,
-    /* These solve with the factors' lower or upper triangle. */
-    FH_SOLVE_DOWN,
-    FH_SOLVE_UP,
-    /* Multiplies each row into the next. */
-    FH_MULTIPLY_DOWN,
-    /* Jacobi's rotations of pairs of real rows, until they are orthogonal. A square at the right
-     * turns with them, and does not count. Its one stage notes how many passes that took. */
-    FH_ORTHOGONALISE,
+enum fh_linalg_routine {
+    /* LU with partial pivoting (getrf), which writes the pivots' rows. Each swap negates one of its
+     * rows, so U has the determinant of the matrix. */
+    FH_LU,
+    /* QR (geqrf), which leaves R above the reflectors, and writes their tau. */
+    FH_HOUSEHOLDER_QR,
+    /* Multiplies by the Q of the reflectors in the factors and their tau (unmqr). */
+    FH_APPLY_Q,
+    /* These solve with the factors' lower or upper triangle (trsm). */
+    FH_TRSM_LOWER,
+    FH_TRSM_UPPER,
+    /* The cumulative product down each column. */
+    FH_CUMPROD_ROWS,
+    /* One-sided Jacobi SVD: rotates pairs of real rows until they are orthogonal. The square block
+     * at the right only accumulates the rotations. It writes the number of passes. */
+    FH_JACOBI_SVD,
 };
 
-struct fh_sweeping {
-    enum fh_sweep sweep;
+struct fh_linalg {
+    enum fh_linalg_routine routine;
     bool has_unit_diagonal; /* of a triangle to solve with */
-    bool keeps_rows;        /* an elimination takes its pivots from the diagonal */
+    bool skips_pivoting;    /* an LU takes its pivots from the diagonal */
 };
 
 /* The following work along some axes of their input, the second operand. The other operands have

@@ -6,31 +6,31 @@
 
 enum { FH_SPATIAL_AXES = 3 };
 
-/* out[n, g, o, p] = bias[g, o] + the sum of weight[g, o, c, k] * input[n, g, c, p * stride +
- * k * dilation], where p and k have three axes. With a negative dilation the last k comes first in
- * the input. The input is FLOAT and holds any padding, and the others are any of the three floats.
- * The optional bias has the output's rank.
+/* A convolution of a padded image, as an implicit GEMM: out[n, g, o, p] = bias[g, o] + the sum of
+ * weight[g, o, c, k] * input[n, g, c, p * stride + k * dilation], where p and k have three axes.
+ * With a negative dilation the last k comes first in the input. The input is FLOAT, and the others
+ * are any of the three floats. The optional bias has the output's rank.
  *
- * The terms are in the order of the weights, and are cut into sections. Each is a chain of fused
- * multiply-adds, which is then added to the total. */
-struct fh_convolution {
+ * The GEMM's K runs over c and k in the order of the weights, and is cut into blocks. Each block is
+ * summed by fused multiply-adds, and then added to the accumulator. */
+struct fh_implicit_gemm {
     int64_t strides[FH_SPATIAL_AXES], dilations[FH_SPATIAL_AXES];
 };
 
-enum { FH_CONVOLVED = 1, FH_FILTERS, FH_FILTER_BIAS };
+enum { FH_CONV_INPUT = 1, FH_CONV_WEIGHT, FH_CONV_BIAS };
 enum { FH_GROUP_AXIS = 1, FH_CHANNEL_AXIS, FH_FIRST_SPATIAL_AXIS, FH_CONVOLUTION_RANK = 6 };
-/* Its layouts: of n and p for the output and the input, and of c and k for the input and weights.
- */
-enum { FH_PLACES, FH_TERMS };
-enum { FH_MOST_CONVOLVED_TERMS = 256 };
+/* Its layouts: the GEMM's M (n and p) in the output and the input, and its K in the weights and the
+ * input. */
+enum { FH_CONV_M, FH_CONV_K };
+enum { FH_CONV_MAX_K_BLOCK = 256 };
 
-static inline int64_t fh_convolution_section(int64_t terms)
+static inline int64_t fh_conv_k_block(int64_t k)
 {
-    return fh_round_up(fh_divide_up(terms, fh_divide_up(terms, FH_MOST_CONVOLVED_TERMS)), 16);
+    return fh_round_up(fh_divide_up(k, fh_divide_up(k, FH_CONV_MAX_K_BLOCK)), 16);
 }
 
-/* Where the first term of the first place is. */
-static inline const char *fh_convolution_origin(const struct fh_convolution *convolution,
+/* The address of the input's element for the first M and the first K. */
+static inline const char *fh_convolution_origin(const struct fh_implicit_gemm *convolution,
                                                 const struct fh_view *input,
                                                 const struct fh_view *filters)
 {
@@ -41,23 +41,24 @@ static inline const char *fh_convolution_origin(const struct fh_convolution *con
     return origin;
 }
 
-/* Along one axis, each element of the output is made from its taps: elements of the input, of the
- * same FLOAT or DOUBLE. Those of element i are from bounds[i] to bounds[i + 1] in the sources.
+/* One pass of a separable filter, in FLOAT or DOUBLE. Along one axis, each element of the output is
+ * made from its taps, which are elements of the input. The taps are a sparse matrix in CSR form:
+ * those of element i are from bounds[i] to bounds[i + 1] in the sources and the weights.
  *
- * It is their weighted sum, in order, or else the greatest of them. That has an INT32 position,
- * which is its source times `position_scale`, plus its earlier position if there are any. The
- * layout has the other axes. */
+ * The element is their weighted sum, in order, or else their maximum. A maximum has an INT32 index:
+ * its source times `index_scale`, plus its index from the earlier pass if there was one. The layout
+ * has the other axes. */
 struct fh_resampling {
     int axis;
-    bool takes_greatest;
-    int32_t position_scale;
+    bool takes_max;
+    int32_t index_scale;
 };
 
-enum { FH_RESAMPLED = 1, FH_TAP_BOUNDS, FH_TAP_SOURCES, FH_TAP_WEIGHTS };
-enum { FH_POSITIONS = FH_TAP_WEIGHTS, FH_EARLIER_POSITIONS };
+enum { FH_RESAMPLE_INPUT = 1, FH_TAP_BOUNDS, FH_TAP_SOURCES, FH_TAP_WEIGHTS };
+enum { FH_MAX_INDICES = FH_TAP_WEIGHTS, FH_EARLIER_INDICES };
 
-/* As in PyTorch: the first of equals, and the last NaN. It is a macro because it serves two types.
- */
-#define FH_TAKES_OVER(value, position, best, best_position)                                        \
-    (((value) > (best)) | (((value) == (best)) & ((position) < (best_position))) |                 \
-     (((value) != (value)) & (((best) == (best)) | ((position) > (best_position)))))
+/* As in PyTorch, the first of equals wins, and the last NaN. The macro serves scalars and
+ * vectors. */
+#define FH_IS_NEW_MAX(value, index, best, best_index)                                              \
+    (((value) > (best)) | (((value) == (best)) & ((index) < (best_index))) |                       \
+     (((value) != (value)) & (((best) == (best)) | ((index) > (best_index)))))

@@ -75,10 +75,10 @@ struct fh_step {
         enum fh_update update;
         struct fh_selection selection;
         struct fh_nonzero nonzero;
-        struct fh_convolution convolution;
+        struct fh_implicit_gemm implicit_gemm;
         struct fh_resampling resampling;
         struct fh_sorting sorting;
-        struct fh_sweeping sweeping;
+        struct fh_linalg linalg;
         struct fh_reduction reduction;
         struct fh_matmul matmul;
         struct fh_attention attention;

@@ -1,17 +1,18 @@
-/* Resampling: neighbouring lines share their taps, so they go through them together. */
+/* Resampling along one axis. Neighbouring lines have the same taps, so they are a vector's
+ * lanes. */
 #include <string.h>
 
 #include "cpu/machine/parallel.h"
 #include "cpu/step.h"
 
-enum { LANES = 8, OPERANDS = FH_EARLIER_POSITIONS + 1, MOST_LINES = 512, MOST_ELEMENTS = 1024 };
+enum { LANES = 8, OPERANDS = FH_EARLIER_INDICES + 1, MOST_LINES = 512, MOST_ELEMENTS = 1024 };
 
 /* The outputs are at an element, and the inputs at the start of a line. Strides are in bytes. */
 struct lines {
     char *data[OPERANDS];
     int64_t along[OPERANDS], across[OPERANDS];
     const char *bounds, *sources, *weights;
-    int32_t position_scale;
+    int32_t index_scale;
 };
 
 FH_TEMPLATE int64_t entry_of(const char *table, int64_t number)
@@ -21,11 +22,11 @@ FH_TEMPLATE int64_t entry_of(const char *table, int64_t number)
     return entry;
 }
 
-FH_TEMPLATE int32_t position_at(const char *from)
+FH_TEMPLATE int32_t index_at(const char *from)
 {
-    int32_t position;
-    memcpy(&position, from, sizeof position);
-    return position;
+    int32_t index;
+    memcpy(&index, from, sizeof index);
+    return index;
 }
 
 FH_TEMPLATE const char *source_of(const struct lines *lines, int operand, int64_t tap)
@@ -42,70 +43,71 @@ FH_TEMPLATE const char *source_of(const struct lines *lines, int operand, int64_
 #define TYPED(name) name##_f64
 #include "cpu/interpolation/typed_resample.h"
 
-enum way { WEIGHS, FINDS_FIRST, FINDS_AGAIN };
+enum mode { WEIGHTED_SUM, FIRST_MAX, LATER_MAX };
 
 struct job {
     const struct fh_step *step;
     struct lines lines;
-    enum way way;
+    enum mode mode;
     bool is_double, is_dense;
     int64_t length;     /* of an output's line */
     int64_t part_lines; /* how many lines a part has */
     int64_t parts_along, parts_across;
 };
 
-FH_TEMPLATE void make_elements(enum way way, bool is_double, int lanes, const struct lines *first,
+FH_TEMPLATE void make_elements(enum mode mode, bool is_double, int lanes, const struct lines *first,
                                int64_t line, int64_t element)
 {
     struct lines lines = *first;
     struct fh_range taps = {entry_of(lines.bounds, element), entry_of(lines.bounds, element + 1)};
     lines.data[0] += line * lines.across[0] + element * lines.along[0];
-    lines.data[FH_RESAMPLED] += line * lines.across[FH_RESAMPLED];
-    if (way != WEIGHS)
-        lines.data[FH_POSITIONS] +=
-            line * lines.across[FH_POSITIONS] + element * lines.along[FH_POSITIONS];
-    if (way == FINDS_AGAIN)
-        lines.data[FH_EARLIER_POSITIONS] += line * lines.across[FH_EARLIER_POSITIONS];
-    if (way == WEIGHS && is_double)
-        weigh_f64(lanes, &lines, taps);
-    else if (way == WEIGHS)
-        weigh_f32(lanes, &lines, taps);
+    lines.data[FH_RESAMPLE_INPUT] += line * lines.across[FH_RESAMPLE_INPUT];
+    if (mode != WEIGHTED_SUM)
+        lines.data[FH_MAX_INDICES] +=
+            line * lines.across[FH_MAX_INDICES] + element * lines.along[FH_MAX_INDICES];
+    if (mode == LATER_MAX)
+        lines.data[FH_EARLIER_INDICES] += line * lines.across[FH_EARLIER_INDICES];
+    if (mode == WEIGHTED_SUM && is_double)
+        weighted_sum_f64(lanes, &lines, taps);
+    else if (mode == WEIGHTED_SUM)
+        weighted_sum_f32(lanes, &lines, taps);
     else if (is_double)
-        find_greatest_f64(lanes, &lines, taps, way == FINDS_AGAIN);
+        find_max_f64(lanes, &lines, taps, mode == LATER_MAX);
     else
-        find_greatest_f32(lanes, &lines, taps, way == FINDS_AGAIN);
+        find_max_f32(lanes, &lines, taps, mode == LATER_MAX);
 }
 
-FH_TEMPLATE void make_part(enum way way, bool is_double, const struct lines *lines, int64_t count,
+FH_TEMPLATE void make_part(enum mode mode, bool is_double, const struct lines *lines, int64_t count,
                            struct fh_range elements)
 {
     for (int64_t element = elements.begin; element < elements.end; element++) {
-        /* The last lanes go back over some lines, which does no harm. */
+        /* The last vector overlaps the one before it, which does no harm. */
         for (int64_t line = 0; count >= LANES && line < count; line += LANES)
-            make_elements(way, is_double, LANES, lines, fh_min(line, count - LANES), element);
+            make_elements(mode, is_double, LANES, lines, fh_min(line, count - LANES), element);
         for (int64_t line = 0; count < LANES && line < count; line++)
-            make_elements(way, is_double, 1, lines, line, element);
+            make_elements(mode, is_double, 1, lines, line, element);
     }
 }
 
-FH_TEMPLATE void make_part_by(enum way way, const struct job *job, struct lines lines,
+FH_TEMPLATE void make_part_by(enum mode mode, const struct job *job, struct lines lines,
                               int64_t count, struct fh_range elements)
 {
     if (job->is_double) {
-        make_part(way, true, &lines, count, elements);
+        make_part(mode, true, &lines, count, elements);
     } else if (job->is_dense) {
         for (int i = 0; i < OPERANDS; i++)
             lines.across[i] = sizeof(float); /* now the compiler knows it */
-        make_part(way, false, &lines, count, elements);
+        make_part(mode, false, &lines, count, elements);
     } else {
-        make_part(way, false, &lines, count, elements);
+        make_part(mode, false, &lines, count, elements);
     }
 }
 
 static bool has_lines(const struct fh_step *step, int operand)
 {
-    return operand <= FH_RESAMPLED || (step->resampling.takes_greatest && operand >= FH_POSITIONS &&
-                                       operand < step->operand_count);
+    return operand <= FH_RESAMPLE_INPUT ||
+           (step->resampling.takes_max && operand >= FH_MAX_INDICES &&
+            operand < step->operand_count);
 }
 
 static void make_parts(void *data, int64_t begin, int64_t end)
@@ -122,12 +124,12 @@ static void make_parts(void *data, int64_t begin, int64_t end)
             if (has_lines(job->step, i))
                 lines.data[i] +=
                     fh_offset_at(layout, i, rest / job->parts_across * layout->dims[0] + line);
-        if (job->way == WEIGHS)
-            make_part_by(WEIGHS, job, lines, count, elements);
-        else if (job->way == FINDS_FIRST)
-            make_part_by(FINDS_FIRST, job, lines, count, elements);
+        if (job->mode == WEIGHTED_SUM)
+            make_part_by(WEIGHTED_SUM, job, lines, count, elements);
+        else if (job->mode == FIRST_MAX)
+            make_part_by(FIRST_MAX, job, lines, count, elements);
         else
-            make_part_by(FINDS_AGAIN, job, lines, count, elements);
+            make_part_by(LATER_MAX, job, lines, count, elements);
     }
 }
 
@@ -146,10 +148,10 @@ static void resample(const struct fh_step *step)
                       {.bounds = fh_view_data(&operands[FH_TAP_BOUNDS].view),
                        .sources = fh_view_data(&operands[FH_TAP_SOURCES].view),
                        .weights = fh_view_data(&operands[FH_TAP_WEIGHTS].view),
-                       .position_scale = step->resampling.position_scale},
-                      !step->resampling.takes_greatest        ? WEIGHS
-                      : has_lines(step, FH_EARLIER_POSITIONS) ? FINDS_AGAIN
-                                                              : FINDS_FIRST,
+                       .index_scale = step->resampling.index_scale},
+                      !step->resampling.takes_max           ? WEIGHTED_SUM
+                      : has_lines(step, FH_EARLIER_INDICES) ? LATER_MAX
+                                                            : FIRST_MAX,
                       operands[0].view.dtype == ACL_DOUBLE,
                       true,
                       .length = operands[0].view.dims[axis]};

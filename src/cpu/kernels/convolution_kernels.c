@@ -3,7 +3,7 @@
 #include "cpu/kernels/convolution.h"
 #include "cpu/kernels/floats_of.h"
 
-enum { ROWS = FH_CONVOLVED_ROWS, PARTS = VECTOR_REGISTERS / 8, COLUMNS = PARTS * FLOAT_LANES };
+enum { ROWS = FH_CONV_TILE_ROWS, PARTS = VECTOR_REGISTERS / 8, COLUMNS = PARTS * FLOAT_LANES };
 
 FH_TEMPLATE bool are_adjacent(const int64_t *offsets, int width)
 {
@@ -14,7 +14,8 @@ FH_TEMPLATE bool are_adjacent(const int64_t *offsets, int width)
     return differences == 0;
 }
 
-FH_TEMPLATE float_vector load_spaced(aclDataType dtype, const char *from, int64_t stride, int count)
+FH_TEMPLATE float_vector load_strided(aclDataType dtype, const char *from, int64_t stride,
+                                      int count)
 {
     if (stride == width_of(dtype))
         return load_floats(dtype, from, count);
@@ -36,19 +37,18 @@ FH_TEMPLATE void pack_as(aclDataType dtype, float *panel, struct fh_listed_colum
     for (int column = 0; column < weights.columns; column += FLOAT_LANES) {
         const char *first = weights.data + column * stride;
         int left = weights.columns - column;
-        for (int term = 0; term < weights.count;) {
-            const char *from = first + weights.offsets[term];
-            if (term + FLOAT_LANES > weights.count ||
-                !are_adjacent(weights.offsets + term, width_of(dtype))) {
-                put_floats(panel + term++ * COLUMNS + column,
-                           load_spaced(dtype, from, stride, left));
+        for (int k = 0; k < weights.count;) {
+            const char *from = first + weights.offsets[k];
+            if (k + FLOAT_LANES > weights.count ||
+                !are_adjacent(weights.offsets + k, width_of(dtype))) {
+                put_floats(panel + k++ * COLUMNS + column, load_strided(dtype, from, stride, left));
                 continue;
             }
             float_vector square[FLOAT_LANES];
             load_turned(square, dtype, from, stride, left, VECTOR_BYTES, FLOAT_LANES * stride);
             UNROLLED
             for (int i = 0; i < FLOAT_LANES; i++)
-                put_floats(panel + term++ * COLUMNS + column, square[i]);
+                put_floats(panel + k++ * COLUMNS + column, square[i]);
         }
     }
 }
@@ -59,7 +59,7 @@ static void pack(float *panel, const struct fh_listed_columns *weights)
 }
 
 struct tiling {
-    float *totals;
+    float *accumulators;
     bool is_first;
     struct fh_windows windows;
     const float *panel;
@@ -68,7 +68,8 @@ struct tiling {
 #define EACH_SUM                                                                                   \
     UNROLLED for (int row = 0; row < rows; row++) UNROLLED for (int part = 0; part < parts; part++)
 
-/* `own` is how many columns have inputs of their own, in a tile of one part, or else 0. */
+/* One register tile. In a depthwise tile, which is one vector wide, `own` is how many columns read
+ * inputs of their own. Otherwise it is 0. */
 FH_TEMPLATE void add_tile(int rows, int parts, int own, const struct tiling *tiling, int first)
 {
     const char *starts[ROWS];
@@ -76,14 +77,14 @@ FH_TEMPLATE void add_tile(int rows, int parts, int own, const struct tiling *til
     UNROLLED
     for (int row = 0; row < rows; row++) {
         starts[row] = tiling->windows.data + tiling->windows.rows[first + row];
-        /* Or the compiler adds the three parts of each address again for every term. */
+        /* Without this the compiler adds the three parts of each address again for every k. */
         __asm__("" : "+r"(starts[row]));
     }
     EACH_SUM sums[row][part] = broadcast_float(0);
     const float *weights = tiling->panel;
-    const int64_t *term = tiling->windows.terms, *end = term + tiling->windows.term_count;
+    const int64_t *k = tiling->windows.k_offsets, *end = k + tiling->windows.k_count;
 #pragma GCC unroll 2
-    for (; term < end; term++, weights += COLUMNS) {
+    for (; k < end; k++, weights += COLUMNS) {
         float_vector columns[PARTS];
         UNROLLED
         for (int part = 0; part < parts; part++)
@@ -91,16 +92,16 @@ FH_TEMPLATE void add_tile(int rows, int parts, int own, const struct tiling *til
         EACH_SUM
         {
             float x;
-            memcpy(&x, starts[row] + *term, sizeof x);
-            sums[row][part] = multiply_add(own ? load_floats(ACL_FLOAT, starts[row] + *term, own)
+            memcpy(&x, starts[row] + *k, sizeof x);
+            sums[row][part] = multiply_add(own ? load_floats(ACL_FLOAT, starts[row] + *k, own)
                                                : broadcast_float(x),
                                            columns[part], sums[row][part]);
         }
     }
-    float *totals = tiling->totals + first * COLUMNS;
+    float *accumulators = tiling->accumulators + first * COLUMNS;
     if (!tiling->is_first)
-        EACH_SUM sums[row][part] += floats_at(totals + row * COLUMNS + part * FLOAT_LANES);
-    EACH_SUM put_floats(totals + row * COLUMNS + part * FLOAT_LANES, sums[row][part]);
+        EACH_SUM sums[row][part] += floats_at(accumulators + row * COLUMNS + part * FLOAT_LANES);
+    EACH_SUM put_floats(accumulators + row * COLUMNS + part * FLOAT_LANES, sums[row][part]);
 }
 
 FH_TEMPLATE void add_tiles(int parts, int own, const struct tiling *tiling)
@@ -112,9 +113,10 @@ FH_TEMPLATE void add_tiles(int parts, int own, const struct tiling *tiling)
         add_tile(4, parts, own, tiling, row);
 }
 
-static void add(float *totals, bool is_first, const struct fh_windows *windows, const float *panel)
+static void add(float *accumulators, bool is_first, const struct fh_windows *windows,
+                const float *panel)
 {
-    struct tiling tiling = {totals, is_first, *windows, panel};
+    struct tiling tiling = {accumulators, is_first, *windows, panel};
     for (int left = windows->columns; left > 0;) {
         int parts = 1;
         if (windows->has_own_columns && left >= FLOAT_LANES)
@@ -128,7 +130,7 @@ static void add(float *totals, bool is_first, const struct fh_windows *windows, 
         else
             add_tiles(1, 0, &tiling);
         left -= parts * FLOAT_LANES;
-        tiling.totals += parts * FLOAT_LANES;
+        tiling.accumulators += parts * FLOAT_LANES;
         tiling.panel += parts * FLOAT_LANES;
         tiling.windows.data += windows->has_own_columns ? VECTOR_BYTES : 0;
     }
@@ -143,14 +145,14 @@ FH_TEMPLATE void store_listed(aclDataType dtype, char *to, const int64_t *offset
         memcpy(to + offsets[i], elements + i * width_of(dtype), width_of(dtype));
 }
 
-/* A square of rows and columns, of an output whose columns are apart. */
-FH_TEMPLATE void end_turned(aclDataType dtype, struct fh_listed_columns out, const float *totals,
-                            float_vector bias)
+/* Stores a square of rows and columns to an output whose columns are not contiguous. */
+FH_TEMPLATE void store_transposed(aclDataType dtype, struct fh_listed_columns out,
+                                  const float *accumulators, float_vector bias)
 {
     float_vector square[FLOAT_LANES];
     UNROLLED
     for (int i = 0; i < FLOAT_LANES; i++)
-        square[i] = i < out.count ? floats_at(totals + i * COLUMNS) + bias : bias;
+        square[i] = i < out.count ? floats_at(accumulators + i * COLUMNS) + bias : bias;
     transpose_floats(square);
     bool is_run = out.count >= FLOAT_LANES && are_adjacent(out.offsets, width_of(dtype));
     for (int i = 0; i < fh_min(out.columns, FLOAT_LANES); i++, out.data += out.column_stride)
@@ -161,26 +163,28 @@ FH_TEMPLATE void end_turned(aclDataType dtype, struct fh_listed_columns out, con
                          (int)fh_min(out.count, FLOAT_LANES));
 }
 
-FH_TEMPLATE void end_as(aclDataType dtype, struct fh_listed_columns out, const float *totals,
-                        const float *bias)
+FH_TEMPLATE void epilogue_as(aclDataType dtype, struct fh_listed_columns out,
+                             const float *accumulators, const float *bias)
 {
-    for (; out.columns > 0; out.columns -= FLOAT_LANES, totals += FLOAT_LANES, bias += FLOAT_LANES,
-                            out.data += FLOAT_LANES * out.column_stride) {
+    for (; out.columns > 0; out.columns -= FLOAT_LANES, accumulators += FLOAT_LANES,
+                            bias += FLOAT_LANES, out.data += FLOAT_LANES * out.column_stride) {
         struct fh_listed_columns rest = out;
         if (out.column_stride == width_of(dtype))
             for (int row = 0; row < out.count; row++)
                 store_floats(dtype, out.data + out.offsets[row],
-                             floats_at(totals + row * COLUMNS) + floats_at(bias), out.columns);
+                             floats_at(accumulators + row * COLUMNS) + floats_at(bias),
+                             out.columns);
         else
             for (; rest.count > 0; rest.count -= FLOAT_LANES, rest.offsets += FLOAT_LANES)
-                end_turned(dtype, rest, totals + (out.count - rest.count) * COLUMNS,
-                           floats_at(bias));
+                store_transposed(dtype, rest, accumulators + (out.count - rest.count) * COLUMNS,
+                                 floats_at(bias));
     }
 }
 
-static void end(const struct fh_listed_columns *out, const float *totals, const float *bias)
+static void epilogue(const struct fh_listed_columns *out, const float *accumulators,
+                     const float *bias)
 {
-    WITH_FLOAT_DTYPE(end_as, out->dtype, *out, totals, bias);
+    WITH_FLOAT_DTYPE(epilogue_as, out->dtype, *out, accumulators, bias);
 }
 
-const struct fh_convolution_kernels OF_ISA(convolutions) = {COLUMNS, pack, add, end};
+const struct fh_convolution_kernels OF_ISA(convolutions) = {COLUMNS, pack, add, epilogue};

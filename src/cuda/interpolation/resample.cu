@@ -7,7 +7,7 @@ namespace
 {
 
 template <class T> struct resampling_kernel {
-    static constexpr int OPERANDS = FH_EARLIER_POSITIONS + 1;
+    static constexpr int OPERANDS = FH_EARLIER_INDICES + 1;
     typed_memory memory[OPERANDS];
     int64_t along[OPERANDS] = {};
     offset_calculator<OPERANDS> lines;
@@ -15,7 +15,7 @@ template <class T> struct resampling_kernel {
     int64_t length;
 
     explicit resampling_kernel(const fh_step &step)
-        : lines(step.layouts[0], step.resampling.takes_greatest ? step.operand_count : 2),
+        : lines(step.layouts[0], step.resampling.takes_max ? step.operand_count : 2),
           resampling(step.resampling), length(fh_step_output(&step)->dims[resampling.axis])
     {
         for (int i = 0; i < step.operand_count; i++) {
@@ -43,30 +43,31 @@ template <class T> struct resampling_kernel {
             return;
         int64_t element = here.item() % length, starts[OPERANDS];
         lines.locate(here.item() / length, starts);
-        T result = resampling.takes_greatest ? -INFINITY : 0;
+        T result = resampling.takes_max ? -INFINITY : 0;
         int32_t best = INT32_MAX;
         for (int64_t tap = entry<int64_t>(FH_TAP_BOUNDS, element);
              tap < entry<int64_t>(FH_TAP_BOUNDS, element + 1); tap++) {
             int64_t source = entry<int64_t>(FH_TAP_SOURCES, tap);
-            T value = read<T>(FH_RESAMPLED, starts[FH_RESAMPLED] + source * along[FH_RESAMPLED]);
-            if (!resampling.takes_greatest) {
+            T value = read<T>(FH_RESAMPLE_INPUT,
+                              starts[FH_RESAMPLE_INPUT] + source * along[FH_RESAMPLE_INPUT]);
+            if (!resampling.takes_max) {
                 result += entry<T>(FH_TAP_WEIGHTS, tap) * value;
                 continue;
             }
-            int32_t position = static_cast<int32_t>(source) * resampling.position_scale;
-            if (memory[FH_EARLIER_POSITIONS].data)
-                position +=
-                    read<int32_t>(FH_EARLIER_POSITIONS, starts[FH_EARLIER_POSITIONS] +
-                                                            source * along[FH_EARLIER_POSITIONS]);
-            if (FH_TAKES_OVER(value, position, result, best)) {
+            int32_t index = static_cast<int32_t>(source) * resampling.index_scale;
+            if (memory[FH_EARLIER_INDICES].data)
+                index += read<int32_t>(FH_EARLIER_INDICES, starts[FH_EARLIER_INDICES] +
+                                                               source * along[FH_EARLIER_INDICES]);
+            if (FH_IS_NEW_MAX(value, index, result, best)) {
                 result = value;
-                best = position;
+                best = index;
             }
         }
         memory[0].write_value(starts[0] + element * along[0], bits_as<fh_element>(result));
-        if (resampling.takes_greatest)
-            memory[FH_POSITIONS].write_value(starts[FH_POSITIONS] + element * along[FH_POSITIONS],
-                                             bits_as<fh_element>(best));
+        if (resampling.takes_max)
+            memory[FH_MAX_INDICES].write_value(starts[FH_MAX_INDICES] +
+                                                   element * along[FH_MAX_INDICES],
+                                               bits_as<fh_element>(best));
     }
 };
 

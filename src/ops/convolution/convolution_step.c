@@ -1,6 +1,7 @@
 #include "ops/convolution/convolution_step.h"
 
-/* The FLOAT image that a step reads: `sizes` along each axis, from `before` ahead of this one. */
+/* The padded FLOAT image that the GEMM reads: `sizes` along each axis, with `before` zeros first.
+ * It is the image itself if that will do. */
 static fh_value padded(struct fh_call *call, fh_value image, const int64_t *before,
                        const int64_t *sizes, int64_t filters_in_group)
 {
@@ -42,10 +43,10 @@ static fh_value padded_for_windows(struct fh_call *call, fh_value image, const s
 }
 
 static void add_convolution(struct fh_call *call, fh_value out, fh_value image, fh_value filters,
-                            fh_value bias, const struct fh_convolution *convolution)
+                            fh_value bias, const struct fh_implicit_gemm *convolution)
 {
-    struct fh_step *step = fh_begin_step(call, FH_STEP_CONVOLVE);
-    step->convolution = *convolution;
+    struct fh_step *step = fh_begin_step(call, FH_STEP_IMPLICIT_GEMM);
+    step->implicit_gemm = *convolution;
     fh_add_operand(step, out, FH_WRITE);
     fh_add_operand(step, image, FH_READ);
     fh_add_operand(step, filters, FH_READ);
@@ -66,7 +67,7 @@ void fh_store_convolved(struct fh_call *call, fh_value out, fh_value image, fh_v
         store_bias(call, out, bias);
         return;
     }
-    struct fh_convolution convolution;
+    struct fh_implicit_gemm convolution;
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
         convolution.strides[i] = axes->each[i].stride;
         convolution.dilations[i] = axes->each[i].dilation;
@@ -75,7 +76,8 @@ void fh_store_convolved(struct fh_call *call, fh_value out, fh_value image, fh_v
     add_convolution(call, out, image, filters, bias, &convolution);
 }
 
-/* The batch is summed over as channels are, and the windows' elements are the filters. */
+/* The weight gradient is a convolution too, of the image by the output's gradient. The batch takes
+ * the part of the channels, and the stride and the dilation change places. */
 void fh_store_filter_gradient(struct fh_call *call, fh_value filters, fh_value image,
                               fh_value windows, const struct fh_axes *axes)
 {
@@ -83,7 +85,7 @@ void fh_store_filter_gradient(struct fh_call *call, fh_value filters, fh_value i
         store_bias(call, filters, NULL);
         return;
     }
-    struct fh_convolution convolution;
+    struct fh_implicit_gemm convolution;
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
         convolution.strides[i] = axes->each[i].dilation;
         convolution.dilations[i] = axes->each[i].stride;
@@ -96,15 +98,16 @@ void fh_store_filter_gradient(struct fh_call *call, fh_value filters, fh_value i
                     NULL, &convolution);
 }
 
-/* Along an axis, the elements of the image that are a stride apart meet the same taps of a filter.
- * Each such phase is a convolution of its own, so no zeros between windows are multiplied. */
+/* A transposed convolution is split into phases (the polyphase, or sub-pixel, decomposition). The
+ * elements of the image that are a stride apart meet the same taps of a filter, so each such phase
+ * is a plain convolution, and no inserted zeros are multiplied. */
 struct phase {
-    int64_t first, count;     /* of the image's elements */
-    int64_t taps, tap_step;   /* from the tap that numbers the phase */
-    int64_t earliest, spread; /* the first window that it reads, and how many apart its taps are */
+    int64_t first, count;       /* of the image's elements */
+    int64_t taps, tap_step;     /* from the tap that numbers the phase */
+    int64_t earliest, dilation; /* the first window that it reads, and the step between them */
 };
 
-static int64_t common_divisor(int64_t a, int64_t b)
+static int64_t gcd(int64_t a, int64_t b)
 {
     for (int64_t rest; b != 0; a = b, b = rest)
         rest = a % b;
@@ -113,13 +116,12 @@ static int64_t common_divisor(int64_t a, int64_t b)
 
 static struct phase phase_of(const struct fh_axis *axis, int64_t tap)
 {
-    int64_t common = common_divisor(axis->stride, axis->dilation),
-            start = tap * axis->dilation - axis->before;
+    int64_t common = gcd(axis->stride, axis->dilation), start = tap * axis->dilation - axis->before;
     struct phase phase = {(start % axis->stride + axis->stride) % axis->stride,
-                          .tap_step = axis->stride / common, .spread = axis->dilation / common};
+                          .tap_step = axis->stride / common, .dilation = axis->dilation / common};
     phase.count = fh_divide_up(fh_max(0, axis->inputs - phase.first), axis->stride);
     phase.taps = fh_divide_up(axis->kernel - tap, phase.tap_step);
-    phase.earliest = (phase.first - start) / axis->stride - (phase.taps - 1) * phase.spread;
+    phase.earliest = (phase.first - start) / axis->stride - (phase.taps - 1) * phase.dilation;
     return phase;
 }
 
@@ -128,7 +130,7 @@ static int64_t count_phases(const struct fh_axis *axis)
     return fh_min(axis->kernel, phase_of(axis, 0).tap_step);
 }
 
-/* The windows that the phases read, with the first and those beyond the last. */
+/* The range of windows that the phases read. It may pass both ends of those that exist. */
 static struct fh_range reach_of(const struct fh_axis *axis)
 {
     struct fh_range reach = {0, 1};
@@ -138,7 +140,7 @@ static struct fh_range reach_of(const struct fh_axis *axis)
             continue;
         reach.begin = fh_min(reach.begin, phase.earliest);
         reach.end =
-            fh_max(reach.end, phase.earliest + (phase.taps - 1) * phase.spread + phase.count);
+            fh_max(reach.end, phase.earliest + (phase.taps - 1) * phase.dilation + phase.count);
     }
     return reach;
 }
@@ -164,7 +166,7 @@ void fh_store_deconvolved(struct fh_call *call, fh_value image, fh_value windows
     if (has_gaps)
         store_bias(call, image, bias);
     for (int64_t number = 0; number < phases && call->status == 0; number++) {
-        struct fh_convolution convolution = {.strides = {1, 1, 1}};
+        struct fh_implicit_gemm convolution = {.strides = {1, 1, 1}};
         fh_value out = image, read = windows, taps = filters;
         int64_t rest = number;
         for (int i = 0, along = FH_FIRST_SPATIAL_AXIS; i < FH_SPATIAL_AXES; i++, along++) {
@@ -176,11 +178,11 @@ void fh_store_deconvolved(struct fh_call *call, fh_value image, fh_value windows
                 out = NULL;
                 break;
             }
-            convolution.dilations[i] = -phase.spread;
+            convolution.dilations[i] = -phase.dilation;
             out = fh_every_nth(call, out, along, phase.first, axis->stride, phase.count);
             taps = fh_every_nth(call, taps, along, tap, phase.tap_step, phase.taps);
             read = fh_slice(call, read, along, before[i] + phase.earliest,
-                            (phase.taps - 1) * phase.spread + phase.count);
+                            (phase.taps - 1) * phase.dilation + phase.count);
         }
         if (out)
             add_convolution(call, out, read, taps, bias, &convolution);

@@ -1,7 +1,8 @@
-/* Copying out the windows of a tensor, and adding them back. */
+/* Unfold (im2col), which copies out the windows of a tensor, and fold (col2im), which adds them
+ * back. */
 #include "ops/core/resample.h"
 
-/* For an axis that has each element of each window, with the windows outermost. */
+/* The tap of one output, where the outputs are the elements of each window in turn. */
 static void list_element(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
     int64_t input = output / axis->kernel * axis->stride + output % axis->kernel * axis->dilation -
@@ -82,7 +83,7 @@ static void store_folded(struct fh_call *call, fh_value out, fh_value windows, s
         shape.dims[shape.rank - axes->count + i] = axes->each[i].outputs;
     }
     fh_store(call, out,
-             fh_weighed_back(call, fh_in_shape(call, windows, shape.rank, shape.dims), axes));
+             fh_resample_backward(call, fh_in_shape(call, windows, shape.rank, shape.dims), axes));
 }
 
 FH_OPERATOR(aclnnIm2colBackward,

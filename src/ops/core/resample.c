@@ -1,8 +1,9 @@
 #include "ops/core/resample.h"
 
-/* The taps are listed twice: to count them, and then, with `sources`, to place them. */
+/* A sparse matrix in CSR form, which a gradient transposes. The taps are listed twice: to count
+ * them, and then, once `sources` is allocated, to store them. */
 struct fh_taps {
-    bool is_turned, is_single;
+    bool is_transposed, is_single;
     int64_t output, length;
     int64_t *bounds, *sources;
     void *weights;
@@ -10,17 +11,17 @@ struct fh_taps {
 
 void fh_add_tap(struct fh_taps *taps, int64_t input, double weight)
 {
-    int64_t element = taps->is_turned ? input : taps->output;
+    int64_t element = taps->is_transposed ? input : taps->output;
     if (!taps->sources) {
         taps->bounds[element + 2]++;
         return;
     }
-    int64_t place = taps->bounds[element + 1]++;
-    taps->sources[place] = taps->is_turned ? taps->output : input;
+    int64_t slot = taps->bounds[element + 1]++;
+    taps->sources[slot] = taps->is_transposed ? taps->output : input;
     if (taps->is_single)
-        ((float *)taps->weights)[place] = (float)weight;
+        ((float *)taps->weights)[slot] = (float)weight;
     else
-        ((double *)taps->weights)[place] = weight;
+        ((double *)taps->weights)[slot] = weight;
 }
 
 static void list_taps(struct fh_taps *taps, const struct fh_axis *axis)
@@ -62,7 +63,7 @@ static bool changes_nothing(const struct fh_taps *taps, const struct fh_axis *ax
 struct resampling {
     struct fh_lazy lazy;
     struct fh_resampling parameters;
-    fh_value operands[FH_EARLIER_POSITIONS + 1];
+    fh_value operands[FH_EARLIER_INDICES + 1];
 };
 
 static void add_resampling(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
@@ -71,21 +72,21 @@ static void add_resampling(struct fh_call *call, const struct fh_lazy *lazy, fh_
     struct fh_step *step = fh_begin_step(call, FH_STEP_RESAMPLE);
     step->resampling = own->parameters;
     fh_add_operand(step, out, FH_WRITE);
-    for (int i = FH_RESAMPLED; i <= FH_EARLIER_POSITIONS && own->operands[i]; i++)
+    for (int i = FH_RESAMPLE_INPUT; i <= FH_EARLIER_INDICES && own->operands[i]; i++)
         fh_add_operand(step, own->operands[i],
-                       own->parameters.takes_greatest && i == FH_POSITIONS ? FH_WRITE : FH_READ);
+                       own->parameters.takes_max && i == FH_MAX_INDICES ? FH_WRITE : FH_READ);
     fh_end_step(call, step);
 }
 
-enum way { PICKS, WEIGHS, WEIGHS_BACK, TAKES_GREATEST };
+enum mode { NEAREST, WEIGHTED_SUM, BACKWARD, MAXIMUM };
 
 struct pass {
-    enum way way;
-    fh_value value, positions;
+    enum mode mode;
+    fh_value value, indices;
 };
 
-static fh_value pick(struct fh_call *call, fh_value value, int along, const struct fh_view *shape,
-                     fh_value sources)
+static fh_value gather_along(struct fh_call *call, fh_value value, int along,
+                             const struct fh_view *shape, fh_value sources)
 {
     struct fh_selection selection = {
         .index_count = 1, .index_end = along + 1, .indexed_axes = {along}};
@@ -99,30 +100,29 @@ static void resample_axis(struct fh_call *call, struct pass *pass, const struct 
 {
     const struct fh_axis *axis = &axes->each[number];
     struct fh_view shape = pass->value->view;
-    struct fh_taps taps = {pass->way == WEIGHS_BACK, shape.dtype != ACL_DOUBLE,
-                           .length = pass->way == WEIGHS_BACK ? axis->inputs : axis->outputs};
-    if (!find_taps(call, axis, &taps) ||
-        (pass->way != TAKES_GREATEST && changes_nothing(&taps, axis)))
+    struct fh_taps taps = {pass->mode == BACKWARD, shape.dtype != ACL_DOUBLE,
+                           .length = pass->mode == BACKWARD ? axis->inputs : axis->outputs};
+    if (!find_taps(call, axis, &taps) || (pass->mode != MAXIMUM && changes_nothing(&taps, axis)))
         return;
     int along = shape.rank - axes->count + number;
     int64_t count = taps.bounds[taps.length];
     shape.dims[along] = taps.length;
     fh_value sources = fh_host_vector(call, "the taps", ACL_INT64, count, taps.sources);
-    if (pass->way == PICKS) {
-        pass->value = pick(call, pass->value, along, &shape, sources);
+    if (pass->mode == NEAREST) {
+        pass->value = gather_along(call, pass->value, along, &shape, sources);
         return;
     }
     struct resampling own = {{.add_steps = add_resampling},
-                             {along, pass->way == TAKES_GREATEST, 1},
+                             {along, pass->mode == MAXIMUM, 1},
                              .operands[FH_TAP_SOURCES] = sources};
-    own.operands[FH_RESAMPLED] = fh_in_memory(call, pass->value);
+    own.operands[FH_RESAMPLE_INPUT] = fh_in_memory(call, pass->value);
     own.operands[FH_TAP_BOUNDS] =
         fh_host_vector(call, "the taps", ACL_INT64, taps.length + 1, taps.bounds);
-    if (pass->way == TAKES_GREATEST) {
+    if (pass->mode == MAXIMUM) {
         for (int later = number + 1; later < axes->count; later++)
-            own.parameters.position_scale *= (int32_t)axes->each[later].inputs;
-        own.operands[FH_EARLIER_POSITIONS] = pass->positions;
-        own.operands[FH_POSITIONS] = pass->positions =
+            own.parameters.index_scale *= (int32_t)axes->each[later].inputs;
+        own.operands[FH_EARLIER_INDICES] = pass->indices;
+        own.operands[FH_MAX_INDICES] = pass->indices =
             fh_temporary(call, ACL_INT32, shape.rank, shape.dims);
     } else {
         own.operands[FH_TAP_WEIGHTS] =
@@ -131,48 +131,49 @@ static void resample_axis(struct fh_call *call, struct pass *pass, const struct 
     pass->value = fh_defer(call, &own.lazy, sizeof own, shape.dtype, &shape);
 }
 
-/* The last axis is the slowest to work along, so its turn is when the value is smallest. */
-static struct pass resample(struct fh_call *call, enum way way, fh_value value,
+/* The last axis is the slowest to work along, so its pass runs when the value is smallest. */
+static struct pass resample(struct fh_call *call, enum mode mode, fh_value value,
                             const struct fh_axes *axes)
 {
     struct fh_view shape = value->view;
     bool is_empty = shape.count == 0;
     for (int i = 0; i < axes->count; i++) {
-        int64_t size = way == WEIGHS_BACK ? axes->each[i].inputs : axes->each[i].outputs;
+        int64_t size = mode == BACKWARD ? axes->each[i].inputs : axes->each[i].outputs;
         shape.dims[shape.rank - axes->count + i] = size;
         is_empty |= size == 0;
     }
     if (is_empty) {
         fh_value zeros = fh_broadcast(call, fh_integer(call, 0), shape.rank, shape.dims);
-        return (struct pass){way, zeros, zeros};
+        return (struct pass){mode, zeros, zeros};
     }
     bool grows = shape.dims[shape.rank - 1] > value->view.dims[shape.rank - 1];
     struct pass pass = {
-        way, way == PICKS ? value : fh_cast(call, value, fh_computing_dtype(shape.dtype)), NULL};
+        mode, mode == NEAREST ? value : fh_cast(call, value, fh_computing_dtype(shape.dtype)),
+        NULL};
     for (int i = 0; i < axes->count && call->status == 0; i++)
         resample_axis(call, &pass, axes, grows ? axes->count - 1 - i : i);
-    return call->status == 0 ? pass : (struct pass){way, &call->spare, &call->spare};
+    return call->status == 0 ? pass : (struct pass){mode, &call->spare, &call->spare};
 }
 
-fh_value fh_picked(struct fh_call *call, fh_value value, const struct fh_axes *axes)
+fh_value fh_resample_nearest(struct fh_call *call, fh_value value, const struct fh_axes *axes)
 {
-    return resample(call, PICKS, value, axes).value;
+    return resample(call, NEAREST, value, axes).value;
 }
 
-fh_value fh_weighed(struct fh_call *call, fh_value value, const struct fh_axes *axes)
+fh_value fh_resample(struct fh_call *call, fh_value value, const struct fh_axes *axes)
 {
-    return resample(call, WEIGHS, value, axes).value;
+    return resample(call, WEIGHTED_SUM, value, axes).value;
 }
 
-fh_value fh_weighed_back(struct fh_call *call, fh_value gradient, const struct fh_axes *axes)
+fh_value fh_resample_backward(struct fh_call *call, fh_value gradient, const struct fh_axes *axes)
 {
-    return resample(call, WEIGHS_BACK, gradient, axes).value;
+    return resample(call, BACKWARD, gradient, axes).value;
 }
 
-fh_value fh_greatest(struct fh_call *call, fh_value value, const struct fh_axes *axes,
-                     fh_value *positions)
+fh_value fh_resample_max(struct fh_call *call, fh_value value, const struct fh_axes *axes,
+                         fh_value *indices)
 {
-    struct pass pass = resample(call, TAKES_GREATEST, value, axes);
-    *positions = pass.positions;
+    struct pass pass = resample(call, MAXIMUM, value, axes);
+    *indices = pass.indices;
     return pass.value;
 }

@@ -1,18 +1,19 @@
-/* The builders of resamplings. Each works on a value's last axes, one after another. */
+/* The builders of separable filters, which serve interpolation, pooling and padding. Each works on
+ * a value's last axes, one after another. A tap is an input element that an output is made from. */
 #pragma once
 
 #include "ops/core/spatial_axes.h"
 
 void fh_add_tap(struct fh_taps *taps, int64_t input, double weight);
 
-/* Each output is its one tap. For any dtype. */
-fh_value fh_picked(struct fh_call *call, fh_value value, const struct fh_axes *axes);
-/* Each is the weighted sum of its taps, in the dtype that the value's computes in. */
-fh_value fh_weighed(struct fh_call *call, fh_value value, const struct fh_axes *axes);
+/* Each output is a copy of its one tap. For any dtype. */
+fh_value fh_resample_nearest(struct fh_call *call, fh_value value, const struct fh_axes *axes);
+/* Each output is the weighted sum of its taps, in at least FLOAT. */
+fh_value fh_resample(struct fh_call *call, fh_value value, const struct fh_axes *axes);
 /* The gradient of either: from the outputs to the inputs. */
-fh_value fh_weighed_back(struct fh_call *call, fh_value gradient, const struct fh_axes *axes);
+fh_value fh_resample_backward(struct fh_call *call, fh_value gradient, const struct fh_axes *axes);
 /* Each is the greatest of its taps, of which it has some, in rising order. Its INT32 position
  * counts through the spatial axes, whose elements that type can number, and is written when the
  * value is made. */
-fh_value fh_greatest(struct fh_call *call, fh_value value, const struct fh_axes *axes,
-                     fh_value *positions);
+fh_value fh_resample_max(struct fh_call *call, fh_value value, const struct fh_axes *axes,
+                         fh_value *positions);

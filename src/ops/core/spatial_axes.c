@@ -57,20 +57,20 @@ int fh_read_windows(struct fh_window_arrays arrays, struct fh_axes *axes)
     return 0;
 }
 
-int fh_count_windows(fh_value input, bool rounds_up, struct fh_axes *axes)
+int fh_count_windows(fh_value input, bool ceil_mode, struct fh_axes *axes)
 {
     for (int i = 0; i < axes->count; i++) {
         struct fh_axis *axis = &axes->each[i];
         int64_t padded = axis->before + axis->inputs + axis->after,
-                reach = (axis->kernel - 1) * axis->dilation + 1,
-                room = padded - reach + (rounds_up ? axis->stride - 1 : 0);
-        if (room < 0)
+                span = (axis->kernel - 1) * axis->dilation + 1,
+                slack = padded - span + (ceil_mode ? axis->stride - 1 : 0);
+        if (slack < 0)
             return FH_REFUSE("a window spans %" PRId64 " elements; it must fit the %" PRId64
                              " that %s has along spatial axis %d, with its padding",
-                             reach, padded, input->name, i);
-        axis->outputs = room / axis->stride + 1;
-        /* A window that was rounded up to must start before the padding at the end. */
-        if (rounds_up && (axis->outputs - 1) * axis->stride >= axis->before + axis->inputs)
+                             span, padded, input->name, i);
+        axis->outputs = slack / axis->stride + 1;
+        /* In ceil mode the last window must start before the padding at the end. */
+        if (ceil_mode && (axis->outputs - 1) * axis->stride >= axis->before + axis->inputs)
             axis->outputs--;
     }
     return 0;
@@ -112,12 +112,12 @@ int fh_check_spatial_gradients(const struct fh_call *call, fh_value input,
 
 fh_value fh_split_axis(struct fh_call *call, fh_value value, int axis, int64_t outer, int64_t inner)
 {
-    struct fh_value_data *term = fh_derive(call, fh_with_axis_at(call, value, axis));
-    struct fh_view *view = &term->view;
+    struct fh_value_data *split = fh_derive(call, fh_with_axis_at(call, value, axis));
+    struct fh_view *view = &split->view;
     view->dims[axis] = outer;
     view->dims[axis + 1] = inner;
     view->strides[axis] = outer > 1 && view->count > 0 ? view->strides[axis + 1] * inner : 0;
-    return term;
+    return split;
 }
 
 void fh_store_padded(struct fh_call *call, fh_value out, fh_value value, const int64_t *before,

@@ -27,7 +27,7 @@ struct fh_axes {
  * starts with as many outputs as inputs, and with a window of one. */
 int fh_find_axes_of(fh_value input, int count, bool may_lack_batch, struct fh_axes *axes);
 
-/* A number for each axis, from an array that may also have one for all. */
+/* Reads a number for each axis, from an array that may also have one for all. */
 int fh_read_numbers(struct fh_items array, int count, int64_t least, int64_t *numbers);
 
 /* An array that is absent, or an empty stride, has its default. */
@@ -36,9 +36,9 @@ struct fh_window_arrays {
 };
 int fh_read_windows(struct fh_window_arrays arrays, struct fh_axes *axes);
 /* Sets the outputs: how many windows fit the padded input. */
-int fh_count_windows(fh_value input, bool rounds_up, struct fh_axes *axes);
+int fh_count_windows(fh_value input, bool ceil_mode, struct fh_axes *axes);
 int fh_read_output_size(struct fh_items array, int64_t least, struct fh_axes *axes);
-/* The same from the last sizes of a tensor. */
+/* The same from the last sizes of an output. */
 int fh_read_sizes_of(fh_value output, struct fh_axes *axes);
 
 /* The output has the input's dtype and shape, but for those axes. */
@@ -48,10 +48,11 @@ int fh_check_spatial_output(const struct fh_call *call, fh_value input, const st
 int fh_check_spatial_gradients(const struct fh_call *call, fh_value input,
                                const struct fh_axes *axes, fh_value gradOutput, fh_value gradInput);
 
-/* A view with two axes for one, of these sizes. The value's rank is below the limit. */
+/* A view with one axis split into two of these sizes. The value's rank is below the limit. */
 fh_value fh_split_axis(struct fh_call *call, fh_value value, int axis, int64_t outer,
                        int64_t inner);
 
-/* `out` becomes the value, moved along each axis by `before`, with the scalar around it. */
+/* Constant padding: `out` becomes the value, shifted along each axis by `before`, with the scalar
+ * around it. */
 void fh_store_padded(struct fh_call *call, fh_value out, fh_value value, const int64_t *before,
                      fh_value scalar);

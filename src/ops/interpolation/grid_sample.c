@@ -1,5 +1,5 @@
-/* Sampling an image at places that a grid gives, from -1 to 1 along each axis, the last one first.
- */
+/* PyTorch's grid_sample and affine_grid. A grid has coordinates from -1 to 1 along each axis of the
+ * image, the last axis first. */
 #include "ops/core/expressions.h"
 #include "ops/core/spatial_axes.h"
 
@@ -18,55 +18,57 @@ struct sampling {
     struct fh_selection selection;
 };
 
-/* Values that follow the grid are [N, 1, ...]. A slope is a derivative by the grid's coordinate. */
-struct place {
-    fh_value at, slope;
+/* Values that are computed from the grid are [N, 1, ...]. Derivatives are by the grid's
+ * coordinate. */
+struct coordinate {
+    fh_value at, derivative;
 };
 
 struct tap {
-    fh_value index, is_inside, weight, slope;
+    fh_value index, is_inside, weight, derivative;
 };
 
-static struct place reflected(struct fh_call *call, const struct sampling *own, struct place place,
-                              double size)
+static struct coordinate reflected(struct fh_call *call, const struct sampling *own,
+                                   struct coordinate coordinate, double size)
 {
     aclDataType dtype = own->dtype;
     double span = own->aligns_corners ? size - 1 : size, edge = own->aligns_corners ? 0 : -0.5;
     if (span == 0)
-        return place;
-    fh_value distance = FH_OF(SUB, place.at, FH_NUMBER(edge)),
+        return coordinate;
+    fh_value distance = FH_OF(SUB, coordinate.at, FH_NUMBER(edge)),
              rest = FH_OF(FMOD, FH_OF(ABS, distance), FH_NUMBER(2 * span)),
-             returns = FH_OF(GE, rest, FH_NUMBER(span)),
-             turns =
-                 fh_map(call, FH_LOGICAL_XOR, ACL_BOOL, returns, FH_OF(LT, distance, FH_NUMBER(0)));
-    rest = FH_OF(SELECT, returns, FH_OF(SUB, FH_NUMBER(2 * span), rest), rest);
-    return (struct place){FH_OF(ADD, rest, FH_NUMBER(edge)),
-                          FH_OF(SELECT, turns, FH_OF(NEG, place.slope), place.slope)};
+             is_mirrored = FH_OF(GE, rest, FH_NUMBER(span)),
+             flips_sign = fh_map(call, FH_LOGICAL_XOR, ACL_BOOL, is_mirrored,
+                                 FH_OF(LT, distance, FH_NUMBER(0)));
+    rest = FH_OF(SELECT, is_mirrored, FH_OF(SUB, FH_NUMBER(2 * span), rest), rest);
+    return (struct coordinate){
+        FH_OF(ADD, rest, FH_NUMBER(edge)),
+        FH_OF(SELECT, flips_sign, FH_OF(NEG, coordinate.derivative), coordinate.derivative)};
 }
 
-static struct place padded(struct fh_call *call, const struct sampling *own, struct place place,
-                           double size)
+static struct coordinate padded(struct fh_call *call, const struct sampling *own,
+                                struct coordinate coordinate, double size)
 {
     aclDataType dtype = own->dtype;
     if (own->padding == ZEROS)
-        return place;
+        return coordinate;
     if (own->padding == REFLECTION)
-        place = reflected(call, own, place, size);
-    return (struct place){
-        FH_OF(CLAMP, place.at, FH_NUMBER(0), FH_NUMBER(size - 1)),
-        FH_OF(CLAMP_GRADIENT, place.slope, place.at, FH_NUMBER(0), FH_NUMBER(size - 1))};
+        coordinate = reflected(call, own, coordinate, size);
+    return (struct coordinate){FH_OF(CLAMP, coordinate.at, FH_NUMBER(0), FH_NUMBER(size - 1)),
+                               FH_OF(CLAMP_GRADIENT, coordinate.derivative, coordinate.at,
+                                     FH_NUMBER(0), FH_NUMBER(size - 1))};
 }
 
 static struct tap tap_at(struct fh_call *call, aclDataType dtype, fh_value whole, double size,
-                         fh_value weight, fh_value slope)
+                         fh_value weight, fh_value derivative)
 {
     fh_value kept = FH_OF(CLAMP, whole, FH_NUMBER(0), FH_NUMBER(size - 1));
     /* A float may round the last index up. */
     fh_value index = fh_map(call, FH_MINIMUM, ACL_INT64, kept, fh_integer(call, (int64_t)size - 1));
-    return (struct tap){index, FH_OF(EQ, kept, whole), weight, slope};
+    return (struct tap){index, FH_OF(EQ, kept, whole), weight, derivative};
 }
 
-/* The coefficients run from the highest down. */
+/* Horner's rule. The coefficients run from the highest power down. */
 static fh_value polynomial(struct fh_call *call, aclDataType dtype, fh_value x,
                            const double *coefficients, int count)
 {
@@ -76,21 +78,22 @@ static fh_value polynomial(struct fh_call *call, aclDataType dtype, fh_value x,
     return sum;
 }
 
-/* Here it is each tap that the padding moves. */
-static void find_cubic_taps(struct fh_call *call, const struct sampling *own, struct place place,
-                            double size, struct tap *taps)
+/* In cubic mode the padding applies to each tap, and not to the coordinate. */
+static void find_cubic_taps(struct fh_call *call, const struct sampling *own,
+                            struct coordinate coordinate, double size, struct tap *taps)
 {
-    /* Keys' filter with a slope of -0.75, in the distance from the second tap. */
+    /* Keys' filter with a = -0.75, as polynomials in the distance from the second tap. */
     static const double filter[MOST_TAPS][4] = {
         {-0.75, 1.5, -0.75, 0}, {1.25, -2.25, 0, 1}, {-1.25, 1.5, 0.75, 0}, {0.75, -0.75, 0, 0}};
     aclDataType dtype = own->dtype;
-    fh_value left = FH_OF(FLOOR, place.at), share = FH_OF(SUB, place.at, left);
+    fh_value left = FH_OF(FLOOR, coordinate.at), fraction = FH_OF(SUB, coordinate.at, left);
     for (int i = 0; i < MOST_TAPS; i++) {
-        const double derivative[] = {3 * filter[i][0], 2 * filter[i][1], filter[i][2]};
-        struct place whole = {FH_OF(ADD, left, FH_NUMBER(i - 1)), place.slope};
+        const double filter_derivative[] = {3 * filter[i][0], 2 * filter[i][1], filter[i][2]};
+        struct coordinate whole = {FH_OF(ADD, left, FH_NUMBER(i - 1)), coordinate.derivative};
         taps[i] = tap_at(call, dtype, padded(call, own, whole, size).at, size,
-                         polynomial(call, dtype, share, filter[i], 4),
-                         FH_OF(MUL, polynomial(call, dtype, share, derivative, 3), place.slope));
+                         polynomial(call, dtype, fraction, filter[i], 4),
+                         FH_OF(MUL, polynomial(call, dtype, fraction, filter_derivative, 3),
+                               coordinate.derivative));
     }
 }
 
@@ -102,27 +105,29 @@ static void find_taps(struct fh_call *call, const struct sampling *own, int axis
     fh_value given =
         fh_without_axis(call, fh_slice(call, own->grid, last, own->count - 1 - axis, 1), last);
     fh_value from_edge = FH_OF(ADD, fh_with_axis_at(call, given, 1), FH_NUMBER(1));
-    struct place place = {
+    struct coordinate coordinate = {
         FH_OF(ADD_SCALED, FH_NUMBER(own->aligns_corners ? 0 : -0.5), from_edge, FH_NUMBER(half)),
         FH_NUMBER(half)};
     if (own->interpolation == CUBIC) {
-        find_cubic_taps(call, own, place, size, taps);
+        find_cubic_taps(call, own, coordinate, size, taps);
         return;
     }
-    place = padded(call, own, place, size);
+    coordinate = padded(call, own, coordinate, size);
     if (own->interpolation == NEAREST) {
-        taps[0] = tap_at(call, dtype, FH_OF(ROUND, place.at), size, FH_NUMBER(1), FH_NUMBER(0));
+        taps[0] =
+            tap_at(call, dtype, FH_OF(ROUND, coordinate.at), size, FH_NUMBER(1), FH_NUMBER(0));
         return;
     }
-    fh_value left = FH_OF(FLOOR, place.at), share = FH_OF(SUB, place.at, left);
-    taps[0] =
-        tap_at(call, dtype, left, size, FH_OF(SUB, FH_NUMBER(1), share), FH_OF(NEG, place.slope));
-    taps[1] = tap_at(call, dtype, FH_OF(ADD, left, FH_NUMBER(1)), size, share, place.slope);
+    fh_value left = FH_OF(FLOOR, coordinate.at), fraction = FH_OF(SUB, coordinate.at, left);
+    taps[0] = tap_at(call, dtype, left, size, FH_OF(SUB, FH_NUMBER(1), fraction),
+                     FH_OF(NEG, coordinate.derivative));
+    taps[1] =
+        tap_at(call, dtype, FH_OF(ADD, left, FH_NUMBER(1)), size, fraction, coordinate.derivative);
 }
 
-/* One tap of each axis. */
+/* One element of the image that a sample reads: a tap of each axis. */
 struct corner {
-    fh_value indices[FH_SPATIAL_AXES], is_inside, weight, slopes[FH_SPATIAL_AXES];
+    fh_value indices[FH_SPATIAL_AXES], is_inside, weight, derivatives[FH_SPATIAL_AXES];
 };
 
 struct corners {
@@ -143,15 +148,15 @@ static struct corner corner_of(struct fh_call *call, const struct sampling *own,
 {
     aclDataType dtype = own->dtype;
     const struct tap *tap = &corners->taps[0][number % corners->each];
-    struct corner corner = {{tap->index}, tap->is_inside, tap->weight, {tap->slope}};
+    struct corner corner = {{tap->index}, tap->is_inside, tap->weight, {tap->derivative}};
     for (int axis = 1; axis < own->count; axis++) {
         number /= corners->each;
         tap = &corners->taps[axis][number % corners->each];
         corner.indices[axis] = tap->index;
         corner.is_inside = fh_map(call, FH_LOGICAL_AND, ACL_BOOL, corner.is_inside, tap->is_inside);
         for (int earlier = 0; earlier < axis; earlier++)
-            corner.slopes[earlier] = FH_OF(MUL, corner.slopes[earlier], tap->weight);
-        corner.slopes[axis] = FH_OF(MUL, corner.weight, tap->slope);
+            corner.derivatives[earlier] = FH_OF(MUL, corner.derivatives[earlier], tap->weight);
+        corner.derivatives[axis] = FH_OF(MUL, corner.weight, tap->derivative);
         corner.weight = FH_OF(MUL, corner.weight, tap->weight);
     }
     return corner;
@@ -178,12 +183,12 @@ static int check_sampling(const struct fh_call *call, struct sampling *own, fh_v
                            "0 (zeros), 1 (border) or 2 (reflection)"));
     FH_TRY(fh_find_axes_of(own->input, own->count, false, &axes));
     FH_TRY(fh_check_rank(own->grid, rank, rank));
-    struct fh_view places = own->grid->view;
-    places.dims[0] = own->input->view.dims[0];
-    places.dims[rank - 1] = own->count;
-    FH_TRY(fh_check_shape(own->grid, rank, places.dims));
+    struct fh_view grid = own->grid->view;
+    grid.dims[0] = own->input->view.dims[0];
+    grid.dims[rank - 1] = own->count;
+    FH_TRY(fh_check_shape(own->grid, rank, grid.dims));
     for (int i = 0; i < own->count; i++)
-        axes.each[i].outputs = places.dims[1 + i];
+        axes.each[i].outputs = grid.dims[1 + i];
     own->dtype = fh_computing_dtype(own->input->view.dtype);
     own->shape = out->view;
     own->selection = (struct fh_selection){.index_count = own->count,
@@ -219,9 +224,9 @@ static void store_input_gradient(struct fh_call *call, const struct sampling *ow
     fh_store(call, sums, FH_NUMBER(0));
     for (int i = 0; i < corners->count; i++) {
         struct corner corner = corner_of(call, own, corners, i);
-        fh_value terms =
+        fh_value updates =
             FH_OF(SELECT, corner.is_inside, FH_OF(MUL, gradOutput, corner.weight), FH_NUMBER(0));
-        fh_store_scattered(call, sums, sums, &own->selection, FH_ADDS, terms, corner.indices);
+        fh_store_scattered(call, sums, sums, &own->selection, FH_ADDS, updates, corner.indices);
     }
     fh_store(call, inputGrad, sums);
 }
@@ -235,10 +240,10 @@ static void store_grid_gradient(struct fh_call *call, const struct sampling *own
     int last = own->count + 1;
     for (int i = 0; i < corners->count && own->interpolation != NEAREST; i++) {
         struct corner corner = corner_of(call, own, corners, i);
-        fh_value pull = fh_reduce(call, FH_SUM, dtype,
-                                  FH_OF(MUL, gradOutput, elements_at(call, own, &corner)), 1U << 1);
+        fh_value weight_gradient = fh_reduce(
+            call, FH_SUM, dtype, FH_OF(MUL, gradOutput, elements_at(call, own, &corner)), 1U << 1);
         for (int axis = 0; axis < own->count; axis++)
-            sums[axis] = FH_OF(ADD_SCALED, sums[axis], pull, corner.slopes[axis]);
+            sums[axis] = FH_OF(ADD_SCALED, sums[axis], weight_gradient, corner.derivatives[axis]);
     }
     for (int axis = 0; axis < own->count; axis++) {
         fh_value part =
@@ -247,8 +252,8 @@ static void store_grid_gradient(struct fh_call *call, const struct sampling *own
     }
 }
 
-static int sample_back(struct fh_call *call, struct sampling own, fh_value gradOutput,
-                       struct fh_items mask, fh_value inputGrad, fh_value gridGrad)
+static int sample_backward(struct fh_call *call, struct sampling own, fh_value gradOutput,
+                           struct fh_items mask, fh_value inputGrad, fh_value gridGrad)
 {
     struct corners corners;
     FH_TRY(fh_apply_output_mask(
@@ -282,7 +287,8 @@ static int sample_back(struct fh_call *call, struct sampling own, fh_value gradO
                 SAMPLING_PARAMETERS, FH_BOOLS(outputMask), FH_OPTIONAL_OUT(inputGrad),             \
                 FH_OPTIONAL_OUT(gridGrad))                                                         \
     {                                                                                              \
-        return sample_back(call, SAMPLING(count), gradOutput, outputMask, inputGrad, gridGrad);    \
+        return sample_backward(call, SAMPLING(count), gradOutput, outputMask, inputGrad,           \
+                               gridGrad);                                                          \
     }
 
 GRID_SAMPLER(aclnnGridSampler2D, "aclnn_grid_sampler2d", 2)
@@ -316,8 +322,8 @@ FH_OPERATOR(aclnnAffineGrid, ("aclnn_affine_grid.h", FH_ON_FLOATS), FH_IN(theta)
         double steps = (double)(line.dims[axis] = dims[axis]);
         fh_value centred =
             FH_OF(SUB, fh_positions_along(call, &line, axis), FH_NUMBER((steps - 1) / 2));
-        fh_value places = FH_OF(DIV, centred, FH_NUMBER(fmax(steps - alignCorners, 1) / 2));
-        sum = FH_OF(ADD_SCALED, sum, places, column_of(call, theta, count, count - axis));
+        fh_value coordinates = FH_OF(DIV, centred, FH_NUMBER(fmax(steps - alignCorners, 1) / 2));
+        sum = FH_OF(ADD_SCALED, sum, coordinates, column_of(call, theta, count, count - axis));
     }
     fh_store(call, out, sum);
     return 0;

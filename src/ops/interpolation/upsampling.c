@@ -27,13 +27,14 @@ static int resize(struct fh_call *call, struct resizing own, fh_value self, fh_v
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(find_resizing(self, &own, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_store(call, out,
-             (own.interpolation < FH_LINEAR ? fh_picked : fh_weighed)(call, self, &axes));
+    fh_store(
+        call, out,
+        (own.interpolation < FH_LINEAR ? fh_resample_nearest : fh_resample)(call, self, &axes));
     return 0;
 }
 
-static int resize_back(struct fh_call *call, struct resizing own, fh_value gradOut,
-                       struct fh_items inputSize, fh_value gradInput)
+static int resize_backward(struct fh_call *call, struct resizing own, fh_value gradOut,
+                           struct fh_items inputSize, fh_value gradInput)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_kept_dtype(call, gradOut, gradInput));
@@ -43,7 +44,7 @@ static int resize_back(struct fh_call *call, struct resizing own, fh_value gradO
     FH_TRY(fh_check_shape(gradInput, own.count + 2, inputSize.integers));
     FH_TRY(find_resizing(gradInput, &own, &axes));
     FH_TRY(fh_check_spatial_output(call, gradInput, &axes, gradOut));
-    fh_store(call, gradInput, fh_weighed_back(call, gradOut, &axes));
+    fh_store(call, gradInput, fh_resample_backward(call, gradOut, &axes));
     return 0;
 }
 
@@ -54,7 +55,7 @@ static int resize_back(struct fh_call *call, struct resizing own, fh_value gradO
 #define GIVEN_2 scalesH, scalesW
 #define GIVEN_3 scalesD, scalesH, scalesW
 
-/* The parameters between the sizes and the output come last. */
+/* The variable arguments are the operator's parameters between the sizes and the output. */
 #define RESIZING(name, header, dtypes, count, interpolation, aligns, ...)                          \
     FH_OPERATOR(name, (header, dtypes, .follows_pytorch = true), FH_IN(self),                      \
                 FH_INTEGERS(outputSize), __VA_ARGS__, FH_OUT(out))                                 \
@@ -67,13 +68,13 @@ static int resize_back(struct fh_call *call, struct resizing own, fh_value gradO
                 FH_INTEGERS(outputSize), FH_INTEGERS(inputSize), __VA_ARGS__, FH_OUT(gradInput))   \
     {                                                                                              \
         struct resizing own = {count, interpolation, outputSize, aligns, {GIVEN_##count}};         \
-        return resize_back(call, own, gradOut, inputSize, gradInput);                              \
+        return resize_backward(call, own, gradOut, inputSize, gradInput);                          \
     }
 
 #define NEAREST(name, gradient, stem, count, interpolation, type)                                  \
     RESIZING(name, stem ".h", FLOATS | FH_U8, count, interpolation, false, SCALES_##count(type))   \
     GRADIENT(gradient, stem "_backward.h", count, interpolation, false, SCALES_##count(double))
-#define BLENDING(name, gradient, stem, count, interpolation)                                       \
+#define INTERPOLATING(name, gradient, stem, count, interpolation)                                  \
     RESIZING(name, stem ".h", FLOATS, count, interpolation, alignCorners,                          \
              FH_PLAIN(bool, alignCorners), SCALES_##count(double))                                 \
     GRADIENT(gradient, stem "_backward.h", count, interpolation, alignCorners,                     \
@@ -91,18 +92,18 @@ NEAREST(aclnnUpsampleNearestExact2d, aclnnUpsampleNearestExact2dBackward,
         "aclnn_upsample_nearest_exact2d", 2, FH_NEAREST_EXACT, double)
 NEAREST(aclnnUpsampleNearestExact3d, aclnnUpsampleNearestExact3dBackward,
         "aclnn_upsample_nearest_exact3d", 3, FH_NEAREST_EXACT, double)
-BLENDING(aclnnUpsampleLinear1d, aclnnUpsampleLinear1dBackward, "aclnn_upsample_linear_1d", 1,
-         FH_LINEAR)
-BLENDING(aclnnUpsampleBilinear2d, aclnnUpsampleBilinear2dBackward, "aclnn_upsample_bilinear_2d", 2,
-         FH_LINEAR)
-BLENDING(aclnnUpsampleTrilinear3d, aclnnUpsampleTrilinear3dBackward, "aclnn_upsample_trilinear_3d",
-         3, FH_LINEAR)
-BLENDING(aclnnUpsampleBicubic2d, aclnnUpsampleBicubic2dBackward, "aclnn_upsample_bicubic_2d", 2,
-         FH_CUBIC)
-BLENDING(aclnnUpsampleBilinear2dAA, aclnnUpsampleBilinear2dAABackward,
-         "aclnn_upsample_bilinear2d_aa", 2, FH_SMOOTH_LINEAR)
-BLENDING(aclnnUpsampleBicubic2dAA, aclnnUpsampleBicubic2dAAGrad, "aclnn_upsample_bicubic2d_aa", 2,
-         FH_SMOOTH_CUBIC)
+INTERPOLATING(aclnnUpsampleLinear1d, aclnnUpsampleLinear1dBackward, "aclnn_upsample_linear_1d", 1,
+              FH_LINEAR)
+INTERPOLATING(aclnnUpsampleBilinear2d, aclnnUpsampleBilinear2dBackward,
+              "aclnn_upsample_bilinear_2d", 2, FH_LINEAR)
+INTERPOLATING(aclnnUpsampleTrilinear3d, aclnnUpsampleTrilinear3dBackward,
+              "aclnn_upsample_trilinear_3d", 3, FH_LINEAR)
+INTERPOLATING(aclnnUpsampleBicubic2d, aclnnUpsampleBicubic2dBackward, "aclnn_upsample_bicubic_2d",
+              2, FH_CUBIC)
+INTERPOLATING(aclnnUpsampleBilinear2dAA, aclnnUpsampleBilinear2dAABackward,
+              "aclnn_upsample_bilinear2d_aa", 2, FH_ANTIALIASED_LINEAR)
+INTERPOLATING(aclnnUpsampleBicubic2dAA, aclnnUpsampleBicubic2dAAGrad, "aclnn_upsample_bicubic2d_aa",
+              2, FH_ANTIALIASED_CUBIC)
 GRADIENT(aclnnUpsampleBilinear2dBackwardV2, "aclnn_upsample_bilinear_2d_backward.h", 2, FH_LINEAR,
          alignCorners, FH_PLAIN(bool, alignCorners), SCALES_2(double))
 

@@ -5,9 +5,9 @@ static double rounded(const struct fh_axis *axis, double number)
     return axis->is_single ? (float)number : number;
 }
 
-static int64_t within(const struct fh_axis *axis, double place)
+static int64_t clamped_index(const struct fh_axis *axis, double coordinate)
 {
-    return (int64_t)fmax(0, fmin(floor(place), (double)(axis->inputs - 1)));
+    return (int64_t)fmax(0, fmin(floor(coordinate), (double)(axis->inputs - 1)));
 }
 
 static void list_itself(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
@@ -18,15 +18,15 @@ static void list_itself(const struct fh_axis *axis, int64_t output, struct fh_ta
 
 static void list_nearest(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    fh_add_tap(taps, within(axis, (float)output * (float)axis->scale), 1);
+    fh_add_tap(taps, clamped_index(axis, (float)output * (float)axis->scale), 1);
 }
 
 static void list_nearest_exact(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    fh_add_tap(taps, within(axis, (float)(((double)output + 0.5) * (float)axis->scale)), 1);
+    fh_add_tap(taps, clamped_index(axis, (float)(((double)output + 0.5) * (float)axis->scale)), 1);
 }
 
-static double place_of(const struct fh_axis *axis, int64_t output)
+static double source_coordinate(const struct fh_axis *axis, int64_t output)
 {
     return rounded(axis, axis->aligns_corners ? axis->scale * (double)output
                                               : axis->scale * ((double)output + 0.5) - 0.5);
@@ -34,53 +34,56 @@ static double place_of(const struct fh_axis *axis, int64_t output)
 
 static void list_linear(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    double place = fmax(0, place_of(axis, output));
-    int64_t left = within(axis, place);
-    double share = fmin(place - (double)left, 1);
-    fh_add_tap(taps, left, 1 - share);
-    fh_add_tap(taps, fh_min(left + 1, axis->inputs - 1), share);
+    double coordinate = fmax(0, source_coordinate(axis, output));
+    int64_t left = clamped_index(axis, coordinate);
+    double fraction = fmin(coordinate - (double)left, 1);
+    fh_add_tap(taps, left, 1 - fraction);
+    fh_add_tap(taps, fh_min(left + 1, axis->inputs - 1), fraction);
 }
 
-/* Keys' filter, whose slope at a distance of 1 is given. */
-static double cubic(double distance, double slope)
+/* Keys' cubic convolution filter, with its parameter `a`. */
+static double cubic(double distance, double a)
 {
     double x = fabs(distance);
-    return x < 1   ? ((slope + 2) * x - (slope + 3)) * x * x + 1
-           : x < 2 ? (((x - 5) * x + 8) * x - 4) * slope
+    return x < 1   ? ((a + 2) * x - (a + 3)) * x * x + 1
+           : x < 2 ? (((x - 5) * x + 8) * x - 4) * a
                    : 0;
 }
 
 static void list_cubic(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    double place = place_of(axis, output), left = fmin(floor(place), (double)(axis->inputs - 1)),
-           share = fmin(place - left, 1);
+    double coordinate = source_coordinate(axis, output),
+           left = fmin(floor(coordinate), (double)(axis->inputs - 1)),
+           fraction = fmin(coordinate - left, 1);
     for (int i = -1; i <= 2; i++)
-        fh_add_tap(taps, within(axis, left + i), cubic(i - share, -0.75));
+        fh_add_tap(taps, clamped_index(axis, left + i), cubic(i - fraction, -0.75));
 }
 
-/* The kernel is the filter's width, before it is widened. */
-static double smooth_weight(const struct fh_axis *axis, int64_t input, double centre)
+/* `axis->kernel` is the filter's width, before the scale widens it. */
+static double antialias_weight(const struct fh_axis *axis, int64_t input, double centre)
 {
     double distance = ((double)input + 0.5 - centre) / fmax(axis->scale, 1);
     return axis->kernel == 2 ? fmax(0, 1 - fabs(distance)) : cubic(distance, -0.5);
 }
 
-static void list_smooth(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
+static void list_antialiased(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
     double centre = rounded(axis, axis->scale * ((double)output + 0.5)),
-           reach = (double)axis->kernel / 2 * fmax(axis->scale, 1), total = 0;
-    int64_t first = within(axis, centre - reach + 0.5), last = within(axis, centre + reach - 0.5);
+           support = (double)axis->kernel / 2 * fmax(axis->scale, 1), total = 0;
+    int64_t first = clamped_index(axis, centre - support + 0.5),
+            last = clamped_index(axis, centre + support - 0.5);
     for (int64_t input = first; input <= last; input++)
-        total += smooth_weight(axis, input, centre);
+        total += antialias_weight(axis, input, centre);
     for (int64_t input = first; input <= last && total != 0; input++)
-        fh_add_tap(taps, input, smooth_weight(axis, input, centre) / total);
+        fh_add_tap(taps, input, antialias_weight(axis, input, centre) / total);
 }
 
 void fh_interpolate_axis(struct fh_axis *axis, enum fh_interpolation interpolation,
                          bool aligns_corners, double scale)
 {
     static void (*const lists[])(const struct fh_axis *, int64_t, struct fh_taps *) = {
-        list_nearest, list_nearest_exact, list_linear, list_cubic, list_smooth, list_smooth};
+        list_nearest, list_nearest_exact, list_linear,
+        list_cubic,   list_antialiased,   list_antialiased};
     double inputs = (double)axis->inputs, outputs = (double)axis->outputs;
     bool keeps_size = axis->inputs == axis->outputs,
          heeds_scale = interpolation == FH_NEAREST_EXACT || interpolation == FH_CUBIC;
@@ -88,7 +91,7 @@ void fh_interpolate_axis(struct fh_axis *axis, enum fh_interpolation interpolati
         scale = 2;
     axis->list = keeps_size && (!heeds_scale || !(scale > 0) || scale == 1) ? list_itself
                                                                             : lists[interpolation];
-    axis->kernel = interpolation == FH_SMOOTH_CUBIC ? 4 : 2;
+    axis->kernel = interpolation == FH_ANTIALIASED_CUBIC ? 4 : 2;
     axis->aligns_corners = aligns_corners;
     axis->scale = rounded(axis, aligns_corners ? (outputs > 1 ? (inputs - 1) / (outputs - 1) : 0)
                                 : scale > 0    ? fmin(1 / scale, INT32_MAX)

@@ -1,4 +1,4 @@
-/* The taps of the interpolations. Places in the input are rounded as PyTorch rounds them. */
+/* The taps of the interpolations. Source coordinates are rounded as PyTorch rounds them. */
 #pragma once
 
 #include "ops/core/resample.h"
@@ -8,10 +8,11 @@ enum fh_interpolation {
     FH_NEAREST_EXACT,
     FH_LINEAR,
     FH_CUBIC,
-    FH_SMOOTH_LINEAR, /* these two widen their filters when they shrink an image */
-    FH_SMOOTH_CUBIC,
+    FH_ANTIALIASED_LINEAR, /* these two widen their filters to shrink an image */
+    FH_ANTIALIASED_CUBIC,
 };
 
-/* For an axis that has its outputs. A scale that is not positive is the ratio of the sizes. */
+/* Sets the taps of an axis whose sizes are known. A scale that is not positive means their
+ * ratio. */
 void fh_interpolate_axis(struct fh_axis *axis, enum fh_interpolation interpolation,
                          bool aligns_corners, double scale);

@@ -30,7 +30,7 @@ static struct fh_view resized(struct fh_view model, int64_t rows, int64_t column
 static fh_value new_matrices(struct fh_call *call, fh_value model, int64_t rows, int64_t columns)
 {
     struct fh_view shape = resized(model->view, rows, columns);
-    return fh_temporary(call, fh_swept_dtype(shape.dtype), shape.rank, shape.dims);
+    return fh_temporary(call, fh_linalg_dtype(shape.dtype), shape.rank, shape.dims);
 }
 
 static fh_value store_identity(struct fh_call *call, fh_value matrices)
@@ -40,15 +40,15 @@ static fh_value store_identity(struct fh_call *call, fh_value matrices)
     return matrices;
 }
 
-/* Returns the notes. */
-static fh_value factor(struct fh_call *call, struct fh_sweeping sweeping, fh_value matrices,
+/* Returns the pivots or tau. */
+static fh_value factor(struct fh_call *call, struct fh_linalg linalg, fh_value matrices,
                        int64_t stages)
 {
     if (call->status != 0)
         return matrices;
-    fh_value notes = new_matrices(call, matrices, 1, stages);
-    fh_sweep(call, sweeping, (struct fh_swept){matrices, matrices, notes});
-    return notes;
+    fh_value aux = new_matrices(call, matrices, 1, stages);
+    fh_linalg_in_place(call, linalg, (struct fh_linalg_operands){matrices, matrices, aux});
+    return aux;
 }
 
 FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED, .follows_pytorch = true),
@@ -68,15 +68,15 @@ FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED, .follow
     FH_TRY(fh_check_shape(mOut, shape.rank, shape.dims));
     FH_TRY(fh_check_outputs_apart(xOut, mOut));
 
-    aclDataType dtype = fh_swept_dtype(self->view.dtype);
+    aclDataType dtype = fh_linalg_dtype(self->view.dtype);
     A = fh_broadcast(call, A, shape.rank, shape.dims);
     fh_value triangle =
         fh_dense_copy(call, transpose ? fh_with_axes_swapped(call, A, last - 1, last) : A, dtype);
     fh_value x = fh_dense_copy(call, fh_broadcast(call, self, shape.rank, xOut->view.dims), dtype);
-    fh_sweep(call,
-             (struct fh_sweeping){upper != transpose ? FH_SOLVE_UP : FH_SOLVE_DOWN,
-                                  .has_unit_diagonal = unitriangular},
-             (struct fh_swept){x, .factors = triangle});
+    fh_linalg_in_place(call,
+                       (struct fh_linalg){upper != transpose ? FH_TRSM_UPPER : FH_TRSM_LOWER,
+                                          .has_unit_diagonal = unitriangular},
+                       (struct fh_linalg_operands){x, .factors = triangle});
     fh_store(call, mOut, A);
     fh_store(call, xOut, x);
     return 0;
@@ -92,12 +92,12 @@ FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT, .follows_pytorch = tru
         return 0;
     int last = self->view.rank - 1;
     int64_t size = self->view.dims[last];
-    fh_value both = new_matrices(call, self, size, 2 * size);
-    fh_value triangle = fh_store(call, fh_slice(call, both, last, 0, size), self);
-    fh_value inverse = store_identity(call, fh_slice(call, both, last, size, size));
-    factor(call, (struct fh_sweeping){.sweep = FH_ELIMINATE}, both, size);
-    fh_sweep(call, (struct fh_sweeping){.sweep = FH_SOLVE_UP},
-             (struct fh_swept){inverse, .factors = triangle});
+    fh_value augmented = new_matrices(call, self, size, 2 * size);
+    fh_value triangle = fh_store(call, fh_slice(call, augmented, last, 0, size), self);
+    fh_value inverse = store_identity(call, fh_slice(call, augmented, last, size, size));
+    factor(call, (struct fh_linalg){.routine = FH_LU}, augmented, size);
+    fh_linalg_in_place(call, (struct fh_linalg){.routine = FH_TRSM_UPPER},
+                       (struct fh_linalg_operands){inverse, .factors = triangle});
     fh_store(call, out, inverse);
     return 0;
 }
@@ -107,7 +107,7 @@ FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true)
 {
     FH_TRY(check_square(call, self));
     int axis = self->view.rank - 2;
-    aclDataType dtype = fh_swept_dtype(self->view.dtype);
+    aclDataType dtype = fh_linalg_dtype(self->view.dtype);
     FH_TRY(fh_check_dtype(call, signOut, dtype == ACL_DOUBLE ? FACTORED : FH_CPLX));
     FH_TRY(fh_check_listed(call, logOut));
     FH_TRY(fh_check_shape(signOut, axis, self->view.dims));
@@ -115,9 +115,9 @@ FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true)
     FH_TRY(fh_check_outputs_apart(signOut, logOut));
 
     fh_value triangle = fh_dense_copy(call, self, dtype);
-    factor(call, (struct fh_sweeping){.sweep = FH_ELIMINATE}, triangle, self->view.dims[axis]);
+    factor(call, (struct fh_linalg){.routine = FH_LU}, triangle, self->view.dims[axis]);
     fh_value pivots = fh_matrix_diagonal(call, triangle, 0);
-    /* The real part of a complex logarithm is that of the size. */
+    /* The real part of a complex logarithm is the logarithm of the magnitude. */
     fh_value sizes = dtype == ACL_DOUBLE ? fh_map(call, FH_ABS, dtype, pivots) : pivots;
     fh_store(call, fh_with_axis_at(call, signOut, axis),
              fh_reduce(call, FH_PRODUCT, dtype, fh_map(call, FH_SIGN, dtype, pivots), 1U << axis));
@@ -142,8 +142,8 @@ static void store_upper(struct fh_call *call, fh_value out, fh_value matrices)
                     fh_integer(call, 0)));
 }
 
-/* Only one triangle is read. Eliminating with no exchanges leaves the factor, with each row times
- * its diagonal. */
+/* Only one triangle is read. An LU without pivoting leaves a U whose rows are the Cholesky
+ * factor's, each times its diagonal element. */
 FH_OPERATOR(aclnnLinalgCholesky,
             ("aclnn_linalg_cholesky.h", FH_F32 | FH_F64, .follows_pytorch = true), FH_IN(self),
             FH_PLAIN(bool, upper), FH_OUT(out))
@@ -162,7 +162,7 @@ FH_OPERATOR(aclnnLinalgCholesky,
                       fh_map(call, FH_SELECT, dtype, upper_triangle_of(call, self), self,
                              fh_with_axes_swapped(call, self, last - 1, last)),
                       dtype);
-    factor(call, (struct fh_sweeping){FH_ELIMINATE, .keeps_rows = true}, matrices,
+    factor(call, (struct fh_linalg){FH_LU, .skips_pivoting = true}, matrices,
            self->view.dims[last]);
     fh_value pivots = fh_with_axis_at(call, fh_matrix_diagonal(call, matrices, 0), last);
     fh_require_none(call,
@@ -174,14 +174,14 @@ FH_OPERATOR(aclnnLinalgCholesky,
     return 0;
 }
 
-/* As many columns of the reflections' Q as `out` has. */
-static void store_basis(struct fh_call *call, fh_value out, fh_value reflections, fh_value scales)
+/* As many columns of the reflectors' Q as `out` has, as LAPACK's ungqr. */
+static void store_q(struct fh_call *call, fh_value out, fh_value reflectors, fh_value tau)
 {
     const int64_t *sizes = out->view.dims + out->view.rank - 2;
-    fh_value basis = store_identity(call, new_matrices(call, out, sizes[0], sizes[1]));
-    fh_sweep(call, (struct fh_sweeping){.sweep = FH_UNREFLECT},
-             (struct fh_swept){basis, reflections, scales});
-    fh_store(call, out, basis);
+    fh_value q = store_identity(call, new_matrices(call, out, sizes[0], sizes[1]));
+    fh_linalg_in_place(call, (struct fh_linalg){.routine = FH_APPLY_Q},
+                       (struct fh_linalg_operands){q, reflectors, tau});
+    fh_store(call, out, q);
 }
 
 enum qr_mode { REDUCED, COMPLETE, ONLY_R };
@@ -199,12 +199,13 @@ static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_
     FH_TRY(fh_check_shape(r, rank, resized(self->view, inner, columns).dims));
     FH_TRY(fh_check_outputs_apart(q, r));
 
-    aclDataType dtype = fh_swept_dtype(self->view.dtype);
-    fh_value reflections = fh_dense_copy(call, self, dtype);
-    fh_value scales = factor(call, (struct fh_sweeping){.sweep = FH_REFLECT}, reflections, stages);
+    aclDataType dtype = fh_linalg_dtype(self->view.dtype);
+    fh_value reflectors = fh_dense_copy(call, self, dtype);
+    fh_value tau =
+        factor(call, (struct fh_linalg){.routine = FH_HOUSEHOLDER_QR}, reflectors, stages);
     if (mode != ONLY_R)
-        store_basis(call, q, reflections, scales);
-    store_upper(call, r, fh_slice(call, reflections, rank - 2, 0, inner));
+        store_q(call, q, reflectors, tau);
+    store_upper(call, r, fh_slice(call, reflectors, rank - 2, 0, inner));
     return 0;
 }
 
@@ -215,35 +216,34 @@ FH_OPERATOR(aclnnLinalgQr, ("aclnn_linalg_qr.h", FACTORED, .follows_pytorch = tr
     return factor_qr(call, self, (enum qr_mode)mode, Q, R);
 }
 
-/* Rotating the rows of [wide | I] until they are orthogonal leaves [S right' | left']. The vectors
- * are optional. */
-static void factor_singular(struct fh_call *call, fh_value wide, fh_value values, fh_value left,
-                            fh_value right)
+/* One-sided Jacobi: rotating the rows of [wide | I] until they are orthogonal leaves [S right' |
+ * left']. The singular vectors are optional. */
+static void factor_svd(struct fh_call *call, fh_value wide, fh_value values, fh_value left,
+                       fh_value right)
 {
     const aclDataType dtype = ACL_DOUBLE;
     int last = wide->view.rank - 1;
     int64_t rows = wide->view.dims[last - 1], columns = wide->view.dims[last];
-    fh_value both = new_matrices(call, wide, rows, columns + rows);
-    fh_value turned = fh_store(call, fh_slice(call, both, last, 0, columns), wide);
-    store_identity(call, fh_slice(call, both, last, columns, rows));
-    factor(call, (struct fh_sweeping){.sweep = FH_ORTHOGONALISE}, both, 1);
-    struct fh_sorted squares =
-        fh_sort(call, fh_reduce(call, FH_SQUARES, dtype, turned, 1U << last), last - 1, true, rows);
+    fh_value augmented = new_matrices(call, wide, rows, columns + rows);
+    fh_value rotated = fh_store(call, fh_slice(call, augmented, last, 0, columns), wide);
+    store_identity(call, fh_slice(call, augmented, last, columns, rows));
+    factor(call, (struct fh_linalg){.routine = FH_JACOBI_SVD}, augmented, 1);
+    struct fh_sorted squares = fh_sort(
+        call, fh_reduce(call, FH_SQUARES, dtype, rotated, 1U << last), last - 1, true, rows);
     fh_store(call, fh_with_axis_at(call, values, last),
              fh_map(call, FH_SQRT, dtype, squares.values));
     if (!left || call->status != 0)
         return;
 
-    fh_value order = fh_broadcast(call, squares.positions, last + 1, both->view.dims);
+    fh_value order = fh_broadcast(call, squares.positions, last + 1, augmented->view.dims);
     fh_value vectors =
-        fh_with_axes_swapped(call, fh_take_along(call, both, last - 1, order), last - 1, last);
-    /* Reflections give unit vectors where a value is 0 too, and complete the basis. They may turn a
-     * vector round, and its partner must then follow. */
-    fh_value reflections =
-        fh_dense_copy(call, fh_slice(call, vectors, last - 1, 0, columns), dtype);
-    fh_value scales = factor(call, (struct fh_sweeping){.sweep = FH_REFLECT}, reflections, rows);
-    store_basis(call, right, reflections, scales);
-    fh_value lengths = fh_with_axis_at(call, fh_matrix_diagonal(call, reflections, 0), last - 1);
+        fh_with_axes_swapped(call, fh_take_along(call, augmented, last - 1, order), last - 1, last);
+    /* A QR gives unit vectors where a singular value is 0 too, and completes the basis. It may
+     * negate a right vector, and the left one must then be negated too. */
+    fh_value reflectors = fh_dense_copy(call, fh_slice(call, vectors, last - 1, 0, columns), dtype);
+    fh_value tau = factor(call, (struct fh_linalg){.routine = FH_HOUSEHOLDER_QR}, reflectors, rows);
+    store_q(call, right, reflectors, tau);
+    fh_value lengths = fh_with_axis_at(call, fh_matrix_diagonal(call, reflectors, 0), last - 1);
     fh_value partners = fh_slice(call, vectors, last - 1, columns, rows);
     fh_store(call, left,
              fh_map(call, FH_SELECT, dtype,
@@ -278,9 +278,9 @@ FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32, .follows_pytorch = true), FH_IN(in
     }
 
     if (input->view.count > 0 && rows <= columns) {
-        factor_singular(call, input, sigma, u, v);
+        factor_svd(call, input, sigma, u, v);
     } else if (input->view.count > 0) {
-        factor_singular(call, fh_with_axes_swapped(call, input, last - 1, last), sigma, v, u);
+        factor_svd(call, fh_with_axes_swapped(call, input, last - 1, last), sigma, v, u);
     } else if (computeUV) {
         store_identity(call, u);
         store_identity(call, v);

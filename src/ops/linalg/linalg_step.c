@@ -6,7 +6,7 @@ static void add_matrices(struct fh_step *step, fh_value matrices, unsigned acces
     const struct fh_view *given = &matrices->view;
     struct fh_value_data term = *matrices;
     int rows = given->rank - 2;
-    FH_ASSERT(term.source == FH_FROM_WORKSPACE && given->dtype == fh_swept_dtype(given->dtype));
+    FH_ASSERT(term.source == FH_FROM_WORKSPACE && given->dtype == fh_linalg_dtype(given->dtype));
     term.view.rank = 3;
     term.view.dims[0] = given->count / given->dims[rows] / given->dims[rows + 1];
     term.view.strides[0] = given->dims[rows] * given->strides[rows];
@@ -15,17 +15,18 @@ static void add_matrices(struct fh_step *step, fh_value matrices, unsigned acces
     fh_add_operand(step, &term, access);
 }
 
-void fh_sweep(struct fh_call *call, struct fh_sweeping sweeping, struct fh_swept operands)
+void fh_linalg_in_place(struct fh_call *call, struct fh_linalg linalg,
+                        struct fh_linalg_operands operands)
 {
-    if (call->status != 0 || operands.swept->view.count == 0 ||
+    if (call->status != 0 || operands.target->view.count == 0 ||
         (operands.factors && operands.factors->view.count == 0))
         return;
-    struct fh_step *step = fh_begin_step(call, FH_STEP_SWEEP);
-    step->sweeping = sweeping;
-    add_matrices(step, operands.swept, FH_READ | FH_WRITE);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_LINALG);
+    step->linalg = linalg;
+    add_matrices(step, operands.target, FH_READ | FH_WRITE);
     if (operands.factors)
         add_matrices(step, operands.factors, FH_READ);
-    if (operands.notes)
-        add_matrices(step, operands.notes, sweeping.sweep == FH_UNREFLECT ? FH_READ : FH_WRITE);
+    if (operands.aux)
+        add_matrices(step, operands.aux, linalg.routine == FH_APPLY_Q ? FH_READ : FH_WRITE);
     fh_end_step(call, step);
 }

@@ -1,18 +1,19 @@
-/* The builder of sweeps. See fh_sweep. */
+/* The builder of the steps that work on matrices in place. See fh_linalg. */
 #pragma once
 
 #include "ops/core/builders.h"
 
-static inline aclDataType fh_swept_dtype(aclDataType dtype)
+static inline aclDataType fh_linalg_dtype(aclDataType dtype)
 {
     return fh_dtype_in(dtype, FH_CPLX) ? ACL_COMPLEX128 : ACL_DOUBLE;
 }
 
-/* Each is a temporary of that dtype, or some columns of one. They have one batch, of any rank. The
- * factors of a sweep that makes notes are the swept matrices, and the notes have one row. */
-struct fh_swept {
-    fh_value swept, factors, notes;
+/* Each is a temporary of that dtype, or some columns of one. They have the same batch axes, of any
+ * rank. In a factorisation the factors are the target itself. `aux` has one row. */
+struct fh_linalg_operands {
+    fh_value target, factors, aux;
 };
 
-/* Unlike other builders, it changes values: the swept one, and the notes that it makes. */
-void fh_sweep(struct fh_call *call, struct fh_sweeping sweeping, struct fh_swept operands);
+/* Unlike other builders, it changes values: the target, and a factorisation's `aux`. */
+void fh_linalg_in_place(struct fh_call *call, struct fh_linalg linalg,
+                        struct fh_linalg_operands operands);

@@ -1,4 +1,4 @@
-/* Losses whose targets are numbers of classes. */
+/* Losses whose targets are indices of classes: negative log-likelihood and multilabel margin. */
 #include "ops/core/reshape.h"
 #include "ops/indexing/selections.h"
 #include "ops/loss/losses.h"
@@ -21,7 +21,7 @@ static int check_scores(struct fh_call *call, bool is_image, fh_value self, fh_v
 }
 
 /* Checks a tensor with an element for each target, and gives it the rank of the scores. */
-static int find_each(struct fh_call *call, fh_value self, fh_value *value)
+static int find_per_target(struct fh_call *call, fh_value self, fh_value *value)
 {
     return fh_find_reduced_output(call, self, 1U << (self->view.rank > 1), false, value);
 }
@@ -32,7 +32,7 @@ static int find_targets(struct fh_call *call, fh_value self, fh_value target, fh
     struct fh_selecting weights;
     aclDataType dtype = targets->dtype = fh_computing_dtype(self->view.dtype);
     FH_TRY(fh_check_dtype(call, target, FH_I64 | FH_I32 | FH_U8));
-    FH_TRY(find_each(call, self, &target));
+    FH_TRY(find_per_target(call, self, &target));
     targets->is_ignored = fh_map(call, FH_EQ, ACL_INT64, target, fh_integer(call, ignored));
     struct fh_value_data *classes = fh_derive(
         call, fh_map(call, FH_SELECT, ACL_INT64, targets->is_ignored, fh_integer(call, 0), target));
@@ -56,24 +56,25 @@ static int store_nll(struct fh_call *call, bool is_image, fh_value self, fh_valu
     FH_TRY(fh_check_listed(call, total));
     FH_TRY(fh_check_single(total));
     FH_TRY(fh_check_outputs_apart(total, out));
-    FH_TRY(reduction == FH_EACH_LOSS ? find_each(call, self, &out) : fh_check_single(out));
+    FH_TRY(reduction == FH_UNREDUCED_LOSS ? find_per_target(call, self, &out)
+                                          : fh_check_single(out));
     FH_TRY(find_targets(call, self, target, weight, ignored, &targets));
     aclDataType dtype = targets.dtype;
     const struct fh_selecting *scores = &targets.scores;
     fh_value chosen = fh_gather(call, &scores->selection, &scores->dense, self, &scores->index);
-    fh_value each = FH_OF(SELECT, targets.is_ignored, FH_NUMBER(0),
-                          FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), chosen));
+    fh_value losses = FH_OF(SELECT, targets.is_ignored, FH_NUMBER(0),
+                            FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), chosen));
     /* As in PyTorch, a batch of separate losses has no total. */
     fh_value sum =
-        reduction == FH_EACH_LOSS && self->view.rank > 1
+        reduction == FH_UNREDUCED_LOSS && self->view.rank > 1
             ? FH_NUMBER(0)
             : fh_as_one_element(call, fh_reduce(call, FH_SUM, dtype, targets.weights, ~0U));
     if (reduction == FH_MEAN_LOSS)
         fh_store(
             call, out,
-            FH_OF(DIV, fh_as_one_element(call, fh_reduce(call, FH_SUM, dtype, each, ~0U)), sum));
+            FH_OF(DIV, fh_as_one_element(call, fh_reduce(call, FH_SUM, dtype, losses, ~0U)), sum));
     else
-        fh_store_loss(call, out, each, reduction);
+        fh_store_loss(call, out, losses, reduction);
     fh_store(call, total, sum);
     return 0;
 }
@@ -89,16 +90,16 @@ static int store_nll_gradient(struct fh_call *call, bool is_image, fh_value grad
     FH_TRY(fh_check_same_shape(out, self));
     FH_TRY(fh_check_listed(call, total));
     FH_TRY(fh_check_single(total));
-    FH_TRY(reduction == FH_EACH_LOSS ? find_each(call, self, &gradOutput)
-                                     : fh_check_single(gradOutput));
+    FH_TRY(reduction == FH_UNREDUCED_LOSS ? find_per_target(call, self, &gradOutput)
+                                          : fh_check_single(gradOutput));
     FH_TRY(find_targets(call, self, target, weight, ignored, &targets));
     aclDataType dtype = targets.dtype;
     if (reduction == FH_MEAN_LOSS)
         gradOutput = FH_OF(DIV, gradOutput, total);
-    fh_value each = FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), gradOutput);
+    fh_value losses = FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), gradOutput);
     fh_store_scattered(
         call, out, fh_zeros_like(call, out), &targets.scores.selection, FH_REPLACES,
-        fh_map(call, FH_SELECT, out->view.dtype, targets.is_ignored, FH_NUMBER(0), each),
+        fh_map(call, FH_SELECT, out->view.dtype, targets.is_ignored, FH_NUMBER(0), losses),
         &targets.scores.index);
     return 0;
 }
@@ -122,7 +123,8 @@ static int store_nll_gradient(struct fh_call *call, bool is_image, fh_value grad
 NLL_LOSS(aclnnNLLLoss, "aclnn_nll_loss", false)
 NLL_LOSS(aclnnNLLLoss2d, "aclnn_nll_loss2d", true)
 
-/* A row of `target` lists classes, up to its first -1. Each should beat every other by 1. */
+/* A row of `target` lists classes, up to its first -1. It is a hinge loss: the score of each should
+ * exceed that of every unlisted class by 1. */
 FH_OPERATOR(aclnnMultilabelMarginLoss, ("aclnn_multilabel_margin_loss.h", FH_ON_FLOATS),
             FH_IN(self), FH_IN(target), FH_PLAIN(int64_t, reduction), FH_OUT(out), FH_OUT(isTarget))
 {
@@ -138,7 +140,7 @@ FH_OPERATOR(aclnnMultilabelMarginLoss, ("aclnn_multilabel_margin_loss.h", FH_ON_
     FH_TRY(fh_check_rank(target, 0, self->view.rank == 2 ? 2 : 1));
     if (target->view.count > 0 || isTarget->view.count > 0)
         FH_TRY(fh_check_same_shape(isTarget, target));
-    bool has_batch = self->view.rank == 2 && reduction == FH_EACH_LOSS;
+    bool has_batch = self->view.rank == 2 && reduction == FH_UNREDUCED_LOSS;
     FH_TRY(has_batch ? fh_check_shape(out, 1, self->view.dims) : fh_check_single(out));
     self = fh_with_rank(call, self, 2);
     target = fh_with_rank(call, target, 2);
@@ -158,15 +160,15 @@ FH_OPERATOR(aclnnMultilabelMarginLoss, ("aclnn_multilabel_margin_loss.h", FH_ON_
     fh_value margins =
                  FH_OF(SUB, FH_NUMBER(1),
                        fh_gather(call, &scores.selection, &scores.dense, self, &scores.index)),
-             misses = FH_OF(RELU, FH_OF(ADD, fh_with_axis_at(call, margins, 2),
+             hinges = FH_OF(RELU, FH_OF(ADD, fh_with_axis_at(call, margins, 2),
                                         fh_with_axis_at(call, self, 1)));
-    misses = fh_reduce(call, FH_SUM, dtype,
-                       FH_OF(SELECT, fh_with_axis_at(call, is_marked, 1), zero, misses), 1U << 2);
-    misses = fh_reduce(call, FH_SUM, dtype,
-                       FH_OF(SELECT, is_listed, fh_without_axis(call, misses, 2), zero), 1U << 1);
+    hinges = fh_reduce(call, FH_SUM, dtype,
+                       FH_OF(SELECT, fh_with_axis_at(call, is_marked, 1), zero, hinges), 1U << 2);
+    hinges = fh_reduce(call, FH_SUM, dtype,
+                       FH_OF(SELECT, is_listed, fh_without_axis(call, hinges, 2), zero), 1U << 1);
     fh_store_loss(
         call, fh_with_an_axis(call, out),
-        FH_OF(DIV, fh_without_axis(call, misses, 1), fh_integer(call, self->view.dims[1])),
+        FH_OF(DIV, fh_without_axis(call, hinges, 1), fh_integer(call, self->view.dims[1])),
         reduction);
     if (isTarget->view.count > 0)
         fh_store(call, fh_with_rank(call, isTarget, 2), is_marked);

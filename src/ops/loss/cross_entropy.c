@@ -14,12 +14,13 @@ FH_OPERATOR(aclnnSoftmaxCrossEntropyWithLogits,
     FH_TRY(fh_check_shape(loss, 1, features->view.dims));
     FH_TRY(fh_check_same_shape(backprop, features));
 
-    fh_value logs =
+    fh_value log_probs =
         fh_normalise(call, FH_LOG_SOFTMAX, features, CLASSES, 0, (struct fh_norm_operands){0});
-    fh_value terms = fh_map(call, FH_MUL, ACL_FLOAT, labels, logs);
-    fh_store(call, fh_with_axis_at(call, loss, 1),
-             fh_map(call, FH_NEG, ACL_FLOAT, fh_reduce(call, FH_SUM, ACL_FLOAT, terms, CLASSES)));
+    fh_value products = fh_map(call, FH_MUL, ACL_FLOAT, labels, log_probs);
+    fh_store(
+        call, fh_with_axis_at(call, loss, 1),
+        fh_map(call, FH_NEG, ACL_FLOAT, fh_reduce(call, FH_SUM, ACL_FLOAT, products, CLASSES)));
     fh_store(call, backprop,
-             fh_map(call, FH_SUB, ACL_FLOAT, fh_map(call, FH_EXP, ACL_FLOAT, logs), labels));
+             fh_map(call, FH_SUB, ACL_FLOAT, fh_map(call, FH_EXP, ACL_FLOAT, log_probs), labels));
     return 0;
 }

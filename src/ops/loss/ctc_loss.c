@@ -1,5 +1,6 @@
-/* Connectionist temporal classification: the chance of a target, summed over every way to align it
- * with the frames. A target of n labels has 2 n + 1 states, with a blank around each label. */
+/* Connectionist temporal classification (CTC): the probability of a target, summed over every
+ * alignment with the frames, by the forward-backward algorithm in log space. A target of n labels
+ * has 2 n + 1 states, with a blank around each label. */
 #include "base/integers.h"
 #include "ops/core/expressions.h"
 #include "ops/core/lookups.h"
@@ -12,9 +13,9 @@ enum { REACH = 2 };
 struct lattice {
     aclDataType dtype;
     int64_t dims[3];
-    fh_value frame_counts, last_states; /* [1, batch, 1] */
-    fh_value states, labels;            /* [1, batch, states] */
-    fh_value emissions;                 /* -infinity past the end of the frames or the states */
+    fh_value input_lengths, last_states; /* [1, batch, 1] */
+    fh_value states, labels;             /* [1, batch, states] */
+    fh_value emissions;                  /* -infinity past the end of the frames or the states */
 };
 
 static int check_lengths(struct fh_items lengths, int64_t count, int64_t most)
@@ -68,11 +69,12 @@ static int find_labels(struct fh_call *call, struct lattice *lattice, fh_value t
         FH_OF(MUL, for_each_sequence(call, lengths.name, count, lengths.integers), two);
     fh_value is_label = FH_OF(LOGICAL_AND, FH_OF(BITWISE_AND, states, one),
                               FH_OF(LT, states, lattice->last_states));
-    fh_value places = FH_OF(ADD, for_each_sequence(call, lengths.name, count, starts),
-                            FH_OF(DIV_FLOOR, states, two));
-    places = fh_as_vector(call, FH_OF(SELECT, is_label, places, fh_integer(call, 0)));
-    fh_value labels =
-        longest == 0 ? places : fh_take_along(call, fh_as_vector(call, targets), 0, places);
+    fh_value label_indices = FH_OF(ADD, for_each_sequence(call, lengths.name, count, starts),
+                                   FH_OF(DIV_FLOOR, states, two));
+    label_indices = fh_as_vector(call, FH_OF(SELECT, is_label, label_indices, fh_integer(call, 0)));
+    fh_value labels = longest == 0
+                          ? label_indices
+                          : fh_take_along(call, fh_as_vector(call, targets), 0, label_indices);
     struct fh_value_data *named =
         fh_derive(call, FH_OF(SELECT, is_label, fh_in_shape(call, labels, 3, row.dims),
                               fh_integer(call, blank)));
@@ -85,38 +87,38 @@ static fh_value is_past_the_end(struct fh_call *call, const struct lattice *latt
 {
     struct fh_view column = {.rank = 3, .dims = {lattice->dims[FRAMES], 1, 1}};
     return fh_map(call, FH_GE, ACL_INT64, fh_positions_along(call, &column, FRAMES),
-                  lattice->frame_counts);
+                  lattice->input_lengths);
 }
 
-static int open_lattice(struct fh_call *call, struct lattice *lattice, fh_value chances,
-                        fh_value targets, struct fh_items frame_counts, struct fh_items lengths,
+static int open_lattice(struct fh_call *call, struct lattice *lattice, fh_value log_probs,
+                        fh_value targets, struct fh_items input_lengths, struct fh_items lengths,
                         int64_t blank)
 {
-    const int64_t *dims = chances->view.dims;
-    aclDataType dtype = chances->view.dtype;
-    FH_TRY(fh_check_listed(call, chances));
-    FH_TRY(fh_check_rank(chances, 3, 3));
-    if (chances->view.count == 0)
+    const int64_t *dims = log_probs->view.dims;
+    aclDataType dtype = log_probs->view.dtype;
+    FH_TRY(fh_check_listed(call, log_probs));
+    FH_TRY(fh_check_rank(log_probs, 3, 3));
+    if (log_probs->view.count == 0)
         return FH_REFUSE("logProbs has shape %s; it must not be empty",
-                         fh_shape_text(chances).chars);
+                         fh_shape_text(log_probs).chars);
     FH_TRY(fh_check_choice("blank", blank, 0, dims[2] - 1, "one of the classes of logProbs"));
-    FH_TRY(check_lengths(frame_counts, dims[BATCH], dims[FRAMES]));
+    FH_TRY(check_lengths(input_lengths, dims[BATCH], dims[FRAMES]));
     *lattice = (struct lattice){dtype,
                                 {dims[FRAMES], dims[BATCH]},
-                                .frame_counts = for_each_sequence(
-                                    call, frame_counts.name, dims[BATCH], frame_counts.integers)};
+                                .input_lengths = for_each_sequence(
+                                    call, input_lengths.name, dims[BATCH], input_lengths.integers)};
     FH_TRY(find_labels(call, lattice, targets, lengths, blank));
     fh_value is_outside =
         fh_map(call, FH_LOGICAL_OR, ACL_BOOL, is_past_the_end(call, lattice),
                fh_map(call, FH_GT, ACL_INT64, lattice->states, lattice->last_states));
     fh_value emitted =
-        fh_take_along(call, chances, 2, fh_broadcast(call, lattice->labels, 3, lattice->dims));
+        fh_take_along(call, log_probs, 2, fh_broadcast(call, lattice->labels, 3, lattice->dims));
     lattice->emissions =
         fh_materialise(call, FH_OF(SELECT, is_outside, FH_NUMBER(-INFINITY), emitted));
     return call->status;
 }
 
-/* Clients round the number of states up. */
+/* Checks logAlpha, whose number of states clients round up to a multiple of 8. */
 static int find_alphas(struct fh_call *call, const struct lattice *lattice, fh_value *alphas)
 {
     const int64_t *dims = lattice->dims;
@@ -128,8 +130,8 @@ static int find_alphas(struct fh_call *call, const struct lattice *lattice, fh_v
     return 0;
 }
 
-/* Rows of -infinity, with room for the neighbours of the states at one end. */
-static fh_value impossible_rows(struct fh_call *call, const struct lattice *lattice, int64_t rows)
+/* Rows of -infinity, padded for the neighbours of the states at one end. */
+static fh_value log_zero_rows(struct fh_call *call, const struct lattice *lattice, int64_t rows)
 {
     int64_t dims[] = {rows, lattice->dims[BATCH], lattice->dims[STATES] + REACH};
     return fh_store(call, fh_temporary(call, lattice->dtype, 3, dims), FH_NUMBER(-INFINITY));
@@ -140,12 +142,13 @@ static fh_value states_from(struct fh_call *call, fh_value rows, int64_t first)
     return fh_slice(call, rows, STATES, first, rows->view.dims[STATES] - REACH);
 }
 
-/* 0 for each state that may skip to the state two on, or from the one two back. */
-static fh_value skips_of(struct fh_call *call, const struct lattice *lattice, bool looks_back)
+/* An additive mask: 0 for each state that may skip to the state two on, or from the one two
+ * back. */
+static fh_value skip_mask(struct fh_call *call, const struct lattice *lattice, bool looks_back)
 {
     aclDataType dtype = lattice->dtype;
     int64_t pairs = lattice->dims[STATES] - REACH;
-    fh_value skips = states_from(call, impossible_rows(call, lattice, 1), 0);
+    fh_value skips = states_from(call, log_zero_rows(call, lattice, 1), 0);
     if (pairs > 0)
         fh_store(
             call, fh_slice(call, skips, STATES, looks_back ? REACH : 0, pairs),
@@ -156,17 +159,17 @@ static fh_value skips_of(struct fh_call *call, const struct lattice *lattice, bo
     return skips;
 }
 
-/* The sum over each state's three neighbours in a padded row. It works in `room`, since a
+/* The logsumexp over each state's three neighbours in a padded row. It works in `buffer`, since a
  * temporary for each frame would make planning slow. */
-static fh_value spread(struct fh_call *call, fh_value room, fh_value row, fh_value skips,
-                       bool looks_back)
+static fh_value transition(struct fh_call *call, fh_value buffer, fh_value row, fh_value skips,
+                           bool looks_back)
 {
-    aclDataType dtype = room->view.dtype;
+    aclDataType dtype = buffer->view.dtype;
     int64_t far = looks_back ? 0 : REACH;
-    fh_store(call, room, FH_OF(ADD, states_from(call, row, far), skips));
-    fh_store(call, room, FH_OF(LOG_ADD_EXP, room, states_from(call, row, 1), FH_NUMBER(1)));
-    return fh_store(call, room,
-                    FH_OF(LOG_ADD_EXP, room, states_from(call, row, REACH - far), FH_NUMBER(1)));
+    fh_store(call, buffer, FH_OF(ADD, states_from(call, row, far), skips));
+    fh_store(call, buffer, FH_OF(LOG_ADD_EXP, buffer, states_from(call, row, 1), FH_NUMBER(1)));
+    return fh_store(call, buffer,
+                    FH_OF(LOG_ADD_EXP, buffer, states_from(call, row, REACH - far), FH_NUMBER(1)));
 }
 
 static fh_value frame_of(struct fh_call *call, fh_value rows, int64_t frame)
@@ -191,18 +194,18 @@ FH_OPERATOR(aclnnCtcLoss, ("aclnn_ctc_loss.h", FH_F32 | FH_F64, .follows_pytorch
     FH_TRY(find_alphas(call, &lattice, &logAlphaOut));
 
     /* Row 0 is before the first frame, where every path is in the first state. */
-    fh_value alphas = impossible_rows(call, &lattice, dims[FRAMES] + 1),
-             own = states_from(call, alphas, REACH), skips = skips_of(call, &lattice, true),
-             room = fh_temporary(call, dtype, 3, lattice.states->view.dims);
+    fh_value alphas = log_zero_rows(call, &lattice, dims[FRAMES] + 1),
+             own = states_from(call, alphas, REACH), skips = skip_mask(call, &lattice, true),
+             buffer = fh_temporary(call, dtype, 3, lattice.states->view.dims);
     fh_store(call, fh_slice(call, frame_of(call, own, 0), STATES, 0, 1), FH_NUMBER(0));
     for (int64_t frame = 0; frame < dims[FRAMES] && call->status == 0; frame++)
         fh_store(call, frame_of(call, own, frame + 1),
-                 FH_OF(ADD, spread(call, room, frame_of(call, alphas, frame), skips, true),
+                 FH_OF(ADD, transition(call, buffer, frame_of(call, alphas, frame), skips, true),
                        frame_of(call, lattice.emissions, frame)));
 
     fh_value last = fh_materialise(
         call, fh_take_along(call, alphas, FRAMES,
-                            fh_broadcast(call, lattice.frame_counts, 3,
+                            fh_broadcast(call, lattice.input_lengths, 3,
                                          (int64_t[]){1, dims[BATCH], dims[STATES] + REACH})));
     fh_value on_blank =
                  fh_take_along(call, states_from(call, last, REACH), STATES, lattice.last_states),
@@ -216,28 +219,28 @@ FH_OPERATOR(aclnnCtcLoss, ("aclnn_ctc_loss.h", FH_F32 | FH_F64, .follows_pytorch
     return 0;
 }
 
-/* For each frame and state, the chance of all that follows it. */
+/* The backward variables: for each frame and state, the log-probability of all that follows it. */
 static fh_value betas_of(struct fh_call *call, const struct lattice *lattice)
 {
     aclDataType dtype = lattice->dtype;
     fh_value distances = fh_map(call, FH_SUB, ACL_INT64, lattice->last_states, lattice->states);
-    fh_value endings = fh_materialise(
+    fh_value final_betas = fh_materialise(
         call, FH_OF(SELECT, fh_map(call, FH_LE, ACL_INT64, distances, fh_integer(call, 1)),
                     FH_NUMBER(0), FH_NUMBER(-INFINITY)));
     fh_value betas = fh_temporary(call, dtype, 3, lattice->dims),
-             next = impossible_rows(call, lattice, 1),
-             room = fh_temporary(call, dtype, 3, lattice->states->view.dims),
-             skips = skips_of(call, lattice, false),
+             next = log_zero_rows(call, lattice, 1),
+             buffer = fh_temporary(call, dtype, 3, lattice->states->view.dims),
+             skips = skip_mask(call, lattice, false),
              is_over = fh_materialise(call, is_past_the_end(call, lattice));
     int64_t frame = lattice->dims[FRAMES] - 1;
-    fh_store(call, frame_of(call, betas, frame), endings);
+    fh_store(call, frame_of(call, betas, frame), final_betas);
     for (; frame > 0 && call->status == 0; frame--) {
         fh_store(
             call, states_from(call, next, 0),
             FH_OF(ADD, frame_of(call, betas, frame), frame_of(call, lattice->emissions, frame)));
         fh_store(call, frame_of(call, betas, frame - 1),
-                 FH_OF(SELECT, frame_of(call, is_over, frame), endings,
-                       spread(call, room, next, skips, false)));
+                 FH_OF(SELECT, frame_of(call, is_over, frame), final_betas,
+                       transition(call, buffer, next, skips, false)));
     }
     return betas;
 }
@@ -264,12 +267,12 @@ FH_OPERATOR(aclnnCtcLossBackward,
     fh_value losses = fh_with_axis_at(call, negLogLikelihood, 1),
              paths = FH_OF(ADD, fh_slice(call, logAlpha, STATES, 0, dims[STATES]),
                            betas_of(call, &lattice)),
-             shares = fh_temporary(call, dtype, 3, out->view.dims);
-    fh_store_along(call, shares, fh_zeros_like(call, shares), 2,
+             posteriors = fh_temporary(call, dtype, 3, out->view.dims);
+    fh_store_along(call, posteriors, fh_zeros_like(call, posteriors), 2,
                    fh_broadcast(call, lattice.labels, 3, dims), FH_ADDS,
                    FH_OF(EXP, FH_OF(ADD, paths, losses)));
     fh_value gradients =
-        FH_OF(MUL, FH_OF(SUB, FH_OF(EXP, logProbs), shares), fh_with_axis_at(call, gradOut, 1));
+        FH_OF(MUL, FH_OF(SUB, FH_OF(EXP, logProbs), posteriors), fh_with_axis_at(call, gradOut, 1));
     gradients =
         FH_OF(SELECT, FH_OF(IS_POS_INF, losses), FH_NUMBER(zeroInfinity ? 0 : NAN), gradients);
     fh_store(call, out, FH_OF(SELECT, is_past_the_end(call, &lattice), FH_NUMBER(0), gradients));

@@ -9,14 +9,14 @@ struct loss {
 static int check_loss(struct fh_call *call, struct loss loss, fh_value out, aclDataType *dtype)
 {
     FH_TRY(fh_check_loss_reduction(loss.reduction));
-    if (loss.reduction == FH_EACH_LOSS)
+    if (loss.reduction == FH_UNREDUCED_LOSS)
         return fh_check_expression(call, loss.inputs, out, dtype);
     FH_TRY(fh_check_expression(call, loss.inputs, NULL, dtype));
     FH_TRY(fh_check_listed(call, out));
     return fh_check_single(out);
 }
 
-/* Finds the gradient of each element's loss. */
+/* Checks the arguments, and turns `gradOutput` into the gradient of each element's loss. */
 static int check_gradient(struct fh_call *call, struct loss loss, fh_value gradInput,
                           fh_value *gradOutput, aclDataType *dtype)
 {
@@ -88,9 +88,9 @@ FH_OPERATOR(aclnnSmoothL1Loss, ("aclnn_smooth_l1_loss.h", FH_ON_FLOATS), FH_IN(s
     FH_TRY(check_loss(call, (struct loss){FH_VALUES(self, target), reduction}, out, &dtype));
     FH_TRY(check_beta(beta));
     fh_value distance = FH_OF(ABS, FH_OF(SUB, self, target)),
-             near = FH_OF(DIV, FH_OF(SQUARE, distance), FH_NUMBER(2.0 * beta)),
-             far = FH_OF(SUB, distance, FH_NUMBER(0.5 * beta));
-    fh_store_loss(call, out, FH_OF(SELECT, FH_OF(LT, distance, FH_NUMBER(beta)), near, far),
+             quadratic = FH_OF(DIV, FH_OF(SQUARE, distance), FH_NUMBER(2.0 * beta)),
+             linear = FH_OF(SUB, distance, FH_NUMBER(0.5 * beta));
+    fh_store_loss(call, out, FH_OF(SELECT, FH_OF(LT, distance, FH_NUMBER(beta)), quadratic, linear),
                   reduction);
     return 0;
 }
@@ -104,10 +104,10 @@ FH_OPERATOR(aclnnSmoothL1LossBackward, ("aclnn_smooth_l1_loss_backward.h", FH_ON
                           &gradOutput, &dtype));
     FH_TRY(check_beta(beta));
     fh_value error = FH_OF(SUB, self, target),
-             slope = beta == 0 ? FH_OF(SIGN, error)
-                               : FH_OF(CLAMP, FH_OF(DIV, error, FH_NUMBER(beta)), FH_NUMBER(-1),
-                                       FH_NUMBER(1));
-    fh_store(call, gradInput, FH_OF(MUL, gradOutput, slope));
+             derivative = beta == 0 ? FH_OF(SIGN, error)
+                                    : FH_OF(CLAMP, FH_OF(DIV, error, FH_NUMBER(beta)),
+                                            FH_NUMBER(-1), FH_NUMBER(1));
+    fh_store(call, gradInput, FH_OF(MUL, gradOutput, derivative));
     return 0;
 }
 
@@ -128,8 +128,9 @@ FH_OPERATOR(aclnnSoftMarginLossBackward, ("aclnn_soft_margin_loss_backward.h", F
     aclDataType dtype;
     FH_TRY(check_gradient(call, (struct loss){FH_VALUES(self, target), reduction}, gradInput,
                           &gradOutput, &dtype));
-    fh_value opposite = FH_OF(NEG, target), share = FH_OF(SIGMOID, FH_OF(MUL, self, opposite));
-    fh_store(call, gradInput, FH_OF(MUL, gradOutput, FH_OF(MUL, share, opposite)));
+    fh_value opposite = FH_OF(NEG, target),
+             probability = FH_OF(SIGMOID, FH_OF(MUL, self, opposite));
+    fh_store(call, gradInput, FH_OF(MUL, gradOutput, FH_OF(MUL, probability, opposite)));
     return 0;
 }
 
@@ -141,11 +142,11 @@ FH_OPERATOR(aclnnBinaryCrossEntropy, ("aclnn_binary_cross_entropy.h", FH_ON_FLOA
     aclDataType dtype;
     FH_TRY(check_loss(call, (struct loss){FH_VALUES(self, target, weightOptional), reduction}, out,
                       &dtype));
-    fh_value yes = FH_OF(MAXIMUM, FH_OF(LOG, self), FH_NUMBER(-100)),
-             no = FH_OF(MAXIMUM, FH_OF(LOG1P, FH_OF(NEG, self)), FH_NUMBER(-100));
-    fh_value each =
-        FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, no, target, FH_NUMBER(1)), target, yes);
-    fh_store_loss(call, out, weighted(call, dtype, each, weightOptional), reduction);
+    fh_value log_p = FH_OF(MAXIMUM, FH_OF(LOG, self), FH_NUMBER(-100)),
+             log_not_p = FH_OF(MAXIMUM, FH_OF(LOG1P, FH_OF(NEG, self)), FH_NUMBER(-100));
+    fh_value losses =
+        FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, log_not_p, target, FH_NUMBER(1)), target, log_p);
+    fh_store_loss(call, out, weighted(call, dtype, losses, weightOptional), reduction);
     return 0;
 }
 
@@ -157,16 +158,16 @@ FH_OPERATOR(aclnnBinaryCrossEntropyBackward,
     aclDataType dtype;
     FH_TRY(check_gradient(call, (struct loss){FH_VALUES(self, target, weightOptional), reduction},
                           gradInput, &gradOutput, &dtype));
-    fh_value spread =
+    fh_value variance =
         FH_OF(MAXIMUM, FH_OF(SIGMOID_GRADIENT, FH_NUMBER(1), self), FH_NUMBER(1e-12F));
-    fh_value each = FH_OF(DIV, FH_OF(CENTRED_PRODUCT, gradOutput, self, target), spread);
-    fh_store(call, gradInput, weighted(call, dtype, each, weightOptional));
+    fh_value losses = FH_OF(DIV, FH_OF(CENTRED_PRODUCT, gradOutput, self, target), variance);
+    fh_store(call, gradInput, weighted(call, dtype, losses, weightOptional));
     return 0;
 }
 
-/* What the log of the sigmoid is multiplied by. */
-static fh_value emphasis(struct fh_call *call, aclDataType dtype, fh_value target,
-                         fh_value positive_weight)
+/* The factor of the log sigmoid: 1 + target * (positive_weight - 1). */
+static fh_value log_weight(struct fh_call *call, aclDataType dtype, fh_value target,
+                           fh_value positive_weight)
 {
     return positive_weight
                ? FH_OF(ADD_SCALED, FH_NUMBER(1), target, FH_OF(SUB, positive_weight, FH_NUMBER(1)))
@@ -182,10 +183,10 @@ FH_OPERATOR(aclnnBinaryCrossEntropyWithLogits,
     FH_TRY(check_loss(
         call, (struct loss){FH_VALUES(self, target, weightOptional, posWeightOptional), reduction},
         out, &dtype));
-    fh_value each =
-        FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, self, FH_NUMBER(1), target),
-              fh_log_sigmoid(call, dtype, self), emphasis(call, dtype, target, posWeightOptional));
-    fh_store_loss(call, out, weighted(call, dtype, each, weightOptional), reduction);
+    fh_value losses = FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, self, FH_NUMBER(1), target),
+                            fh_log_sigmoid(call, dtype, self),
+                            log_weight(call, dtype, target, posWeightOptional));
+    fh_store_loss(call, out, weighted(call, dtype, losses, weightOptional), reduction);
     return 0;
 }
 
@@ -199,14 +200,14 @@ FH_OPERATOR(aclnnBinaryCrossEntropyWithLogitsBackward,
         call, (struct loss){FH_VALUES(self, target, weightOptional, posWeightOptional), reduction},
         gradInput, &gradOutput, &dtype));
     fh_value expected =
-        FH_OF(MUL, FH_OF(SIGMOID, self), emphasis(call, dtype, target, posWeightOptional));
-    fh_value each = FH_OF(CENTRED_PRODUCT, gradOutput, expected,
-                          weighted(call, dtype, target, posWeightOptional));
-    fh_store(call, gradInput, weighted(call, dtype, each, weightOptional));
+        FH_OF(MUL, FH_OF(SIGMOID, self), log_weight(call, dtype, target, posWeightOptional));
+    fh_value losses = FH_OF(CENTRED_PRODUCT, gradOutput, expected,
+                            weighted(call, dtype, target, posWeightOptional));
+    fh_store(call, gradInput, weighted(call, dtype, losses, weightOptional));
     return 0;
 }
 
-/* The logarithm of a target that is not one already. A target of 0 adds no loss, so it gets 0. */
+/* log(target), but 0 for a target of 0, which adds no loss. */
 static fh_value log_of_target(struct fh_call *call, aclDataType dtype, fh_value target)
 {
     return FH_OF(SELECT, FH_OF(EQ, target, FH_NUMBER(0)), target, FH_OF(LOG, target));
@@ -217,9 +218,9 @@ FH_OPERATOR(aclnnKlDiv, ("aclnn_kl_div.h", FH_ON_FLOATS), FH_IN(self), FH_IN(tar
 {
     aclDataType dtype;
     FH_TRY(check_loss(call, (struct loss){FH_VALUES(self, target), reduction}, out, &dtype));
-    fh_value share = logTarget ? FH_OF(EXP, target) : target,
-             logarithm = logTarget ? target : log_of_target(call, dtype, target);
-    fh_store_loss(call, out, FH_OF(CENTRED_PRODUCT, share, logarithm, self), reduction);
+    fh_value probability = logTarget ? FH_OF(EXP, target) : target,
+             log_target = logTarget ? target : log_of_target(call, dtype, target);
+    fh_store_loss(call, out, FH_OF(CENTRED_PRODUCT, probability, log_target, self), reduction);
     return 0;
 }
 
@@ -242,10 +243,11 @@ FH_OPERATOR(aclnnKlDivTargetBackward, ("aclnn_kl_div_target_backward.h", FH_ON_F
     aclDataType dtype;
     FH_TRY(check_gradient(call, (struct loss){FH_VALUES(self, target), reduction}, gradInput,
                           &gradOutput, &dtype));
-    fh_value logarithm = logTarget ? target : log_of_target(call, dtype, target),
-             each = FH_OF(CENTRED_PRODUCT, gradOutput, FH_OF(ADD, logarithm, FH_NUMBER(1)), self);
+    fh_value log_target = logTarget ? target : log_of_target(call, dtype, target),
+             losses =
+                 FH_OF(CENTRED_PRODUCT, gradOutput, FH_OF(ADD, log_target, FH_NUMBER(1)), self);
     fh_store(call, gradInput,
-             logTarget ? FH_OF(MUL, each, FH_OF(EXP, target))
-                       : FH_OF(SELECT, FH_OF(EQ, target, FH_NUMBER(0)), target, each));
+             logTarget ? FH_OF(MUL, losses, FH_OF(EXP, target))
+                       : FH_OF(SELECT, FH_OF(EQ, target, FH_NUMBER(0)), target, losses));
     return 0;
 }

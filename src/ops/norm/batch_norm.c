@@ -2,7 +2,7 @@
 #include "ops/core/expressions.h"
 #include "ops/core/spatial_axes.h"
 
-#define FACTS FH_FLT, .follows_pytorch = true
+#define OP_INFO FH_FLT, .follows_pytorch = true
 
 static const unsigned OTHER_AXES = ~2U;
 static const aclDataType dtype = ACL_FLOAT;
@@ -39,12 +39,12 @@ static double count_in_channel(fh_value input)
     return (double)input->view.count / (double)fh_max(1, input->view.dims[1]);
 }
 
-static fh_value inverse_spread(struct fh_call *call, fh_value variance, double eps)
+static fh_value rstd_of(struct fh_call *call, fh_value variance, double eps)
 {
     return FH_OF(RSQRT, FH_OF(ADD, variance, FH_NUMBER(eps)));
 }
 
-static void move_average(struct fh_call *call, fh_value average, fh_value latest, double momentum)
+static void update_running(struct fh_call *call, fh_value average, fh_value latest, double momentum)
 {
     if (average)
         fh_store(call, average,
@@ -58,15 +58,16 @@ static fh_value times(struct fh_call *call, fh_value value, fh_value weight)
 }
 
 static void store_normalised(struct fh_call *call, fh_value out, fh_value input,
-                             struct fh_norm_operands known)
+                             struct fh_norm_operands statistics)
 {
-    fh_value scale = times(call, known.rstd, known.weight),
-             shift = FH_OF(SUB_SCALED, known.bias ? known.bias : FH_NUMBER(0), known.mean, scale);
+    fh_value scale = times(call, statistics.rstd, statistics.weight),
+             shift = FH_OF(SUB_SCALED, statistics.bias ? statistics.bias : FH_NUMBER(0),
+                           statistics.mean, scale);
     fh_store(call, out, FH_OF(ADD_SCALED, shift, input, scale));
 }
 
-/* Only training writes the running statistics, and otherwise they are what is saved. */
-FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", FACTS), FH_IN(input), FH_OPTIONAL_IN(weight),
+/* Only training updates the running statistics. Otherwise they become saveMean and saveInvstd. */
+FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", OP_INFO), FH_IN(input), FH_OPTIONAL_IN(weight),
             FH_OPTIONAL_IN(bias),
             FH_TENSOR(runningMean, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
             FH_TENSOR(runningVar, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
@@ -93,15 +94,15 @@ FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", FACTS), FH_IN(input), FH_OPTI
     } else {
         FH_TRY(check_present("runningMean", runningMean, "unless training"));
         FH_TRY(check_present("runningVar", runningVar, "unless training"));
-        operands.rstd = inverse_spread(call, runningVar, eps);
+        operands.rstd = rstd_of(call, runningVar, eps);
         store_normalised(call, output, input, operands);
     }
     double count = count_in_channel(input);
     if (training && count > 0) {
         fh_value variance = FH_OF(SUB, FH_OF(RECIPROCAL_SQUARE, operands.rstd), FH_NUMBER(eps));
-        move_average(call, runningMean, operands.mean, momentum);
-        move_average(call, runningVar,
-                     FH_OF(MUL, FH_OF(RELU, variance), FH_NUMBER(count / (count - 1))), momentum);
+        update_running(call, runningMean, operands.mean, momentum);
+        update_running(call, runningVar,
+                       FH_OF(MUL, FH_OF(RELU, variance), FH_NUMBER(count / (count - 1))), momentum);
     }
     if (saveMean)
         fh_store(call, saveMean, operands.mean);
@@ -110,23 +111,25 @@ FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", FACTS), FH_IN(input), FH_OPTI
     return 0;
 }
 
-static fh_value centred_sums(struct fh_call *call, fh_value gradOut, fh_value input, fh_value mean)
+static fh_value sum_dy_xmu_of(struct fh_call *call, fh_value gradOut, fh_value input, fh_value mean)
 {
     return fh_reduce(call, FH_SUM, dtype, FH_OF(CENTRED_PRODUCT, gradOut, input, mean), OTHER_AXES);
 }
 
 struct sums {
-    fh_value plain, centred; /* of the gradient, and of its products with input - mean */
+    fh_value sum_dy, sum_dy_xmu; /* of the gradient, and of its products with input - mean */
     fh_value count;
 };
 
 static fh_value input_gradient(struct fh_call *call, fh_value gradOut, fh_value input,
-                               struct fh_norm_operands known, struct sums sums)
+                               struct fh_norm_operands statistics, struct sums sums)
 {
-    fh_value scale = times(call, known.rstd, known.weight), share = FH_OF(DIV, scale, sums.count),
-             slope = FH_OF(MUL, FH_OF(MUL, sums.centred, share), FH_OF(SQUARE, known.rstd));
-    return FH_OF(NORM_GRADIENT, gradOut, input, known.mean, scale, slope,
-                 FH_OF(MUL, sums.plain, share));
+    fh_value scale = times(call, statistics.rstd, statistics.weight),
+             scale_over_count = FH_OF(DIV, scale, sums.count),
+             x_coefficient = FH_OF(MUL, FH_OF(MUL, sums.sum_dy_xmu, scale_over_count),
+                                   FH_OF(SQUARE, statistics.rstd));
+    return FH_OF(NORM_GRADIENT, gradOut, input, statistics.mean, scale, x_coefficient,
+                 FH_OF(MUL, sums.sum_dy, scale_over_count));
 }
 
 static int check_gradients(const struct fh_call *call, fh_value gradOut, fh_value input,
@@ -139,7 +142,7 @@ static int check_gradients(const struct fh_call *call, fh_value gradOut, fh_valu
     return fh_check_same_shape(gradInput, input);
 }
 
-FH_OPERATOR(aclnnBatchNormBackward, ("aclnn_batch_norm_backward.h", FACTS), FH_IN(gradOut),
+FH_OPERATOR(aclnnBatchNormBackward, ("aclnn_batch_norm_backward.h", OP_INFO), FH_IN(gradOut),
             FH_IN(input), FH_OPTIONAL_IN(weight), FH_OPTIONAL_IN(runningMean),
             FH_OPTIONAL_IN(runningVar), FH_OPTIONAL_IN(saveMean), FH_OPTIONAL_IN(saveInvstd),
             FH_PLAIN(bool, training), FH_PLAIN(double, eps), FH_BOOLS(outputMask),
@@ -150,51 +153,52 @@ FH_OPERATOR(aclnnBatchNormBackward, ("aclnn_batch_norm_backward.h", FACTS), FH_I
                                                             FH_MASKED(gradWeight),
                                                             FH_MASKED(gradBias)}));
     FH_TRY(check_gradients(call, gradOut, input, gradInput));
-    struct fh_list statistics = FH_VALUES(runningMean, runningVar, saveMean, saveInvstd);
-    for (int i = 0; i < statistics.size; i++)
-        FH_TRY(fh_check_listed(call, statistics.items[i]));
-    fh_value mean = training ? saveMean : runningMean, spread = training ? saveInvstd : runningVar;
+    struct fh_list given = FH_VALUES(runningMean, runningVar, saveMean, saveInvstd);
+    for (int i = 0; i < given.size; i++)
+        FH_TRY(fh_check_listed(call, given.items[i]));
+    fh_value mean = training ? saveMean : runningMean,
+             statistic = training ? saveInvstd : runningVar;
     const char *condition = training ? "in training" : "unless training";
     FH_TRY(check_present(training ? "saveMean" : "runningMean", mean, condition));
-    FH_TRY(check_present(training ? "saveInvstd" : "runningVar", spread, condition));
+    FH_TRY(check_present(training ? "saveInvstd" : "runningVar", statistic, condition));
     FH_TRY(find_channels(call, input,
-                         (fh_value *[]){&weight, &mean, &spread, &gradWeight, &gradBias, NULL}));
-    struct fh_norm_operands known = {weight, .mean = mean,
-                                     training ? spread : inverse_spread(call, spread, eps)};
+                         (fh_value *[]){&weight, &mean, &statistic, &gradWeight, &gradBias, NULL}));
+    struct fh_norm_operands statistics = {weight, .mean = mean,
+                                          training ? statistic : rstd_of(call, statistic, eps)};
     struct sums sums = {.count = FH_NUMBER(count_in_channel(input))};
     bool needs_both = training && gradInput;
     if (gradBias || needs_both)
-        sums.plain = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, gradOut, OTHER_AXES));
+        sums.sum_dy = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, gradOut, OTHER_AXES));
     if (gradWeight || needs_both)
-        sums.centred = centred_sums(call, gradOut, input, mean);
+        sums.sum_dy_xmu = sum_dy_xmu_of(call, gradOut, input, mean);
     if (gradBias)
-        fh_store(call, gradBias, sums.plain);
+        fh_store(call, gradBias, sums.sum_dy);
     if (gradWeight)
-        fh_store(call, gradWeight, FH_OF(MUL, sums.centred, known.rstd));
+        fh_store(call, gradWeight, FH_OF(MUL, sums.sum_dy_xmu, statistics.rstd));
     if (gradInput)
         fh_store(call, gradInput,
-                 training ? input_gradient(call, gradOut, input, known, sums)
-                          : FH_OF(MUL, gradOut, times(call, known.rstd, weight)));
+                 training ? input_gradient(call, gradOut, input, statistics, sums)
+                          : FH_OF(MUL, gradOut, times(call, statistics.rstd, weight)));
     return 0;
 }
 
-/* The rest are the parts of a batch norm whose batch lies on several devices. */
+/* The rest are the parts of SyncBatchNorm, whose batch lies on several devices. */
 
-FH_OPERATOR(aclnnBatchNormStats, ("aclnn_batch_norm_stats.h", FACTS), FH_IN(input),
+FH_OPERATOR(aclnnBatchNormStats, ("aclnn_batch_norm_stats.h", OP_INFO), FH_IN(input),
             FH_PLAIN(double, eps), FH_OUT(mean), FH_OUT(invstd))
 {
     FH_TRY(check_input(call, input));
     FH_TRY(find_channels(call, input, (fh_value *[]){&mean, &invstd, NULL}));
-    fh_value centre = fh_materialise(call, fh_reduce(call, FH_MEAN, dtype, input, OTHER_AXES)),
-             squares = FH_OF(SQUARE, FH_OF(SUB, input, centre));
+    fh_value batch_mean = fh_materialise(call, fh_reduce(call, FH_MEAN, dtype, input, OTHER_AXES)),
+             squares = FH_OF(SQUARE, FH_OF(SUB, input, batch_mean));
     fh_store(call, invstd,
-             inverse_spread(call, fh_reduce(call, FH_MEAN, dtype, squares, OTHER_AXES), eps));
-    fh_store(call, mean, centre);
+             rstd_of(call, fh_reduce(call, FH_MEAN, dtype, squares, OTHER_AXES), eps));
+    fh_store(call, mean, batch_mean);
     return 0;
 }
 
 /* `eps` is in `invstd` already. */
-FH_OPERATOR(aclnnBatchNormElemt, ("aclnn_batch_norm_elemt.h", FACTS), FH_IN(input),
+FH_OPERATOR(aclnnBatchNormElemt, ("aclnn_batch_norm_elemt.h", OP_INFO), FH_IN(input),
             FH_OPTIONAL_IN(weight), FH_OPTIONAL_IN(bias), FH_IN(mean), FH_IN(invstd),
             FH_PLAIN(double, eps), FH_OUT(output))
 {
@@ -205,7 +209,7 @@ FH_OPERATOR(aclnnBatchNormElemt, ("aclnn_batch_norm_elemt.h", FACTS), FH_IN(inpu
     return 0;
 }
 
-FH_OPERATOR(aclnnBatchNormReduceBackward, ("aclnn_batch_norm_backward_reduce.h", FACTS),
+FH_OPERATOR(aclnnBatchNormReduceBackward, ("aclnn_batch_norm_backward_reduce.h", OP_INFO),
             FH_IN(gradOut), FH_IN(input), FH_IN(mean), FH_IN(invstd), FH_OPTIONAL_IN(weight),
             FH_PLAIN(bool, inputG), FH_PLAIN(bool, weightG), FH_PLAIN(bool, biasG),
             FH_OPTIONAL_OUT(sumDy), FH_OPTIONAL_OUT(sumDyXmu), FH_OPTIONAL_OUT(gradWeight),
@@ -220,20 +224,20 @@ FH_OPERATOR(aclnnBatchNormReduceBackward, ("aclnn_batch_norm_backward_reduce.h",
     FH_TRY(find_channels(
         call, input,
         (fh_value *[]){&mean, &invstd, &weight, &sumDy, &sumDyXmu, &gradWeight, &gradBias, NULL}));
-    fh_value plain = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, gradOut, OTHER_AXES)),
-             centred = fh_materialise(call, centred_sums(call, gradOut, input, mean));
+    fh_value sum_dy = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, gradOut, OTHER_AXES)),
+             sum_dy_xmu = fh_materialise(call, sum_dy_xmu_of(call, gradOut, input, mean));
     if (inputG) {
-        fh_store(call, sumDy, plain);
-        fh_store(call, sumDyXmu, centred);
+        fh_store(call, sumDy, sum_dy);
+        fh_store(call, sumDyXmu, sum_dy_xmu);
     }
     if (weightG)
-        fh_store(call, gradWeight, FH_OF(MUL, centred, invstd));
+        fh_store(call, gradWeight, FH_OF(MUL, sum_dy_xmu, invstd));
     if (biasG)
-        fh_store(call, gradBias, plain);
+        fh_store(call, gradBias, sum_dy);
     return 0;
 }
 
-FH_OPERATOR(aclnnBatchNormElemtBackward, ("aclnn_batch_norm_elemt_backward.h", FACTS),
+FH_OPERATOR(aclnnBatchNormElemtBackward, ("aclnn_batch_norm_elemt_backward.h", OP_INFO),
             FH_IN(gradOut), FH_IN(input), FH_IN(mean), FH_IN(invstd), FH_OPTIONAL_IN(weight),
             FH_IN(sumDy), FH_IN(sumDyXmu), FH_IN(counter), FH_OUT(gradInput))
 {
@@ -249,14 +253,14 @@ FH_OPERATOR(aclnnBatchNormElemtBackward, ("aclnn_batch_norm_elemt_backward.h", F
     return 0;
 }
 
-FH_OPERATOR(aclnnBatchNormReduce, ("aclnn_batch_norm_reduce.h", FACTS), FH_IN(x), FH_OUT(sum),
+FH_OPERATOR(aclnnBatchNormReduce, ("aclnn_batch_norm_reduce.h", OP_INFO), FH_IN(x), FH_OUT(sum),
             FH_OUT(squareSum))
 {
     FH_TRY(check_input(call, x));
     FH_TRY(find_channels(call, x, (fh_value *[]){&sum, &squareSum, NULL}));
-    fh_value plain = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, x, OTHER_AXES));
+    fh_value sum_x = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, x, OTHER_AXES));
     fh_store(call, squareSum, fh_reduce(call, FH_SUM, dtype, FH_OF(SQUARE, x), OTHER_AXES));
-    fh_store(call, sum, plain);
+    fh_store(call, sum, sum_x);
     return 0;
 }
 
@@ -289,16 +293,16 @@ static void store_gathered(struct fh_call *call, const struct gathering *own, fh
                            fh_value mean, fh_value variance)
 {
     mean = fh_materialise(call, mean);
-    fh_value rstd = fh_materialise(call, inverse_spread(call, variance, own->eps)),
+    fh_value rstd = fh_materialise(call, rstd_of(call, variance, own->eps)),
              correction = FH_OF(DIV, count, FH_OF(SUB, count, FH_NUMBER(1)));
-    move_average(call, own->running_variance, FH_OF(MUL, variance, correction), own->momentum);
-    move_average(call, own->running_mean, mean, own->momentum);
+    update_running(call, own->running_variance, FH_OF(MUL, variance, correction), own->momentum);
+    update_running(call, own->running_mean, mean, own->momentum);
     fh_store(call, own->mean, mean);
     fh_store(call, own->rstd, rstd);
 }
 
 /* From what aclnnBatchNormReduce gave on each device. */
-FH_OPERATOR(aclnnSyncBatchNormGatherStats, ("aclnn_sync_batch_norm_gather_stats.h", FACTS),
+FH_OPERATOR(aclnnSyncBatchNormGatherStats, ("aclnn_sync_batch_norm_gather_stats.h", OP_INFO),
             FH_IN(totalSum), FH_IN(totalSquareSum), FH_IN(sampleCount), FH_INOUT(mean),
             FH_INOUT(variance), FH_PLAIN(float, momentum), FH_PLAIN(float, eps), FH_OUT(batchMean),
             FH_OUT(batchInvstd))
@@ -307,16 +311,16 @@ FH_OPERATOR(aclnnSyncBatchNormGatherStats, ("aclnn_sync_batch_norm_gather_stats.
                             batchMean, batchInvstd,    momentum,    eps};
     FH_TRY(check_gathering(call, &own));
     fh_value count = over_devices(call, own.counts),
-             centre = FH_OF(DIV, over_devices(call, totalSum), count),
+             batch_mean = FH_OF(DIV, over_devices(call, totalSum), count),
              square = FH_OF(DIV, over_devices(call, totalSquareSum), count);
-    store_gathered(call, &own, count, centre,
-                   FH_OF(RELU, FH_OF(SUB_SCALED, square, centre, centre)));
+    store_gathered(call, &own, count, batch_mean,
+                   FH_OF(RELU, FH_OF(SUB_SCALED, square, batch_mean, batch_mean)));
     return 0;
 }
 
 /* From what aclnnBatchNormStats gave on each device. */
 FH_OPERATOR(aclnnBatchNormGatherStatsWithCounts,
-            ("aclnn_batch_norm_gather_stats_with_counts.h", FACTS), FH_IN(input), FH_IN(mean),
+            ("aclnn_batch_norm_gather_stats_with_counts.h", OP_INFO), FH_IN(input), FH_IN(mean),
             FH_IN(invstd), FH_TENSOR(runningMean, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
             FH_TENSOR(runningVar, aclTensor *, FH_READ | FH_WRITE | FH_OPTIONAL),
             FH_PLAIN(double, momentum), FH_PLAIN(double, eps), FH_IN(counts), FH_OUT(meanAll),
@@ -328,10 +332,10 @@ FH_OPERATOR(aclnnBatchNormGatherStatsWithCounts,
     FH_TRY(check_gathering(call, &own));
     FH_TRY(fh_check_shape(mean, 2, (int64_t[]){mean->view.dims[0], input->view.dims[1]}));
     fh_value count = over_devices(call, own.counts),
-             centre = FH_OF(DIV, over_devices(call, FH_OF(MUL, mean, own.counts)), count),
+             batch_mean = FH_OF(DIV, over_devices(call, FH_OF(MUL, mean, own.counts)), count),
              within = FH_OF(SUB, FH_OF(RECIPROCAL_SQUARE, invstd), FH_NUMBER(eps)),
-             squares = FH_OF(ADD, FH_OF(RELU, within), FH_OF(SQUARE, FH_OF(SUB, mean, centre)));
-    store_gathered(call, &own, count, centre,
+             squares = FH_OF(ADD, FH_OF(RELU, within), FH_OF(SQUARE, FH_OF(SUB, mean, batch_mean)));
+    store_gathered(call, &own, count, batch_mean,
                    FH_OF(DIV, over_devices(call, FH_OF(MUL, squares, own.counts)), count));
     return 0;
 }

@@ -32,8 +32,8 @@ static fh_value in_groups(struct fh_call *call, fh_value value, struct groups gr
 }
 
 /* Checks a tensor that may be absent, and gives it the rank of the input in groups. */
-static int find_small(struct fh_call *call, fh_value input, const int64_t *dims, int rank,
-                      fh_value *value)
+static int find_broadcast(struct fh_call *call, fh_value input, const int64_t *dims, int rank,
+                          fh_value *value)
 {
     FH_TRY(fh_check_dtype(call, *value, FH_DTYPE(input->view.dtype) | FH_F32));
     FH_TRY(fh_check_shape(*value, rank, dims));
@@ -45,13 +45,13 @@ static int find_small(struct fh_call *call, fh_value input, const int64_t *dims,
 static int find_statistic(struct fh_call *call, fh_value input, struct groups groups,
                           fh_value *statistic)
 {
-    return find_small(call, input, (int64_t[]){groups.batch, groups.count}, 2, statistic);
+    return find_broadcast(call, input, (int64_t[]){groups.batch, groups.count}, 2, statistic);
 }
 
 static int find_parameter(struct fh_call *call, fh_value input, struct groups groups,
                           fh_value *parameter)
 {
-    FH_TRY(find_small(call, input, &groups.channels, 1, parameter));
+    FH_TRY(find_broadcast(call, input, &groups.channels, 1, parameter));
     if (*parameter)
         *parameter = in_groups(call, *parameter, groups);
     return 0;
@@ -110,24 +110,26 @@ FH_OPERATOR(aclnnGroupNormBackward,
     FH_TRY(find_parameter(call, input, groups, &gradBetaOut));
     gradOut = in_groups(call, gradOut, groups);
     input = in_groups(call, input, groups);
-    fh_value plain = fh_reduce(call, FH_SUM, dtype, gradOut, spatial),
-             centred = fh_reduce(call, FH_SUM, dtype, FH_OF(CENTRED_PRODUCT, gradOut, input, mean),
-                                 spatial);
+    fh_value sum_dy = fh_reduce(call, FH_SUM, dtype, gradOut, spatial),
+             sum_dy_xmu = fh_reduce(call, FH_SUM, dtype,
+                                    FH_OF(CENTRED_PRODUCT, gradOut, input, mean), spatial);
     if (gradBetaOut)
-        fh_store(call, gradBetaOut, fh_reduce(call, FH_SUM, dtype, plain, batch));
+        fh_store(call, gradBetaOut, fh_reduce(call, FH_SUM, dtype, sum_dy, batch));
     if (gradGammaOut)
         fh_store(call, gradGammaOut,
                  input->view.count == 0
                      ? FH_NUMBER(0)
-                     : fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, centred, rstd), batch));
+                     : fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, rstd), batch));
     if (!gradInput)
         return 0;
     fh_value scale = gamma ? FH_OF(MUL, rstd, gamma) : rstd,
-             share = FH_OF(MUL, scale, FH_NUMBER((double)group / ((double)C * (double)HxW))),
-             shift = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, plain, share), channels),
-             slope = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, centred, share), channels);
+             scale_over_count =
+                 FH_OF(MUL, scale, FH_NUMBER((double)group / ((double)C * (double)HxW))),
+             shift = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy, scale_over_count), channels),
+             x_coefficient =
+                 fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, scale_over_count), channels);
     fh_store(call, in_groups(call, gradInput, groups),
              FH_OF(NORM_GRADIENT, gradOut, input, mean, scale,
-                   FH_OF(MUL, slope, FH_OF(SQUARE, rstd)), shift));
+                   FH_OF(MUL, x_coefficient, FH_OF(SQUARE, rstd)), shift));
     return 0;
 }

@@ -2,7 +2,7 @@
 #include "ops/core/reshape.h"
 
 /* Finds the axes that are normalised, from their sizes. */
-static int find_tail(fh_value input, struct fh_items shape, unsigned *axes)
+static int find_normalised_axes(fh_value input, struct fh_items shape, unsigned *axes)
 {
     const struct fh_view *view = &input->view;
     if (shape.size == 0 || shape.size > view->rank ||
@@ -45,7 +45,7 @@ static int normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_val
 {
     unsigned axes;
     FH_TRY(fh_check_kept_dtype(call, input, out));
-    FH_TRY(find_tail(input, shape, &axes));
+    FH_TRY(find_normalised_axes(input, shape, &axes));
     FH_TRY(fh_check_same_shape(out, input));
     FH_TRY(check_parameter(call, operands.weight, input, shape));
     FH_TRY(check_parameter(call, operands.bias, input, shape));
@@ -70,14 +70,15 @@ FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT), FH_IN(input),
     return normalise(call, FH_LAYER_NORM, input, normalizedShape, eps, operands, out);
 }
 
-/* From the gradient times the weight, and that less its mean where the norm takes the mean out. */
+/* `scaled` is the output's gradient times the weight. `centred` is that less its mean for a layer
+ * norm, and the same for an RMS norm. */
 static void store_input_gradient(struct fh_call *call, fh_value out, fh_value scaled,
                                  fh_value centred, fh_value normalised, fh_value rstd,
                                  unsigned axes)
 {
-    fh_value slope = fh_reduce(call, FH_MEAN, ACL_FLOAT,
-                               fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
-    fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, slope);
+    fh_value projection = fh_reduce(call, FH_MEAN, ACL_FLOAT,
+                                    fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
+    fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, projection);
     fh_store(call, out, fh_map(call, FH_MUL, ACL_FLOAT, rest, rstd));
 }
 
@@ -136,7 +137,7 @@ FH_OPERATOR(aclnnRmsNormGrad, ("aclnn_rms_norm_grad.h", FH_FLT), FH_IN(dy), FH_I
     FH_TRY(fh_check_same_dtype(dxOut, x));
     FH_TRY(fh_check_same_shape(dy, x));
     FH_TRY(fh_check_same_shape(dxOut, x));
-    FH_TRY(find_tail(x, shape_of_gamma(gamma), &axes));
+    FH_TRY(find_normalised_axes(x, shape_of_gamma(gamma), &axes));
     FH_TRY(check_parameter(call, gamma, x, shape_of_gamma(gamma)));
     FH_TRY(check_parameter(call, dgammaOut, x, shape_of_gamma(gamma)));
     FH_TRY(check_statistic(call, rstd, x, axes));
@@ -164,7 +165,7 @@ FH_OPERATOR(aclnnLayerNormBackward, ("aclnn_layer_norm_backward.h", FH_FLT), FH_
     unsigned axes;
     FH_TRY(fh_check_kept_dtype(call, gradOut, input));
     FH_TRY(fh_check_same_shape(gradOut, input));
-    FH_TRY(find_tail(input, normalizedShape, &axes));
+    FH_TRY(find_normalised_axes(input, normalizedShape, &axes));
     FH_TRY(check_statistic(call, mean, input, axes));
     FH_TRY(check_statistic(call, rstd, input, axes));
     FH_TRY(fh_apply_output_mask(outputMask, 3,

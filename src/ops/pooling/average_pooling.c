@@ -4,7 +4,7 @@
 struct averaging {
     int count;
     struct fh_window_arrays arrays;
-    bool rounds_up, counts_padding;
+    bool ceil_mode, counts_padding;
     int64_t divisor; /* or 0 */
 };
 
@@ -21,7 +21,7 @@ static void list_scaled(const struct fh_axis *axis, int64_t output, struct fh_ta
 
 static int find_averages(fh_value self, const struct averaging *own, struct fh_axes *axes)
 {
-    FH_TRY(fh_find_pools(self, own->count, own->arrays, own->rounds_up, axes));
+    FH_TRY(fh_find_pools(self, own->count, own->arrays, own->ceil_mode, axes));
     for (int i = 0; i < own->count && (own->divisor != 0 || own->counts_padding); i++)
         axes->each[i].list = own->divisor != 0 ? list_scaled : list_with_padding;
     if (own->divisor != 0)
@@ -35,17 +35,17 @@ static int average(struct fh_call *call, const struct averaging *own, fh_value s
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(find_averages(self, own, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_store(call, out, fh_weighed(call, self, &axes));
+    fh_store(call, out, fh_resample(call, self, &axes));
     return 0;
 }
 
-static int spread(struct fh_call *call, const struct averaging *own, fh_value gradOutput,
-                  fh_value self, fh_value gradInput)
+static int average_backward(struct fh_call *call, const struct averaging *own, fh_value gradOutput,
+                            fh_value self, fh_value gradInput)
 {
     struct fh_axes axes;
     FH_TRY(find_averages(self, own, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, gradInput));
-    fh_store(call, gradInput, fh_weighed_back(call, gradOutput, &axes));
+    fh_store(call, gradInput, fh_resample_backward(call, gradOutput, &axes));
     return 0;
 }
 
@@ -76,17 +76,17 @@ FH_OPERATOR(aclnnAvgPool2dBackward, ("aclnn_avgpool2d_backward.h", FH_ON_FLOATS)
             FH_IN(self), WINDOW_PARAMETERS, FH_PLAIN(int8_t, cubeMathType), FH_OUT(gradInput))
 {
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
-    return spread(call, AVERAGING(2), gradOutput, self, gradInput);
+    return average_backward(call, AVERAGING(2), gradOutput, self, gradInput);
 }
 
 FH_OPERATOR(aclnnAvgPool3dBackward, ("aclnn_avgpool3d_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),
             FH_IN(self), WINDOW_PARAMETERS, FH_OUT(gradInput))
 {
-    return spread(call, AVERAGING(3), gradOutput, self, gradInput);
+    return average_backward(call, AVERAGING(3), gradOutput, self, gradInput);
 }
 
-static int average_shares(struct fh_call *call, int count, fh_value self,
-                          struct fh_items outputSize, fh_value out)
+static int adaptive_average(struct fh_call *call, int count, fh_value self,
+                            struct fh_items outputSize, fh_value out)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, self));
@@ -100,12 +100,12 @@ static int average_shares(struct fh_call *call, int count, fh_value self,
     fh_store(call, out,
              is_whole ? fh_reduce(call, FH_MEAN, fh_computing_dtype(self->view.dtype), self,
                                   ~0U << (self->view.rank - count))
-                      : fh_weighed(call, self, &axes));
+                      : fh_resample(call, self, &axes));
     return 0;
 }
 
-static int spread_shares(struct fh_call *call, int count, fh_value gradOutput, fh_value self,
-                         fh_value out)
+static int adaptive_average_backward(struct fh_call *call, int count, fh_value gradOutput,
+                                     fh_value self, fh_value out)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, gradOutput));
@@ -113,30 +113,30 @@ static int spread_shares(struct fh_call *call, int count, fh_value gradOutput, f
     FH_TRY(fh_read_sizes_of(gradOutput, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, out));
     fh_adapt_pools(&axes);
-    fh_store(call, out, fh_weighed_back(call, gradOutput, &axes));
+    fh_store(call, out, fh_resample_backward(call, gradOutput, &axes));
     return 0;
 }
 
 FH_OPERATOR(aclnnAdaptiveAvgPool2d, ("aclnn_adaptive_avg_pool2d.h", FH_ON_FLOATS), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
-    return average_shares(call, 2, self, outputSize, out);
+    return adaptive_average(call, 2, self, outputSize, out);
 }
 
 FH_OPERATOR(aclnnAdaptiveAvgPool3d, ("aclnn_adaptive_avg_pool3d.h", FH_ON_FLOATS), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
-    return average_shares(call, 3, self, outputSize, out);
+    return adaptive_average(call, 3, self, outputSize, out);
 }
 
 FH_OPERATOR(aclnnAdaptiveAvgPool2dBackward, ("aclnn_adaptive_avg_pool2d_backward.h", FH_ON_FLOATS),
             FH_IN(gradOutput), FH_IN(self), FH_OUT(out))
 {
-    return spread_shares(call, 2, gradOutput, self, out);
+    return adaptive_average_backward(call, 2, gradOutput, self, out);
 }
 
 FH_OPERATOR(aclnnAdaptiveAvgPool3dBackward, ("aclnn_adaptive_avg_pool3d_backward.h", FH_ON_FLOATS),
             FH_IN(gradOutput), FH_IN(self), FH_OUT(out))
 {
-    return spread_shares(call, 3, gradOutput, self, out);
+    return adaptive_average_backward(call, 3, gradOutput, self, out);
 }

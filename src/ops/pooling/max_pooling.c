@@ -4,7 +4,7 @@
 #include "ops/indexing/selections.h"
 #include "ops/pooling/windows.h"
 
-static int check_positions_fit(fh_value self, const struct fh_axes *axes)
+static int check_indices_fit(fh_value self, const struct fh_axes *axes)
 {
     int64_t area = 1;
     for (int i = 0; i < axes->count; i++)
@@ -23,14 +23,14 @@ static int check_pools_have_elements(fh_value self, const struct fh_axes *axes)
                 return FH_REFUSE("the dilation is %" PRId64 "; each window must have an element of "
                                  "%s, whose shape is %s",
                                  axis->dilation, self->name, fh_shape_text(self).chars);
-    return check_positions_fit(self, axes);
+    return check_indices_fit(self, axes);
 }
 
 static int find_windows(const struct fh_call *call, fh_value self, int count,
-                        struct fh_window_arrays arrays, bool rounds_up, struct fh_axes *axes)
+                        struct fh_window_arrays arrays, bool ceil_mode, struct fh_axes *axes)
 {
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(fh_find_pools(self, count, arrays, rounds_up, axes));
+    FH_TRY(fh_find_pools(self, count, arrays, ceil_mode, axes));
     return check_pools_have_elements(self, axes);
 }
 
@@ -41,12 +41,12 @@ static int check_indices(const struct fh_call *call, fh_value indices, fh_value 
 }
 
 /* Returns the positions. */
-static fh_value store_greatest(struct fh_call *call, fh_value out, fh_value self,
-                               const struct fh_axes *axes)
+static fh_value store_max(struct fh_call *call, fh_value out, fh_value self,
+                          const struct fh_axes *axes)
 {
-    fh_value positions;
-    fh_store(call, out, fh_greatest(call, self, axes, &positions));
-    return positions;
+    fh_value flat_indices;
+    fh_store(call, out, fh_resample_max(call, self, axes, &flat_indices));
+    return flat_indices;
 }
 
 static int pool_with_indices(struct fh_call *call, fh_value self, const struct fh_axes *axes,
@@ -55,12 +55,12 @@ static int pool_with_indices(struct fh_call *call, fh_value self, const struct f
     FH_TRY(fh_check_spatial_output(call, self, axes, out));
     FH_TRY(check_indices(call, indices, out));
     FH_TRY(fh_check_outputs_apart(indices, out));
-    fh_store(call, indices, store_greatest(call, out, self, axes));
+    fh_store(call, indices, store_max(call, out, self, axes));
     return 0;
 }
 
 /* With one axis for the spatial ones. It is a view if the value is dense. */
-static fh_value in_channels(struct fh_call *call, fh_value value, int count)
+static fh_value flattened(struct fh_call *call, fh_value value, int count)
 {
     struct fh_view shape = value->view;
     for (; count > 1; count--, shape.rank--)
@@ -69,8 +69,8 @@ static fh_value in_channels(struct fh_call *call, fh_value value, int count)
 }
 
 /* `out` becomes zeros, with the values at their positions. */
-static int store_at_positions(struct fh_call *call, fh_value out, int count,
-                              enum fh_combination combination, fh_value values, fh_value positions)
+static int store_at_indices(struct fh_call *call, fh_value out, int count,
+                            enum fh_combination combination, fh_value values, fh_value flat_indices)
 {
     struct fh_view dense = out->view;
     struct fh_selecting selecting;
@@ -83,23 +83,23 @@ static int store_at_positions(struct fh_call *call, fh_value out, int count,
     bool is_direct = dtype == dense.dtype && memcmp(dense.strides, out->view.strides,
                                                     (size_t)dense.rank * sizeof(int64_t)) == 0;
     fh_value sums = is_direct ? out : fh_temporary(call, dtype, dense.rank, dense.dims),
-             target = in_channels(call, sums, count);
-    positions = in_channels(call, positions, count);
+             target = flattened(call, sums, count);
+    flat_indices = flattened(call, flat_indices, count);
     FH_TRY(call->status);
-    FH_TRY(fh_select_elements(call, target, -1, positions, &selecting));
+    FH_TRY(fh_select_elements(call, target, -1, flat_indices, &selecting));
     fh_store_scattered(call, target, fh_zeros_like(call, target), &selecting.selection, combination,
-                       in_channels(call, fh_cast(call, values, dtype), count), &positions);
+                       flattened(call, fh_cast(call, values, dtype), count), &flat_indices);
     if (!is_direct)
         fh_store(call, out, sums);
     return 0;
 }
 
-static int route_back(struct fh_call *call, fh_value gradOutput, fh_value self, fh_value indices,
-                      const struct fh_axes *axes, fh_value gradInput)
+static int max_backward(struct fh_call *call, fh_value gradOutput, fh_value self, fh_value indices,
+                        const struct fh_axes *axes, fh_value gradInput)
 {
     FH_TRY(fh_check_spatial_gradients(call, self, axes, gradOutput, gradInput));
     FH_TRY(check_indices(call, indices, gradOutput));
-    return store_at_positions(call, gradInput, axes->count, FH_ADDS, gradOutput, indices);
+    return store_at_indices(call, gradInput, axes->count, FH_ADDS, gradOutput, indices);
 }
 
 /* `pads` may also have both ends of each axis in turn. */
@@ -123,7 +123,7 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_IN
         arrays.padding = pads;
     FH_TRY(find_windows(call, self, 2, arrays, ceilMode, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    store_greatest(call, out, self, &axes);
+    store_max(call, out, self, &axes);
     return 0;
 }
 
@@ -145,7 +145,7 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_IN
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(find_windows(call, self, count, WINDOWS, ceilMode, &axes));                         \
-        return route_back(call, gradOutput, self, indices, &axes, gradInput);                      \
+        return max_backward(call, gradOutput, self, indices, &axes, gradInput);                    \
     }
 
 MAX_POOLING(aclnnMaxPool2dWithIndices, "aclnn_max_pool2d_with_indices", 2)
@@ -174,12 +174,12 @@ static int find_mask(struct fh_call *call, fh_value pooled, const struct fh_axes
 /* The bytes of a whole temporary, as `dtype` in the shape of `model`. */
 static fh_value recast(struct fh_call *call, fh_value temporary, aclDataType dtype, fh_value model)
 {
-    struct fh_value_data *term = fh_derive(call, temporary);
-    term->view.dtype = dtype;
-    term->view.width = fh_dtype_width(dtype);
-    memcpy(term->view.dims, model->view.dims, sizeof term->view.dims);
-    fh_make_dense(&term->view);
-    return term;
+    struct fh_value_data *recast_value = fh_derive(call, temporary);
+    recast_value->view.dtype = dtype;
+    recast_value->view.width = fh_dtype_width(dtype);
+    memcpy(recast_value->view.dims, model->view.dims, sizeof recast_value->view.dims);
+    fh_make_dense(&recast_value->view);
+    return recast_value;
 }
 
 FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FH_ON_FLOATS), FH_IN(self),
@@ -190,9 +190,9 @@ FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FH_ON_FL
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
     FH_TRY(fh_check_outputs_apart(indices, out));
     FH_TRY(find_mask(call, out, &axes, &indices));
-    fh_value positions = store_greatest(call, out, self, &axes);
+    fh_value flat_indices = store_max(call, out, self, &axes);
     if (indices)
-        fh_store(call, indices, recast(call, positions, ACL_INT8, indices));
+        fh_store(call, indices, recast(call, flat_indices, ACL_INT8, indices));
     return 0;
 }
 
@@ -205,20 +205,20 @@ FH_OPERATOR(aclnnMaxPool2dWithMaskBackward,
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, gradInput));
     FH_TRY(find_mask(call, gradOutput, &axes, &indices));
     if (!indices) {
-        fh_store(call, gradInput, fh_weighed_back(call, gradOutput, &axes));
+        fh_store(call, gradInput, fh_resample_backward(call, gradOutput, &axes));
         return 0;
     }
-    struct fh_value_data *positions = fh_derive(
+    struct fh_value_data *flat_indices = fh_derive(
         call, recast(call, fh_dense_copy(call, indices, ACL_INT8), ACL_INT32, gradOutput));
-    positions->name = indices->name;
-    return store_at_positions(call, gradInput, 2, FH_ADDS, gradOutput, positions);
+    flat_indices->name = indices->name;
+    return store_at_indices(call, gradInput, 2, FH_ADDS, gradOutput, flat_indices);
 }
 
 #define ADAPTIVE_MAX_POOLING(name, header, count)                                                  \
     FH_OPERATOR(name, (header ".h", FH_ON_FLOATS), FH_IN(self), FH_INTEGERS(outputSize),           \
                 FH_OUT(out), FH_OUT(indices))                                                      \
     {                                                                                              \
-        return pool_shares(call, count, self, outputSize, out, indices);                           \
+        return adaptive_max(call, count, self, outputSize, out, indices);                          \
     }                                                                                              \
     FH_OPERATOR(name##Backward, (header "_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),           \
                 FH_IN(self), FH_IN(indices), FH_OUT(gradInput))                                    \
@@ -227,16 +227,16 @@ FH_OPERATOR(aclnnMaxPool2dWithMaskBackward,
         FH_TRY(fh_check_listed(call, gradOutput));                                                 \
         FH_TRY(fh_find_axes_of(self, count, true, &axes));                                         \
         FH_TRY(fh_read_sizes_of(gradOutput, &axes));                                               \
-        return route_back(call, gradOutput, self, indices, &axes, gradInput);                      \
+        return max_backward(call, gradOutput, self, indices, &axes, gradInput);                    \
     }
 
-static int pool_shares(struct fh_call *call, int count, fh_value self, struct fh_items outputSize,
-                       fh_value out, fh_value indices)
+static int adaptive_max(struct fh_call *call, int count, fh_value self, struct fh_items outputSize,
+                        fh_value out, fh_value indices)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_find_axes_of(self, count, true, &axes));
-    FH_TRY(check_positions_fit(self, &axes));
+    FH_TRY(check_indices_fit(self, &axes));
     FH_TRY(fh_read_output_size(outputSize, 0, &axes));
     fh_adapt_pools(&axes);
     return pool_with_indices(call, self, &axes, out, indices);
@@ -254,7 +254,7 @@ static int unpool(struct fh_call *call, int count, fh_value self, fh_value indic
     FH_TRY(fh_read_output_size(outputSize, 1, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
     FH_TRY(check_indices(call, indices, self));
-    return store_at_positions(call, out, count, FH_REPLACES, self, indices);
+    return store_at_indices(call, out, count, FH_REPLACES, self, indices);
 }
 
 FH_OPERATOR(aclnnMaxUnpool2d, ("aclnn_max_unpool2d.h", FH_INT | FH_ON_FLOATS), FH_IN(self),

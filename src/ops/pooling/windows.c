@@ -21,7 +21,7 @@ static void list_window(const struct fh_axis *axis, int64_t output, struct fh_ta
     fh_list_pool(axis, output, 1 / (double)(part.end - part.begin), taps);
 }
 
-int fh_find_pools(fh_value input, int count, struct fh_window_arrays arrays, bool rounds_up,
+int fh_find_pools(fh_value input, int count, struct fh_window_arrays arrays, bool ceil_mode,
                   struct fh_axes *axes)
 {
     FH_TRY(fh_find_axes_of(input, count, true, axes));
@@ -32,10 +32,10 @@ int fh_find_pools(fh_value input, int count, struct fh_window_arrays arrays, boo
             return FH_REFUSE("%s has the item %" PRId64 "; it must be at most half of %s, %" PRId64,
                              arrays.padding.name, axis->before, arrays.kernel.name, axis->kernel);
     }
-    return fh_count_windows(input, rounds_up, axes);
+    return fh_count_windows(input, ceil_mode, axes);
 }
 
-static void list_share(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
+static void list_adaptive_window(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
     int64_t begin = output * axis->inputs / axis->outputs,
             end = fh_divide_up((output + 1) * axis->inputs, axis->outputs);
@@ -46,5 +46,5 @@ static void list_share(const struct fh_axis *axis, int64_t output, struct fh_tap
 void fh_adapt_pools(struct fh_axes *axes)
 {
     for (int i = 0; i < axes->count; i++)
-        axes->each[i].list = list_share;
+        axes->each[i].list = list_adaptive_window;
 }

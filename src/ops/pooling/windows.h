@@ -4,7 +4,7 @@
 #include "ops/core/resample.h"
 
 /* The padding is at most half of a window. */
-int fh_find_pools(fh_value input, int count, struct fh_window_arrays arrays, bool rounds_up,
+int fh_find_pools(fh_value input, int count, struct fh_window_arrays arrays, bool ceil_mode,
                   struct fh_axes *axes);
 /* For axes that have their outputs: the windows share out the inputs. */
 void fh_adapt_pools(struct fh_axes *axes);

@@ -34,12 +34,12 @@ static fh_value scan(struct fh_call *call, enum fh_formula formula, aclDataType 
 /* One factor at a time, since the product of a part could overflow where the whole does not. */
 static fh_value multiply_in_order(struct fh_call *call, fh_value input, int axis)
 {
-    fh_value lines = fh_dense_copy(call, input, fh_swept_dtype(input->view.dtype));
+    fh_value lines = fh_dense_copy(call, input, fh_linalg_dtype(input->view.dtype));
     int64_t dims[3] = {1, 1, 1};
     for (int i = 0; i < lines->view.rank; i++)
         dims[(i >= axis) + (i > axis)] *= lines->view.dims[i];
-    fh_sweep(call, (struct fh_sweeping){.sweep = FH_MULTIPLY_DOWN},
-             (struct fh_swept){.swept = fh_in_shape(call, lines, 3, dims)});
+    fh_linalg_in_place(call, (struct fh_linalg){.routine = FH_CUMPROD_ROWS},
+                       (struct fh_linalg_operands){.target = fh_in_shape(call, lines, 3, dims)});
     return lines;
 }
 

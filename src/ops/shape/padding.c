@@ -40,8 +40,8 @@ FH_OPERATOR(aclnnConstantPadNd, ("aclnn_constant_pad_nd.h", FH_ALL, .follows_pyt
 
 static void reflect(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    int64_t place = fh_max(output - axis->before, axis->before - output);
-    fh_add_tap(taps, fh_min(place, 2 * (axis->inputs - 1) - place), 1);
+    int64_t source = fh_max(output - axis->before, axis->before - output);
+    fh_add_tap(taps, fh_min(source, 2 * (axis->inputs - 1) - source), 1);
 }
 
 static void replicate(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
@@ -81,7 +81,7 @@ static int pad(struct fh_call *call, int count, enum edge edge, fh_value self,
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(find_padding(self, count, edge, padding, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_store(call, out, fh_picked(call, self, &axes));
+    fh_store(call, out, fh_resample_nearest(call, self, &axes));
     return 0;
 }
 
@@ -91,7 +91,7 @@ static int unpad(struct fh_call *call, int count, enum edge edge, fh_value gradO
     struct fh_axes axes;
     FH_TRY(find_padding(self, count, edge, padding, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, gradInput));
-    fh_store(call, gradInput, fh_weighed_back(call, gradOutput, &axes));
+    fh_store(call, gradInput, fh_resample_backward(call, gradOutput, &axes));
     return 0;
 }
 
