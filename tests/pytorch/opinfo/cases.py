@@ -2,8 +2,8 @@
 
 import inspect
 import random
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy
 import torch
@@ -22,6 +22,7 @@ invocations.wrapper_set_seed = lambda function, *args, **kwargs: function(*args,
 
 
 def mapped(function, value):
+    """Applies the function to each leaf of nested lists, tuples and dicts."""
     if isinstance(value, dict):
         return {key: mapped(function, item) for key, item in value.items()}
     if type(value) in (list, tuple):
@@ -35,6 +36,10 @@ def leaves(value):
     return [value]
 
 
+def tensors_in(args, kwargs):
+    return [x for x in leaves([*args, *kwargs.values()]) if torch.is_tensor(x)]
+
+
 def copy_to(device, tensor):
     """Copies the whole storage, which keeps the strides and needs no operator."""
     if tensor.layout != torch.strided:
@@ -46,7 +51,7 @@ def copy_to(device, tensor):
 
 
 def with_gaps(value):
-    """The same values with a gap after each. Expanded tensors are left as they are."""
+    """A strided copy of a contiguous tensor, with an unused element between each two."""
     if not torch.is_tensor(value) or value.layout != torch.strided or not value.is_contiguous():
         return value
     return torch.ones((*value.shape, 2), dtype=value.dtype)[..., 1].copy_(value)
@@ -61,11 +66,13 @@ def brief(value):
 
 @dataclass
 class Case:
-    name: str
+    """One sample of an OpInfo, in one dtype, one layout and one way of calling it."""
+
+    name: str  # the OpInfo's
     dtype: str
     variant: str  # plain, in-place, out or backward
     has_gaps: bool
-    number: int
+    number: int  # the sample's position among those of the OpInfo in this dtype
     args: tuple
     kwargs: dict
 
@@ -84,21 +91,63 @@ class Case:
             kwargs["device"] = device
         return args, kwargs
 
-    def call(self, args, kwargs):
+    def call(self, args, kwargs, function=None):
+        """The outputs as a flat list, or the gradients. `function` replaces the OpInfo's own."""
         info = OPINFOS[self.name]
         if self.variant == "backward":
-            return gradients(info, args, kwargs)
+            return self.gradients(function or info.op, args, kwargs, self.differentiated)
+        if function:
+            result = function(*args, **{key: kwargs[key] for key in kwargs.keys() - {"out"}})
+            return [args[0].copy_(result)] if self.variant == "in-place" else leaves(result)
         if self.variant == "in-place":
             in_place_form(info)(*args, **kwargs)
             return [args[0]]
         result = info.op(*args, **kwargs)
-        return without_sign_ambiguity(
-            info, leaves(kwargs["out"] if self.variant == "out" else result)
-        )
+        outputs = leaves(kwargs["out"] if self.variant == "out" else result)
+        return without_sign_ambiguity(info, outputs)
+
+    def gradients(self, function, args, kwargs, positions):
+        """The gradients of the tensors at these positions, where each output's is a ramp.
+
+        The ramp is rounded to the case's dtype, so the float64 reference gets the same numbers.
+        """
+        tensors = tensors_in(args, kwargs)
+        inputs = [tensors[i].requires_grad_() for i in positions]
+        outputs = without_sign_ambiguity(OPINFOS[self.name], leaves(function(*args, **kwargs)))
+        outputs = [y for y in outputs if getattr(y, "requires_grad", False)]
+        ramps = []
+        for y in outputs:
+            ramp = torch.linspace(-1, 2, y.numel()).to(getattr(torch, self.dtype))
+            ramps.append(copy_to(y.device, ramp.to(y.dtype).reshape(y.shape)))
+        return list(torch.autograd.grad(outputs, inputs, ramps, allow_unused=True))
+
+    @cached_property
+    def differentiated(self):
+        """The positions of the floating tensors that PyTorch differentiates, unlike a running mean.
+
+        Only a child process may ask, since a process that has run autograd cannot fork.
+        """
+
+        def is_accepted(positions):
+            try:
+                self.gradients(OPINFOS[self.name].op, *self.arguments_on("cpu"), positions)
+            except Exception:
+                return False
+            return True
+
+        tensors = tensors_in(self.args, self.kwargs)
+        floats = [i for i, tensor in enumerate(tensors) if tensor.is_floating_point()]
+        if len(floats) < 2 or is_accepted(floats):
+            return floats
+        return [i for i in floats if is_accepted([i])]
 
 
 def without_sign_ambiguity(info, results):
-    """A pair of singular vectors may point either way, and those past the values anywhere."""
+    """Reduces an SVD to what is unique: the singular values, the vectors' magnitudes, the product.
+
+    A pair of singular vectors may change sign together, and the extra columns of a full U or V
+    may be any basis.
+    """
     if info.full_name not in ("svd", "linalg.svd"):
         return results
     u, values, v = (each.cpu() for each in results)
@@ -113,45 +162,36 @@ def in_place_form(info):
     return info.inplace_variant
 
 
-def gradients(info, args, kwargs):
-    inputs = [x for x in leaves(args) if torch.is_tensor(x) and x.is_floating_point()]
-    for tensor in inputs:
-        tensor.requires_grad_()
-    results = without_sign_ambiguity(info, leaves(info.op(*args, **kwargs)))
-    outputs = [y for y in results if getattr(y, "requires_grad", False)]
-    weights = [
-        copy_to(y.device, torch.linspace(-1, 2, y.numel()).to(y.dtype).reshape(y.shape))
-        for y in outputs
-    ]
-    return list(torch.autograd.grad(outputs, inputs, weights, allow_unused=True))
+def outputs_on_cpu(case):
+    """None where PyTorch's CPU does not take the case."""
+    try:
+        return case.call(*case.arguments_on("cpu"))
+    except Exception:
+        return None
 
 
-def variants(info, dtype, sample, backward):
-    """Each way to call the sample, with the keywords that it adds."""
-    if backward:
-        if info.supports_autograd:
-            yield "backward", {}
-        return
-    yield "plain", {}
+def forward_cases(plain, sample):
+    """The plain call, and the same in place and with `out=` where the OpInfo has those forms."""
+    info = OPINFOS[plain.name]
+    yield plain
     if in_place_form(info) and torch.is_tensor(sample.input) and not sample.broadcasts_input:
-        yield "in-place", {}
+        yield replace(plain, variant="in-place")
     if info.supports_out:
-        args = sample.input, *sample.args
-        probe = Case(info.full_name, dtype, "plain", False, 0, args, sample.kwargs)
         try:
-            args, kwargs = probe.arguments_on("cpu")
+            args, kwargs = plain.arguments_on("cpu")
             results = leaves(info.op(*args, **kwargs))
             outs = tuple(torch.ones(result.shape, dtype=result.dtype) for result in results)
         except Exception:  # the CPU does not take the sample, or gives no tensor
             return
-        yield "out", {"out": outs[0] if len(outs) == 1 else outs}
+        out = outs[0] if len(outs) == 1 else outs
+        yield replace(plain, variant="out", kwargs=plain.kwargs | {"out": out})
 
 
 def samples_of(info, dtype):
     samples = list(info.sample_inputs("cpu", dtype, set_seed=False))
     yield from samples
     if isinstance(info, BinaryUfuncInfo):
-        # A Python number on either side leads to another operator.
+        # With a Python number as either operand, the wheel calls another aclnn operator.
         pairs = [s for s in samples if all(map(is_nonempty_tensor, (s.input, *s.args[:1])))]
         for sample in pairs[1:4]:
             left, right, *rest = sample.input, *sample.args
@@ -166,20 +206,29 @@ def is_nonempty_tensor(value):
     return torch.is_tensor(value) and value.numel() > 0
 
 
-def cases_of(name, dtypes, options, most):
+def dtypes_of(name, dtypes):
+    """Those of the dtypes that PyTorch's CPU supports for the OpInfo."""
+    supported = OPINFOS[name].supported_dtypes("cpu")
+    return [dtype for dtype in dtypes if getattr(torch, dtype) in supported]
+
+
+def cases_of(name, direction, dtypes, seed, most):
     """`most` limits the samples of each dtype to a seeded choice."""
     info = OPINFOS[name]
-    for dtype in dtypes:
-        if getattr(torch, dtype) not in info.supported_dtypes("cpu"):
-            continue
-        torch.default_generator.manual_seed(options.seed)
-        random.seed(options.seed)
-        numpy.random.seed(options.seed)
+    if direction == "backward" and not info.supports_autograd:
+        return
+    for dtype in dtypes_of(name, dtypes):
+        torch.default_generator.manual_seed(seed)
+        random.seed(seed)
+        numpy.random.seed(seed)
         samples = list(enumerate(samples_of(info, getattr(torch, dtype))))
         if most and len(samples) > most:
-            samples = random.Random(f"{options.seed} {name} {dtype}").sample(samples, most)
+            samples = random.Random(f"{seed} {name} {dtype}").sample(samples, most)
         for number, sample in samples:
-            for variant, more in variants(info, dtype, sample, options.backward):
-                given = (sample.input, *sample.args), sample.kwargs | more
-                yield Case(name, dtype, variant, False, number, *given)
-                yield Case(name, dtype, variant, True, number, *mapped(with_gaps, given))
+            args = sample.input, *sample.args
+            plain = Case(name, dtype, "plain", False, number, args, sample.kwargs)
+            backward = [replace(plain, variant="backward")]
+            for case in forward_cases(plain, sample) if direction == "forward" else backward:
+                yield case
+                args, kwargs = mapped(with_gaps, (case.args, case.kwargs))
+                yield replace(case, has_gaps=True, args=args, kwargs=kwargs)

@@ -1,4 +1,4 @@
-"""OpInfos for the calls that PyTorch's own lack."""
+"""OpInfos for calls that PyTorch's own list lacks, such as the wheel's `npu_*` functions."""
 
 from functools import partial
 

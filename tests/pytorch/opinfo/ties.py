@@ -1,4 +1,4 @@
-"""PyTorch leaves open which of several equal elements a selection names, unless it is stable."""
+"""Among equal elements, a sort that is not stable or a top-k may return the index of any."""
 
 import torch
 
@@ -6,9 +6,11 @@ import torch
 SELECTIONS = {"sort": 1, "msort": 1, "argsort": 1, "topk": 2, "kthvalue": 2}
 
 
-def names_equal_elements(case, results, expected):
-    """Whether the values are the CPU's, and the positions are distinct places that hold them."""
-    if case.name not in SELECTIONS or case.kwargs.get("stable") or results[-1].dtype != torch.long:
+def differ_only_in_ties(case, results, expected):
+    """Whether the values are the CPU's, and the indices are distinct places that hold them."""
+    if case.name not in SELECTIONS or case.kwargs.get("stable") or case.variant == "backward":
+        return False
+    if results[-1].dtype != torch.long:
         return False
     x, place = torch.atleast_1d(case.args[0]), SELECTIONS[case.name]
     dim = case.args[place] if len(case.args) > place else case.kwargs.get("dim", -1)
