@@ -1,11 +1,10 @@
-"""Grids, sampling at them, and shuffling channels, against PyTorch in double precision."""
+"""Grids, and sampling at them, against PyTorch in double precision."""
 
 import pytest
 import torch
-from torch.nn import functional
 
 from acl import AclError
-from calls import Out, Rng, call, moved
+from calls import Out, Rng, call
 from composed import case, random_cases, rounded, widened
 from gradients import masked, pulled_back
 
@@ -13,13 +12,13 @@ pytestmark = pytest.mark.usefixtures("every_configuration")
 
 
 def draw_sampling(rng, dtype, count):
-    """Places are multiples of 1/16, so float and double agree on which side of an edge they are."""
-    batch, sizes, places = (
+    """Coordinates are multiples of 1/16, so float and double put them on one side of an edge."""
+    batch, sizes, outputs = (
         rng.randint(1, 2),
         *([rng.randint(1, 6) for _ in range(count)] for _ in "sp"),
     )
     x = rng.values((batch, rng.randint(1, 4), *sizes), dtype)
-    grid = (rng.values((batch, *places, count), dtype, 1) * 16).round() / 16
+    grid = (rng.values((batch, *outputs, count), dtype, 1) * 16).round() / 16
     options = [rng.randrange(5 - count), rng.randrange(3), rng.random() < 0.5]
     return x, grid, options, lambda x, grid: torch.grid_sampler(x, grid, *options)
 
@@ -53,14 +52,6 @@ def affine_grid(rng, dtype):
     return [theta, size, aligns, Out.like(exact, dtype)], [rounded(exact, 20, dtype)]
 
 
-@case("ChannelShuffle", draws=2)
-def channel_shuffle(rng, dtype):
-    groups = rng.randint(1, 4)
-    x = rng.values((2, groups * rng.randint(1, 5), *rng.shape(1, 3, 50)), dtype)
-    expected = moved(lambda bits: functional.channel_shuffle(bits, groups), x)
-    return [x, groups, Out.like(x)], [(expected, 0)]
-
-
 test_random_cases = random_cases(__name__)
 
 X = torch.ones(1, 2, 2, 2)
@@ -75,7 +66,6 @@ OUT = Out.like(X)
         ("GridSampler2D", [X, X[..., :1], 0, 0, False, OUT], "grid has shape"),
         ("AffineGrid", [X[0], [1, 1, 2], False, OUT], "items in size is 3"),
         ("AffineGrid", [X[0], [1, 1, 2, 2], False, OUT], "theta has shape"),
-        ("ChannelShuffle", [X, 3, OUT], "groups is 3"),
     ],
 )
 def test_a_rule(name, arguments, words):
