@@ -16,7 +16,7 @@ void fh_transpose_matrices(struct fh_matrices *matrices)
     matrices->a = fh_transposed(matrices->b);
     matrices->b = fh_transposed(a);
     matrices->c = fh_transposed(matrices->c);
-    matrices->addend = fh_transposed(matrices->addend);
+    matrices->bias = fh_transposed(matrices->bias);
 }
 
 /* The stride of the rows if the innermost axis of the batch continues them, or else -1. */
@@ -38,8 +38,8 @@ void fh_find_matrices(const struct fh_step *step, struct fh_matrices *matrices)
         step->operand_count > FH_MATMUL_BIAS && step->matmul.quantisation.scales != FH_MATMUL_BIAS;
     b.rows = a.columns; /* packed weights have fewer bytes */
     b.columns = c.columns;
-    matrices->addend = adds ? matrix_of(step, FH_MATMUL_BIAS) : (struct fh_matrix){0};
-    /* A batch that shares its b is one taller product. */
+    matrices->bias = adds ? matrix_of(step, FH_MATMUL_BIAS) : (struct fh_matrix){0};
+    /* A batch whose members share B is one matmul with more rows. */
     int64_t c_stride = continued_stride(step, &c), a_stride = continued_stride(step, &a);
     if (!adds && batch->dims[0] > 1 && batch->stride_bytes[b.operand][0] == 0 && c_stride > 0 &&
         a_stride > 0) {

@@ -1,4 +1,4 @@
-/* The matrices of a product, as the back ends want to know them. */
+/* A matmul step as the matrices A, B and C that a GEMM takes. */
 #pragma once
 
 #include "plan/step.h"
@@ -11,23 +11,24 @@ struct fh_matrix {
 
 static inline struct fh_matrix fh_transposed(struct fh_matrix m)
 {
-    struct fh_matrix turned = {m.operand, m.columns, m.rows, m.column_stride, m.row_stride};
-    return turned;
+    struct fh_matrix transposed = {m.operand, m.columns, m.rows, m.column_stride, m.row_stride};
+    return transposed;
 }
 
-/* c = a b for each element of `batch`, with a c whose rows are contiguous if any are. */
+/* C = A B for each element of `batch`. If C is column-major, the problem is transposed. */
 struct fh_matrices {
     struct fh_matrix c, a, b;
-    struct fh_matrix addend; /* with the operand 0 if there is none */
+    struct fh_matrix bias; /* with the operand 0 if there is none */
     struct fh_layout batch;
 };
 
 FH_SHARED void fh_find_matrices(const struct fh_step *step, struct fh_matrices *matrices);
 
-/* The same product, as c' = b' a'. */
+/* Turns C = A B into the equal problem C' = B' A'. */
 void fh_transpose_matrices(struct fh_matrices *matrices);
 
-/* How BLAS can take a matrix where it lies. Its `lead` is 0 if it cannot. */
+/* The leading dimension and the transpose flag with which BLAS can read a matrix in place.
+ * `lead` is 0 if it cannot. */
 struct fh_blas_form {
     int lead;
     bool is_transposed;

@@ -1,10 +1,10 @@
-/* The quantised right factor of a product, as both back ends read it. */
+/* Dequantising a matmul's B one element at a time, for both back ends. */
 #pragma once
 
 #include "math/number.h"
 #include "plan/step.h"
 
-/* Strides are in bytes: along the sum, and then along the columns. */
+/* The integers, the scales or the offsets. Strides are in bytes: along K, then along N. */
 struct fh_weight_part {
     const char *data; /* NULL for a part that is absent */
     aclDataType dtype;
@@ -45,19 +45,19 @@ FH_ELEMENT const char *fh_place_in(const struct fh_weight_part *part, int64_t ro
     return part->data + row * part->strides[0] + column * part->strides[1];
 }
 
-FH_ELEMENT float fh_factor_in(const struct fh_weight_part *part, int64_t group, int64_t column)
+FH_ELEMENT float fh_part_at(const struct fh_weight_part *part, int64_t group, int64_t column)
 {
     return fh_load_number(part->dtype, fh_place_in(part, group, column)).single;
 }
 
-FH_ELEMENT float fh_weight_at(const struct fh_weights *weights, int64_t term, int64_t column)
+FH_ELEMENT float fh_weight_at(const struct fh_weights *weights, int64_t k, int64_t column)
 {
-    int down = weights->pairing == FH_PAIRED_TERMS, across = weights->pairing == FH_PAIRED_COLUMNS;
-    int bits = *(const uint8_t *)fh_place_in(&weights->bytes, term >> down, column >> across);
+    int down = weights->pairing == FH_PAIRED_ROWS, across = weights->pairing == FH_PAIRED_COLUMNS;
+    int bits = *(const uint8_t *)fh_place_in(&weights->bytes, k >> down, column >> across);
     int sign = down || across ? 0x8 : 0x80;
-    bits = bits >> 4 * ((term & down) | (column & across)) & (2 * sign - 1);
+    bits = bits >> 4 * ((k & down) | (column & across)) & (2 * sign - 1);
     float weight = (float)((bits ^ sign) - sign);
     if (weights->offsets.data)
-        weight += fh_factor_in(&weights->offsets, term / weights->group, column);
-    return weight * fh_factor_in(&weights->scales, term / weights->group, column);
+        weight += fh_part_at(&weights->offsets, k / weights->group, column);
+    return weight * fh_part_at(&weights->scales, k / weights->group, column);
 }

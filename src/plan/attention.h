@@ -10,7 +10,7 @@ enum {
     FH_KEY_HEAD_AXIS,
     FH_HEAD_AXIS,
     FH_ROW_AXIS,
-    FH_DEPTH_AXIS,
+    FH_COLUMN_AXIS,
     FH_ATTENTION_RANK
 };
 
@@ -32,7 +32,7 @@ static inline struct fh_head_rows fh_head_rows_of(const struct fh_step *step, in
 }
 
 struct fh_attention_rows {
-    struct fh_head_rows out, query, key, value, bias, mask, greatest, sum;
+    struct fh_head_rows out, query, key, value, bias, mask, row_max, sum;
 };
 
 static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step *step)
@@ -44,7 +44,7 @@ static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step
                                      fh_head_rows_of(step, FH_VALUE, true),
                                      fh_head_rows_of(step, own->bias, own->bias),
                                      fh_head_rows_of(step, own->mask, own->mask),
-                                     fh_head_rows_of(step, own->greatest, own->greatest),
+                                     fh_head_rows_of(step, own->row_max, own->row_max),
                                      fh_head_rows_of(step, own->sum, own->sum)};
     return rows;
 }

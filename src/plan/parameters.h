@@ -113,18 +113,18 @@ static inline bool fh_order_shows(const struct fh_reduction *reduction)
 }
 
 /* Weights of four bits come two to a byte, the first in its low half. */
-enum fh_pairing { FH_WHOLE_BYTES, FH_PAIRED_TERMS, FH_PAIRED_COLUMNS };
+enum fh_pairing { FH_WHOLE_BYTES, FH_PAIRED_ROWS, FH_PAIRED_COLUMNS };
 
-/* A right factor of (integer + offset) * scale, computed in FLOAT, whose operand is the bytes of
- * one matrix. The scales and offsets have a row for each group of terms, or one for all. */
+/* A quantised B is (integer + offset) * scale, computed in FLOAT, and its operand holds the
+ * integers' bytes. The scales and offsets have a row for each `group` rows of B, or one for all. */
 struct fh_quantisation {
     int scales, offsets; /* positions among the operands, or 0 */
     enum fh_pairing pairing;
     int64_t group;
 };
 
-/* The factors are converted to `dtype`, and summed in the type that it computes in. Where that is
- * FLOAT there may be an addend, in the output's shape: the result is addend + scale * sum. */
+/* C = A B, with A and B converted to `dtype` and summed in its computing dtype. Where that is
+ * FLOAT there may be a bias of C's shape, and then C = bias + scale * A B. */
 enum { FH_MATMUL_B = 2, FH_MATMUL_BIAS };
 
 struct fh_matmul {
@@ -137,12 +137,12 @@ struct fh_matmul {
  * i - before to i + after, less those where the mask is not 0 or the bias is -inf. A row that sees
  * none is 0. The statistics are its greatest score, at least -FLT_MAX, and its sum of
  * exp(score - greatest). The inputs' rows are contiguous, and their other axes broadcast. */
-enum { FH_QUERY = 1, FH_KEY, FH_VALUE, FH_MOST_ATTENTION_DEPTH = 1024 };
+enum { FH_QUERY = 1, FH_KEY, FH_VALUE, FH_MAX_HEAD_SIZE = 1024 };
 
 struct fh_attention {
     float scale, bias_scale;
     int64_t before, after;
-    int bias, mask, greatest, sum; /* positions among the operands, or 0 */
+    int bias, mask, row_max, sum; /* positions among the operands, or 0 */
 };
 
 enum fh_normaliser { FH_SOFTMAX, FH_LOG_SOFTMAX, FH_LAYER_NORM, FH_RMS_NORM };

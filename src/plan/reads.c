@@ -54,8 +54,8 @@ static struct fh_range read_for_key(const struct fh_step *step, int operand,
 {
     const struct fh_view *view = &step->operands[operand].view;
     const char *mask = fh_row_at(&rows->mask, query), *bias = fh_row_at(&rows->bias, query);
-    mask = mask ? mask + key * rows->mask.strides[FH_DEPTH_AXIS] : NULL;
-    bias = bias ? bias + key * rows->bias.strides[FH_DEPTH_AXIS] : NULL;
+    mask = mask ? mask + key * rows->mask.strides[FH_COLUMN_AXIS] : NULL;
+    bias = bias ? bias + key * rows->bias.strides[FH_COLUMN_AXIS] : NULL;
     if (operand == step->attention.mask)
         return range_at(mask, view->width);
     if (mask && *mask)
@@ -66,7 +66,7 @@ static struct fh_range read_for_key(const struct fh_step *step, int operand,
         return range_at(NULL, 0);
     query.row = key;
     return range_at(fh_row_at(operand == FH_KEY ? &rows->key : &rows->value, query),
-                    view->dims[FH_DEPTH_AXIS] * view->width);
+                    view->dims[FH_COLUMN_AXIS] * view->width);
 }
 
 void fh_visit_attention_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
@@ -75,7 +75,7 @@ void fh_visit_attention_reads(const struct fh_step *step, int operand, fh_range_
     const struct fh_attention_rows rows = fh_attention_rows_of(step);
     const int64_t *dims = fh_step_output(step)->dims;
     int64_t keys = step->operands[FH_KEY].view.dims[FH_ROW_AXIS];
-    for (int64_t i = 0; i < fh_step_count(step) / dims[FH_DEPTH_AXIS]; i++) {
+    for (int64_t i = 0; i < fh_step_count(step) / dims[FH_COLUMN_AXIS]; i++) {
         int64_t head = i / dims[FH_ROW_AXIS], group = head / dims[FH_HEAD_AXIS];
         struct fh_row_place query = {group / dims[FH_KEY_HEAD_AXIS], group % dims[FH_KEY_HEAD_AXIS],
                                      head % dims[FH_HEAD_AXIS], i % dims[FH_ROW_AXIS]};

@@ -65,36 +65,36 @@ static void discard(struct matrix *m)
     free(m->values);
 }
 
-static float sum_in_order(const float *left, const float *right, int64_t step, int64_t depth)
+static float sum_in_order(const float *a, const float *b, int64_t step, int64_t k_size)
 {
-    int64_t sections = (depth + 1023) / 1024, chains = depth < 512 ? 1 : 16;
-    int64_t length = ((depth + sections - 1) / sections + 15) / 16 * 16;
+    int64_t k_blocks = (k_size + 1023) / 1024, accumulators = k_size < 512 ? 1 : 16;
+    int64_t length = ((k_size + k_blocks - 1) / k_blocks + 15) / 16 * 16;
     float total = 0;
-    for (int64_t start = 0; start < depth; start += length)
-        for (int64_t chain = 0; chain < chains; chain++) {
+    for (int64_t start = 0; start < k_size; start += length)
+        for (int64_t accumulator = 0; accumulator < accumulators; accumulator++) {
             float sum = 0;
-            for (int64_t k = start + chain; k < start + length && k < depth; k += chains)
-                sum = fmaf(left[k], right[k * step], sum);
+            for (int64_t k = start + accumulator; k < start + length && k < k_size;
+                 k += accumulators)
+                sum = fmaf(a[k], b[k * step], sum);
             total += sum;
         }
     return total;
 }
 
-static void check(int64_t rows, int64_t depth, int64_t columns, aclDataType dtype,
-                  enum layout right)
+static void check(int64_t rows, int64_t k_size, int64_t columns, aclDataType dtype,
+                  enum layout b_layout)
 {
     uint64_t size;
     aclOpExecutor *executor;
     bool adds = random_below(2);
     float one = 1, scale = 0.3F;
     aclScalar *beta = aclCreateScalar(&one, ACL_FLOAT), *alpha = aclCreateScalar(&scale, ACL_FLOAT);
-    struct matrix a = make(0, rows, depth, dtype, random_below(LAYOUTS)),
-                  b = make(1, depth, columns, dtype, right),
+    struct matrix a = make(0, rows, k_size, dtype, random_below(LAYOUTS)),
+                  b = make(1, k_size, columns, dtype, b_layout),
                   c = make(2, rows, columns, ACL_FLOAT, random_below(LAYOUTS)),
-                  addend =
-                      make(3, random_below(2) ? 1 : rows, columns, dtype, random_below(LAYOUTS));
+                  bias = make(3, random_below(2) ? 1 : rows, columns, dtype, random_below(LAYOUTS));
     if (adds)
-        OK(aclnnAddmmGetWorkspaceSize(addend.tensor, a.tensor, b.tensor, beta, alpha, c.tensor, 0,
+        OK(aclnnAddmmGetWorkspaceSize(bias.tensor, a.tensor, b.tensor, beta, alpha, c.tensor, 0,
                                       &size, &executor) ||
            aclnnAddmm(NULL, size, executor, NULL));
     else
@@ -104,48 +104,49 @@ static void check(int64_t rows, int64_t depth, int64_t columns, aclDataType dtyp
     for (int64_t row = 0; row < rows; row++)
         for (int64_t column = 0; column < columns; column++) {
             float expected =
-                sum_in_order(a.values + row * depth, b.values + column, columns, depth);
+                sum_in_order(a.values + row * k_size, b.values + column, columns, k_size);
             if (adds)
                 expected =
-                    fmaf(expected, scale, addend.values[row % addend.dims[0] * columns + column]);
+                    fmaf(expected, scale, bias.values[row % bias.dims[0] * columns + column]);
             assert_memory_equal(cell(&c, row, column), &expected, sizeof expected);
         }
     OK(aclDestroyScalar(beta) || aclDestroyScalar(alpha));
     discard(&a);
     discard(&b);
     discard(&c);
-    discard(&addend);
+    discard(&bias);
 }
 
 static void every_height_of_a_tile(void **state)
 {
     for (int rows = 1; rows <= 26; rows++)
-        for (enum layout right = 0; right < LAYOUTS; right++) {
-            aclDataType dtype = floats[(rows + right) % 3];
-            check(rows, 1 + (int64_t)random_below(40), 1 + (int64_t)random_below(80), dtype, right);
+        for (enum layout b_layout = 0; b_layout < LAYOUTS; b_layout++) {
+            aclDataType dtype = floats[(rows + b_layout) % 3];
+            check(rows, 1 + (int64_t)random_below(40), 1 + (int64_t)random_below(80), dtype,
+                  b_layout);
             check(rows, 512 + (int64_t)random_below(40), 28 + (int64_t)random_below(12), dtype,
-                  right);
+                  b_layout);
         }
 }
 
-static void sums_of_several_sections(void **state)
+static void sums_of_several_k_blocks(void **state)
 {
-    const int64_t depths[] = {511, 1024, 1025, 2100, 9001};
+    const int64_t k_sizes[] = {511, 1024, 1025, 2100, 9001};
     for (int i = 0; i < 5; i++)
-        for (enum layout right = 0; right < LAYOUTS; right++) {
-            check(1, depths[i], 37, floats[(i + right) % 3], right);
-            check(5, depths[i], 33, floats[(i + right + 1) % 3], right);
-            if (depths[i] < 9000)
-                check(26, depths[i], 34, floats[(i + right + 2) % 3], right);
+        for (enum layout b_layout = 0; b_layout < LAYOUTS; b_layout++) {
+            check(1, k_sizes[i], 37, floats[(i + b_layout) % 3], b_layout);
+            check(5, k_sizes[i], 33, floats[(i + b_layout + 1) % 3], b_layout);
+            if (k_sizes[i] < 9000)
+                check(26, k_sizes[i], 34, floats[(i + b_layout + 2) % 3], b_layout);
         }
 }
 
 static void outputs_of_several_blocks(void **state)
 {
-    for (enum layout right = BY_ROWS; right <= BY_COLUMNS; right++) {
-        check(530, 9, 300, floats[right], right);
-        check(2, 20, 9000, floats[right + 1], right);
-        check(700, 600, 2, floats[right], right);
+    for (enum layout b_layout = BY_ROWS; b_layout <= BY_COLUMNS; b_layout++) {
+        check(530, 9, 300, floats[b_layout], b_layout);
+        check(2, 20, 9000, floats[b_layout + 1], b_layout);
+        check(700, 600, 2, floats[b_layout], b_layout);
     }
 }
 
@@ -153,7 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(every_height_of_a_tile),
-        DEVICE_TEST(sums_of_several_sections),
+        DEVICE_TEST(sums_of_several_k_blocks),
         DEVICE_TEST(outputs_of_several_blocks),
     };
     for (int i = 0; i < 4; i++)

@@ -67,3 +67,9 @@ def rounded(exact, sizes, dtype):
     own = torch.finfo(dtype)
     summed = min(own.eps, torch.finfo(torch.float32).eps)
     return exact.to(dtype), own.eps * (exact.abs() + own.tiny) + 16 * summed * sizes
+
+
+def autograd(function, gradient, *inputs):
+    """The gradient of each input, from PyTorch in double precision."""
+    inputs = [widened(x).requires_grad_() for x in inputs]
+    return torch.autograd.grad(function(*inputs), inputs, widened(gradient))

@@ -12,7 +12,10 @@ import composed
 from acl import DTYPE_CODES, Layout
 from calls import ACCEPTED, TABLE, Call, Out, Placed, Rng, Scalar, with_in_place
 from formulas import ROWS
+from ops.activation import test_softmax
 from ops.indexing import test_indexing
+from ops.matmul import test_matmul
+from ops.norm import test_layer_norm
 from ops.reduction import test_reductions
 from ops.shape import test_copies
 from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
@@ -20,14 +23,16 @@ from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
 for path in sorted(Path(__file__).parent.glob("ops/*/test_*.py")):
     importlib.import_module(f"ops.{path.parent.name}.{path.stem}")
 
+ALONG_AXES = test_reductions.CASES | test_softmax.CASES
+OWN_TESTS = test_layer_norm.OWN_TESTS + test_matmul.OWN_TESTS
 NAMES = with_in_place(
     [
         *ROWS,
         *test_copies.CASES,
         *test_indexing.CASES,
         *composed.CASES,
-        *test_reductions.CASES,
-        *test_reductions.OWN_TESTS,
+        *ALONG_AXES,
+        *OWN_TESTS,
     ]
 )
 F32, I64 = torch.float32, torch.int64
@@ -57,10 +62,10 @@ def valid_arguments(name, *seed):
             *row.numbers[-1],
             Out.like(x, torch.bool if row.result == "bool" else dtype),
         ]
-    elif base in test_reductions.CASES:
-        arguments, expected, _ = test_reductions.CASES[base](rng, X.clone())
+    elif base in ALONG_AXES:
+        arguments, expected, _ = ALONG_AXES[base](rng, X.clone())
         arguments.append(Out.like(expected))
-    elif base in test_reductions.OWN_TESTS:
+    elif base in OWN_TESTS:
         arguments = {
             "LayerNorm": [X, [3], ROW, ROW, 1e-5, OUT, NORM_OUT, NORM_OUT],
             "RmsNorm": [X, ROW, 1e-5, OUT, NORM_OUT],

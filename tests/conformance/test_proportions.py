@@ -7,8 +7,11 @@ import torch
 
 from calls import ACCEPTED, LargeRng, Out, Rng, Scalar, assert_same, call, with_in_place
 from cases import FLOATS
+from ops.activation import test_softmax
 from ops.elementwise import test_elementwise
 from ops.indexing import test_indexing
+from ops.matmul import test_matmul
+from ops.norm import test_layer_norm
 from ops.reduction import test_reductions
 from ops.shape import test_copies
 
@@ -44,26 +47,29 @@ def test_copies_and_indexing(rng, name):
         assert_same(call(rng, name, *arguments), expected, signed_zeros=not dtype.is_complex)
 
 
-@pytest.mark.parametrize("name", test_reductions.CASES)
+ALONG_AXES = test_reductions.CASES | test_softmax.CASES
+
+
+@pytest.mark.parametrize("name", ALONG_AXES)
 def test_work_along_axes(rng, name):
     # Long runs of equal factors overflow, and then the order decides between 0, inf and NaN.
     draw = (Rng(name) if name.startswith("Prod") else rng).values
     for dtype in rng.choices(ACCEPTED[name], k=DRAWS):
-        test_reductions.check(rng, name, draw(rng.shape(), dtype))
+        test_reductions.check(rng, name, draw(rng.shape(), dtype), cases=ALONG_AXES)
 
 
 def test_norms(rng):
     for dtype in rng.choices(FLOATS, k=DRAWS):
         shape = rng.shape(1)
-        test_reductions.check_norms(rng, rng.values(shape, dtype), rng.randint(1, len(shape)))
+        test_layer_norm.check_norms(rng, rng.values(shape, dtype), rng.randint(1, len(shape)))
 
 
-def test_products(rng):
-    layouts = [test_reductions.row_major, test_reductions.column_major]
+def test_matmuls(rng):
+    layouts = [test_matmul.row_major, test_matmul.column_major]
     for dtype in rng.choices(ACCEPTED["Matmul"], k=DRAWS):
         *batch, m, k, n = rng.shape(3, most=6000)
         a, b = (rng.values((*rng.part_of(batch), *tail), dtype) for tail in ((m, k), (k, n)))
-        test_reductions.check_product(rng, "Matmul", a, b, rng.choice([None, layouts]))
+        test_matmul.check_matmul(rng, "Matmul", a, b, rng.choice([None, layouts]))
 
 
 @pytest.mark.parametrize("name", ["Mul", "InplaceMul", "LtTensor", "ClampTensor"])

@@ -1,4 +1,4 @@
-/* Attention: sharing out blocks of the rows that have the same keys. */
+/* Attention: shares blocks of query rows among threads. A block's rows have one head of keys. */
 #include "plan/attention.h"
 #include "cpu/kernels/attention.h"
 #include "cpu/machine/machine.h"
@@ -6,7 +6,7 @@
 #include "cpu/machine/scratch.h"
 #include "cpu/step.h"
 
-_Static_assert((2 * FH_MOST_ATTENDING_ROWS + 256) * FH_MOST_ATTENTION_DEPTH * sizeof(float) <=
+_Static_assert((2 * FH_MOST_ATTENTION_ROWS + 256) * FH_MAX_HEAD_SIZE * sizeof(float) <=
                    FH_SCRATCH_BYTES,
                "a block's queries, totals, keys and values are in the scratch memory");
 
@@ -30,12 +30,13 @@ static void put_statistic(const struct fh_head_rows *rows, struct fh_row_place a
         memcpy(fh_row_at(rows, at), &value, sizeof value);
 }
 
-/* The heads of one query are neighbours, so that a block's rows see nearly the same keys. */
-static void attend_block(const struct attention_job *job, struct fh_attending *block,
+/* A block takes all of a position's query heads before the next position's, so that under a
+ * causal mask its rows see nearly the same keys. */
+static void attend_block(const struct attention_job *job, struct fh_attention_block *block,
                          struct fh_row_place corner, int64_t first, float *scratch)
 {
     const struct fh_attention_rows *own = &job->operands;
-    struct fh_row_place places[FH_MOST_ATTENDING_ROWS], at = corner;
+    struct fh_row_place places[FH_MOST_ATTENTION_ROWS], at = corner;
     int64_t heads = fh_step_output(job->step)->dims[FH_HEAD_AXIS];
     int count = block->row_count = (int)fh_min(job->block_rows, job->rows - first);
     block->keys = fh_row_at(&own->key, corner);
@@ -44,14 +45,14 @@ static void attend_block(const struct attention_job *job, struct fh_attending *b
         at.head = (first + i) % heads;
         at.row = (first + i) / heads;
         places[i] = at;
-        block->rows[i] = (struct fh_attending_row){
+        block->rows[i] = (struct fh_attention_row){
             fh_row_at(&own->query, at), fh_row_at(&own->bias, at), fh_row_at(&own->mask, at),
             fh_band_of(&job->step->attention, at.row, at.row, block->key_count),
             .out = fh_row_at(&own->out, at)};
     }
     fh_machine.kernels->attention->attend(block, scratch);
     for (int i = 0; i < count; i++) {
-        put_statistic(&own->greatest, places[i], block->rows[i].greatest);
+        put_statistic(&own->row_max, places[i], block->rows[i].row_max);
         put_statistic(&own->sum, places[i], block->rows[i].sum);
     }
 }
@@ -61,21 +62,21 @@ static void attend_blocks(void *data, int64_t begin, int64_t end)
     const struct attention_job *job = data;
     const struct fh_attention_rows *own = &job->operands;
     const struct fh_view *out = fh_step_output(job->step), *key = &job->step->operands[FH_KEY].view;
-    struct fh_attending block; /* not cleared: it is large */
+    struct fh_attention_block block; /* not cleared: it is large */
     block.dtype = key->dtype;
     block.bias_dtype = own->bias.dtype;
     block.out_dtype = out->dtype;
     block.key_count = key->dims[FH_ROW_AXIS];
     block.key_pitch = own->key.strides[FH_ROW_AXIS];
     block.value_pitch = own->value.strides[FH_ROW_AXIS];
-    block.out_stride = own->out.strides[FH_DEPTH_AXIS];
-    block.depth = (int)key->dims[FH_DEPTH_AXIS];
-    block.value_depth = (int)out->dims[FH_DEPTH_AXIS];
+    block.out_stride = own->out.strides[FH_COLUMN_AXIS];
+    block.head_size = (int)key->dims[FH_COLUMN_AXIS];
+    block.value_head_size = (int)out->dims[FH_COLUMN_AXIS];
     block.scale = job->step->attention.scale;
     block.bias_scale = job->step->attention.bias_scale;
     char *scratch = fh_borrow_scratch();
     for (int64_t i = begin; i < end; i++) {
-        /* From both ends in turn, since under a causal mask the later rows take longer. */
+        /* Take blocks from both ends in turn, since under a causal mask later rows cost more. */
         int64_t turn = i % job->blocks, number = turn % 2 ? job->blocks - 1 - turn / 2 : turn / 2;
         int64_t group = i / job->blocks, groups = out->dims[FH_KEY_HEAD_AXIS];
         attend_block(job, &block, (struct fh_row_place){group / groups, .group = group % groups},
@@ -92,7 +93,7 @@ static void attend(const struct fh_step *step)
     int threads = fh_threads_for(cost(step));
     struct attention_job job = {step, fh_attention_rows_of(step),
                                 dims[FH_HEAD_AXIS] * dims[FH_ROW_AXIS],
-                                .block_rows = FH_MOST_ATTENDING_ROWS};
+                                .block_rows = FH_MOST_ATTENTION_ROWS};
     while (job.block_rows > LEAST_ROWS &&
            groups * fh_divide_up(job.rows, job.block_rows) < 4 * (threads - 1))
         job.block_rows /= 2;

@@ -1,7 +1,8 @@
-/* Attention, a block of keys at a time, with a softmax that is corrected as it goes.
+/* Attention with an online softmax, as in FlashAttention: it takes 64 keys at a time, and
+ * rescales a row's totals whenever its maximum score rises.
  *
- * The blocks start at fixed keys, every sum is one chain in order, and a row's weights are summed
- * in FH_CHAINS lanes. So a row has the same bits on any instruction set and beside any others. */
+ * The blocks start at fixed keys, each matmul sums in order, and a row's weights are summed in
+ * FH_ACCUMULATORS lanes. So a row has the same bits on any instruction set and in any batch. */
 #include ISA_HEADER
 
 #include <float.h>
@@ -24,16 +25,16 @@ enum {
 struct buffers {
     float *keys; /* transposed */
     float *values, *queries, *totals;
-    float *sums;            /* FH_CHAINS for each row */
-    float *terms, *weights; /* KEYS for each row of a tile */
+    float *sums;              /* FH_ACCUMULATORS for each row */
+    float *offsets, *weights; /* KEYS for each row of a tile */
     int64_t pitch, value_pitch;
 };
 
 struct tile {
     float *totals;
-    const float *left, *right;
-    int64_t pitch, left_pitch; /* the first is of the right factor too */
-    int depth;
+    const float *a, *b;
+    int64_t pitch, a_pitch; /* `pitch` is that of both the totals and B */
+    int k_size;
     bool is_empty;
 };
 
@@ -48,18 +49,18 @@ FH_TEMPLATE void multiply_of(int rows, struct tile tile)
     sums[row][part] = tile.is_empty
                           ? broadcast_float(0)
                           : floats_at(tile.totals + row * tile.pitch + part * FLOAT_LANES);
-    for (int term = 0; term < tile.depth; term++, tile.right += tile.pitch)
+    for (int k = 0; k < tile.k_size; k++, tile.b += tile.pitch)
         EACH_SUM(rows)
-    sums[row][part] = multiply_add(broadcast_float(tile.left[row * tile.left_pitch + term]),
-                                   floats_at(tile.right + part * FLOAT_LANES), sums[row][part]);
+    sums[row][part] = multiply_add(broadcast_float(tile.a[row * tile.a_pitch + k]),
+                                   floats_at(tile.b + part * FLOAT_LANES), sums[row][part]);
     EACH_SUM(rows) put_floats(tile.totals + row * tile.pitch + part * FLOAT_LANES, sums[row][part]);
 }
 
-/* As many columns as the pitch. */
+/* totals += A B, for as many columns as the pitch. */
 static void multiply(int rows, struct tile tile)
 {
     for (int64_t done = 0; done < tile.pitch;
-         done += COLUMNS, tile.totals += COLUMNS, tile.right += COLUMNS)
+         done += COLUMNS, tile.totals += COLUMNS, tile.b += COLUMNS)
         UNROLLED
     for (int constant = 1; constant <= ROWS; constant++)
         if (rows == constant)
@@ -77,36 +78,36 @@ FH_TEMPLATE void widen_row(aclDataType dtype, float *to, const char *from, int64
         put_floats(to + i, load_floats(dtype, from + i * width_of(dtype), count - i));
 }
 
-FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attending *job,
+FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attention_block *job,
                             const struct buffers *own, int64_t first, int count)
 {
     const int width = width_of(dtype);
     const char *keys = job->keys + first * job->key_pitch;
-    /* The rows are short and far apart, so the processor would not see them coming. */
+    /* Keys are short and far apart, which defeats the hardware prefetcher. */
     for (int key = 0; key < count; key++)
-        for (int byte = 0; byte < job->depth * width; byte += FH_CACHE_LINE)
+        for (int byte = 0; byte < job->head_size * width; byte += FH_CACHE_LINE)
             fetch_soon(keys, key * job->key_pitch + byte);
     for (int key = 0; key < count; key += FLOAT_LANES)
-        for (int term = 0; term < job->depth; term += FLOAT_LANES) {
+        for (int k = 0; k < job->head_size; k += FLOAT_LANES) {
             float_vector square[FLOAT_LANES];
-            const char *from = keys + key * job->key_pitch + term * width;
-            if (count - key >= FLOAT_LANES && job->depth - term >= FLOAT_LANES)
+            const char *from = keys + key * job->key_pitch + k * width;
+            if (count - key >= FLOAT_LANES && job->head_size - k >= FLOAT_LANES)
                 load_turned(square, dtype, from, job->key_pitch, FLOAT_LANES, VECTOR_BYTES,
                             (int64_t)((uintptr_t)job->values - (uintptr_t)job->keys));
             else
                 load_turned(square, dtype, from, job->key_pitch, count - key,
-                            (job->depth - term) * width, 0);
+                            (job->head_size - k) * width, 0);
             UNROLLED
             for (int i = 0; i < FLOAT_LANES; i++)
-                put_floats(own->keys + (term + i) * KEYS + key, square[i]);
+                put_floats(own->keys + (k + i) * KEYS + key, square[i]);
         }
     for (int key = 0; key < count; key++)
         widen_row(dtype, own->values + key * own->value_pitch,
-                  job->values + (first + key) * job->value_pitch, job->value_depth,
+                  job->values + (first + key) * job->value_pitch, job->value_head_size,
                   own->value_pitch);
 }
 
-FH_TEMPLATE float_vector greatest_of(const float *scores)
+FH_TEMPLATE float_vector max_of(const float *scores)
 {
     float_vector most = floats_at(scores);
     UNROLLED
@@ -115,83 +116,85 @@ FH_TEMPLATE float_vector greatest_of(const float *scores)
     return most;
 }
 
-/* What a row adds to its scores, which is -inf for a key that it does not see. False if all are. */
-static bool find_terms(float *terms, const struct fh_attending *job,
-                       const struct fh_attending_row *row, int64_t first)
+/* Finds what a row adds to each score of a block: its bias, or -inf for a hidden key. Returns
+ * false if every key is hidden. */
+static bool find_offsets(float *offsets, const struct fh_attention_block *job,
+                         const struct fh_attention_row *row, int64_t first)
 {
     int begin = (int)fh_min(fh_max(row->keys.begin - first, 0), KEYS),
         end = (int)fh_max(fh_min(row->keys.end - first, KEYS), 0);
     if (row->bias) {
-        WITH_FLOAT_DTYPE(widen_row, job->bias_dtype, terms,
+        WITH_FLOAT_DTYPE(widen_row, job->bias_dtype, offsets,
                          row->bias + first * width_of(job->bias_dtype), end, KEYS);
         for (int i = 0; i < KEYS; i += FLOAT_LANES)
-            put_floats(terms + i, floats_at(terms + i) * job->bias_scale);
+            put_floats(offsets + i, floats_at(offsets + i) * job->bias_scale);
     } else {
-        memset(terms, 0, KEYS * sizeof *terms);
+        memset(offsets, 0, KEYS * sizeof *offsets);
     }
     for (int i = 0; i < begin; i++)
-        terms[i] = -INFINITY;
+        offsets[i] = -INFINITY;
     for (int i = end; i < KEYS; i++)
-        terms[i] = -INFINITY;
+        offsets[i] = -INFINITY;
     if (row->mask) {
         char hidden[KEYS] = {0};
         memcpy(hidden, row->mask + first, end == KEYS ? KEYS : (size_t)end);
         for (int i = 0; i < KEYS; i++)
-            terms[i] = hidden[i] ? -INFINITY : terms[i];
+            offsets[i] = hidden[i] ? -INFINITY : offsets[i];
     }
     int seen = 0;
     for (int i = 0; i < KEYS; i++)
-        seen |= terms[i] != -INFINITY;
+        seen |= offsets[i] != -INFINITY;
     return seen;
 }
 
-/* Below this the result would be subnormal, which is slow, and too small to show beside 1. */
+/* exp(x) for x <= 0. Below -87 it would be subnormal, which is slow and negligible beside 1. */
 FH_TEMPLATE float decay(float x)
 {
     return x < -87 ? 0 : fh_lifted_exp(x) * (1 / FH_LIFT);
 }
 
-static void raise_greatest(struct fh_attending_row *row, float_vector most, float *sums,
-                           float *totals, int64_t length)
+static void raise_row_max(struct fh_attention_row *row, float_vector most, float *sums,
+                          float *totals, int64_t length)
 {
-    float greatest = row->greatest;
+    float row_max = row->row_max;
     for (int i = 0; i < FLOAT_LANES; i++)
-        greatest = most[i] > greatest ? most[i] : greatest;
-    float correction = decay(row->greatest - greatest);
-    row->greatest = greatest;
-    for (int i = 0; i < FH_CHAINS; i++)
+        row_max = most[i] > row_max ? most[i] : row_max;
+    float correction = decay(row->row_max - row_max);
+    row->row_max = row_max;
+    for (int i = 0; i < FH_ACCUMULATORS; i++)
         sums[i] *= correction;
     for (int64_t i = 0; i < length; i += FLOAT_LANES)
         put_floats(totals + i, floats_at(totals + i) * correction);
 }
 
-/* Turns a row's products into its weights. */
-FH_TEMPLATE void weigh(struct fh_attending *job, const struct buffers *own, int number,
-                       float *restrict weights, const float *restrict terms)
+/* Turns a row's dot products into exp(score - row_max), and adds those to its sums. */
+FH_TEMPLATE void weigh(struct fh_attention_block *job, const struct buffers *own, int number,
+                       float *restrict weights, const float *restrict offsets)
 {
-    struct fh_attending_row *row = &job->rows[number];
-    float *restrict sums = own->sums + number * FH_CHAINS, scale = job->scale;
+    struct fh_attention_row *row = &job->rows[number];
+    float *restrict sums = own->sums + number * FH_ACCUMULATORS, scale = job->scale;
     int rises = 0;
     for (int i = 0; i < KEYS; i++) {
-        weights[i] = terms[i] == -INFINITY ? -INFINITY : fh_fma(weights[i], scale, terms[i]);
-        rises |= weights[i] > row->greatest;
+        weights[i] = offsets[i] == -INFINITY ? -INFINITY : fh_fma(weights[i], scale, offsets[i]);
+        rises |= weights[i] > row->row_max;
     }
     if (rises)
-        raise_greatest(row, greatest_of(weights), sums, own->totals + number * own->value_pitch,
-                       own->value_pitch);
-    float greatest = row->greatest;
+        raise_row_max(row, max_of(weights), sums, own->totals + number * own->value_pitch,
+                      own->value_pitch);
+    float row_max = row->row_max;
     for (int i = 0; i < KEYS; i++)
-        weights[i] = decay(weights[i] - greatest);
-    for (int i = 0; i < FH_CHAINS; i += FLOAT_LANES) {
+        weights[i] = decay(weights[i] - row_max);
+    for (int i = 0; i < FH_ACCUMULATORS; i += FLOAT_LANES) {
         float_vector sum = floats_at(sums + i);
         UNROLLED
-        for (int key = i; key < KEYS; key += FH_CHAINS)
+        for (int key = i; key < KEYS; key += FH_ACCUMULATORS)
             sum += floats_at(weights + key);
         put_floats(sums + i, sum);
     }
 }
 
-static void attend_to_block(struct fh_attending *job, const struct buffers *own, int64_t first)
+static void attend_to_block(struct fh_attention_block *job, const struct buffers *own,
+                            int64_t first)
 {
     int count = (int)fh_min(KEYS, job->key_count - first);
     bool is_loaded = false;
@@ -199,62 +202,64 @@ static void attend_to_block(struct fh_attending *job, const struct buffers *own,
         int rows = (int)fh_min(ROWS, job->row_count - top);
         bool is_seen = false;
         for (int i = 0; i < rows; i++)
-            is_seen |= find_terms(own->terms + i * KEYS, job, &job->rows[top + i], first);
+            is_seen |= find_offsets(own->offsets + i * KEYS, job, &job->rows[top + i], first);
         if (!is_seen)
             continue;
         if (!is_loaded)
             WITH_FLOAT_DTYPE(load_block, job->dtype, job, own, first, count);
         is_loaded = true;
         multiply(rows, (struct tile){own->weights, own->queries + top * own->pitch, own->keys, KEYS,
-                                     own->pitch, job->depth, true});
+                                     own->pitch, job->head_size, true});
         for (int i = 0; i < rows; i++)
-            weigh(job, own, top + i, own->weights + i * KEYS, own->terms + i * KEYS);
+            weigh(job, own, top + i, own->weights + i * KEYS, own->offsets + i * KEYS);
         multiply(rows, (struct tile){own->totals + top * own->value_pitch, own->weights,
                                      own->values, own->value_pitch, KEYS, count, false});
     }
 }
 
-static void finish_row(struct fh_attending *job, const struct buffers *own, int number)
+static void finish_row(struct fh_attention_block *job, const struct buffers *own, int number)
 {
-    struct fh_attending_row *row = &job->rows[number];
-    float *sums = own->sums + number * FH_CHAINS, *totals = own->totals + number * own->value_pitch;
-    for (int half = FH_CHAINS / 2; half > 0; half /= 2)
+    struct fh_attention_row *row = &job->rows[number];
+    float *sums = own->sums + number * FH_ACCUMULATORS,
+          *totals = own->totals + number * own->value_pitch;
+    for (int half = FH_ACCUMULATORS / 2; half > 0; half /= 2)
         for (int i = 0; i < half; i++)
             sums[i] += sums[i + half];
     row->sum = sums[0];
     float share = row->sum == 0 ? 0 : 1 / row->sum;
-    for (int i = 0; i < job->value_depth; i += FLOAT_LANES) {
+    for (int i = 0; i < job->value_head_size; i += FLOAT_LANES) {
         /* Adding 0 hides whether a block that the row does not see was skipped. */
         float_vector v = floats_at(totals + i) * share + 0;
         char *to = row->out + i * job->out_stride;
         if (job->out_stride == width_of(job->out_dtype))
-            store_floats(job->out_dtype, to, v, job->value_depth - i);
+            store_floats(job->out_dtype, to, v, job->value_head_size - i);
         else
-            for (int lane = 0; lane < fh_min(FLOAT_LANES, job->value_depth - i); lane++)
+            for (int lane = 0; lane < fh_min(FLOAT_LANES, job->value_head_size - i); lane++)
                 fh_store_number(job->out_dtype, to + lane * job->out_stride,
                                 fh_single_number(v[lane]));
     }
 }
 
-static void attend(struct fh_attending *job, float *scratch)
+static void attend(struct fh_attention_block *job, float *scratch)
 {
-    struct buffers own = {scratch, .pitch = fh_round_up(job->depth, FLOAT_LANES),
-                          .value_pitch = fh_round_up(job->value_depth, COLUMNS)};
+    struct buffers own = {scratch, .pitch = fh_round_up(job->head_size, FLOAT_LANES),
+                          .value_pitch = fh_round_up(job->value_head_size, COLUMNS)};
     own.values = own.keys + own.pitch * KEYS;
-    own.terms = own.values + KEYS * own.value_pitch;
-    own.weights = own.terms + ROWS * KEYS;
+    own.offsets = own.values + KEYS * own.value_pitch;
+    own.weights = own.offsets + ROWS * KEYS;
     own.queries = own.weights + ROWS * KEYS;
     own.totals = own.queries + job->row_count * own.pitch;
     own.sums = own.totals + job->row_count * own.value_pitch;
-    memset(own.totals, 0, (size_t)(job->row_count * (own.value_pitch + FH_CHAINS)) * sizeof(float));
+    memset(own.totals, 0,
+           (size_t)(job->row_count * (own.value_pitch + FH_ACCUMULATORS)) * sizeof(float));
     /* What lies beyond the last key is multiplied too, and a subnormal there would be slow. */
     if (job->key_count < KEYS)
         memset(own.keys, 0, (size_t)own.pitch * KEYS * sizeof(float));
     struct fh_range seen = {job->key_count, 0};
     for (int i = 0; i < job->row_count; i++) {
-        struct fh_attending_row *row = &job->rows[i];
-        widen_row(job->dtype, own.queries + i * own.pitch, row->query, job->depth, own.pitch);
-        row->greatest = -FLT_MAX;
+        struct fh_attention_row *row = &job->rows[i];
+        widen_row(job->dtype, own.queries + i * own.pitch, row->query, job->head_size, own.pitch);
+        row->row_max = -FLT_MAX;
         seen =
             (struct fh_range){fh_min(seen.begin, row->keys.begin), fh_max(seen.end, row->keys.end)};
     }

@@ -1,30 +1,30 @@
-/* The kernel of attention: some rows that share their keys and values. */
+/* The attention kernel, for a block of query rows that share their keys and values. */
 #pragma once
 
 #include "base/dtype.h"
 #include "base/integers.h"
 
-enum { FH_MOST_ATTENDING_ROWS = 192 };
+enum { FH_MOST_ATTENTION_ROWS = 192 };
 
 /* Its query, bias and mask are contiguous. The last two may be NULL. */
-struct fh_attending_row {
+struct fh_attention_row {
     const char *query, *bias, *mask;
     struct fh_range keys;
     char *out;
-    float greatest, sum; /* results */
+    float row_max, sum; /* results */
 };
 
-struct fh_attending {
+struct fh_attention_block {
     aclDataType dtype, bias_dtype, out_dtype;
     const char *keys, *values;
     int64_t key_count, key_pitch, value_pitch, out_stride;
-    int depth, value_depth;
+    int head_size, value_head_size;
     float scale, bias_scale;
     int row_count;
-    struct fh_attending_row rows[FH_MOST_ATTENDING_ROWS];
+    struct fh_attention_row rows[FH_MOST_ATTENTION_ROWS];
 };
 
 /* It takes FH_SCRATCH_BYTES of scratch. */
 struct fh_attention_kernels {
-    void (*attend)(struct fh_attending *job, float *scratch);
+    void (*attend)(struct fh_attention_block *job, float *scratch);
 };

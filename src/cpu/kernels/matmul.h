@@ -1,83 +1,84 @@
-/* The kernels of matrix products.
+/* The matmul kernels: a BLIS-style GEMM on packed panels, and three GEMV kernels for a few rows.
  *
- * A sum of floats has one order, which its length alone decides. It is cut into equal sections. In
- * a section, term k joins chain k % chains by a fused multiply-add, and the chains are then added
- * to the total one by one. Sixteen chains are the lanes of a vector along the sum, which suits a
- * few rows against transposed weights; a tile of many rows runs one chain after another. */
+ * All sum floats in one order, which K alone decides. K is cut into equal K blocks. Within a
+ * block, product k is added to accumulator k % accumulators by a fused multiply-add, and the
+ * accumulators are then added to the total one by one. The 16 accumulators are the vector lanes
+ * of gemv_dot; the microkernel computes them one after another. */
 #pragma once
 
 #include "base/dtype.h"
 #include "base/integers.h"
 
-enum { FH_CHAINS = 16, FH_LONGEST_SECTION = 1024, FH_SHORTEST_CHAINED = 512 };
+enum { FH_ACCUMULATORS = 16, FH_MAX_K_BLOCK = 1024, FH_MIN_INTERLEAVED_K = 512 };
 
-struct fh_section {
-    int depth, chains;
-    /* For the processor's own instruction, whose terms are two bfloat16 products each. */
+struct fh_k_block {
+    int k_size, accumulators;
+    /* For the processor's BF16 dot instruction, which takes two values of k at each step. */
     bool is_paired;
 };
 
-static inline int fh_terms_in(struct fh_section section)
+static inline int fh_k_steps_in(struct fh_k_block k_block)
 {
-    return section.is_paired ? (section.depth + 1) / 2 : section.depth;
+    return k_block.is_paired ? (k_block.k_size + 1) / 2 : k_block.k_size;
 }
 
-/* A panel is `width` lines of a factor, packed: each chain in turn, with a float from each line for
- * each of its terms. Zeros fill the chains up, and a gap takes what whole vectors overrun. */
-static inline int64_t fh_chain_pitch(struct fh_section section, int width)
+/* A panel is `width` packed lines of A or B. It holds each accumulator's values of k in turn,
+ * with one float from each line for each k. Zeros pad each accumulator's part, and a gap after
+ * it absorbs the overrun of whole-vector stores. */
+static inline int64_t fh_accumulator_pitch(struct fh_k_block k_block, int width)
 {
-    return fh_round_up(fh_terms_in(section), FH_CHAINS) / section.chains * width + 16;
+    return fh_round_up(fh_k_steps_in(k_block), FH_ACCUMULATORS) / k_block.accumulators * width + 16;
 }
 
-static inline int64_t fh_panel_floats(struct fh_section section, int width)
+static inline int64_t fh_panel_floats(struct fh_k_block k_block, int width)
 {
-    return fh_chain_pitch(section, width) * section.chains;
+    return fh_accumulator_pitch(k_block, width) * k_block.accumulators;
 }
 
-/* The scales of quantised lines. A group and the lines' length are whole pieces. */
+/* The scales of quantised lines. K and the size of a group are multiples of FH_PIECE. */
 enum { FH_PIECE = 32 };
 
 struct fh_scales {
     const char *data; /* of the first line's first group */
     aclDataType dtype;
     int64_t line_stride, group_stride, group;
-    int64_t first_term; /* where the lines start */
+    int64_t first_k; /* where the lines start */
 };
 
-/* Rows of the left factor or columns of the right one, as FLOAT, FLOAT16 or BF16. The kernels need
- * one of the strides, which are in bytes, to be the element's width.
+/* Rows of A or columns of B, as FLOAT, FLOAT16 or BF16. Strides are in bytes, and one of the two
+ * must be the element's width.
  *
- * For `dot` and `widen_weights` they may be contiguous INT8 or INT4, with scales. */
+ * For `gemv_dot` and `widen_weights` they may be contiguous INT8 or INT4, with scales. */
 struct fh_lines {
     const char *data;
     aclDataType dtype;
     int64_t count;
-    int64_t line_stride, depth_stride;
+    int64_t line_stride, k_stride;
     struct fh_scales scales;
 };
 
-static inline int64_t fh_bytes_along(const struct fh_lines *lines, int64_t terms)
+static inline int64_t fh_bytes_along(const struct fh_lines *lines, int64_t k_steps)
 {
-    return terms * lines->depth_stride >> (lines->dtype == ACL_INT4);
+    return k_steps * lines->k_stride >> (lines->dtype == ACL_INT4);
 }
 
-/* Sums in the making. `is_empty` says that they start from 0, whatever the memory holds. */
+/* Partial sums of C. `is_empty` says that they start from 0, whatever the memory holds. */
 struct fh_totals {
     float *data;
     int64_t pitch;
     bool is_empty;
 };
 
-/* A part of the output or the addend, in any strides and dtype. */
+/* A part of C or of the bias, in any strides and dtype. */
 struct fh_cells {
     char *data;
     aclDataType dtype;
     int64_t row_stride, column_stride;
 };
 
-/* out = addend + scale * total, or only the total if the addend has no data. */
-struct fh_ending {
-    struct fh_cells out, addend;
+/* out = bias + scale * total, or only the total if the bias has no data. */
+struct fh_epilogue {
+    struct fh_cells out, bias;
     float scale;
 };
 
@@ -85,38 +86,39 @@ struct fh_ending {
 enum { FH_DENSE_SIDE = 128, FH_DENSE_ROWS = 4, FH_DENSE_COLUMNS = 32 };
 enum fh_dense_type { FH_DENSE_I32, FH_DENSE_I64, FH_DENSE_F64, FH_DENSE_TYPES };
 
-/* What one call of `dot` may take. */
-enum { FH_DOT_FLOATS = 8 * FH_LONGEST_SECTION, FH_MOST_DOT_ROWS = 24, FH_MOST_TURNED_ROWS = 4 };
+/* The limits of one call of a GEMV kernel. */
+enum { FH_DOT_FLOATS = 8 * FH_MAX_K_BLOCK, FH_MOST_DOT_ROWS = 24, FH_MOST_TRANSPOSING_ROWS = 4 };
 
 struct fh_matmul_kernels {
     int tile_rows, tile_columns;
     bool has_pairs;
 
-    void (*pack)(float *panels, int width, const struct fh_lines *lines, struct fh_section section);
-    /* At most a section, as dense rows. */
-    void (*widen_weights)(float *to, const struct fh_lines *lines, int depth);
+    void (*pack)(float *panels, int width, const struct fh_lines *lines, struct fh_k_block k_block);
+    /* Dequantises at most one K block into dense rows. */
+    void (*widen_weights)(float *to, const struct fh_lines *lines, int k_size);
 
-    /* Each adds sections to the totals, whose rows have room for whole tiles. First a tile, from a
-     * panel of each factor. */
-    void (*tile)(struct fh_totals totals, int rows, const float *left, const float *right,
-                 struct fh_section section);
-    /* A few rows in panels, against whole tiles of columns that lie side by side. `chains` is room
-     * the size of the totals. */
-    void (*sweep)(struct fh_totals totals, float *chains, int rows, const float *left,
-                  const struct fh_lines *right, struct fh_section section);
-    /* A few rows of floats, filled up with zeros, against columns that lie along the sum. It takes
-     * `depth` terms, in sections of FH_CHAINS chains. */
-    void (*dot)(struct fh_totals totals, int rows, const float *left, int64_t left_pitch,
-                const struct fh_lines *right, int depth, int section_depth);
+    /* The next four add K blocks to the totals, whose rows are padded to whole tiles. The
+     * microkernel computes one register tile from a panel of A and a panel of B. */
+    void (*microkernel)(struct fh_totals totals, int rows, const float *a, const float *b,
+                        struct fh_k_block k_block);
+    /* A few packed rows of A times a row-major B, which is read in place in whole tiles of
+     * columns. `accumulators` is scratch memory of the totals' size. */
+    void (*gemv_axpy)(struct fh_totals totals, float *accumulators, int rows, const float *a,
+                      const struct fh_lines *b, struct fh_k_block k_block);
+    /* A few zero-padded rows of A times a column-major B, as dot products. It may take several K
+     * blocks, each with FH_ACCUMULATORS accumulators. */
+    void (*gemv_dot)(struct fh_totals totals, int rows, const float *a, int64_t a_pitch,
+                     const struct fh_lines *b, int k_size, int k_block_size);
 
-    /* The same for a whole sum of one chain. With several rows, it reads and writes the most. */
-    void (*turn)(struct fh_totals totals, int rows, const float *left, int64_t left_pitch,
-                 const struct fh_lines *right, int depth);
+    /* The same for a short K, which has one accumulator: it transposes B in registers. Given
+     * more than one row, it reads and writes FH_MOST_TRANSPOSING_ROWS. */
+    void (*gemv_transposing)(struct fh_totals totals, int rows, const float *a, int64_t a_pitch,
+                             const struct fh_lines *b, int k_size);
 
-    void (*end)(const struct fh_ending *ending, struct fh_totals totals, int64_t rows,
-                int64_t columns);
+    void (*apply_epilogue)(const struct fh_epilogue *epilogue, struct fh_totals totals,
+                           int64_t rows, int64_t columns);
 
     /* c += a b, in order. The rows and columns are rounded up to FH_DENSE_ROWS and _COLUMNS. */
     void (*dense[FH_DENSE_TYPES])(void *c, const void *a, const void *b, int rows, int columns,
-                                  int depth);
+                                  int k_size);
 };

@@ -1,4 +1,4 @@
-/* Quantised lines as vectors of floats. Each is exactly its integer times its scale. */
+/* Dequantising weights into vectors of floats. Each is exactly its integer times its scale. */
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
@@ -6,8 +6,8 @@
 
 typedef int32_t int_vector __attribute__((vector_size(VECTOR_BYTES)));
 
-/* A section's scales, one for each piece that it touches, and room for a vector more. */
-enum { SECTION_SCALES = FH_LONGEST_SECTION / FH_PIECE + 1 + FLOAT_LANES };
+/* A K block has a scale for each piece that it touches. One more vector absorbs overruns. */
+enum { K_BLOCK_SCALES = FH_MAX_K_BLOCK / FH_PIECE + 1 + FLOAT_LANES };
 
 FH_TEMPLATE word_vector lane_numbers(void)
 {
@@ -26,12 +26,12 @@ static __attribute__((noinline)) void repeat_scales(float *to, const struct fh_l
 }
 
 FH_TEMPLATE void load_scales(float *to, const struct fh_lines *lines, int64_t line, int start,
-                             int depth)
+                             int k_size)
 {
     const struct fh_scales *scales = &lines->scales;
     const char *from = scales->data + line * scales->line_stride;
-    uint64_t first = (uint64_t)(scales->first_term + start), piece = first / FH_PIECE;
-    int count = (int)((first + (uint64_t)depth + FH_PIECE - 1) / FH_PIECE - piece);
+    uint64_t first = (uint64_t)(scales->first_k + start), piece = first / FH_PIECE;
+    int count = (int)((first + (uint64_t)k_size + FH_PIECE - 1) / FH_PIECE - piece);
     if (scales->group != FH_PIECE || scales->group_stride != 2) {
         repeat_scales(to, lines, from, (int64_t)piece, count);
         return;
@@ -45,7 +45,7 @@ FH_TEMPLATE void load_scales(float *to, const struct fh_lines *lines, int64_t li
     }
 }
 
-/* INT4 comes quickest with the two halves of a vector interleaved. */
+/* INT4 unpacks fastest with the two halves of a vector interleaved, so A is permuted to match. */
 FH_TEMPLATE float_vector in_weight_order(aclDataType dtype, float_vector v)
 {
 #ifdef HAS_FLOAT_PERMUTES
@@ -56,7 +56,7 @@ FH_TEMPLATE float_vector in_weight_order(aclDataType dtype, float_vector v)
     return v;
 }
 
-FH_TEMPLATE float_vector in_term_order(aclDataType dtype, float_vector v)
+FH_TEMPLATE float_vector in_k_order(aclDataType dtype, float_vector v)
 {
 #ifdef HAS_FLOAT_PERMUTES
     if (dtype == ACL_INT4)
@@ -85,32 +85,32 @@ FH_TEMPLATE float_vector load_weights(aclDataType dtype, const char *from, float
 #endif
 }
 
-FH_TEMPLATE int64_t weight_bytes(aclDataType dtype, int64_t terms)
+FH_TEMPLATE int64_t weight_bytes(aclDataType dtype, int64_t k_steps)
 {
-    return dtype == ACL_INT4 ? terms >> 1 : terms;
+    return dtype == ACL_INT4 ? k_steps >> 1 : k_steps;
 }
 
 FH_TEMPLATE void widen_weights_of(aclDataType dtype, float *to, const struct fh_lines *lines,
-                                  int depth)
+                                  int k_size)
 {
-    unsigned phase = (unsigned)(lines->scales.first_term % FH_PIECE);
-    for (int64_t line = 0; line < lines->count; line++, to += depth) {
+    unsigned phase = (unsigned)(lines->scales.first_k % FH_PIECE);
+    for (int64_t line = 0; line < lines->count; line++, to += k_size) {
         const char *from = lines->data + line * lines->line_stride;
-        float scales[SECTION_SCALES];
-        load_scales(scales, lines, line, 0, depth);
-        for (int term = 0; term < depth; term += FLOAT_LANES) {
-            const char *at = from + weight_bytes(dtype, term);
+        float scales[K_BLOCK_SCALES];
+        load_scales(scales, lines, line, 0, k_size);
+        for (int k = 0; k < k_size; k += FLOAT_LANES) {
+            const char *at = from + weight_bytes(dtype, k);
             fetch_soon(at, 4 * lines->line_stride);
-            float scale = scales[((unsigned)term + phase) / FH_PIECE];
-            put_floats(to + term, in_term_order(dtype, load_weights(dtype, at, scale)));
+            float scale = scales[((unsigned)k + phase) / FH_PIECE];
+            put_floats(to + k, in_k_order(dtype, load_weights(dtype, at, scale)));
         }
     }
 }
 
-static void widen_weights(float *to, const struct fh_lines *lines, int depth)
+static void widen_weights(float *to, const struct fh_lines *lines, int k_size)
 {
     if (lines->dtype == ACL_INT4)
-        widen_weights_of(ACL_INT4, to, lines, depth);
+        widen_weights_of(ACL_INT4, to, lines, k_size);
     else
-        widen_weights_of(ACL_INT8, to, lines, depth);
+        widen_weights_of(ACL_INT8, to, lines, k_size);
 }

@@ -1,5 +1,4 @@
-/* The table of matrix products, their endings, and the dtypes that are multiplied in dense blocks.
- */
+/* The table of matmul kernels, the epilogue, and the kernels for integers and doubles. */
 #include ISA_HEADER
 
 #include "cpu/kernels/matmul_gemv.h"
@@ -28,61 +27,60 @@ static __attribute__((noinline)) void scatter_cells(const struct fh_cells *cells
         fh_store_number(cells->dtype, to + i * cells->column_stride, fh_single_number(v[i]));
 }
 
-/* With `has_rows`, both the output and any addend are contiguous rows of `dtype`. */
-FH_TEMPLATE void end_as(aclDataType dtype, bool has_rows, struct fh_ending ending,
-                        struct fh_totals totals, int64_t rows, int64_t columns)
+/* With `has_rows`, both C and any bias are contiguous rows of `dtype`. */
+FH_TEMPLATE void epilogue_as(aclDataType dtype, bool has_rows, struct fh_epilogue epilogue,
+                             struct fh_totals totals, int64_t rows, int64_t columns)
 {
-    const struct fh_cells out = ending.out, addend = ending.addend;
+    const struct fh_cells out = epilogue.out, bias = epilogue.bias;
     bool writes_rows = has_rows || has_rows_of_floats(&out),
-         reads_rows = has_rows || has_rows_of_floats(&addend);
+         reads_rows = has_rows || has_rows_of_floats(&bias);
     for (int64_t row = 0; row < rows; row++)
         for (int64_t column = 0; column < columns; column += FLOAT_LANES) {
             float_vector v = floats_at(totals.data + row * totals.pitch + column);
             char *to = out.data + row * out.row_stride + column * out.column_stride;
-            if (addend.data) {
-                const char *from =
-                    addend.data + row * addend.row_stride + column * addend.column_stride;
-                v = multiply_add(v, broadcast_float(ending.scale),
-                                 reads_rows ? load_floats(has_rows ? dtype : addend.dtype, from,
-                                                          columns - column)
-                                            : gather_cells(&ending.addend, from, columns - column));
+            if (bias.data) {
+                const char *from = bias.data + row * bias.row_stride + column * bias.column_stride;
+                v = multiply_add(
+                    v, broadcast_float(epilogue.scale),
+                    reads_rows ? load_floats(has_rows ? dtype : bias.dtype, from, columns - column)
+                               : gather_cells(&epilogue.bias, from, columns - column));
             }
             if (writes_rows)
                 store_floats(dtype, to, v, columns - column);
             else
-                scatter_cells(&ending.out, to, v, columns - column);
+                scatter_cells(&epilogue.out, to, v, columns - column);
         }
 }
 
-static void end(const struct fh_ending *ending, struct fh_totals totals, int64_t rows,
-                int64_t columns)
+static void apply_epilogue(const struct fh_epilogue *epilogue, struct fh_totals totals,
+                           int64_t rows, int64_t columns)
 {
-    const struct fh_cells *out = &ending->out, *addend = &ending->addend;
+    const struct fh_cells *out = &epilogue->out, *bias = &epilogue->bias;
     if (has_rows_of_floats(out) &&
-        (!addend->data || (addend->dtype == out->dtype && has_rows_of_floats(addend))))
-        WITH_FLOAT_DTYPE(end_as, out->dtype, true, *ending, totals, rows, columns);
+        (!bias->data || (bias->dtype == out->dtype && has_rows_of_floats(bias))))
+        WITH_FLOAT_DTYPE(epilogue_as, out->dtype, true, *epilogue, totals, rows, columns);
     else
-        end_as(out->dtype, false, *ending, totals, rows, columns);
+        epilogue_as(out->dtype, false, *epilogue, totals, rows, columns);
 }
 
 /* The compiler keeps the sums in registers and vectorises the columns. */
-#define DEFINE_DENSE(name, T, add_product)                                                         \
-    static void name(void *totals, const void *left, const void *right, int rows, int columns,     \
-                     int depth)                                                                    \
+#define DEFINE_DENSE(name, T, fused)                                                               \
+    static void name(void *totals, const void *a_rows, const void *b_rows, int rows, int columns,  \
+                     int k_size)                                                                   \
     {                                                                                              \
         enum { COLUMNS = 2 * VECTOR_BYTES / sizeof(T) };                                           \
         typedef T line[FH_DENSE_SIDE];                                                             \
-        const line *a = left, *b = right;                                                          \
+        const line *a = a_rows, *b = b_rows;                                                       \
         for (int first = 0; first < columns; first += COLUMNS)                                     \
             for (int top = 0; top < rows; top += FH_DENSE_ROWS) {                                  \
                 line *c = (line *)totals + top;                                                    \
                 T sums[FH_DENSE_ROWS][COLUMNS];                                                    \
                 UNROLLED for (int row = 0; row < FH_DENSE_ROWS; row++)                             \
                     memcpy(sums[row], &c[row][first], sizeof sums[row]);                           \
-                for (int k = 0; k < depth; k++)                                                    \
+                for (int k = 0; k < k_size; k++)                                                   \
                     UNROLLED for (int row = 0; row < FH_DENSE_ROWS; row++)                         \
                         INDEPENDENT for (int i = 0; i < COLUMNS; i++) sums[row][i] =               \
-                            add_product(a[top + row][k], b[k][first + i], sums[row][i]);           \
+                            fused(a[top + row][k], b[k][first + i], sums[row][i]);                 \
                 UNROLLED for (int row = 0; row < FH_DENSE_ROWS; row++)                             \
                     memcpy(&c[row][first], sums[row], sizeof sums[row]);                           \
             }                                                                                      \
@@ -92,7 +90,7 @@ DEFINE_DENSE(dense_i32, uint32_t, WRAPPING)
 DEFINE_DENSE(dense_i64, uint64_t, WRAPPING)
 DEFINE_DENSE(dense_f64, double, fma)
 
-const struct fh_matmul_kernels OF_ISA(products) = {
+const struct fh_matmul_kernels OF_ISA(matmul) = {
     .tile_rows = TILE_ROWS,
     .tile_columns = TILE_COLUMNS,
 #ifdef HAS_BF16_PAIRS
@@ -100,10 +98,10 @@ const struct fh_matmul_kernels OF_ISA(products) = {
 #endif
     .pack = pack,
     .widen_weights = widen_weights,
-    .tile = multiply_tile,
-    .sweep = sweep,
-    .dot = dot,
-    .turn = turn,
-    .end = end,
+    .microkernel = multiply_tile,
+    .gemv_axpy = gemv_axpy,
+    .gemv_dot = gemv_dot,
+    .gemv_transposing = gemv_transposing,
+    .apply_epilogue = apply_epilogue,
     .dense = {dense_i32, dense_i64, dense_f64},
 };

@@ -1,4 +1,4 @@
-/* Packing the lines of a factor into panels, widening them on the way. */
+/* Packing A or B into panels, and converting them to FLOAT on the way. */
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
@@ -6,15 +6,15 @@
 struct panel {
     float *data;
     int width;
-    int64_t chain_pitch;
-    bool is_chained;
+    int64_t accumulator_pitch;
+    bool is_interleaved;
 };
 
-FH_TEMPLATE float *term_in(struct panel panel, int term)
+FH_TEMPLATE float *k_step_in(struct panel panel, int k)
 {
-    return panel.is_chained
-               ? panel.data + term % FH_CHAINS * panel.chain_pitch + term / FH_CHAINS * panel.width
-               : panel.data + (int64_t)term * panel.width;
+    return panel.is_interleaved ? panel.data + k % FH_ACCUMULATORS * panel.accumulator_pitch +
+                                      k / FH_ACCUMULATORS * panel.width
+                                : panel.data + (int64_t)k * panel.width;
 }
 
 FH_TEMPLATE void pack_square(aclDataType dtype, float *to, int64_t step, const char *from,
@@ -28,75 +28,77 @@ FH_TEMPLATE void pack_square(aclDataType dtype, float *to, int64_t step, const c
 }
 
 FH_TEMPLATE void pack_along(aclDataType dtype, struct panel panel, struct fh_lines lines,
-                            struct fh_section section)
+                            struct fh_k_block k_block)
 {
-    int width = width_of(dtype), terms = (int)fh_round_up(fh_terms_in(section), section.chains);
-    int64_t bytes = section.depth * lines.depth_stride,
-            step = panel.is_chained ? panel.chain_pitch : panel.width;
+    int width = width_of(dtype),
+        k_steps = (int)fh_round_up(fh_k_steps_in(k_block), k_block.accumulators);
+    int64_t bytes = k_block.k_size * lines.k_stride,
+            step = panel.is_interleaved ? panel.accumulator_pitch : panel.width;
     int64_t pitch = lines.line_stride, ahead = fh_min(panel.width, FLOAT_LANES) * pitch;
     for (int64_t first = 0; first < lines.count;
-         first += panel.width, panel.data += section.chains * panel.chain_pitch)
+         first += panel.width, panel.data += k_block.accumulators * panel.accumulator_pitch)
         for (int part = 0; part < panel.width; part += FLOAT_LANES) {
             int64_t line = fh_min(first + part, lines.count - 1),
-                    left = fh_min(lines.count - line, panel.width - part);
+                    remaining = fh_min(lines.count - line, panel.width - part);
             const char *from = lines.data + line * pitch;
-            int term = 0;
-            for (; (term + FLOAT_LANES) * width <= bytes; term += FLOAT_LANES)
-                pack_square(dtype, term_in(panel, term) + part, step, from + term * width, pitch,
-                            left, VECTOR_BYTES, ahead);
-            for (; term < terms; term += FLOAT_LANES)
-                pack_square(dtype, term_in(panel, term) + part, step, from + term * width, pitch,
-                            left, bytes - term * width, ahead);
+            int k = 0;
+            for (; (k + FLOAT_LANES) * width <= bytes; k += FLOAT_LANES)
+                pack_square(dtype, k_step_in(panel, k) + part, step, from + k * width, pitch,
+                            remaining, VECTOR_BYTES, ahead);
+            for (; k < k_steps; k += FLOAT_LANES)
+                pack_square(dtype, k_step_in(panel, k) + part, step, from + k * width, pitch,
+                            remaining, bytes - k * width, ahead);
         }
 }
 
-FH_TEMPLATE float_vector load_term(aclDataType dtype, bool is_paired, const char *from,
-                                   int64_t pitch, int64_t count, int depth_left)
+FH_TEMPLATE float_vector load_k_step(aclDataType dtype, bool is_paired, const char *from,
+                                     int64_t pitch, int64_t count, int k_remaining)
 {
     if (!is_paired)
-        return load_floats(dtype, from, depth_left > 0 ? count : 0);
+        return load_floats(dtype, from, k_remaining > 0 ? count : 0);
     return (float_vector)(extend_halves(load_halves(from, count)) |
-                          extend_halves(load_halves(from + pitch, depth_left > 1 ? count : 0))
+                          extend_halves(load_halves(from + pitch, k_remaining > 1 ? count : 0))
                               << 16);
 }
 
-/* Some terms of a panel at a time, so that it is written in runs and their rows are read in turn.
- */
+/* For lines that lie side by side in memory. It packs a band of K at a time, so that both the
+ * reads and the writes are sequential. */
 FH_TEMPLATE void pack_across(aclDataType dtype, bool is_paired, struct panel first,
-                             struct fh_lines lines, struct fh_section section)
+                             struct fh_lines lines, struct fh_k_block k_block)
 {
     enum { BAND = 16 };
     int width = width_of(dtype), each = is_paired ? 2 : 1,
-        terms = (int)fh_round_up(fh_terms_in(section), section.chains);
-    int64_t pitch = lines.depth_stride;
-    for (int band = 0; band < terms; band += BAND) {
+        k_steps = (int)fh_round_up(fh_k_steps_in(k_block), k_block.accumulators);
+    int64_t pitch = lines.k_stride;
+    for (int band = 0; band < k_steps; band += BAND) {
         struct panel panel = first;
         for (int64_t line = 0; line < lines.count;
-             line += panel.width, panel.data += section.chains * panel.chain_pitch)
-            for (int term = band; term < fh_min(band + BAND, terms); term++) {
-                const char *from = lines.data + term * each * pitch + line * width;
-                float *to = term_in(panel, term);
+             line += panel.width, panel.data += k_block.accumulators * panel.accumulator_pitch)
+            for (int k = band; k < fh_min(band + BAND, k_steps); k++) {
+                const char *from = lines.data + k * each * pitch + line * width;
+                float *to = k_step_in(panel, k);
                 for (int part = 0; part < panel.width;
                      part += FLOAT_LANES, from += FLOAT_LANES * width) {
                     fetch_soon(from, BAND * each * pitch);
                     if (is_paired)
                         fetch_soon(from, (BAND * each + 1) * pitch);
                     put_floats(to + part,
-                               load_term(dtype, is_paired, from, pitch, lines.count - line - part,
-                                         section.depth - term * each));
+                               load_k_step(dtype, is_paired, from, pitch, lines.count - line - part,
+                                           k_block.k_size - k * each));
                 }
             }
     }
 }
 
-static void pack(float *panels, int width, const struct fh_lines *lines, struct fh_section section)
+static void pack(float *panels, int width, const struct fh_lines *lines, struct fh_k_block k_block)
 {
-    struct panel panel = {panels, width, fh_chain_pitch(section, width), section.chains > 1};
-    if (lines->depth_stride == width_of(lines->dtype))
-        WITH_FLOAT_DTYPE(pack_along, section.is_paired ? ACL_FLOAT : lines->dtype, panel, *lines,
-                         section);
-    else if (section.is_paired)
-        pack_across(ACL_BF16, true, panel, *lines, section);
+    struct panel panel = {panels, width, fh_accumulator_pitch(k_block, width),
+                          k_block.accumulators > 1};
+    if (lines->k_stride == width_of(lines->dtype))
+        WITH_FLOAT_DTYPE(pack_along, k_block.is_paired ? ACL_FLOAT : lines->dtype, panel, *lines,
+                         k_block);
+    else if (k_block.is_paired)
+        pack_across(ACL_BF16, true, panel, *lines, k_block);
     else
-        WITH_FLOAT_DTYPE(pack_across, lines->dtype, false, panel, *lines, section);
+        WITH_FLOAT_DTYPE(pack_across, lines->dtype, false, panel, *lines, k_block);
 }

@@ -1,4 +1,5 @@
-/* Register tiles: each row of the left factor is spread, and meets two vectors of columns. */
+/* The GEMM microkernel, and the GEMV kernel for a row-major B. Both broadcast each element of A
+ * and multiply it by two vectors of B's columns. */
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
@@ -12,7 +13,7 @@ enum {
 };
 
 _Static_assert(TILE_ROWS < (int)FLOAT_LANES || TILE_ROWS % FLOAT_LANES == 0,
-               "a vector of a panel's term may only run on into terms that are packed later");
+               "packing one k may only overrun into values of k that are packed later");
 
 struct tile {
     float_vector sums[TILE_ROWS][TILE_VECTORS];
@@ -22,24 +23,23 @@ struct tile {
     UNROLLED for (int row = 0; row < (rows); row++)                                                \
         UNROLLED for (int part = 0; part < TILE_VECTORS; part++)
 
-FH_TEMPLATE void add_term(struct tile *tile, int rows, bool is_paired, const float *left,
-                          aclDataType dtype, const char *right)
+FH_TEMPLATE void add_k_step(struct tile *tile, int rows, bool is_paired, const float *a,
+                            aclDataType dtype, const char *b)
 {
     float_vector columns[TILE_VECTORS];
     UNROLLED
     for (int part = 0; part < TILE_VECTORS; part++)
-        columns[part] =
-            load_floats(dtype, right + part * FLOAT_LANES * width_of(dtype), FLOAT_LANES);
+        columns[part] = load_floats(dtype, b + part * FLOAT_LANES * width_of(dtype), FLOAT_LANES);
     EACH_SUM(rows)
     {
         float_vector *sum = &tile->sums[row][part];
 #ifdef HAS_BF16_PAIRS
         if (is_paired) {
-            *sum = multiply_add_pairs(broadcast_float(left[row]), columns[part], *sum);
+            *sum = multiply_add_pairs(broadcast_float(a[row]), columns[part], *sum);
             continue;
         }
 #endif
-        *sum = multiply_add(broadcast_float(left[row]), columns[part], *sum);
+        *sum = multiply_add(broadcast_float(a[row]), columns[part], *sum);
     }
     (void)is_paired;
 }
@@ -56,33 +56,33 @@ FH_TEMPLATE void add_to_totals(struct fh_totals totals, const struct tile *tile,
     }
 }
 
-FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, const float *left,
-                         const float *right, struct fh_section section)
+FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, const float *a_panel,
+                         const float *b_panel, struct fh_k_block k_block)
 {
-    int length = (int)fh_divide_up(fh_terms_in(section), section.chains);
-    int64_t left_pitch = fh_chain_pitch(section, TILE_ROWS),
-            right_pitch = fh_chain_pitch(section, TILE_COLUMNS);
-    int64_t next_rows = fh_panel_floats(section, TILE_ROWS) * (int64_t)sizeof(float);
+    int length = (int)fh_divide_up(fh_k_steps_in(k_block), k_block.accumulators);
+    int64_t a_pitch = fh_accumulator_pitch(k_block, TILE_ROWS),
+            b_pitch = fh_accumulator_pitch(k_block, TILE_COLUMNS);
+    int64_t next_rows = fh_panel_floats(k_block, TILE_ROWS) * (int64_t)sizeof(float);
     EACH_SUM(rows) __builtin_prefetch(totals.data + row * totals.pitch + part * FLOAT_LANES, 1, 3);
-    for (int chain = 0; chain < section.chains; chain++, totals.is_empty = false) {
-        const float *a = left + chain * left_pitch, *b = right + chain * right_pitch;
+    for (int accumulator = 0; accumulator < k_block.accumulators;
+         accumulator++, totals.is_empty = false) {
+        const float *a = a_panel + accumulator * a_pitch, *b = b_panel + accumulator * b_pitch;
         struct tile tile;
         EACH_SUM(rows) tile.sums[row][part] = broadcast_float(0);
 #pragma GCC unroll 2
-        for (int term = 0; term < length; term++, a += TILE_ROWS, b += TILE_COLUMNS) {
-            /* The next rows come from the shared cache, and the columns from the core's. */
+        for (int k = 0; k < length; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
+            /* Prefetch the next panel of A from the shared cache, and B from the core's. */
             fetch_soon((const char *)a, next_rows);
             UNROLLED
             for (int byte = 0; byte < TILE_COLUMNS * 4; byte += FH_CACHE_LINE)
                 __builtin_prefetch((const char *)b + 1024 + byte);
-            add_term(&tile, rows, is_paired, a, ACL_FLOAT, (const char *)b);
+            add_k_step(&tile, rows, is_paired, a, ACL_FLOAT, (const char *)b);
         }
         add_to_totals(totals, &tile, rows);
     }
 }
 
-/* Calls `body` with a constant number of rows. It may be more than were asked for, up to a panel's.
- */
+/* Calls `body` with a compile-time number of rows, which may be rounded up to TILE_ROWS. */
 #define WITH_TILE_ROWS(body, rows, ...)                                                            \
     ((rows) == 1                   ? body(1, __VA_ARGS__)                                          \
      : (rows) == 2                 ? body(2, __VA_ARGS__)                                          \
@@ -90,44 +90,45 @@ FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, cons
      : (rows) <= 2 * TILE_ROWS / 3 ? body(2 * TILE_ROWS / 3, __VA_ARGS__)                          \
                                    : body(TILE_ROWS, __VA_ARGS__))
 
-static void multiply_tile(struct fh_totals totals, int rows, const float *left, const float *right,
-                          struct fh_section section)
+static void multiply_tile(struct fh_totals totals, int rows, const float *a, const float *b,
+                          struct fh_k_block k_block)
 {
 #ifdef HAS_BF16_PAIRS
-    if (section.is_paired) {
-        WITH_TILE_ROWS(tile_of, rows, true, totals, left, right, section);
+    if (k_block.is_paired) {
+        WITH_TILE_ROWS(tile_of, rows, true, totals, a, b, k_block);
         return;
     }
 #endif
-    WITH_TILE_ROWS(tile_of, rows, false, totals, left, right, section);
+    WITH_TILE_ROWS(tile_of, rows, false, totals, a, b, k_block);
 }
 
-/* Some terms of one chain, across all the columns. Between bands the chain waits in memory. */
+/* A range of k for one accumulator, across all the columns. Between bands the accumulator is
+ * kept in memory. */
 struct band {
     struct fh_totals totals;
-    float *chains;
-    const float *left;
-    const char *right;
-    int64_t columns, term_pitch, ahead;
-    int terms;
+    float *accumulators;
+    const float *a;
+    const char *b;
+    int64_t columns, k_pitch, ahead;
+    int k_steps;
     bool is_first, is_last;
 };
 
-FH_TEMPLATE void sweep_band_of(int rows, aclDataType dtype, struct band band)
+FH_TEMPLATE void axpy_band_of(int rows, aclDataType dtype, struct band band)
 {
     for (int64_t column = 0; column < band.columns; column += TILE_COLUMNS) {
-        float *chains = band.chains + column;
-        const char *right = band.right + column * width_of(dtype);
+        float *accumulators = band.accumulators + column;
+        const char *b = band.b + column * width_of(dtype);
         struct tile tile;
         EACH_SUM(rows)
         tile.sums[row][part] =
             band.is_first ? broadcast_float(0)
-                          : floats_at(chains + row * band.totals.pitch + part * FLOAT_LANES);
-        for (int term = 0; term < band.terms; term++, right += band.term_pitch) {
+                          : floats_at(accumulators + row * band.totals.pitch + part * FLOAT_LANES);
+        for (int k = 0; k < band.k_steps; k++, b += band.k_pitch) {
             UNROLLED
             for (int byte = 0; byte < TILE_COLUMNS * width_of(dtype); byte += FH_CACHE_LINE)
-                fetch_soon(right, band.ahead + byte);
-            add_term(&tile, rows, false, band.left + term * TILE_ROWS, dtype, right);
+                fetch_soon(b, band.ahead + byte);
+            add_k_step(&tile, rows, false, band.a + k * TILE_ROWS, dtype, b);
         }
         if (band.is_last)
             add_to_totals((struct fh_totals){band.totals.data + column, band.totals.pitch,
@@ -135,46 +136,47 @@ FH_TEMPLATE void sweep_band_of(int rows, aclDataType dtype, struct band band)
                           &tile, rows);
         else
             EACH_SUM(rows)
-        put_floats(chains + row * band.totals.pitch + part * FLOAT_LANES, tile.sums[row][part]);
+        put_floats(accumulators + row * band.totals.pitch + part * FLOAT_LANES,
+                   tile.sums[row][part]);
     }
 }
 
-FH_TEMPLATE void sweep_band_in(aclDataType dtype, int rows, const struct band *band)
+FH_TEMPLATE void axpy_band_in(aclDataType dtype, int rows, const struct band *band)
 {
-    WITH_TILE_ROWS(sweep_band_of, rows, dtype, *band);
+    WITH_TILE_ROWS(axpy_band_of, rows, dtype, *band);
 }
 
-static __attribute__((noinline)) void sweep_band(aclDataType dtype, int rows,
-                                                 const struct band *band)
+static __attribute__((noinline)) void axpy_band(aclDataType dtype, int rows,
+                                                const struct band *band)
 {
-    WITH_FLOAT_DTYPE(sweep_band_in, dtype, rows, band);
+    WITH_FLOAT_DTYPE(axpy_band_in, dtype, rows, band);
 }
 
-static void sweep(struct fh_totals totals, float *chains, int rows, const float *left,
-                  const struct fh_lines *right, struct fh_section section)
+static void gemv_axpy(struct fh_totals totals, float *accumulators, int rows, const float *a,
+                      const struct fh_lines *b, struct fh_k_block k_block)
 {
-    /* As many long rows as the processor follows at once, or of short ones what the cache holds. */
-    int most = (int)fh_max(8, 16 * FH_KIB / (right->count * right->line_stride));
-    struct band band = {.columns = right->count,
-                        .term_pitch = section.chains * right->depth_stride};
-    for (int chain = 0; chain < section.chains && chain < section.depth;
-         chain++, totals.is_empty = false) {
-        int length = (int)fh_divide_up(section.depth - chain, section.chains);
+    /* A band has as many long rows of B as the prefetcher follows, or as many short ones as the
+     * cache holds. */
+    int most = (int)fh_max(8, 16 * FH_KIB / (b->count * b->line_stride));
+    struct band band = {.columns = b->count, .k_pitch = k_block.accumulators * b->k_stride};
+    for (int accumulator = 0; accumulator < k_block.accumulators && accumulator < k_block.k_size;
+         accumulator++, totals.is_empty = false) {
+        int length = (int)fh_divide_up(k_block.k_size - accumulator, k_block.accumulators);
         for (int done = 0; done < length; done += most) {
-            band.terms = (int)fh_min(most, length - done);
+            band.k_steps = (int)fh_min(most, length - done);
             band.is_first = done == 0;
-            band.is_last = done + band.terms == length;
-            band.right = right->data + chain * right->depth_stride + done * band.term_pitch;
-            band.ahead = band.is_last && section.chains > 1
-                             ? right->depth_stride - done * band.term_pitch
-                             : band.terms * band.term_pitch;
+            band.is_last = done + band.k_steps == length;
+            band.b = b->data + accumulator * b->k_stride + done * band.k_pitch;
+            band.ahead = band.is_last && k_block.accumulators > 1
+                             ? b->k_stride - done * band.k_pitch
+                             : band.k_steps * band.k_pitch;
             for (int row = 0; row < rows; row += TILE_ROWS) {
                 band.totals = (struct fh_totals){totals.data + row * totals.pitch, totals.pitch,
                                                  totals.is_empty};
-                band.chains = chains + row * totals.pitch;
-                band.left = left + row / TILE_ROWS * fh_panel_floats(section, TILE_ROWS) +
-                            chain * fh_chain_pitch(section, TILE_ROWS) + done * TILE_ROWS;
-                sweep_band(right->dtype, rows - row, &band);
+                band.accumulators = accumulators + row * totals.pitch;
+                band.a = a + row / TILE_ROWS * fh_panel_floats(k_block, TILE_ROWS) +
+                         accumulator * fh_accumulator_pitch(k_block, TILE_ROWS) + done * TILE_ROWS;
+                axpy_band(b->dtype, rows - row, &band);
             }
         }
     }

@@ -13,7 +13,7 @@ extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
 extern const struct fh_convolution_kernels OF_ISA(convolutions);
 extern const struct fh_line_kernels OF_ISA(lines);
-extern const struct fh_matmul_kernels OF_ISA(products);
+extern const struct fh_matmul_kernels OF_ISA(matmul);
 extern const struct fh_attention_kernels OF_ISA(attention);
 
 const struct fh_kernels OF_ISA(kernels) = {
@@ -27,7 +27,7 @@ const struct fh_kernels OF_ISA(kernels) = {
     .conversions = &OF_ISA(conversions),
     .convolutions = &OF_ISA(convolutions),
     .lines = &OF_ISA(lines),
-    .matmul = &OF_ISA(products),
+    .matmul = &OF_ISA(matmul),
     .attention = &OF_ISA(attention),
     .prepare_spacing = prepare_spacing,
     .gather = gather,

@@ -1,5 +1,4 @@
-/* A product is cut into blocks of its output, each of which one thread makes in its scratch memory.
- */
+/* A matmul is cut into blocks of C. One thread computes each block, in its scratch memory. */
 #pragma once
 
 #include "backend/matrices.h"
@@ -26,7 +25,8 @@ static inline char *fh_cell_of(const struct fh_matmul_block *block, const struct
            (row * matrix->row_stride + column * matrix->column_stride) * view->width;
 }
 
-/* How to make a block, and the sizes that suit that. */
+/* A function that computes a block, with the largest block that it takes and the multiples that
+ * it prefers. */
 struct fh_matmul_method {
     void (*multiply)(const struct fh_matmul_block *block, char *scratch);
     int64_t most_rows, most_columns;
@@ -40,8 +40,8 @@ struct fh_dense_rows {
     int64_t pitch;
 };
 
-/* Between those and the part of a matrix that starts at `corner`, in any layout and dtype. The
- * elements pass through the product's own dtype. */
+/* These copy between dense rows and the part of a matrix that starts at `corner`, in any layout
+ * and dtype. Elements are rounded to the matmul's dtype on the way. */
 void fh_read_rows(struct fh_dense_rows to, const struct fh_step *step, struct fh_matrix part,
                   const char *corner);
 void fh_write_rows(const struct fh_step *step, struct fh_matrix part, char *corner,

@@ -2,7 +2,7 @@
 
 #include "cpu/machine/machine.h"
 
-/* A complex number takes two places. */
+/* A complex number takes two elements of a row. */
 enum {
     SIDE = FH_DENSE_SIDE / 2,
     BUFFER_BYTES = FH_DENSE_SIDE * FH_DENSE_SIDE * 8 + FH_BUFFER_SLACK
@@ -15,13 +15,13 @@ static struct fh_matrix part_of(struct fh_matrix matrix, int64_t rows, int64_t c
     return matrix;
 }
 
-/* Follows each row with itself times i, so that the left factor's parts multiply as reals. */
-static void add_turned_rows(double *right, int64_t rows, int64_t columns)
+/* Follows each row of B with that row times i, so that a real kernel gives the complex result. */
+static void add_rows_times_i(double *b, int64_t rows, int64_t columns)
 {
-    for (; rows > 0; rows--, right += 2 * FH_DENSE_SIDE)
+    for (; rows > 0; rows--, b += 2 * FH_DENSE_SIDE)
         for (int64_t i = 0; i < 2 * columns; i += 2) {
-            right[FH_DENSE_SIDE + i] = -right[i + 1];
-            right[FH_DENSE_SIDE + i + 1] = right[i];
+            b[FH_DENSE_SIDE + i] = -b[i + 1];
+            b[FH_DENSE_SIDE + i + 1] = b[i];
         }
 }
 
@@ -45,19 +45,19 @@ static void multiply(const struct fh_matmul_block *block, char *scratch)
     memset(a.data, 0, used);
     memset(b.data, 0, (size_t)(fh_min(most, m->a.columns) * b.pitch));
     for (int64_t done = 0; done < m->a.columns; done += most) {
-        int64_t depth = fh_min(most, m->a.columns - done);
-        fh_read_rows(a, block->step, part_of(m->a, block->rows, depth),
+        int64_t k_size = fh_min(most, m->a.columns - done);
+        fh_read_rows(a, block->step, part_of(m->a, block->rows, k_size),
                      fh_cell_of(block, &m->a, block->row, done));
-        fh_read_rows(b, block->step, part_of(m->b, depth, block->columns),
+        fh_read_rows(b, block->step, part_of(m->b, k_size, block->columns),
                      fh_cell_of(block, &m->b, done, block->column));
         if (parts == 2)
-            add_turned_rows((double *)b.data, depth, block->columns);
+            add_rows_times_i((double *)b.data, k_size, block->columns);
         fh_machine.kernels->matmul->dense[type](c.data, a.data, b.data, (int)block->rows,
-                                                (int)block->columns * parts, (int)depth * parts);
+                                                (int)block->columns * parts, (int)k_size * parts);
     }
     fh_write_rows(block->step, part_of(m->c, block->rows, block->columns),
                   fh_cell_of(block, &m->c, block->row, block->column), c);
 }
 
-const struct fh_matmul_method fh_dense_way = {multiply, FH_DENSE_SIDE, SIDE, FH_DENSE_ROWS,
-                                              FH_DENSE_COLUMNS};
+const struct fh_matmul_method fh_dense_method = {multiply, FH_DENSE_SIDE, SIDE, FH_DENSE_ROWS,
+                                                 FH_DENSE_COLUMNS};

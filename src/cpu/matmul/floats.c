@@ -2,45 +2,45 @@
 
 #include "cpu/machine/machine.h"
 #include "cpu/machine/scratch.h"
-#include "cpu/matmul/factors.h"
+#include "cpu/matmul/inputs.h"
 
 /* The parts of the scratch memory, in floats. */
 enum {
     MOST_ROWS = 516,
-    PANEL_FLOATS = FH_LONGEST_SECTION + 64, /* for each line, with the chains' gaps */
-    LEFT_FLOATS = MOST_ROWS * PANEL_FLOATS,
-    RIGHT_FLOATS = 128 * PANEL_FLOATS,
-    ROOM_FLOATS = 32 * PANEL_FLOATS,
-    TOTAL_FLOATS = FH_SCRATCH_BYTES / sizeof(float) - LEFT_FLOATS - RIGHT_FLOATS - ROOM_FLOATS,
-    /* More rows are worth packing the right factor for. */
-    MOST_SWEPT_ROWS = 24,
+    PANEL_FLOATS = FH_MAX_K_BLOCK + 64, /* for each line, with the gaps between accumulators */
+    A_FLOATS = MOST_ROWS * PANEL_FLOATS,
+    B_FLOATS = 128 * PANEL_FLOATS,
+    BUFFER_FLOATS = 32 * PANEL_FLOATS,
+    TOTAL_FLOATS = FH_SCRATCH_BYTES / sizeof(float) - A_FLOATS - B_FLOATS - BUFFER_FLOATS,
+    /* With more rows than this, packing B pays for itself. */
+    MOST_AXPY_ROWS = 24,
     STRIP_COLUMNS = 128,
 };
 
 struct job {
     const struct fh_matmul_block *block;
     const struct fh_matmul_kernels *kernels;
-    struct fh_factor left, right;
-    int64_t depth;
-    struct fh_section section; /* all but the last are like this */
-    float *left_panels, *right_panels, *room;
+    struct fh_matmul_input a, b;
+    int64_t k_size;
+    struct fh_k_block k_block; /* the size of every K block but the last */
+    float *a_panels, *b_panels, *buffer;
     struct fh_totals totals;
-    struct fh_ending ending;
+    struct fh_epilogue epilogue;
 };
 
-static struct fh_section first_section(int64_t depth, bool is_paired)
+static struct fh_k_block first_k_block(int64_t k_size, bool is_paired)
 {
-    int64_t longest = is_paired ? 2 * FH_LONGEST_SECTION : FH_LONGEST_SECTION;
-    return (struct fh_section){
-        (int)fh_round_up(fh_divide_up(depth, fh_divide_up(depth, longest)), FH_CHAINS),
-        is_paired || depth < FH_SHORTEST_CHAINED ? 1 : FH_CHAINS, is_paired};
+    int64_t longest = is_paired ? 2 * FH_MAX_K_BLOCK : FH_MAX_K_BLOCK;
+    return (struct fh_k_block){
+        (int)fh_round_up(fh_divide_up(k_size, fh_divide_up(k_size, longest)), FH_ACCUMULATORS),
+        is_paired || k_size < FH_MIN_INTERLEAVED_K ? 1 : FH_ACCUMULATORS, is_paired};
 }
 
-static struct fh_section section_at(const struct job *job, int64_t start)
+static struct fh_k_block k_block_at(const struct job *job, int64_t start)
 {
-    struct fh_section section = job->section;
-    section.depth = (int)fh_min(section.depth, job->depth - start);
-    return section;
+    struct fh_k_block k_block = job->k_block;
+    k_block.k_size = (int)fh_min(k_block.k_size, job->k_size - start);
+    return k_block;
 }
 
 static struct fh_cells cells_of(const struct fh_matmul_block *block, const struct fh_matrix *matrix)
@@ -61,71 +61,73 @@ static struct job begin(const struct fh_matmul_block *block, char *scratch, bool
     const struct fh_matrices *m = block->matrices;
     struct job job = {block,
                       fh_machine.kernels->matmul,
-                      fh_left_factor(block),
-                      fh_right_factor(block),
+                      fh_input_a(block),
+                      fh_input_b(block),
                       m->a.columns,
-                      first_section(m->a.columns, is_paired),
-                      .left_panels = (float *)scratch};
-    job.right_panels = job.left_panels + LEFT_FLOATS;
-    job.room = job.right_panels + RIGHT_FLOATS;
-    job.totals = (struct fh_totals){job.room + ROOM_FLOATS, pitch_for(block->columns), true};
-    job.ending = (struct fh_ending){cells_of(block, &m->c), .scale = block->step->matmul.scale};
-    if (m->addend.operand)
-        job.ending.addend = cells_of(block, &m->addend);
+                      first_k_block(m->a.columns, is_paired),
+                      .a_panels = (float *)scratch};
+    job.b_panels = job.a_panels + A_FLOATS;
+    job.buffer = job.b_panels + B_FLOATS;
+    job.totals = (struct fh_totals){job.buffer + BUFFER_FLOATS, pitch_for(block->columns), true};
+    job.epilogue = (struct fh_epilogue){cells_of(block, &m->c), .scale = block->step->matmul.scale};
+    if (m->bias.operand)
+        job.epilogue.bias = cells_of(block, &m->bias);
     return job;
 }
 
-static void end(const struct job *job, struct fh_totals totals, struct fh_range rows,
-                struct fh_range columns)
+static void apply_epilogue(const struct job *job, struct fh_totals totals, struct fh_range rows,
+                           struct fh_range columns)
 {
-    struct fh_ending ending = job->ending;
-    ending.out.data +=
-        rows.begin * ending.out.row_stride + columns.begin * ending.out.column_stride;
-    if (ending.addend.data)
-        ending.addend.data +=
-            rows.begin * ending.addend.row_stride + columns.begin * ending.addend.column_stride;
-    job->kernels->end(&ending, totals, rows.end - rows.begin, columns.end - columns.begin);
+    struct fh_epilogue epilogue = job->epilogue;
+    epilogue.out.data +=
+        rows.begin * epilogue.out.row_stride + columns.begin * epilogue.out.column_stride;
+    if (epilogue.bias.data)
+        epilogue.bias.data +=
+            rows.begin * epilogue.bias.row_stride + columns.begin * epilogue.bias.column_stride;
+    job->kernels->apply_epilogue(&epilogue, totals, rows.end - rows.begin,
+                                 columns.end - columns.begin);
 }
 
-static void end_all(const struct job *job, int64_t columns)
+static void apply_epilogue_to_all(const struct job *job, int64_t columns)
 {
-    end(job, job->totals, (struct fh_range){0, job->block->rows}, (struct fh_range){0, columns});
+    apply_epilogue(job, job->totals, (struct fh_range){0, job->block->rows},
+                   (struct fh_range){0, columns});
 }
 
-static void pack_left(const struct job *job, int64_t start, struct fh_section section)
+static void pack_a(const struct job *job, int64_t start, struct fh_k_block k_block)
 {
-    job->left.pack(&job->left, job->left_panels, job->kernels->tile_rows,
-                   (struct fh_range){0, job->block->rows}, start, section, job->room);
+    job->a.pack(&job->a, job->a_panels, job->kernels->tile_rows,
+                (struct fh_range){0, job->block->rows}, start, k_block, job->buffer);
 }
 
-/* One section of some columns, which stay in the core's cache while every row passes. */
-static void multiply_packed(const struct job *job, int64_t start, struct fh_section section,
+/* One K block of some columns. Their packed B stays in the core's cache while every panel of A
+ * passes over it. */
+static void multiply_packed(const struct job *job, int64_t start, struct fh_k_block k_block,
                             struct fh_range columns)
 {
     int height = job->kernels->tile_rows, width = job->kernels->tile_columns;
-    int64_t left_floats = fh_panel_floats(section, height),
-            right_floats = fh_panel_floats(section, width);
-    bool is_first = start == 0, is_last = start + section.depth == job->depth;
-    job->right.pack(&job->right, job->right_panels, width, columns, start, section, job->room);
-    const float *left = job->left_panels;
-    for (int64_t row = 0; row < job->block->rows; row += height, left += left_floats) {
+    int64_t a_floats = fh_panel_floats(k_block, height), b_floats = fh_panel_floats(k_block, width);
+    bool is_first = start == 0, is_last = start + k_block.k_size == job->k_size;
+    job->b.pack(&job->b, job->b_panels, width, columns, start, k_block, job->buffer);
+    const float *a = job->a_panels;
+    for (int64_t row = 0; row < job->block->rows; row += height, a += a_floats) {
         struct fh_range rows = {row, fh_min(row + height, job->block->rows)};
-        /* A strip ends at once, while it is in the level 1 cache. */
+        /* A strip gets its epilogue at once, while it is in the level 1 cache. */
         for (int64_t first = columns.begin; first < columns.end; first += STRIP_COLUMNS) {
             struct fh_range strip = {first, fh_min(first + STRIP_COLUMNS, columns.end)};
-            /* A sum of one section needs no place of its own. */
+            /* With a single K block, no totals need to be kept for later. */
             struct fh_totals totals =
                 is_first && is_last
-                    ? (struct fh_totals){job->room, pitch_for(STRIP_COLUMNS), true}
+                    ? (struct fh_totals){job->buffer, pitch_for(STRIP_COLUMNS), true}
                     : (struct fh_totals){job->totals.data + row * job->totals.pitch + first,
                                          job->totals.pitch, is_first};
             struct fh_totals tile = totals;
-            const float *right = job->right_panels + (first - columns.begin) / width * right_floats;
+            const float *b = job->b_panels + (first - columns.begin) / width * b_floats;
             for (int64_t column = first; column < strip.end;
-                 column += width, right += right_floats, tile.data += width)
-                job->kernels->tile(tile, (int)(rows.end - row), left, right, section);
+                 column += width, b += b_floats, tile.data += width)
+                job->kernels->microkernel(tile, (int)(rows.end - row), a, b, k_block);
             if (is_last)
-                end(job, totals, rows, strip);
+                apply_epilogue(job, totals, rows, strip);
         }
     }
 }
@@ -133,16 +135,16 @@ static void multiply_packed(const struct job *job, int64_t start, struct fh_sect
 static void multiply_in_tiles(const struct job *job)
 {
     int width = job->kernels->tile_columns;
-    int64_t room =
-        fh_min(RIGHT_FLOATS, fh_machine.core_cache_bytes * 9 / 16 / (int64_t)sizeof(float));
-    int64_t panels = fh_max(1, room / fh_panel_floats(job->section, width));
-    /* With few rows nothing is used often, and the level 1 cache is quicker. */
+    int64_t cached =
+        fh_min(B_FLOATS, fh_machine.core_cache_bytes * 9 / 16 / (int64_t)sizeof(float));
+    int64_t panels = fh_max(1, cached / fh_panel_floats(job->k_block, width));
+    /* With few rows B is hardly reused, so pack only one panel, which fits the level 1 cache. */
     int64_t step = width * (job->block->rows <= job->kernels->tile_rows ? 1 : panels);
-    for (int64_t start = 0; start < job->depth; start += job->section.depth) {
-        struct fh_section section = section_at(job, start);
-        pack_left(job, start, section);
+    for (int64_t start = 0; start < job->k_size; start += job->k_block.k_size) {
+        struct fh_k_block k_block = k_block_at(job, start);
+        pack_a(job, start, k_block);
         for (int64_t column = 0; column < job->block->columns; column += step)
-            multiply_packed(job, start, section,
+            multiply_packed(job, start, k_block,
                             (struct fh_range){column, fh_min(column + step, job->block->columns)});
     }
 }
@@ -159,62 +161,62 @@ static void by_paired_tiles(const struct fh_matmul_block *block, char *scratch)
     multiply_in_tiles(&job);
 }
 
-static void by_sweeps(const struct fh_matmul_block *block, char *scratch)
+static void by_gemv_axpy(const struct fh_matmul_block *block, char *scratch)
 {
     struct job job = begin(block, scratch, false);
-    struct fh_range swept = {0, block->columns - block->columns % job.kernels->tile_columns},
-                    rest = {swept.end, block->columns};
-    for (int64_t start = 0; start < job.depth;
-         start += job.section.depth, job.totals.is_empty = false) {
-        struct fh_section section = section_at(&job, start);
-        struct fh_lines right = fh_lines_of(&job.right, swept, start);
-        pack_left(&job, start, section);
-        if (swept.end > 0)
-            job.kernels->sweep(job.totals, job.right_panels, (int)block->rows, job.left_panels,
-                               &right, section);
+    struct fh_range whole_tiles = {0, block->columns - block->columns % job.kernels->tile_columns},
+                    rest = {whole_tiles.end, block->columns};
+    for (int64_t start = 0; start < job.k_size;
+         start += job.k_block.k_size, job.totals.is_empty = false) {
+        struct fh_k_block k_block = k_block_at(&job, start);
+        struct fh_lines b = fh_lines_of(&job.b, whole_tiles, start);
+        pack_a(&job, start, k_block);
+        if (whole_tiles.end > 0)
+            job.kernels->gemv_axpy(job.totals, job.b_panels, (int)block->rows, job.a_panels, &b,
+                                   k_block);
         if (rest.begin < rest.end)
-            multiply_packed(&job, start, section, rest);
+            multiply_packed(&job, start, k_block, rest);
     }
-    end_all(&job, swept.end);
+    apply_epilogue_to_all(&job, whole_tiles.end);
 }
 
-/* The kernels read on to a whole step, where widening may have left its slack. */
-static void widen_left(const struct job *job, int64_t pitch, int64_t start, int64_t depth)
+/* Converts A's rows to floats, and pads them with the zeros that the kernels' last step reads. */
+static void widen_a(const struct job *job, int64_t pitch, int64_t start, int64_t k_size)
 {
     int64_t rows = job->block->rows;
-    fh_widen_lines(&job->left, job->left_panels, pitch, (struct fh_range){0, rows}, start, depth);
+    fh_widen_lines(&job->a, job->a_panels, pitch, (struct fh_range){0, rows}, start, k_size);
     for (int64_t row = 0; row < rows; row++)
-        memset(job->left_panels + row * pitch + depth, 0,
-               (size_t)(fh_round_up(depth, 32) - depth) * sizeof(float));
+        memset(job->a_panels + row * pitch + k_size, 0,
+               (size_t)(fh_round_up(k_size, 32) - k_size) * sizeof(float));
 }
 
-/* As many sections at once as keep the rows in the level 1 cache. */
-static void by_dots(const struct fh_matmul_block *block, char *scratch)
+/* Each call takes as many K blocks as keep the rows of A in the level 1 cache. */
+static void by_gemv_dot(const struct fh_matmul_block *block, char *scratch)
 {
     struct job job = begin(block, scratch, false);
-    int64_t span = fh_max(1, FH_DOT_FLOATS / FH_LONGEST_SECTION / block->rows) * job.section.depth,
+    int64_t span = fh_max(1, FH_DOT_FLOATS / FH_MAX_K_BLOCK / block->rows) * job.k_block.k_size,
             pitch = pitch_for(span);
-    for (int64_t start = 0; start < job.depth; start += span, job.totals.is_empty = false) {
-        int64_t depth = fh_min(span, job.depth - start);
-        struct fh_lines right =
-            fh_lines_of(&job.right, (struct fh_range){0, block->columns}, start);
-        widen_left(&job, pitch, start, depth);
-        job.kernels->dot(job.totals, (int)block->rows, job.left_panels, pitch, &right, (int)depth,
-                         job.section.depth);
+    for (int64_t start = 0; start < job.k_size; start += span, job.totals.is_empty = false) {
+        int64_t k_size = fh_min(span, job.k_size - start);
+        struct fh_lines b = fh_lines_of(&job.b, (struct fh_range){0, block->columns}, start);
+        widen_a(&job, pitch, start, k_size);
+        job.kernels->gemv_dot(job.totals, (int)block->rows, job.a_panels, pitch, &b, (int)k_size,
+                              job.k_block.k_size);
     }
-    end_all(&job, block->columns);
+    apply_epilogue_to_all(&job, block->columns);
 }
 
-static void by_turns(const struct fh_matmul_block *block, char *scratch)
+static void by_gemv_transposing(const struct fh_matmul_block *block, char *scratch)
 {
     struct job job = begin(block, scratch, false);
-    int64_t pitch = pitch_for(job.depth), rows = block->rows == 1 ? 1 : FH_MOST_TURNED_ROWS;
-    struct fh_lines right = fh_lines_of(&job.right, (struct fh_range){0, block->columns}, 0);
-    widen_left(&job, pitch, 0, job.depth);
-    memset(job.left_panels + block->rows * pitch, 0,
+    int64_t pitch = pitch_for(job.k_size), rows = block->rows == 1 ? 1 : FH_MOST_TRANSPOSING_ROWS;
+    struct fh_lines b = fh_lines_of(&job.b, (struct fh_range){0, block->columns}, 0);
+    widen_a(&job, pitch, 0, job.k_size);
+    memset(job.a_panels + block->rows * pitch, 0,
            (size_t)((rows - block->rows) * pitch) * sizeof(float));
-    job.kernels->turn(job.totals, (int)block->rows, job.left_panels, pitch, &right, (int)job.depth);
-    end_all(&job, block->columns);
+    job.kernels->gemv_transposing(job.totals, (int)block->rows, job.a_panels, pitch, &b,
+                                  (int)job.k_size);
+    apply_epilogue_to_all(&job, block->columns);
 }
 
 static bool has_plain_pairs(const struct fh_step *step, struct fh_matrix matrix)
@@ -223,22 +225,22 @@ static bool has_plain_pairs(const struct fh_step *step, struct fh_matrix matrix)
            (fh_has_plain_rows(step, matrix) || fh_has_plain_rows(step, fh_transposed(matrix)));
 }
 
-struct fh_matmul_method fh_way_for_floats(const struct fh_step *step,
-                                          const struct fh_matrices *matrices)
+struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
+                                             const struct fh_matrices *matrices)
 {
     const struct fh_matmul_kernels *kernels = fh_machine.kernels->matmul;
-    int64_t rows = matrices->c.rows, depth = matrices->a.columns;
+    int64_t rows = matrices->c.rows, k_size = matrices->a.columns;
     int height = kernels->tile_rows, width = kernels->tile_columns;
-    if (rows <= FH_MOST_DOT_ROWS && depth >= FH_SHORTEST_CHAINED &&
+    if (rows <= FH_MOST_DOT_ROWS && k_size >= FH_MIN_INTERLEAVED_K &&
         (fh_has_plain_rows(step, fh_transposed(matrices->b)) ||
          fh_has_plain_weights(step, fh_transposed(matrices->b))))
-        return (struct fh_matmul_method){by_dots, rows, 8192, rows, 32};
-    if (rows <= FH_MOST_TURNED_ROWS && fh_has_plain_rows(step, fh_transposed(matrices->b)))
-        return (struct fh_matmul_method){by_turns, rows, 2048, rows, 32};
-    /* The chains of a sweep's columns stay in the level 1 cache. */
-    if (rows <= MOST_SWEPT_ROWS && fh_has_plain_rows(step, matrices->b) &&
+        return (struct fh_matmul_method){by_gemv_dot, rows, 8192, rows, 32};
+    if (rows <= FH_MOST_TRANSPOSING_ROWS && fh_has_plain_rows(step, fh_transposed(matrices->b)))
+        return (struct fh_matmul_method){by_gemv_transposing, rows, 2048, rows, 32};
+    /* These widths keep the accumulators in the level 1 cache. */
+    if (rows <= MOST_AXPY_ROWS && fh_has_plain_rows(step, matrices->b) &&
         matrices->b.columns >= width)
-        return (struct fh_matmul_method){by_sweeps, rows,
+        return (struct fh_matmul_method){by_gemv_axpy, rows,
                                          rows <= 2   ? 4096
                                          : rows <= 8 ? 1024
                                                      : 512,
@@ -246,7 +248,7 @@ struct fh_matmul_method fh_way_for_floats(const struct fh_step *step,
     bool is_paired = rows > FH_MOST_DOT_ROWS && kernels->has_pairs && fh_machine.uses_bf16 &&
                      has_plain_pairs(step, matrices->a) && has_plain_pairs(step, matrices->b);
     int64_t kept_rows = fh_round_up(fh_min(rows, MOST_ROWS), height);
-    int64_t columns = depth <= first_section(depth, is_paired).depth
+    int64_t columns = k_size <= first_k_block(k_size, is_paired).k_size
                           ? INT32_MAX
                           : (TOTAL_FLOATS / kept_rows - 16) / 32 * 32;
     return (struct fh_matmul_method){is_paired ? by_paired_tiles : by_tiles, MOST_ROWS, columns,

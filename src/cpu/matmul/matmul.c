@@ -1,14 +1,15 @@
-/* Matrix products: choosing a way, and sharing out its blocks. No choice here changes a bit. */
+/* Matmul: choosing a method, and sharing blocks of C among threads. The order of summation does
+ * not depend on the blocks. */
 #include "cpu/machine/parallel.h"
 #include "cpu/machine/scratch.h"
 #include "cpu/matmul/dense.h"
 #include "cpu/matmul/floats.h"
 #include "cpu/step.h"
 
-struct product_job {
+struct matmul_job {
     const struct fh_step *step;
     struct fh_matrices matrices;
-    struct fh_matmul_method way;
+    struct fh_matmul_method method;
     int64_t down, across; /* blocks in a matrix */
 };
 
@@ -28,35 +29,35 @@ static int64_t start_of(int64_t block, int64_t blocks, int64_t size, int64_t uni
 
 static void multiply_blocks(void *data, int64_t begin, int64_t end)
 {
-    const struct product_job *job = data;
+    const struct matmul_job *job = data;
     const struct fh_matrix *c = &job->matrices.c;
     char *scratch = fh_borrow_scratch();
     for (int64_t i = begin; i < end; i++) {
         int64_t down = i / job->across % job->down, across = i % job->across;
         struct fh_matmul_block block = {
             job->step, &job->matrices, i / job->across / job->down,
-            .row = start_of(down, job->down, c->rows, job->way.row_unit),
-            .column = start_of(across, job->across, c->columns, job->way.column_unit)};
-        block.rows = start_of(down + 1, job->down, c->rows, job->way.row_unit) - block.row;
+            .row = start_of(down, job->down, c->rows, job->method.row_unit),
+            .column = start_of(across, job->across, c->columns, job->method.column_unit)};
+        block.rows = start_of(down + 1, job->down, c->rows, job->method.row_unit) - block.row;
         block.columns =
-            start_of(across + 1, job->across, c->columns, job->way.column_unit) - block.column;
-        job->way.multiply(&block, scratch);
+            start_of(across + 1, job->across, c->columns, job->method.column_unit) - block.column;
+        job->method.multiply(&block, scratch);
     }
     fh_return_scratch(scratch);
 }
 
-/* Each block packs its parts of both factors, so the longer side is cut until every thread has
- * about as many. Returns how many there are. */
-static int64_t cut_blocks(struct product_job *job, int threads)
+/* Cuts C until every thread has about as many blocks, and returns their number. Each block packs
+ * its own parts of A and B, so the longer side is cut first. */
+static int64_t cut_blocks(struct matmul_job *job, int threads)
 {
     const struct fh_matrix *c = &job->matrices.c;
-    const struct fh_matmul_method *way = &job->way;
-    job->down = fh_divide_up(c->rows, way->most_rows);
-    job->across = fh_divide_up(c->columns, way->most_columns);
+    const struct fh_matmul_method *method = &job->method;
+    job->down = fh_divide_up(c->rows, method->most_rows);
+    job->across = fh_divide_up(c->columns, method->most_columns);
     for (;;) {
         int64_t count = fh_layout_count(&job->matrices.batch) * job->down * job->across;
-        bool cuts_rows = job->down < fh_divide_up(c->rows, way->row_unit),
-             cuts_columns = job->across < fh_divide_up(c->columns, way->column_unit);
+        bool cuts_rows = job->down < fh_divide_up(c->rows, method->row_unit),
+             cuts_columns = job->across < fh_divide_up(c->columns, method->column_unit);
         if (-count % threads + threads <= count / 16 || count % threads == 0 ||
             (!cuts_rows && !cuts_columns))
             return count;
@@ -69,14 +70,15 @@ static int64_t cut_blocks(struct product_job *job, int threads)
 static void multiply(const struct fh_step *step)
 {
     enum { FEW = 12 };
-    struct product_job job; /* not cleared: it is large */
+    struct matmul_job job; /* not cleared: it is large */
     struct fh_matrices *m = &job.matrices;
     job.step = step;
     fh_find_matrices(step, m);
-    /* The kernels' vectors run along the columns. */
+    /* The kernels' vectors run along the columns, so transpose a C that has few. */
     if (m->c.columns <= FEW && m->c.columns < m->c.rows)
         fh_transpose_matrices(m);
-    job.way = fh_dtype_in(step->matmul.dtype, FH_FLT) ? fh_way_for_floats(step, m) : fh_dense_way;
+    job.method =
+        fh_dtype_in(step->matmul.dtype, FH_FLT) ? fh_method_for_floats(step, m) : fh_dense_method;
     int threads = fh_threads_for(cost(step));
     fh_parallel_for(cut_blocks(&job, threads), threads, multiply_blocks, &job);
 }

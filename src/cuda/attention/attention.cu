@@ -1,4 +1,4 @@
-/* Attention: a thread for some columns of a row, with a softmax that is corrected as it goes. */
+/* Attention with an online softmax, as in FlashAttention. A thread computes 16 columns of a row. */
 #include <cfloat>
 
 #include "cuda/numbers.cuh"
@@ -17,12 +17,12 @@ constexpr int COLUMNS = 16;
 struct attention_kernel {
     fh_attention attention;
     fh_attention_rows own;
-    int64_t dims[FH_ATTENTION_RANK], keys, depth;
+    int64_t dims[FH_ATTENTION_RANK], keys, head_size;
 
     static FH_DEVICE float read(const fh_head_rows &rows, fh_row_place at, int64_t column)
     {
         return fh_load_number(rows.dtype,
-                              fh_row_at(&rows, at) + column * rows.strides[FH_DEPTH_AXIS])
+                              fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS])
             .single;
     }
 
@@ -30,24 +30,25 @@ struct attention_kernel {
                                 float value)
     {
         if (rows.data)
-            fh_store_number(rows.dtype, fh_row_at(&rows, at) + column * rows.strides[FH_DEPTH_AXIS],
+            fh_store_number(rows.dtype,
+                            fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS],
                             fh_single_number(value));
     }
 
     FH_DEVICE float score(fh_row_place at, fh_row_place key) const
     {
-        float term = own.bias.data ? read(own.bias, at, key.row) * attention.bias_scale : 0,
+        float offset = own.bias.data ? read(own.bias, at, key.row) * attention.bias_scale : 0,
               sum = 0;
-        if (term == -INFINITY || (own.mask.data && fh_row_at(&own.mask, at)[key.row]))
+        if (offset == -INFINITY || (own.mask.data && fh_row_at(&own.mask, at)[key.row]))
             return -INFINITY;
-        for (int64_t i = 0; i < depth; i++)
+        for (int64_t i = 0; i < head_size; i++)
             sum = fmaf(read(own.query, at, i), read(own.key, key, i), sum);
-        return fmaf(sum, attention.scale, term);
+        return fmaf(sum, attention.scale, offset);
     }
 
     FH_DEVICE void run(place here) const
     {
-        int64_t parts = (dims[FH_DEPTH_AXIS] + COLUMNS - 1) / COLUMNS, row = here.item() / parts;
+        int64_t parts = (dims[FH_COLUMN_AXIS] + COLUMNS - 1) / COLUMNS, row = here.item() / parts;
         int64_t first = here.item() % parts * COLUMNS, head = row / dims[FH_ROW_AXIS],
                 group = head / dims[FH_HEAD_AXIS];
         fh_row_place at = {group / dims[FH_KEY_HEAD_AXIS], group % dims[FH_KEY_HEAD_AXIS],
@@ -56,26 +57,26 @@ struct attention_kernel {
         if (at.batch >= dims[FH_BATCH_AXIS])
             return;
         fh_range band = fh_band_of(&attention, at.row, at.row, keys);
-        float greatest = -FLT_MAX, sum = 0, totals[COLUMNS] = {};
+        float row_max = -FLT_MAX, sum = 0, totals[COLUMNS] = {};
         for (key.row = band.begin; key.row < band.end; key.row++) {
-            float x = score(at, key), earlier = greatest;
+            float x = score(at, key), earlier = row_max;
             if (x == -INFINITY)
                 continue;
-            greatest = fmaxf(greatest, x);
-            float correction = fh_exp(earlier - greatest), weight = fh_exp(x - greatest);
+            row_max = fmaxf(row_max, x);
+            float correction = fh_exp(earlier - row_max), weight = fh_exp(x - row_max);
             sum = fmaf(sum, correction, weight);
 #pragma unroll
             for (int i = 0; i < COLUMNS; i++)
-                if (first + i < dims[FH_DEPTH_AXIS])
+                if (first + i < dims[FH_COLUMN_AXIS])
                     totals[i] =
                         fmaf(weight, read(own.value, key, first + i), totals[i] * correction);
         }
 #pragma unroll
         for (int i = 0; i < COLUMNS; i++)
-            if (first + i < dims[FH_DEPTH_AXIS])
+            if (first + i < dims[FH_COLUMN_AXIS])
                 write(own.out, at, first + i, sum == 0 ? 0 : totals[i] / sum);
         if (first == 0) {
-            write(own.greatest, at, 0, greatest);
+            write(own.row_max, at, 0, row_max);
             write(own.sum, at, 0, sum);
         }
     }
@@ -95,9 +96,9 @@ int run_attention(const stream_context &context, const fh_step &step)
                                fh_attention_rows_of(&step),
                                {},
                                key.dims[FH_ROW_AXIS],
-                               key.dims[FH_DEPTH_AXIS]};
+                               key.dims[FH_COLUMN_AXIS]};
     memcpy(kernel.dims, out.dims, sizeof kernel.dims);
-    int64_t columns = out.dims[FH_DEPTH_AXIS];
+    int64_t columns = out.dims[FH_COLUMN_AXIS];
     return launch(context, blocks_for(out.count / columns * fh_divide_up(columns, COLUMNS)),
                   kernel);
 }

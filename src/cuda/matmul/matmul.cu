@@ -1,4 +1,4 @@
-/* Matrix products: cuBLAS where it can take the tensors as they are, and else a plain kernel. */
+/* Matmul: cuBLAS where it can take the tensors as they are, and else a plain kernel. */
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
@@ -13,7 +13,7 @@ namespace foothill
 namespace
 {
 
-/* It is opened when first needed, since it takes hundreds of megabytes. */
+/* cuBLAS is loaded when first needed, since it takes hundreds of megabytes. */
 struct cublas {
     cublasStatus_t (*create)(cublasHandle_t *);
     cublasStatus_t (*set_stream)(cublasHandle_t, cudaStream_t);
@@ -101,21 +101,21 @@ struct blas_operand {
 bool suits_blas(const fh_step &step, const fh_matrices &matrices, const blas_operand &c,
                 const blas_operand &a, const blas_operand &b)
 {
-    /* cuBLAS adds to what the output holds, so that must hold the addend exactly. */
-    bool holds_addend = c.view.dtype == ACL_FLOAT ||
-                        c.view.dtype == step.operands[matrices.addend.operand].view.dtype;
-    return holds_addend && a.form.lead > 0 && b.form.lead > 0 && c.form.lead > 0 &&
+    /* cuBLAS adds to what C holds, so C's dtype must hold the bias exactly. */
+    bool holds_bias = c.view.dtype == ACL_FLOAT ||
+                      c.view.dtype == step.operands[matrices.bias.operand].view.dtype;
+    return holds_bias && a.form.lead > 0 && b.form.lead > 0 && c.form.lead > 0 &&
            !c.form.is_transposed && matrices.batch.dims[0] <= INT32_MAX &&
            fh_dtype_in(a.view.dtype, FH_FLT) && b.view.dtype == a.view.dtype &&
            (c.view.dtype == a.view.dtype || c.view.dtype == ACL_FLOAT);
 }
 
-/* cuBLAS has its columns contiguous, so it is asked for the transpose, b' a'. */
+/* cuBLAS is column-major, so it is asked for the transpose, B' A'. */
 int run_on_blas(const stream_context &context, const fh_matrices &matrices, float scale,
                 const blas_operand &c, const blas_operand &a, const blas_operand &b)
 {
     const fh_layout &batch = matrices.batch;
-    const float kept = matrices.addend.operand ? 1 : 0;
+    const float kept = matrices.bias.operand ? 1 : 0;
     cublasHandle_t handle;
     FH_TRY(find_handle(context, &handle));
     for (int64_t first = 0; first < fh_layout_count(&batch); first += batch.dims[0]) {
@@ -139,21 +139,21 @@ int run_on_blas(const stream_context &context, const fh_matrices &matrices, floa
 // NOLINTEND(clang-analyzer-core.CallAndMessage)
 
 /* A thread for each element of the output. */
-template <class T> struct product_kernel {
-    typed_memory c, a, b, addend;
-    fh_matmul product;
-    fh_matrix c_shape, a_shape, b_shape, addend_shape;
+template <class T> struct matmul_kernel {
+    typed_memory c, a, b, bias;
+    fh_matmul matmul;
+    fh_matrix c_shape, a_shape, b_shape, bias_shape;
     fh_weights weights;
     offset_calculator<4> batch;
-    bool only_copies_addend;
+    bool only_copies_bias;
 
-    product_kernel(const fh_step &step, const fh_matrices &m, bool only_copies)
+    matmul_kernel(const fh_step &step, const fh_matrices &m, bool only_copies)
         : c(step.operands[0].view), a(step.operands[m.a.operand].view),
-          b(step.operands[m.b.operand].view), addend(step.operands[m.addend.operand].view),
-          product(step.matmul), c_shape(m.c), a_shape(m.a), b_shape(m.b), addend_shape(m.addend),
+          b(step.operands[m.b.operand].view), bias(step.operands[m.bias.operand].view),
+          matmul(step.matmul), c_shape(m.c), a_shape(m.a), b_shape(m.b), bias_shape(m.bias),
           weights(fh_weights_of(&step)),
           batch(m.batch, static_cast<int>(fh_min(step.operand_count, 4))),
-          only_copies_addend(only_copies)
+          only_copies_bias(only_copies)
     {
     }
 
@@ -168,26 +168,26 @@ template <class T> struct product_kernel {
             return batch.offset_of(m.operand, number) +
                    (i * m.row_stride + j * m.column_stride) * memory.width;
         };
-        int64_t left = offset(a, a_shape, row, 0), right = offset(b, b_shape, 0, column);
-        auto factor = [&](const typed_memory &memory, const fh_matrix &m, int64_t at, int64_t term,
-                          int64_t line) {
+        int64_t a_row = offset(a, a_shape, row, 0), b_column = offset(b, b_shape, 0, column);
+        auto element = [&](const typed_memory &memory, const fh_matrix &m, int64_t at, int64_t k,
+                           int64_t line) {
             if constexpr (std::is_same_v<T, float>)
                 if (weights.scales.data && m.operand == FH_MATMUL_B)
-                    return fh_weight_at(&weights, term, line);
-            return as<T>(memory.read(at, product.dtype));
+                    return fh_weight_at(&weights, k, line);
+            return as<T>(memory.read(at, matmul.dtype));
         };
         T sum{};
-        for (int64_t k = 0; k < a_shape.columns && !only_copies_addend; k++)
-            sum += factor(a, a_shape, left + k * a_shape.column_stride * a.width, k, row) *
-                   factor(b, b_shape, right + k * b_shape.row_stride * b.width, k, column);
+        for (int64_t k = 0; k < a_shape.columns && !only_copies_bias; k++)
+            sum += element(a, a_shape, a_row + k * a_shape.column_stride * a.width, k, row) *
+                   element(b, b_shape, b_column + k * b_shape.row_stride * b.width, k, column);
         if constexpr (std::is_same_v<T, float>)
-            if (addend_shape.operand) {
+            if (bias_shape.operand) {
                 float start =
-                    as<float>(addend.read(offset(addend, addend_shape, row, column), ACL_FLOAT));
-                sum = only_copies_addend ? start : fmaf(sum, product.scale, start);
+                    as<float>(bias.read(offset(bias, bias_shape, row, column), ACL_FLOAT));
+                sum = only_copies_bias ? start : fmaf(sum, matmul.scale, start);
             }
         c.write(offset(c, c_shape, row, column), number_from(sum),
-                std::is_same_v<T, float> ? c.dtype : product.dtype);
+                std::is_same_v<T, float> ? c.dtype : matmul.dtype);
     }
 };
 
@@ -200,7 +200,7 @@ int open_cublas()
     return 0;
 }
 
-int run_product(const stream_context &context, const fh_step &step)
+int run_matmul(const stream_context &context, const fh_step &step)
 {
     fh_matrices matrices;
     fh_find_matrices(&step, &matrices);
@@ -212,16 +212,16 @@ int run_product(const stream_context &context, const fh_step &step)
     if (!may_skip_predicate || !suits_blas(step, matrices, c, a, b))
         return with_computing_type(step.matmul.dtype, [&](auto type) {
             return launch(context, blocks_for(c.view.count),
-                          product_kernel<decltype(type)>(step, matrices, false));
+                          matmul_kernel<decltype(type)>(step, matrices, false));
         });
-    if (matrices.addend.operand)
+    if (matrices.bias.operand)
         FH_TRY(
-            launch(context, blocks_for(c.view.count), product_kernel<float>(step, matrices, true)));
+            launch(context, blocks_for(c.view.count), matmul_kernel<float>(step, matrices, true)));
     return run_on_blas(context, matrices, step.matmul.scale, c, a, b);
 }
 
 } // namespace
 
-const step_kernels matmul_step = {run_product, nullptr, open_cublas};
+const step_kernels matmul_step = {run_matmul, nullptr, open_cublas};
 
 } // namespace foothill

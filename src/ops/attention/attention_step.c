@@ -6,9 +6,9 @@ static fh_value with_plain_rows(struct fh_call *call, fh_value value)
         return NULL;
     value = fh_in_memory(call, value);
     const struct fh_view *view = &value->view;
-    if (view->dims[FH_DEPTH_AXIS] <= 1 || view->strides[FH_DEPTH_AXIS] == 1)
+    if (view->dims[FH_COLUMN_AXIS] <= 1 || view->strides[FH_COLUMN_AXIS] == 1)
         return value;
-    for (int axis = 0; axis < FH_DEPTH_AXIS; axis++)
+    for (int axis = 0; axis < FH_COLUMN_AXIS; axis++)
         if (view->strides[axis] == 0 && view->dims[axis] > 1)
             value = fh_slice(call, value, axis, 0, 1);
     return fh_store(call, fh_temporary(call, view->dtype, view->rank, value->view.dims), value);
@@ -29,7 +29,7 @@ void fh_store_attention(struct fh_call *call, fh_value out, struct fh_attention_
         fh_add_optional_operand(step, inputs[3], FH_READ | FH_PARTLY_USED | FH_SELECTOR);
     attention.mask =
         fh_add_optional_operand(step, inputs[4], FH_READ | FH_PARTLY_USED | FH_SELECTOR);
-    attention.greatest = fh_add_optional_operand(step, values.greatest, FH_WRITE);
+    attention.row_max = fh_add_optional_operand(step, values.row_max, FH_WRITE);
     attention.sum = fh_add_optional_operand(step, values.sum, FH_WRITE);
     step->attention = attention;
     fh_end_step(call, step);

@@ -7,7 +7,7 @@
 /* All have the axes of plan/attention.h. The last four are optional. */
 struct fh_attention_values {
     fh_value query, key, value, bias, mask;
-    fh_value greatest, sum; /* outputs */
+    fh_value row_max, sum; /* outputs */
 };
 
 /* The builder sets the positions in `attention`. */

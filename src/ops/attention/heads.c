@@ -31,28 +31,28 @@ int fh_split_heads(struct fh_call *call, fh_value *tensor, const char *layout, i
     const struct fh_view *given = &(*tensor)->view;
     int rank = (int)strcspn(layout, "_");
     FH_TRY(fh_check_rank(*tensor, rank, rank));
-    struct fh_value_data *term = fh_derive(call, *tensor);
-    int64_t *dims = term->view.dims, *strides = term->view.strides, heads = groups * each;
+    struct fh_value_data *split = fh_derive(call, *tensor);
+    int64_t *dims = split->view.dims, *strides = split->view.strides, heads = groups * each;
     for (int from = 0; from < rank; from++) {
         char letter = layout[from];
         int64_t size = given->dims[from], stride = given->count > 0 ? given->strides[from] : 0;
         if (letter == 'N' ? size != heads : letter == 'H' && size % heads != 0)
             return FH_REFUSE("%s has shape %s, which as %.*s does not have %" PRId64 " heads",
-                             term->name, fh_shape_text(*tensor).chars, rank, layout, heads);
+                             split->name, fh_shape_text(*tensor).chars, rank, layout, heads);
         int to = letter == 'B'   ? FH_BATCH_AXIS
                  : letter == 'S' ? FH_ROW_AXIS
                  : letter == 'N' ? FH_HEAD_AXIS
-                                 : FH_DEPTH_AXIS;
+                                 : FH_COLUMN_AXIS;
         dims[to] = letter == 'H' ? size / heads : size;
         strides[to] = size > 1 ? stride : 0;
         if (letter == 'H')
             strides[FH_HEAD_AXIS] = heads > 1 ? dims[to] * stride : 0;
     }
-    term->view.rank = FH_ATTENTION_RANK;
+    split->view.rank = FH_ATTENTION_RANK;
     dims[FH_KEY_HEAD_AXIS] = groups;
     dims[FH_HEAD_AXIS] = each;
     strides[FH_KEY_HEAD_AXIS] = groups > 1 ? each * strides[FH_HEAD_AXIS] : 0;
-    *tensor = term;
+    *tensor = split;
     return call->status;
 }
 
@@ -65,12 +65,12 @@ static int check_size(fh_value value, fh_value model, int axis)
                      value->view.dims[axis], model->name, model->view.dims[axis]);
 }
 
-static int check_depth(fh_value value)
+static int check_head_size(fh_value value)
 {
-    int64_t depth = value->view.dims[FH_DEPTH_AXIS];
-    if (depth < 1 || depth > FH_MOST_ATTENTION_DEPTH)
-        return FH_REFUSE("%s has heads of size %" PRId64 "; it must be 1 to %d", value->name, depth,
-                         FH_MOST_ATTENTION_DEPTH);
+    int64_t head_size = value->view.dims[FH_COLUMN_AXIS];
+    if (head_size < 1 || head_size > FH_MAX_HEAD_SIZE)
+        return FH_REFUSE("%s has heads of size %" PRId64 "; it must be 1 to %d", value->name,
+                         head_size, FH_MAX_HEAD_SIZE);
     return 0;
 }
 
@@ -83,11 +83,11 @@ int fh_split_inputs(struct fh_call *call, const struct fh_heads *heads,
     FH_TRY(fh_split_heads(call, &values->key, heads->layout, heads->groups, 1));
     FH_TRY(fh_split_heads(call, &values->value, heads->layout, heads->groups, 1));
     FH_TRY(check_size(values->key, values->query, FH_BATCH_AXIS));
-    FH_TRY(check_size(values->key, values->query, FH_DEPTH_AXIS));
+    FH_TRY(check_size(values->key, values->query, FH_COLUMN_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_BATCH_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_ROW_AXIS));
-    FH_TRY(check_depth(values->query));
-    return check_depth(values->value);
+    FH_TRY(check_head_size(values->query));
+    return check_head_size(values->value);
 }
 
 int fh_split_output(struct fh_call *call, const struct fh_heads *heads,
@@ -95,13 +95,14 @@ int fh_split_output(struct fh_call *call, const struct fh_heads *heads,
 {
     struct fh_view shape = {0};
     const int64_t *dims = values->query->view.dims;
-    int64_t count = heads->groups * heads->each, depth = values->value->view.dims[FH_DEPTH_AXIS];
+    int64_t count = heads->groups * heads->each,
+            head_size = values->value->view.dims[FH_COLUMN_AXIS];
     for (const char *letter = heads->out_layout; *letter; letter++)
         shape.dims[shape.rank++] = *letter == 'B'   ? dims[FH_BATCH_AXIS]
                                    : *letter == 'S' ? dims[FH_ROW_AXIS]
                                    : *letter == 'N' ? count
-                                   : *letter == 'D' ? depth
-                                                    : count * depth;
+                                   : *letter == 'D' ? head_size
+                                                    : count * head_size;
     FH_TRY(fh_check_same_dtype(*out, values->query));
     FH_TRY(fh_check_shape(*out, shape.rank, shape.dims));
     return fh_split_heads(call, out, heads->out_layout, heads->groups, heads->each);
@@ -126,7 +127,8 @@ int fh_split_scores(struct fh_call *call, fh_value query, int64_t keys, fh_value
     int64_t batch = of_query[FH_BATCH_AXIS],
             heads = of_query[FH_KEY_HEAD_AXIS] * of_query[FH_HEAD_AXIS];
     fh_value value = *tensor;
-    /* The first of three axes is the batch, and so is the first of two beside a single row. */
+    /* A tensor of rank 3 starts with the batch axis. So does one of rank 2, if the query has one
+     * row. */
     if (value->view.rank == 2)
         value = fh_with_axis_at(call, value, rows == 1 && value->view.dims[0] == batch);
     if (value->view.rank == 3)
@@ -147,8 +149,8 @@ int fh_split_scores(struct fh_call *call, fh_value query, int64_t keys, fh_value
                           dims[1] > 1 ? of_query[FH_HEAD_AXIS] : 1);
 }
 
-/* A band is computed without its mask, so one that hides other keys must not pass for the triangle.
- * Only the part under the scores is compared, which keeps the cost far below theirs. */
+/* The causal and band modes never read the mask, so a mask that hides other keys must be an
+ * error. Only the part that the scores cover is compared, which costs far less than they do. */
 static void require_triangle(struct fh_call *call, fh_value mask, int64_t mode, int64_t rows,
                              int64_t keys)
 {
@@ -216,5 +218,5 @@ fh_value fh_part_of_scores(struct fh_call *call, fh_value value, struct fh_range
         return value;
     if (value->view.dims[FH_ROW_AXIS] > 1)
         value = fh_slice(call, value, FH_ROW_AXIS, rows.begin, rows.end - rows.begin);
-    return fh_slice(call, value, FH_DEPTH_AXIS, keys.begin, keys.end - keys.begin);
+    return fh_slice(call, value, FH_COLUMN_AXIS, keys.begin, keys.end - keys.begin);
 }

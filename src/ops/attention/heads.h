@@ -4,15 +4,14 @@
 #include "ops/attention/attention_step.h"
 #include "ops/core/checks.h"
 
-/* A layout's letters are B for the batch, N for the heads, S for the sequence, D for the depth, and
- * H for the heads and the depth together. */
+/* A layout's letters are B for the batch, N for the heads, S for the sequence, D for the head
+ * size, and H for N and D merged. */
 struct fh_heads {
     const char *layout, *out_layout;
-    int64_t groups, each; /* the heads of the keys, and those of the query for each of them */
+    int64_t groups, each; /* key heads, and query heads for each of those */
 };
 
-/* The layout is one of the list's, which ends with NULL. `groups` may be 0, for as many as heads.
- */
+/* `allowed` lists the layouts, and ends with NULL. `groups` may be 0, for as many as `heads`. */
 int fh_find_heads(const char *layout, const char *const *allowed, const char *heads_name,
                   int64_t heads, int64_t groups, struct fh_heads *found);
 
@@ -37,8 +36,8 @@ struct fh_sparsity {
     int64_t mode, before, after;
 };
 
-/* The modes that are bands leave the mask NULL, and add steps that fail the launch unless it is the
- * triangle. So call this before any store. */
+/* Checks the mask. In the causal and band modes it sets the mask to NULL, and adds steps that
+ * fail the launch unless it is the causal triangle. So call this before any store. */
 int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
                   fh_value *mask);
 

@@ -9,7 +9,7 @@ struct inference {
     struct fh_items rows, keys; /* the lengths, if they are given */
     double scale;
     struct fh_sparsity sparsity;
-    fh_value out, logarithms;
+    fh_value out, logsumexp;
 };
 
 static int check_lengths(struct fh_items lengths, fh_value tensor)
@@ -51,17 +51,17 @@ static void attend_members(struct fh_call *call, const struct inference *own,
         part_of(call, all->value, members, keys.end),
         fh_part_of_scores(call, part_of(call, all->bias, members, -1), rows, keys),
         .mask = fh_part_of_scores(call, part_of(call, all->mask, members, -1), rows, keys)};
-    fh_value logarithms = part_of(call, own->logarithms, members, rows.end);
-    if (logarithms) {
-        part.greatest = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logarithms->view.dims);
-        part.sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logarithms->view.dims);
+    fh_value logsumexp = part_of(call, own->logsumexp, members, rows.end);
+    if (logsumexp) {
+        part.row_max = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logsumexp->view.dims);
+        part.sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logsumexp->view.dims);
     }
     struct fh_attention attention = {(float)own->scale, .bias_scale = 1};
     fh_set_band(&attention, own->sparsity, part.mask, rows.end, keys.end);
     fh_store_attention(call, part_of(call, own->out, members, rows.end), part, attention);
-    if (logarithms)
-        fh_store(call, logarithms,
-                 fh_map(call, FH_ADD, ACL_FLOAT, part.greatest,
+    if (logsumexp)
+        fh_store(call, logsumexp,
+                 fh_map(call, FH_ADD, ACL_FLOAT, part.row_max,
                         fh_map(call, FH_LOG, ACL_FLOAT, part.sum)));
 }
 
@@ -79,12 +79,12 @@ static int infer(struct fh_call *call, const struct fh_heads *heads, struct infe
     FH_TRY(fh_check_mask(call, own.sparsity, values->query, keys, &values->mask));
     FH_TRY(check_lengths(own.rows, values->query));
     FH_TRY(check_lengths(own.keys, values->key));
-    if (own.logarithms)
-        FH_TRY(fh_split_statistic(call, values->query, 1, &own.logarithms));
+    if (own.logsumexp)
+        FH_TRY(fh_split_statistic(call, values->query, 1, &own.logsumexp));
     if (own.rows.size > 0)
         fh_store(call, own.out, fh_integer(call, 0));
-    if (own.rows.size > 0 && own.logarithms)
-        fh_store(call, own.logarithms, fh_double(call, -INFINITY));
+    if (own.rows.size > 0 && own.logsumexp)
+        fh_store(call, own.logsumexp, fh_double(call, -INFINITY));
     int64_t together = own.rows.size > 1 || own.keys.size > 1 ? 1 : batch;
     for (int64_t member = 0; member < batch && call->status == 0; member += together)
         attend_members(call, &own, (struct fh_range){member, member + together});

@@ -12,7 +12,7 @@ struct training {
     struct fh_heads heads;
     struct fh_attention_values values;
     struct fh_attention attention;
-    fh_value keeps; /* for each score, 0 or not; NULL without dropout */
+    fh_value dropout_mask; /* for each score, 0 or not; NULL without dropout */
     double keep;
     int64_t rows, keys;
 };
@@ -28,7 +28,7 @@ static int64_t count_groups(fh_value query, fh_value key, const char *layout, in
     return key->view.dims[axis] / (query->view.dims[axis] / heads);
 }
 
-static int find_keeps(struct fh_call *call, struct training *own, fh_value bits)
+static int find_dropout_mask(struct fh_call *call, struct training *own, fh_value bits)
 {
     if (!(own->keep > 0 && own->keep <= 1))
         return FH_REFUSE("keepProb is %g; it must be in (0, 1]", own->keep);
@@ -37,7 +37,7 @@ static int find_keeps(struct fh_call *call, struct training *own, fh_value bits)
         return 0;
     FH_TRY(fh_aclnn_require(bits, "dropMaskOptional"));
     struct fh_view shape = own->values.query->view;
-    shape.dims[FH_DEPTH_AXIS] = own->keys;
+    shape.dims[FH_COLUMN_AXIS] = own->keys;
     FH_TRY(fh_check_size(&shape));
     FH_TRY(fh_check_rank(bits, 1, 1));
     int64_t bytes = fh_divide_up(shape.count, 8);
@@ -46,14 +46,14 @@ static int find_keeps(struct fh_call *call, struct training *own, fh_value bits)
                          bits->name, fh_shape_text(bits).chars, shape.count);
     fh_value places = fh_host_vector(call, "the places of bits", ACL_UINT8, 8,
                                      (uint8_t[]){1, 2, 4, 8, 16, 32, 64, 128});
-    struct fh_value_data *keeps = fh_derive(
+    struct fh_value_data *dropout_mask = fh_derive(
         call, fh_map(call, FH_BITWISE_AND, ACL_UINT8,
                      fh_with_axis_at(call, fh_slice(call, bits, 0, 0, bytes), 1), places));
-    keeps->view.rank = FH_ATTENTION_RANK;
-    memcpy(keeps->view.dims, shape.dims, sizeof shape.dims);
-    fh_remeasure(&keeps->view);
-    fh_make_dense(&keeps->view);
-    own->keeps = keeps;
+    dropout_mask->view.rank = FH_ATTENTION_RANK;
+    memcpy(dropout_mask->view.dims, shape.dims, sizeof shape.dims);
+    fh_remeasure(&dropout_mask->view);
+    fh_make_dense(&dropout_mask->view);
+    own->dropout_mask = dropout_mask;
     return 0;
 }
 
@@ -98,10 +98,10 @@ static int begin(struct fh_call *call, struct training *own, struct options opti
     FH_TRY(fh_check_mask(call, options.sparsity, values->query, own->keys, &values->mask));
     FH_TRY(check_not_padded(own, bias, values->bias));
     FH_TRY(check_not_padded(own, mask, values->mask));
-    FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->greatest));
+    FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->row_max));
     FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->sum));
     fh_set_band(&own->attention, options.sparsity, values->mask, own->rows, own->keys);
-    return find_keeps(call, own, options.drop_mask);
+    return find_dropout_mask(call, own, options.drop_mask);
 }
 
 struct block {
@@ -121,7 +121,7 @@ static fh_value some(struct fh_call *call, fh_value value, struct fh_range rows)
 
 static fh_value transposed(struct fh_call *call, fh_value value)
 {
-    return fh_with_axes_swapped(call, value, FH_ROW_AXIS, FH_DEPTH_AXIS);
+    return fh_with_axes_swapped(call, value, FH_ROW_AXIS, FH_COLUMN_AXIS);
 }
 
 /* Keeps a score where offset + side * (row - key) is not negative, and else makes it -inf. */
@@ -132,11 +132,11 @@ static fh_value within(struct fh_call *call, fh_value scores, struct block block
     offset += side * (block.rows.begin - block.keys.begin);
     if (offset >= sizes[side > 0] - 1)
         return scores;
-    struct fh_value_data *keeps = fh_iota(call, ACL_BOOL, 2, sizes);
-    keeps->view.offset = offset;
-    keeps->view.strides[0] = side;
-    keeps->view.strides[1] = -side;
-    return fh_map(call, FH_SELECT, ACL_FLOAT, keeps, scores, fh_double(call, -INFINITY));
+    struct fh_value_data *dropout_mask = fh_iota(call, ACL_BOOL, 2, sizes);
+    dropout_mask->view.offset = offset;
+    dropout_mask->view.strides[0] = side;
+    dropout_mask->view.strides[1] = -side;
+    return fh_map(call, FH_SELECT, ACL_FLOAT, dropout_mask, scores, fh_double(call, -INFINITY));
 }
 
 /* exp(score - greatest) */
@@ -156,7 +156,7 @@ static fh_value weights_of(struct fh_call *call, const struct training *own, str
                         fh_double(call, -INFINITY), scores);
     scores = within(call, scores, block, 1, own->attention.after);
     scores = within(call, scores, block, -1, own->attention.before);
-    scores = fh_map(call, FH_SUB, ACL_FLOAT, scores, some(call, values->greatest, block.rows));
+    scores = fh_map(call, FH_SUB, ACL_FLOAT, scores, some(call, values->row_max, block.rows));
     /* A long sum is rounded otherwise than in the forward step, and large scores magnify that. */
     return fh_map(call, FH_EXP, ACL_FLOAT,
                   fh_map(call, FH_MINIMUM, ACL_FLOAT, scores, fh_integer(call, 0)));
@@ -165,10 +165,11 @@ static fh_value weights_of(struct fh_call *call, const struct training *own, str
 static fh_value dropped(struct fh_call *call, const struct training *own, struct block block,
                         fh_value scores)
 {
-    return own->keeps ? fh_map(call, FH_SELECT, ACL_FLOAT,
-                               fh_part_of_scores(call, own->keeps, block.rows, block.keys), scores,
-                               fh_integer(call, 0))
-                      : scores;
+    return own->dropout_mask
+               ? fh_map(call, FH_SELECT, ACL_FLOAT,
+                        fh_part_of_scores(call, own->dropout_mask, block.rows, block.keys), scores,
+                        fh_integer(call, 0))
+               : scores;
 }
 
 /* What a row's weights are divided by. Only a row that sees no key has a sum below 1. */
@@ -210,15 +211,16 @@ FH_OPERATOR(aclnnFlashAttentionScore, ("aclnn_flash_attention_score.h", FH_FLT),
     FH_TRY(fh_split_output(call, &own.heads, &own.values, &attentionOutOut));
     FH_TRY(check_unused(call, softmaxOutOut));
 
-    fh_value greatest = own.values.greatest, sum = own.values.sum;
-    const int64_t *dims = fh_slice(call, sum, FH_DEPTH_AXIS, 0, 1)->view.dims;
-    own.values.greatest = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, dims);
+    fh_value row_max = own.values.row_max, sum = own.values.sum;
+    const int64_t *dims = fh_slice(call, sum, FH_COLUMN_AXIS, 0, 1)->view.dims;
+    own.values.row_max = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, dims);
     own.values.sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, dims);
     fh_store_attention(call, attentionOutOut, own.values, own.attention);
-    fh_store(call, greatest, own.values.greatest);
+    fh_store(call, row_max, own.values.row_max);
     fh_store(call, sum, own.values.sum);
     fh_value divisors = divisors_of(call, &own);
-    for (int64_t row = 0; own.keeps && sum->view.count > 0 && row < own.rows && call->status == 0;
+    for (int64_t row = 0;
+         own.dropout_mask && sum->view.count > 0 && row < own.rows && call->status == 0;
          row += BLOCK_ROWS) {
         struct block block = block_at(&own, row);
         if (block.keys.begin == block.keys.end)
@@ -246,11 +248,10 @@ static fh_value zeros(struct fh_call *call, fh_value model, int64_t heads)
                     fh_integer(call, 0));
 }
 
-static void add_product_to(struct fh_call *call, fh_value total, fh_value scale, fh_value left,
-                           fh_value right)
+static void accumulate_matmul(struct fh_call *call, fh_value total, fh_value scale, fh_value a,
+                              fh_value b)
 {
-    fh_store(call, total,
-             fh_matmul_with_bias(call, ACL_FLOAT, total, scale, ACL_FLOAT, left, right));
+    fh_store(call, total, fh_matmul_with_bias(call, ACL_FLOAT, total, scale, ACL_FLOAT, a, b));
 }
 
 static void add_gradients(struct fh_call *call, const struct training *own, struct block block,
@@ -259,21 +260,21 @@ static void add_gradients(struct fh_call *call, const struct training *own, stru
     const struct fh_attention_values *values = &own->values;
     fh_value scale = fh_double(call, own->attention.scale), out = some(call, of->out, block.rows);
     fh_value weights = weights_of(call, own, block);
-    add_product_to(call, some(call, of->value, block.keys), fh_integer(call, 1),
-                   transposed(call, dropped(call, own, block, weights)), out);
-    fh_value slopes =
+    accumulate_matmul(call, some(call, of->value, block.keys), fh_integer(call, 1),
+                      transposed(call, dropped(call, own, block, weights)), out);
+    fh_value score_gradient =
         fh_matmul(call, ACL_FLOAT, out, transposed(call, some(call, values->value, block.keys)));
-    slopes = fh_map(call, FH_SUB, ACL_FLOAT, dropped(call, own, block, slopes),
-                    some(call, of->means, block.rows));
-    slopes = fh_map(call, FH_MUL, ACL_FLOAT, slopes, weights);
-    add_product_to(call, some(call, of->query, block.rows), scale, slopes,
-                   some(call, values->key, block.keys));
-    add_product_to(call, some(call, of->key, block.keys), scale, transposed(call, slopes),
-                   some(call, values->query, block.rows));
+    score_gradient = fh_map(call, FH_SUB, ACL_FLOAT, dropped(call, own, block, score_gradient),
+                            some(call, of->means, block.rows));
+    score_gradient = fh_map(call, FH_MUL, ACL_FLOAT, score_gradient, weights);
+    accumulate_matmul(call, some(call, of->query, block.rows), scale, score_gradient,
+                      some(call, values->key, block.keys));
+    accumulate_matmul(call, some(call, of->key, block.keys), scale,
+                      transposed(call, score_gradient), some(call, values->query, block.rows));
     if (of->bias) {
         fh_value total = fh_part_of_scores(call, of->bias, block.rows, block.keys);
         fh_value part = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, total->view.dims);
-        fh_store_summed(call, part, slopes);
+        fh_store_summed(call, part, score_gradient);
         fh_store(call, total, fh_map(call, FH_ADD_SCALED, ACL_FLOAT, total, part, scale));
     }
 }
@@ -328,11 +329,12 @@ FH_OPERATOR(aclnnFlashAttentionScoreGrad, ("aclnn_flash_attention_score_grad.h",
         FH_TRY(check_unused(call, dpseOut));
     }
 
-    values->greatest = fh_slice(call, values->greatest, FH_DEPTH_AXIS, 0, 1);
-    values->sum = fh_slice(call, values->sum, FH_DEPTH_AXIS, 0, 1);
+    values->row_max = fh_slice(call, values->row_max, FH_COLUMN_AXIS, 0, 1);
+    values->sum = fh_slice(call, values->sum, FH_COLUMN_AXIS, 0, 1);
     of.out = fh_map(call, FH_DIV, ACL_FLOAT, dy, divisors_of(call, &own));
-    of.means = fh_reduce(call, FH_SUM, ACL_FLOAT,
-                         fh_map(call, FH_MUL, ACL_FLOAT, of.out, attentionIn), 1U << FH_DEPTH_AXIS);
+    of.means =
+        fh_reduce(call, FH_SUM, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, of.out, attentionIn),
+                  1U << FH_COLUMN_AXIS);
     of.means = fh_map(call, FH_MUL, ACL_FLOAT, of.means, fh_double(call, keepProb));
     of.query = zeros(call, dqOut, own.heads.each);
     of.key = zeros(call, dkOut, own.heads.each);
@@ -346,8 +348,8 @@ FH_OPERATOR(aclnnFlashAttentionScoreGrad, ("aclnn_flash_attention_score_grad.h",
     fh_store_summed(call, dvOut, of.value);
     if (of.bias)
         fh_store_summed(call,
-                        dpseOut->view.strides[FH_DEPTH_AXIS] == 0 && own.keys > 1
-                            ? fh_slice(call, dpseOut, FH_DEPTH_AXIS, 0, 1)
+                        dpseOut->view.strides[FH_COLUMN_AXIS] == 0 && own.keys > 1
+                            ? fh_slice(call, dpseOut, FH_COLUMN_AXIS, 0, 1)
                             : dpseOut,
                         of.bias);
     return 0;

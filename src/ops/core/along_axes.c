@@ -71,77 +71,75 @@ fh_value fh_cumulative_sum(struct fh_call *call, aclDataType dtype, fh_value inp
     return fh_defer(call, &along.lazy, sizeof along, dtype, &input->view);
 }
 
-struct product {
+struct matmul {
     struct fh_lazy lazy;
     struct fh_matmul parameters;
-    fh_value left, right, addend, scales, offsets;
+    fh_value a, b, bias, scales, offsets;
 };
 
-static void add_product(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
+static void add_matmul(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    const struct product *product = (const struct product *)lazy;
+    const struct matmul *matmul = (const struct matmul *)lazy;
     struct fh_step *step = fh_begin_step(call, FH_STEP_MATMUL);
-    step->matmul = product->parameters;
+    step->matmul = matmul->parameters;
     step->axes = 3U << (out->view.rank - 2);
     fh_add_operand(step, out, FH_WRITE);
-    fh_add_operand(step, product->left, FH_READ);
-    fh_add_operand(step, product->right, FH_READ);
-    fh_add_optional_operand(step, product->addend, FH_READ | FH_MAY_BE_OUTPUT);
-    step->matmul.quantisation.scales = fh_add_optional_operand(step, product->scales, FH_READ);
-    step->matmul.quantisation.offsets = fh_add_optional_operand(step, product->offsets, FH_READ);
+    fh_add_operand(step, matmul->a, FH_READ);
+    fh_add_operand(step, matmul->b, FH_READ);
+    fh_add_optional_operand(step, matmul->bias, FH_READ | FH_MAY_BE_OUTPUT);
+    step->matmul.quantisation.scales = fh_add_optional_operand(step, matmul->scales, FH_READ);
+    step->matmul.quantisation.offsets = fh_add_optional_operand(step, matmul->offsets, FH_READ);
     fh_end_step(call, step);
 }
 
-static fh_value multiply(struct fh_call *call, struct fh_matmul parameters, fh_value left,
-                         fh_value right, fh_value addend)
+static fh_value multiply(struct fh_call *call, struct fh_matmul parameters, fh_value a, fh_value b,
+                         fh_value bias)
 {
     aclDataType sum = fh_computing_dtype(parameters.dtype);
     struct fh_view shape;
-    if (call->status != 0 || !fh_succeeds(call, fh_find_matmul_shape(left, right, &shape)))
+    if (call->status != 0 || !fh_succeeds(call, fh_find_matmul_shape(a, b, &shape)))
         return &call->spare;
-    if (left->view.dims[left->view.rank - 1] == 0)
+    if (a->view.dims[a->view.rank - 1] == 0)
         return everywhere(call, 0, sum, &shape);
-    struct product product = {
-        {add_product, .converts = true}, parameters, .left = fh_in_memory(call, left)};
-    product.right = fh_in_memory(call, right);
-    product.addend =
-        addend ? fh_broadcast(call, fh_in_memory(call, addend), shape.rank, shape.dims) : NULL;
-    return fh_defer(call, &product.lazy, sizeof product, sum, &shape);
+    struct matmul matmul = {{add_matmul, .converts = true}, parameters, .a = fh_in_memory(call, a)};
+    matmul.b = fh_in_memory(call, b);
+    matmul.bias =
+        bias ? fh_broadcast(call, fh_in_memory(call, bias), shape.rank, shape.dims) : NULL;
+    return fh_defer(call, &matmul.lazy, sizeof matmul, sum, &shape);
 }
 
-fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right)
+fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value a, fh_value b)
 {
-    return multiply(call, (struct fh_matmul){dtype, .scale = 1}, left, right, NULL);
+    return multiply(call, (struct fh_matmul){dtype, .scale = 1}, a, b, NULL);
 }
 
-fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
-                             aclDataType dtype, fh_value left, fh_value right)
+fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value bias, fh_value scale,
+                             aclDataType dtype, fh_value a, fh_value b)
 {
     aclDataType needed = sum;
     scale = fh_widen_for_scalar(call, scale, FH_ADD_SCALED, &needed);
-    if (needed != ACL_FLOAT || !fh_dtype_in(dtype, FH_FLT) || left->view.count == 0)
-        return fh_map(call, FH_ADD_SCALED, sum, addend, fh_matmul(call, dtype, left, right), scale);
+    if (needed != ACL_FLOAT || !fh_dtype_in(dtype, FH_FLT) || a->view.count == 0)
+        return fh_map(call, FH_ADD_SCALED, sum, bias, fh_matmul(call, dtype, a, b), scale);
     return multiply(call,
                     (struct fh_matmul){dtype, .scale = fh_convert_scalar(scale, ACL_FLOAT).f32[0]},
-                    left, right, addend);
+                    a, b, bias);
 }
 
-fh_value fh_quantised_matmul(struct fh_call *call, fh_value left, struct fh_quantised right,
-                             fh_value addend)
+fh_value fh_quantised_matmul(struct fh_call *call, fh_value a, struct fh_quantised b, fh_value bias)
 {
-    struct fh_view shape = left->view;
-    shape.dims[1] = right.bytes->view.dims[1] << (right.pairing == FH_PAIRED_COLUMNS);
-    addend = addend ? fh_broadcast(call, addend, 2, shape.dims) : NULL;
-    if (left->view.dims[1] == 0)
-        return addend ? addend : everywhere(call, 0, ACL_FLOAT, &shape);
-    struct product product = {{add_product, .converts = true},
-                              {ACL_FLOAT, 1, {.pairing = right.pairing, .group = right.group}},
-                              fh_in_memory(call, left),
-                              right.bytes,
-                              addend,
-                              right.scales,
-                              right.offsets};
-    return fh_defer(call, &product.lazy, sizeof product, ACL_FLOAT, &shape);
+    struct fh_view shape = a->view;
+    shape.dims[1] = b.bytes->view.dims[1] << (b.pairing == FH_PAIRED_COLUMNS);
+    bias = bias ? fh_broadcast(call, bias, 2, shape.dims) : NULL;
+    if (a->view.dims[1] == 0)
+        return bias ? bias : everywhere(call, 0, ACL_FLOAT, &shape);
+    struct matmul matmul = {{add_matmul, .converts = true},
+                            {ACL_FLOAT, 1, {.pairing = b.pairing, .group = b.group}},
+                            fh_in_memory(call, a),
+                            b.bytes,
+                            bias,
+                            b.scales,
+                            b.offsets};
+    return fh_defer(call, &matmul.lazy, sizeof matmul, ACL_FLOAT, &shape);
 }
 
 struct normalising {

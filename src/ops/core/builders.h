@@ -59,22 +59,22 @@ struct fh_norm_operands {
 fh_value fh_normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_value input,
                       unsigned axes, double epsilon, struct fh_norm_operands operands);
 
-/* Of the matrices in the last two axes; the others broadcast. The inputs are converted to `dtype`,
- * and the products of 16-bit floats are FLOAT. */
-fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right);
-/* addend + scale * that, computed in `sum`. The addend broadcasts to the product, and the scale is
- * a scalar. In FLOAT it is one step, which needs no temporary. */
-fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value addend, fh_value scale,
-                             aclDataType dtype, fh_value left, fh_value right);
+/* Multiplies the matrices in the last two axes; the other axes broadcast. A and B are converted
+ * to `dtype`, and the result is FLOAT if that is a 16-bit float. */
+fh_value fh_matmul(struct fh_call *call, aclDataType dtype, fh_value a, fh_value b);
+/* bias + scale * A B, computed in `sum`. The bias broadcasts to the result, and the scale is a
+ * scalar. In FLOAT it is one step, which needs no temporary. */
+fh_value fh_matmul_with_bias(struct fh_call *call, aclDataType sum, fh_value bias, fh_value scale,
+                             aclDataType dtype, fh_value a, fh_value b);
 
-/* Matrices in memory; see fh_quantisation. The offsets and the addend are optional. */
+/* A quantised B; see fh_quantisation. The offsets and the bias are optional. */
 struct fh_quantised {
     fh_value bytes, scales, offsets;
     enum fh_pairing pairing;
     int64_t group;
 };
-fh_value fh_quantised_matmul(struct fh_call *call, fh_value left, struct fh_quantised right,
-                             fh_value addend);
+fh_value fh_quantised_matmul(struct fh_call *call, fh_value a, struct fh_quantised b,
+                             fh_value bias);
 
 /* `dense` is the shape that the selection pairs with elements of the indexed tensor. */
 fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,

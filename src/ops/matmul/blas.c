@@ -1,4 +1,4 @@
-/* Products of vectors, products with an addend, and the trace. */
+/* Dot and cross products, matmuls with a bias, and the trace. */
 #include "ops/core/declare.h"
 #include "ops/core/reshape.h"
 
@@ -57,23 +57,23 @@ FH_OPERATOR(aclnnTrace, ("aclnn_trace.h", FH_COMMON, .follows_pytorch = true), F
     return 0;
 }
 
-/* out = beta * self + alpha * (left @ right) */
+/* out = beta * self + alpha * A B */
 struct scaled_sum {
-    fh_value self, beta, alpha, left, right, out;
-    aclDataType dtype; /* of the factors */
+    fh_value self, beta, alpha, a, b, out;
+    aclDataType dtype; /* of A and B */
 };
 
-static int check_terms(struct fh_call *call, struct scaled_sum *sum, int left_rank, int right_rank)
+static int check_operands(struct fh_call *call, struct scaled_sum *sum, int a_rank, int b_rank)
 {
     FH_TRY(fh_check_listed(call, sum->self));
-    FH_TRY(fh_promote(call, FH_VALUES(sum->left, sum->right), &sum->dtype));
+    FH_TRY(fh_promote(call, FH_VALUES(sum->a, sum->b), &sum->dtype));
     FH_TRY(fh_check_result(call, sum->out, sum->dtype));
     FH_TRY(fh_check_result(call, sum->out, sum->self->view.dtype));
     fh_dtype_set scales = fh_dtype_in(sum->dtype, FH_CPLX) ? FH_ALL : FH_ALL & ~FH_CPLX;
     FH_TRY(fh_check_dtype(call, sum->beta, scales));
     FH_TRY(fh_check_dtype(call, sum->alpha, scales));
-    FH_TRY(fh_check_rank(sum->left, left_rank, left_rank));
-    return fh_check_rank(sum->right, right_rank, right_rank);
+    FH_TRY(fh_check_rank(sum->a, a_rank, a_rank));
+    return fh_check_rank(sum->b, b_rank, b_rank);
 }
 
 static int check_result_shape(const struct scaled_sum *sum, int rank, const int64_t *dims)
@@ -92,57 +92,55 @@ static int store_sum(struct fh_call *call, struct scaled_sum sum)
                      : fh_scalar_is(sum.beta, 1) ? sum.self
                                                  : fh_map(call, FH_MUL, dtype, sum.self, sum.beta);
     fh_store(call, sum.out,
-             fh_matmul_with_bias(call, dtype, start, sum.alpha, sum.dtype, sum.left, sum.right));
+             fh_matmul_with_bias(call, dtype, start, sum.alpha, sum.dtype, sum.a, sum.b));
     return 0;
 }
 
-static int add_matrix_product(struct fh_call *call, struct scaled_sum sum, int rank,
-                              int8_t math_type)
+static int add_matmul(struct fh_call *call, struct scaled_sum sum, int rank, int8_t math_type)
 {
     struct fh_view shape;
     FH_TRY(fh_check_choice("cubeMathType", math_type, -1, 3, "-1 to 3"));
-    FH_TRY(check_terms(call, &sum, rank, rank));
-    FH_TRY(fh_find_matmul_shape(sum.left, sum.right, &shape));
+    FH_TRY(check_operands(call, &sum, rank, rank));
+    FH_TRY(fh_find_matmul_shape(sum.a, sum.b, &shape));
     FH_TRY(check_result_shape(&sum, rank, shape.dims));
     return store_sum(call, sum);
 }
 
-/* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of their
- * factors. PyTorch resolves it before the other products in this file. */
+/* Addmm and Baddbmm take nothing complex, since the torch-npu wheel drops the conjugation of A
+ * and B. PyTorch resolves it before it calls the other operators in this file. */
 FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_CONST_INOUT(selfRef), FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_PLAIN(int8_t, cubeMathType))
 {
-    return add_matrix_product(call,
-                              (struct scaled_sum){selfRef, beta, alpha, mat1, mat2, .out = selfRef},
-                              2, cubeMathType);
+    return add_matmul(call, (struct scaled_sum){selfRef, beta, alpha, mat1, mat2, .out = selfRef},
+                      2, cubeMathType);
 }
 
 FH_OPERATOR(aclnnBaddbmm, ("aclnn_baddbmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_IN(self), FH_IN(batch1), FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
-    return add_matrix_product(
-        call, (struct scaled_sum){self, beta, alpha, batch1, batch2, .out = out}, 3, cubeMathType);
+    return add_matmul(call, (struct scaled_sum){self, beta, alpha, batch1, batch2, .out = out}, 3,
+                      cubeMathType);
 }
 
-/* The batch joins the axis that is summed over. */
+/* The batch axis is merged into K, so this is one matmul. */
 FH_OPERATOR(aclnnAddbmm, ("aclnn_addbmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
             FH_IN(self), FH_IN(batch1), FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     struct scaled_sum sum = {self, beta, alpha, batch1, batch2, .out = out};
-    const int64_t *left = batch1->view.dims, *right = batch2->view.dims;
+    const int64_t *a = batch1->view.dims, *b = batch2->view.dims;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
-    FH_TRY(check_terms(call, &sum, 3, 3));
-    FH_TRY(fh_check_shape(batch2, 3, (int64_t[]){left[0], left[2], right[2]}));
-    FH_TRY(check_result_shape(&sum, 2, (int64_t[]){left[1], right[2]}));
+    FH_TRY(check_operands(call, &sum, 3, 3));
+    FH_TRY(fh_check_shape(batch2, 3, (int64_t[]){a[0], a[2], b[2]}));
+    FH_TRY(check_result_shape(&sum, 2, (int64_t[]){a[1], b[2]}));
     if (out->view.count == 0)
         return 0;
-    int64_t inner = left[0] * left[2];
-    sum.left =
-        fh_in_shape(call, fh_with_axes_swapped(call, batch1, 0, 1), 2, (int64_t[]){left[1], inner});
-    sum.right = fh_in_shape(call, batch2, 2, (int64_t[]){inner, right[2]});
+    int64_t inner = a[0] * a[2];
+    sum.a =
+        fh_in_shape(call, fh_with_axes_swapped(call, batch1, 0, 1), 2, (int64_t[]){a[1], inner});
+    sum.b = fh_in_shape(call, batch2, 2, (int64_t[]){inner, b[2]});
     return store_sum(call, sum);
 }
 
@@ -152,11 +150,11 @@ FH_OPERATOR(aclnnAddmv, ("aclnn_addmv.h", FH_INEXACT | FH_INT, .follows_pytorch 
 {
     struct scaled_sum sum = {self, beta, alpha, mat, vec, .out = out};
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
-    FH_TRY(check_terms(call, &sum, 2, 1));
+    FH_TRY(check_operands(call, &sum, 2, 1));
     FH_TRY(fh_check_inner_sizes(mat, vec));
     FH_TRY(check_result_shape(&sum, 1, mat->view.dims));
-    sum.left = fh_with_rank(call, vec, 2);
-    sum.right = fh_with_axes_swapped(call, mat, 0, 1);
+    sum.a = fh_with_rank(call, vec, 2);
+    sum.b = fh_with_axes_swapped(call, mat, 0, 1);
     sum.out = fh_with_rank(call, out, 2);
     return store_sum(call, sum);
 }
@@ -165,10 +163,10 @@ FH_OPERATOR(aclnnAddr, ("aclnn_addr.h", FH_COMMON, .follows_pytorch = true), FH_
             FH_IN(vec1), FH_IN(vec2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out))
 {
     struct scaled_sum sum = {self, beta, alpha, vec1, vec2, .out = out};
-    FH_TRY(check_terms(call, &sum, 1, 1));
+    FH_TRY(check_operands(call, &sum, 1, 1));
     FH_TRY(check_result_shape(&sum, 2, (int64_t[]){vec1->view.count, vec2->view.count}));
-    sum.left = fh_with_axis_at(call, vec1, 1);
-    sum.right = fh_with_rank(call, vec2, 2);
+    sum.a = fh_with_axis_at(call, vec1, 1);
+    sum.b = fh_with_rank(call, vec2, 2);
     return store_sum(call, sum);
 }
 FH_IN_PLACE(aclnnInplaceAddr, aclnnAddr, FH_INOUT(selfRef), FH_IN(vec1), FH_IN(vec2),

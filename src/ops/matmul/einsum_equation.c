@@ -6,7 +6,7 @@
 enum { FIRST_LETTER = FH_MAX_RANK };
 
 /* Some letters, and perhaps an ellipsis before one of them or at the end. */
-struct term {
+struct derived {
     struct fh_labels letters;
     int ellipsis; /* or -1 */
 };
@@ -19,28 +19,28 @@ static int label_of(char letter)
 }
 
 /* Stops at the first character that cannot belong to it. */
-static struct term read_term(const char **next)
+static struct derived read_k(const char **next)
 {
-    struct term term = {.ellipsis = -1};
+    struct derived derived = {.ellipsis = -1};
     for (;; ++*next)
-        if (label_of(**next) >= 0 && term.letters.rank < FH_MAX_RANK) {
-            term.letters.of_axis[term.letters.rank++] = label_of(**next);
-        } else if (term.ellipsis < 0 && strncmp(*next, "...", 3) == 0) {
-            term.ellipsis = term.letters.rank;
+        if (label_of(**next) >= 0 && derived.letters.rank < FH_MAX_RANK) {
+            derived.letters.of_axis[derived.letters.rank++] = label_of(**next);
+        } else if (derived.ellipsis < 0 && strncmp(*next, "...", 3) == 0) {
+            derived.ellipsis = derived.letters.rank;
             *next += 2;
         } else if (**next != ' ') {
-            return term;
+            return derived;
         }
 }
 
-static struct fh_labels expand(struct term term, int rank)
+static struct fh_labels expand(struct derived derived, int rank)
 {
     struct fh_labels labels = {.rank = rank};
-    int hidden = rank - term.letters.rank, end = term.ellipsis + hidden;
+    int hidden = rank - derived.letters.rank, end = derived.ellipsis + hidden;
     for (int axis = 0; axis < rank; axis++)
-        labels.of_axis[axis] = axis < term.ellipsis ? term.letters.of_axis[axis]
-                               : axis < end         ? FIRST_LETTER - (end - axis)
-                                                    : term.letters.of_axis[axis - hidden];
+        labels.of_axis[axis] = axis < derived.ellipsis ? derived.letters.of_axis[axis]
+                               : axis < end            ? FIRST_LETTER - (end - axis)
+                                                       : derived.letters.of_axis[axis - hidden];
     return labels;
 }
 
@@ -72,29 +72,29 @@ static int read_result(const char *text, const char *next, int *uses, int hidden
                        struct fh_labels *result)
 {
     static const char *const rank_rule = "its result must have a rank of at most 8";
-    struct term term = {.ellipsis = 0};
+    struct derived derived = {.ellipsis = 0};
     bool has_arrow = strncmp(next, "->", 2) == 0;
     if (has_arrow) {
         next += 2;
-        term = read_term(&next);
+        derived = read_k(&next);
     }
     if (*next != '\0')
         return refuse_equation(text, "it must have a term of up to 8 letters for each tensor, "
                                      "with commas between, and then perhaps -> and one more");
     for (int label = FIRST_LETTER; !has_arrow && label < FH_LABEL_COUNT; label++) {
-        if (uses[label] == 1 && term.letters.rank == FH_MAX_RANK)
+        if (uses[label] == 1 && derived.letters.rank == FH_MAX_RANK)
             return refuse_equation(text, rank_rule);
         if (uses[label] == 1)
-            term.letters.of_axis[term.letters.rank++] = label;
+            derived.letters.of_axis[derived.letters.rank++] = label;
     }
-    for (int i = 0; i < term.letters.rank; uses[term.letters.of_axis[i++]] = 0)
-        if (uses[term.letters.of_axis[i]] == 0)
+    for (int i = 0; i < derived.letters.rank; uses[derived.letters.of_axis[i++]] = 0)
+        if (uses[derived.letters.of_axis[i]] == 0)
             return refuse_equation(text,
                                    "each letter of its result must be a tensor's, and not repeat");
-    int rank = term.letters.rank + (term.ellipsis < 0 ? 0 : hidden);
+    int rank = derived.letters.rank + (derived.ellipsis < 0 ? 0 : hidden);
     if (rank > FH_MAX_RANK)
         return refuse_equation(text, rank_rule);
-    *result = expand(term, rank);
+    *result = expand(derived, rank);
     return 0;
 }
 
@@ -109,12 +109,12 @@ int fh_read_equation(const char *text, struct fh_list tensors, struct fh_equatio
         fh_value tensor = tensors.items[i];
         if (i > 0 && *next++ != ',')
             return refuse_equation(text, "it must have a term of up to 8 letters for each tensor");
-        struct term term = read_term(&next);
-        int letters = term.letters.rank;
-        FH_TRY(fh_check_rank(tensor, letters, term.ellipsis < 0 ? letters : FH_MAX_RANK));
+        struct derived derived = read_k(&next);
+        int letters = derived.letters.rank;
+        FH_TRY(fh_check_rank(tensor, letters, derived.ellipsis < 0 ? letters : FH_MAX_RANK));
         hidden = (int)fh_max(hidden, tensor->view.rank - letters);
-        equation->factors[i] = expand(term, tensor->view.rank);
-        FH_TRY(take_sizes(tensor, &equation->factors[i], equation->sizes, uses));
+        equation->operands[i] = expand(derived, tensor->view.rank);
+        FH_TRY(take_sizes(tensor, &equation->operands[i], equation->sizes, uses));
     }
     return read_result(text, next, uses, hidden, &equation->result);
 }

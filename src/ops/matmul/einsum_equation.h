@@ -12,7 +12,7 @@ struct fh_labels {
 };
 
 struct fh_equation {
-    struct fh_labels factors[FH_MOST_FACTORS], result;
+    struct fh_labels operands[FH_MOST_FACTORS], result;
     int64_t sizes[FH_LABEL_COUNT];
 };
 

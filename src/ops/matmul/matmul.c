@@ -1,35 +1,35 @@
-/* Matrix products. `cubeMathType` never lowers their precision.
+/* Matmuls. `cubeMathType` never lowers their precision.
  *
- * None is complex: PyTorch leaves the conjugation of a factor to mm, bmm, addmm and baddbmm, and
- * the torch-npu wheel passes such a factor as its plain memory. */
+ * None is complex: PyTorch leaves the conjugation of A or B to mm, bmm, addmm and baddbmm, and
+ * the torch-npu wheel passes a conjugated view as its plain memory. */
 #include "ops/core/declare.h"
 
-static int check_factors(const struct fh_call *call, struct fh_list factors, int least_rank,
-                         int most_rank, fh_value out, aclDataType *dtype)
+static int check_matrices(const struct fh_call *call, struct fh_list operands, int least_rank,
+                          int most_rank, fh_value out, aclDataType *dtype)
 {
-    FH_TRY(fh_promote(call, factors, dtype));
+    FH_TRY(fh_promote(call, operands, dtype));
     FH_TRY(fh_check_listed(call, out));
     FH_TRY(fh_check_result(call, out, *dtype));
-    for (int i = 0; i < factors.size; i++)
-        FH_TRY(fh_check_rank(factors.items[i], least_rank, most_rank));
-    return fh_check_inner_sizes(factors.items[0], factors.items[1]);
+    for (int i = 0; i < operands.size; i++)
+        FH_TRY(fh_check_rank(operands.items[i], least_rank, most_rank));
+    return fh_check_inner_sizes(operands.items[0], operands.items[1]);
 }
 
 /* A vector becomes a matrix, and the output lacks the axis that this adds. */
-static int store_product(struct fh_call *call, aclDataType dtype, fh_value left, fh_value right,
-                         fh_value out)
+static int store_matmul(struct fh_call *call, aclDataType dtype, fh_value a, fh_value b,
+                        fh_value out)
 {
-    bool has_rows = left->view.rank > 1, has_columns = right->view.rank > 1;
-    fh_value product = fh_matmul(call, dtype, has_rows ? left : fh_with_axis_at(call, left, 0),
-                                 has_columns ? right : fh_with_axis_at(call, right, 1));
+    bool has_rows = a->view.rank > 1, has_columns = b->view.rank > 1;
+    fh_value matmul = fh_matmul(call, dtype, has_rows ? a : fh_with_axis_at(call, a, 0),
+                                has_columns ? b : fh_with_axis_at(call, b, 1));
     FH_TRY(call->status);
-    struct fh_view shape = product->view;
+    struct fh_view shape = matmul->view;
     int batch_rank = shape.rank - 2;
     if (!has_rows)
         shape.dims[batch_rank] = shape.dims[batch_rank + 1];
     FH_TRY(fh_check_shape(out, batch_rank + has_rows + has_columns, shape.dims));
     out = has_rows ? out : fh_with_axis_at(call, out, batch_rank);
-    fh_store(call, has_columns ? out : fh_with_axis_at(call, out, batch_rank + 1), product);
+    fh_store(call, has_columns ? out : fh_with_axis_at(call, out, batch_rank + 1), matmul);
     return 0;
 }
 
@@ -41,8 +41,8 @@ FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2
     FH_TRY(fh_promote(call, FH_VALUES(self, mat2), &dtype));
     FH_TRY(fh_check_dtype(call, out, FH_DTYPE(dtype) | (dtype == ACL_FLOAT16 ? FH_F32 : 0)));
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
-    FH_TRY(check_factors(call, FH_VALUES(self, mat2), 1, MOST_RANK, out, &dtype));
-    return store_product(call, dtype, self, mat2, out);
+    FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 1, MOST_RANK, out, &dtype));
+    return store_matmul(call, dtype, self, mat2, out);
 }
 
 FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out),
@@ -50,8 +50,8 @@ FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OU
 {
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
-    FH_TRY(check_factors(call, FH_VALUES(self, mat2), 2, 2, out, &dtype));
-    return store_product(call, dtype, self, mat2, out);
+    FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 2, 2, out, &dtype));
+    return store_matmul(call, dtype, self, mat2, out);
 }
 
 FH_OPERATOR(aclnnBatchMatMul,
@@ -60,8 +60,8 @@ FH_OPERATOR(aclnnBatchMatMul,
 {
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
-    FH_TRY(check_factors(call, FH_VALUES(self, mat2), 3, 3, out, &dtype));
-    return store_product(call, dtype, self, mat2, out);
+    FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 3, 3, out, &dtype));
+    return store_matmul(call, dtype, self, mat2, out);
 }
 
 FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
@@ -71,7 +71,7 @@ FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pyt
     aclDataType dtype;
     FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(check_factors(call, FH_VALUES(mat1, mat2), 2, 2, out, &dtype));
+    FH_TRY(check_matrices(call, FH_VALUES(mat1, mat2), 2, 2, out, &dtype));
     FH_TRY(fh_check_result(call, out, self->view.dtype));
     FH_TRY(fh_check_dtype(call, beta, FH_ALL & ~FH_CPLX));
     FH_TRY(fh_check_dtype(call, alpha, FH_ALL & ~FH_CPLX));

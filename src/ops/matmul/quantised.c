@@ -1,10 +1,11 @@
-/* Products with weights that are quantised, or converted for a card's matrix unit. */
+/* Matmuls with weights that are quantised, or converted for a card's matrix unit. */
 #include "base/integers.h"
 #include "ops/core/declare.h"
 
 enum { BLOCK = 16, GROUP_UNIT = 32 };
 
-/* INT4 becomes the bytes that hold it, for the checks of the whole tensor too. */
+/* Describes an INT4 weight as the bytes that hold it. The plan's argument changes too, since the
+ * checks of bounds and overlap count bytes. */
 static int find_bytes(struct fh_call *call, fh_value weight, struct fh_quantised *found)
 {
     struct fh_value_data *bytes = fh_derive(call, weight);
@@ -20,7 +21,7 @@ static int find_bytes(struct fh_call *call, fh_value weight, struct fh_quantised
         return FH_REFUSE("%s (%s) has dtype ACL_INT4; one axis must have the stride 1 and an even "
                          "size, and the other stride and the offset must be even",
                          weight->name, fh_view_text(view).chars);
-    found->pairing = along == 0 ? FH_PAIRED_TERMS : FH_PAIRED_COLUMNS;
+    found->pairing = along == 0 ? FH_PAIRED_ROWS : FH_PAIRED_COLUMNS;
     view->dtype = ACL_UINT8;
     view->width = 1;
     view->dims[along] /= 2;
@@ -31,18 +32,18 @@ static int find_bytes(struct fh_call *call, fh_value weight, struct fh_quantised
     return 0;
 }
 
-/* One number for each column of each group, or for all. */
-static int check_factors(struct fh_call *call, fh_value *factors, fh_value x, int64_t groups,
-                         int64_t columns)
+/* Scales and offsets have one number for each column of each group, or one for all. */
+static int check_scales(struct fh_call *call, fh_value *scales, fh_value x, int64_t groups,
+                        int64_t columns)
 {
-    if (!*factors)
+    if (!*scales)
         return 0;
-    FH_TRY(fh_check_same_dtype(*factors, x));
-    FH_TRY(fh_check_rank(*factors, 0, 2));
-    *factors = fh_with_rank(call, *factors, 2);
-    return groups == 1 && (*factors)->view.count == 1
+    FH_TRY(fh_check_same_dtype(*scales, x));
+    FH_TRY(fh_check_rank(*scales, 0, 2));
+    *scales = fh_with_rank(call, *scales, 2);
+    return groups == 1 && (*scales)->view.count == 1
                ? 0
-               : fh_check_shape(*factors, 2, (int64_t[]){groups, columns});
+               : fh_check_shape(*scales, 2, (int64_t[]){groups, columns});
 }
 
 /* y = x ((weight + antiquantOffset) * antiquantScale) + bias */
@@ -59,28 +60,26 @@ FH_OPERATOR(aclnnWeightQuantBatchMatmulV2,
     FH_TRY(fh_check_rank(x, 2, 2));
     FH_TRY(fh_check_rank(weight, 2, 2));
     FH_TRY(fh_check_inner_sizes(x, weight));
-    int64_t depth = x->view.dims[1], columns = weight->view.dims[1];
+    int64_t k_size = x->view.dims[1], columns = weight->view.dims[1];
     FH_TRY(fh_check_shape(y, 2, (int64_t[]){x->view.dims[0], columns}));
     if (antiquantGroupSize < 0 || antiquantGroupSize % GROUP_UNIT != 0)
         return FH_REFUSE("antiquantGroupSize is %d; it must be 0, or a positive multiple of %d",
                          antiquantGroupSize, GROUP_UNIT);
-    struct fh_quantised right = {NULL, antiquantScale, antiquantOffsetOptional,
-                                 .group =
-                                     antiquantGroupSize ? antiquantGroupSize : fh_max(depth, 1)};
-    int64_t groups = antiquantGroupSize ? fh_divide_up(depth, right.group) : 1;
-    FH_TRY(check_factors(call, &right.scales, x, groups, columns));
-    FH_TRY(check_factors(call, &right.offsets, x, groups, columns));
+    struct fh_quantised b = {NULL, antiquantScale, antiquantOffsetOptional,
+                             .group = antiquantGroupSize ? antiquantGroupSize : fh_max(k_size, 1)};
+    int64_t groups = antiquantGroupSize ? fh_divide_up(k_size, b.group) : 1;
+    FH_TRY(check_scales(call, &b.scales, x, groups, columns));
+    FH_TRY(check_scales(call, &b.offsets, x, groups, columns));
     FH_TRY(fh_check_dtype(call, biasOptional, FH_DTYPE(x->view.dtype) | FH_F32));
     if (biasOptional)
         FH_TRY(fh_check_broadcasts_to(biasOptional, "a row of y", 2, (int64_t[]){1, columns}));
-    FH_TRY(find_bytes(call, weight, &right));
+    FH_TRY(find_bytes(call, weight, &b));
     if (y->view.count > 0)
-        fh_store(call, y, fh_quantised_matmul(call, x, right, biasOptional));
+        fh_store(call, y, fh_quantised_matmul(call, x, b, biasOptional));
     return 0;
 }
 
-/* The layout that FRACTAL_NZ stands for is the library's own affair, and here it is the plain one.
- */
+/* A program cannot see the layout of a converted weight, so Foothill keeps the plain one. */
 FH_OPERATOR(aclnnTransMatmulWeight, ("aclnn_trans_matmul_weight.h", FH_FLT | FH_I8),
             FH_INOUT(mmWeightRef))
 {

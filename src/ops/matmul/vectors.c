@@ -1,4 +1,4 @@
-/* Products with vectors. */
+/* The matrix-vector product and the outer product. */
 #include "ops/core/pointwise.h"
 
 FH_OPERATOR(aclnnMv, ("aclnn_mv.h", FH_INEXACT | FH_INT, .follows_pytorch = true), FH_IN(self),

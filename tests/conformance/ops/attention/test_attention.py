@@ -39,11 +39,11 @@ class Problem:
     def draw(rng, dtype, rows=None, modes=range(5)):
         batch, groups, each = (rng.randint(1, 2) for _ in range(3))
         rows, keys = rows or rng.choice([1, 2, 7, 50, 140]), rng.choice([1, 5, 64, 70, 150])
-        depth, value_depth = rng.choice([1, 8, 24, 70]), rng.choice([3, 16, 70])
+        head_size, value_head_size = rng.choice([1, 8, 24, 70]), rng.choice([3, 16, 70])
         own = Problem(
-            rng.values((batch, groups * each, rows, depth), dtype, 1),
-            rng.values((batch, groups, keys, depth), dtype, 1),
-            rng.values((batch, groups, keys, value_depth), dtype, 1),
+            rng.values((batch, groups * each, rows, head_size), dtype, 1),
+            rng.values((batch, groups, keys, head_size), dtype, 1),
+            rng.values((batch, groups, keys, value_head_size), dtype, 1),
             mode=rng.choice(modes),
         )
         shape = (rng.choice([1, batch]), rng.choice([1, groups * each]), rows, keys)
@@ -67,15 +67,15 @@ class Problem:
             hidden = hidden | self.mask[..., :rows, :keys]
         return hidden
 
-    def solve(self, query, key, value, bias, keeps=1):
-        """The output, and the greatest score and the sum of each row."""
+    def solve(self, query, key, value, bias, dropout_mask=1):
+        """The output, and the maximum score and the sum of each row."""
         key, value = (x.repeat_interleave(self.heads // x.shape[1], 1) for x in (key, value))
         scores = query @ key.mT * self.scale + bias
         scores = scores.masked_fill(self.hidden(*scores.shape[2:]), -torch.inf)
-        greatest = scores.detach().amax(-1, True).clamp_min(torch.finfo(F32).min)
-        weights = (scores - greatest).exp()
+        row_max = scores.detach().amax(-1, True).clamp_min(torch.finfo(F32).min)
+        weights = (scores - row_max).exp()
         sums = weights.sum(-1, True)
-        return weights * keeps / sums.where(sums > 0, 1) @ value, greatest, sums
+        return weights * dropout_mask / sums.where(sums > 0, 1) @ value, row_max, sums
 
     def widened(self):
         bias = torch.zeros(1, 1, 1, 1) if self.bias is None else self.bias
@@ -88,17 +88,17 @@ class Problem:
         """With lengths for each member of the batch."""
         query, key, value, bias = self.widened()
         out = query.new_zeros(*query.shape[:3], value.shape[3])
-        logarithms = torch.full((*query.shape[:3], 1), -torch.inf).double()
+        logsumexp = torch.full((*query.shape[:3], 1), -torch.inf).double()
         for i in range(len(query)):
             m, n = rows[i] if rows else query.shape[2], keys[i] if keys else key.shape[2]
             own = Problem(**vars(self))
             if self.mask is not None and self.mode < 2:
                 own.mask = self.mask[i % len(self.mask)]
             parts = query[i, None, :, :m], key[i, None, :, :n], value[i, None, :, :n]
-            result, greatest, sums = own.solve(*parts, bias[i % len(bias), :, :m, :n])
-            out[i, :, :m], logarithms[i, :, :m] = result[0], (greatest + sums.log())[0]
+            result, row_max, sums = own.solve(*parts, bias[i % len(bias), :, :m, :n])
+            out[i, :, :m], logsumexp[i, :, :m] = result[0], (row_max + sums.log())[0]
         out = arranged(out, layout.rpartition("_")[2])
-        return [rounded(out, 4, self.query.dtype), (logarithms.float(), 1e-4)]
+        return [rounded(out, 4, self.query.dtype), (logsumexp.float(), 1e-4)]
 
 
 def draw_lengths(rng, tensor):
@@ -108,11 +108,11 @@ def draw_lengths(rng, tensor):
 LAYOUTS = ["BSH", "BSND", "BNSD", "BNSD_BSND"]
 
 
-def fused_arguments(own, layout, out, logarithms=None, rows=None, keys=None):
+def fused_arguments(own, layout, out, logsumexp=None, rows=None, keys=None):
     query, key, value = own.inputs(layout)
     tensors = [query, (key,), (value,), own.bias, own.mask, rows, keys, *[None] * 17]
     options = [own.heads, own.scale, own.before, own.after, layout, own.key.shape[1], own.mode]
-    return [*tensors, *options, 0, 0, 0, logarithms is not None, 0, 0, out, logarithms]
+    return [*tensors, *options, 0, 0, 0, logsumexp is not None, 0, 0, out, logsumexp]
 
 
 @case(FUSED, draws=20, optional=["softmaxLse"])
@@ -149,14 +149,14 @@ class Training:
         own = self.own = Problem.draw(rng, dtype)
         self.layout, keep = rng.choice(["BSH", "SBH", "BSND", "BNSD"]), rng.choice([1, 0.75])
         shape = (*own.query.shape[:3], own.key.shape[2])
-        bits, keeps = None, 1
+        bits, dropout_mask = None, 1
         if keep < 1:
             size = -(-torch.Size(shape).numel() // 128) * 16
             bits = torch.randint(256, (size,), generator=rng.generator).to(torch.uint8)
             flat = (bits[:, None] >> torch.arange(8) & 1).flatten()
-            keeps = flat[: torch.Size(shape).numel()].view(shape).double() / keep
+            dropout_mask = flat[: torch.Size(shape).numel()].view(shape).double() / keep
         self.wide = [x.requires_grad_() for x in own.widened()]
-        self.out, *statistics = own.solve(*self.wide[:3], self.wide[3] * own.scale, keeps)
+        self.out, *statistics = own.solve(*self.wide[:3], self.wide[3] * own.scale, dropout_mask)
         self.statistics = [x.detach().float().expand(*shape[:3], 8) for x in statistics]
         self.extras = [own.bias, bits, None, own.mask]
         self.options = [None, own.scale, keep, own.before, own.after, own.heads, self.layout]

@@ -1,4 +1,4 @@
-"""Products with quantised and converted weights."""
+"""Matmuls with quantised and converted weights."""
 
 import ctypes
 import os
@@ -32,10 +32,10 @@ def expectation(x, weights, bias=None):
 
 @case(QUANTISED, draws=20)
 def quantised(rng, dtype):
-    rows, depth, columns = (rng.choice([0, 1, 2, 5, 33, 70]) for _ in range(3))
+    rows, k_size, columns = (rng.choice([0, 1, 2, 5, 33, 70]) for _ in range(3))
     group = rng.choice([0, 32, 64])
-    shapes = [(-(-depth // group), columns)] if group else [(1,), (columns,), (1, columns)]
-    x, weight = rng.values((rows, depth), dtype), rng.values((depth, columns), torch.int8)
+    shapes = [(-(-k_size // group), columns)] if group else [(1,), (columns,), (1, columns)]
+    x, weight = rng.values((rows, k_size), dtype), rng.values((k_size, columns), torch.int8)
     scale = rng.values(rng.choice(shapes), dtype, 0.1)
     offset = rng.choice([None, rng.values(scale.shape, dtype)])
     bias = rng.choice([None, rng.values((columns,), rng.choice([dtype, torch.float32]))])
@@ -68,16 +68,16 @@ def packed(rng, weight, bits, along):
 @pytest.mark.each_instruction_set
 @pytest.mark.parametrize("bits", [8, 4])
 @pytest.mark.parametrize(
-    ("depth", "group", "along"),
+    ("k_size", "group", "along"),
     [(32, 0, 0), (96, 32, 1), (576, 32, 0), (1056, 32, 0), (2208, 96, 0), (530, 32, 0)],
 )
-def test_a_row_is_that_of_the_widened_weights(every_configuration, bits, depth, group, along):
+def test_a_row_is_that_of_the_widened_weights(every_configuration, bits, k_size, group, along):
     """Alone, among a few and among many. On the CPU it has the very bits of the plain product."""
-    rng, columns = Rng(bits, depth), 38
+    rng, columns = Rng(bits, k_size), 38
     dtype, most = rng.choice([torch.float16, torch.bfloat16]), 2 ** (bits - 1)
-    weight = torch.randint(-most, most, (depth, columns), generator=rng.generator).to(torch.int8)
-    scale = rng.values((-(-depth // group) if group else 1, columns), dtype, 0.01)
-    x, weights = rng.values((30, depth), dtype), dequantised(weight, scale, None, group)
+    weight = torch.randint(-most, most, (k_size, columns), generator=rng.generator).to(torch.int8)
+    scale = rng.values((-(-k_size // group) if group else 1, columns), dtype, 0.01)
+    x, weights = rng.values((30, k_size), dtype), dequantised(weight, scale, None, group)
     _holder, described = packed(rng, weight, bits, along)
     scale = Placed(scale, Layout(tuple(scale.shape), (1, len(scale))))
     results = [
