@@ -42,11 +42,12 @@ static inline int64_t fh_cost_of(int64_t count, int64_t each)
 }
 
 /* Of a formula's arithmetic on one element. */
-static inline int64_t fh_cost_of_computing(const struct fh_formula_step *step)
+static inline int64_t fh_cost_of_computing(const struct fh_instruction *instruction)
 {
-    if (!fh_is_transcendental(step->formula) && !fh_dtype_in(step->dtype, FH_CPLX))
+    if (!fh_is_transcendental(instruction->formula) && !fh_dtype_in(instruction->dtype, FH_CPLX))
         return 0;
-    return fh_dtype_in(step->dtype, FH_FLT) && !fh_needs_library(step->formula, step->dtype)
+    return fh_dtype_in(instruction->dtype, FH_FLT) &&
+                   !fh_needs_library(instruction->formula, instruction->dtype)
                ? FH_INLINE_MATH_COST
                : FH_LIBRARY_COST;
 }

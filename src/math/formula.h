@@ -1,4 +1,4 @@
-/* An elementwise step. math/formulas/ has what each formula does to one element. */
+/* The formulas: functions of one element of each of a few inputs. math/formulas/ defines them. */
 #pragma once
 
 #include "base/dtype.h"
@@ -29,30 +29,10 @@ enum fh_formula {
 #define FH_MATH_CONSTANT(name) FH_MATH_##name,
 enum fh_math { FH_MATH_FUNCTIONS(FH_MATH_CONSTANT) FH_MATH_COUNT, FH_FIRST_OF_TWO = FH_MATH_atan2 };
 
-enum { FH_MAX_INPUTS = 6, FH_MAX_OUTPUTS = 2 };
+enum { FH_MAX_INPUTS = 6 };
 
-/* An operand that is not in memory is an iota. Each element of it is its own offset if its dtype
- * is INT64 or DOUBLE, and whether that is not negative if it is BOOL. */
-struct fh_formula_input {
-    int operand; /* 0 for a constant */
-    aclDataType dtype;
-    union fh_element constant;
-    /* An iota whose elements are uniform in [0, 1), as FLOAT or DOUBLE. Each depends on its own
-     * offset and on the seed and the sequence in constant.x64, and on nothing else. */
-    bool is_random;
-};
-
-/* Tensors are converted to `dtype`, and a result that is no bool is rounded to it on its way to the
- * output. Constants and random numbers go straight to the type that the formula computes in.
- *
- * The outputs have one shape, and either may be the very same view as an input. */
-struct fh_formula_step {
-    enum fh_formula formula;
-    aclDataType dtype;
-    int input_count;
-    int second_output; /* the operand for a formula's second result, or 0 */
-    struct fh_formula_input inputs[FH_MAX_INPUTS];
-};
+/* 1, from another file, so that compilers cannot fold it away. */
+extern const float fh_one;
 
 /* The forms of a formula's function, which formulas/table.h describes. */
 enum fh_form {
@@ -60,9 +40,8 @@ enum fh_form {
     FH_FORM_CHEAP = 1 << 0,
     FH_FORM_TEST = 1 << 1,
     FH_FORM_CALLS = 1 << 2,
-    FH_FORM_PAIR = 1 << 3,
+    FH_FORM_EXACT = 1 << 3 | FH_FORM_CHEAP,
     FH_FORM_INLINE = FH_FORM_CALLS | FH_FORM_CHEAP,
-    FH_FORM_CALLS_PAIR = FH_FORM_CALLS | FH_FORM_PAIR,
 };
 
 struct fh_formula_info {
@@ -92,11 +71,6 @@ static inline int fh_input_count(enum fh_formula formula)
     return fh_formula_info_of(formula).input_count;
 }
 
-static inline int fh_output_count(enum fh_formula formula)
-{
-    return fh_formula_info_of(formula).form & FH_FORM_PAIR ? 2 : 1;
-}
-
 static inline bool fh_gives_bool(enum fh_formula formula)
 {
     return fh_formula_info_of(formula).form & FH_FORM_TEST;
@@ -112,14 +86,6 @@ static inline bool fh_needs_library(enum fh_formula formula, aclDataType dtype)
     bool is_inline = fh_formula_info_of(formula).form == FH_FORM_INLINE;
     return fh_is_transcendental(formula) &&
            fh_dtype_in(dtype, is_inline ? FH_F64 : FH_FLT | FH_F64);
-}
-
-/* What back ends assert of a step. */
-static inline bool fh_fits_its_formula(const struct fh_formula_step *step)
-{
-    return fh_formula_takes(step->formula, step->dtype) &&
-           step->input_count == fh_input_count(step->formula) &&
-           (step->second_output != 0) == (fh_output_count(step->formula) == 2);
 }
 
 /* These are macros because they serve every type. The first two pass a NaN on. */

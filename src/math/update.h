@@ -1,23 +1,10 @@
-/* What frac and the indexed updates do to one element, on every back end. */
+/* What the indexed updates do to one element, on every back end. */
 #pragma once
 
 #include <math.h>
 #include <stdbool.h>
 
 #include "base/float16.h"
-
-/* 1, from another file, so that compilers cannot fold it away. */
-extern const float fh_one;
-
-FH_ELEMENT float fh_frac(float x)
-{
-#if defined(__FMA__) && !defined(__cplusplus)
-    /* The same bits from the multipliers: on Zen the adders also round and convert float16. */
-    return fmaf(x, fh_one, -truncf(x));
-#else
-    return x - truncf(x);
-#endif
-}
 
 /* How put and the scatters combine a source element with a target element: ROW(constant, width in
  * bytes). Stores only move bytes, and integers wrap, so neither needs the exact dtype. The products

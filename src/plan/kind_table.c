@@ -1,7 +1,7 @@
 /* The table of the kinds of step, and how each finds its layouts. */
 #include "plan/reads.h"
 
-static void arrange_broadcast(struct fh_step *step)
+static FH_HOT_PATH void arrange_broadcast(struct fh_step *step)
 {
     struct fh_view widened[FH_MAX_LAYOUT_OPERANDS];
     const struct fh_view *views[FH_MAX_LAYOUT_OPERANDS] = {fh_step_output(step)};

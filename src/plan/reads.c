@@ -29,14 +29,14 @@ static void visit_where(const struct fh_step *step, int operand, int selector, b
 void fh_visit_select_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
                            void *data)
 {
-    const struct fh_formula_input *inputs = step->elementwise.inputs;
+    const struct fh_formula_input *inputs = step->program.instructions->inputs;
     visit_where(step, operand, inputs[0].operand, inputs[1].operand == operand, visit, data);
 }
 
 void fh_visit_select_replaced(const struct fh_step *step, int operand, fh_range_visitor visit,
                               void *data)
 {
-    const struct fh_formula_input *inputs = step->elementwise.inputs;
+    const struct fh_formula_input *inputs = step->program.instructions->inputs;
     visit_where(step, 0, inputs[0].operand, inputs[1].operand != operand, visit, data);
 }
 

@@ -62,9 +62,16 @@ static size_t layout_bytes(const struct fh_step *step)
     return (size_t)fh_step_kinds[step->kind].layout_count * sizeof *step->layouts;
 }
 
+static size_t program_bytes(const struct fh_step *step)
+{
+    return step->kind == FH_STEP_FORMULA
+               ? (size_t)step->program.count * sizeof(struct fh_instruction)
+               : 0;
+}
+
 size_t fh_payload_bytes(const struct fh_step *step)
 {
-    return operand_bytes(step) + layout_bytes(step);
+    return operand_bytes(step) + layout_bytes(step) + program_bytes(step);
 }
 
 char *fh_clone_step(struct fh_step *to, const struct fh_step *from, char *memory)
@@ -72,7 +79,10 @@ char *fh_clone_step(struct fh_step *to, const struct fh_step *from, char *memory
     *to = *from;
     to->operands = memcpy(memory, from->operands, operand_bytes(from));
     to->layouts = memcpy(memory + operand_bytes(from), from->layouts, layout_bytes(from));
-    return memory + fh_payload_bytes(from);
+    memory += operand_bytes(from) + layout_bytes(from);
+    if (from->kind == FH_STEP_FORMULA)
+        to->program.instructions = memcpy(memory, from->program.instructions, program_bytes(from));
+    return memory + program_bytes(from);
 }
 
 size_t fh_steps_bytes(const struct fh_step *steps, int count)

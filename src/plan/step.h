@@ -3,9 +3,9 @@
 
 #include "base/integers.h"
 #include "base/invariant.h"
-#include "math/formula.h"
 #include "plan/layout.h"
 #include "plan/parameters.h"
+#include "plan/program.h"
 #include "plan/spatial.h"
 
 enum fh_step_kind {
@@ -71,7 +71,7 @@ struct fh_step {
         union fh_element value;
         const char *assertion; /* see fh_fault */
         aclDataType dtype;
-        struct fh_formula_step elementwise;
+        struct fh_program program;
         enum fh_update update;
         struct fh_selection selection;
         struct fh_nonzero nonzero;

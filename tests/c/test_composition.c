@@ -105,7 +105,7 @@ static void every_kind_of_parameter_arrives(void **state)
             161002, "no aclFloatArray");
     OK(testManyGetWorkspaceSize(x, x, x, x, x, x, NULL, x, "BNSD", floats, bools, terms, out,
                                 &bytes, &executor));
-    /* Forty-five temporaries, of which two are alive at a time. */
+    /* Forty-six sums make four programs. Of the temporaries between them, two are alive at once. */
     assert_int_equal(bytes, 2 * 256);
     OK(run(testMany, bytes, executor));
     expect_row(result, (float[]){784, 784 + 187, 784 + 2 * 187, 784 + 3 * 187});

@@ -1,4 +1,4 @@
-/* What formula steps can do beyond any one operator: many tensors, two outputs, random inputs. */
+/* What programs can do beyond any one operator: many tensors, two outputs, random inputs. */
 #include <float.h>
 #include <math.h>
 
@@ -41,13 +41,13 @@ static double value_at(const struct fh_view *view, int64_t position)
     return fh_load_number(view->dtype, element_at(view, position)).real;
 }
 
-static void begin(struct fh_step_storage *storage, enum fh_formula formula, aclDataType dtype,
-                  const struct fh_view *out)
+static struct fh_step *begin(struct fh_step_storage *storage, struct fh_program program,
+                             const struct fh_view *out)
 {
     struct fh_step *step = fh_step_begin(storage, "a test", FH_STEP_FORMULA);
     fh_step_add(step, "out", FH_WRITE, out);
-    step->elementwise =
-        (struct fh_formula_step){formula, dtype, .input_count = fh_input_count(formula)};
+    step->program = program;
+    return step;
 }
 
 static void run(struct fh_step *step)
@@ -67,7 +67,7 @@ static aclDataType any_float(void)
 }
 
 /* Small whole numbers, so that every dtype is exact. */
-static void check_norm_terms(const int64_t *dims, bool is_in_place)
+static void check_two_outputs(const int64_t *dims, bool is_in_place)
 {
     enum { INPUTS = 5 };
     static double expected[2][MOST_ELEMENTS];
@@ -88,18 +88,19 @@ static void check_norm_terms(const int64_t *dims, bool is_in_place)
         expected[1][at] = (value_at(&x[2], at) - value_at(&x[3], at)) * value_at(&x[4], at);
     }
 
+    const aclDataType dtype = ACL_FLOAT;
+    struct fh_instruction instructions[] = {
+        {FH_SUB, dtype, dtype, ~0, 2, {{3, .dtype = x[2].dtype}, {4, .dtype = x[3].dtype}}},
+        {FH_MUL, dtype, ACL_BF16, ~1, 2, {{~0, .dtype = dtype}, {5, .dtype = x[4].dtype}}},
+        {FH_MUL, dtype, outs[0].dtype, 0, 2, {{1, .dtype = x[0].dtype}, {2, .dtype = x[1].dtype}}},
+        {FH_IDENTITY, dtype, outs[1].dtype, 1 + INPUTS, 1, {{~1, .dtype = ACL_BF16}}},
+    };
     struct fh_step_storage storage;
-    struct fh_step *step = &storage.step;
-    begin(&storage, FH_NORM_TERMS, any_float(), &outs[0]);
-    for (int i = 0, second = (int)random_below(INPUTS); i < INPUTS; i++) {
-        step->elementwise.inputs[i] =
-            (struct fh_formula_input){step->operand_count, .dtype = x[i].dtype};
+    struct fh_step *step = begin(
+        &storage, (struct fh_program){dtype, FH_COUNT_OF(instructions), instructions}, &outs[0]);
+    for (int i = 0; i < INPUTS; i++)
         fh_step_add(step, "x", FH_READ | FH_MAY_BE_OUTPUT, &x[i]);
-        if (i == second) {
-            step->elementwise.second_output = step->operand_count;
-            fh_step_add(step, "second", FH_WRITE, &outs[1]);
-        }
-    }
+    fh_step_add(step, "second", FH_WRITE, &outs[1]);
     run(step);
     for (int i = 0; i < 2; i++) {
         for (int64_t at = 0; at < outs[i].count; at++)
@@ -113,7 +114,7 @@ static void check_norm_terms(const int64_t *dims, bool is_in_place)
 static void five_tensors_give_two_in_any_layouts(void **state)
 {
     for (size_t turn = 0; turn < 12 * FH_COUNT_OF(shapes); turn++)
-        check_norm_terms(shapes[turn % FH_COUNT_OF(shapes)], turn % 2);
+        check_two_outputs(shapes[turn % FH_COUNT_OF(shapes)], turn % 2);
 }
 
 /* The vectors that Random123 publishes. */
@@ -154,10 +155,10 @@ static void run_random(enum fh_formula formula, const struct fh_view *out, doubl
                               .dims = {dims[0], dims[1], dims[2]},
                               .strides = {dims[1] * dims[2], dims[2], 1}};
     struct fh_step_storage storage;
-    struct fh_step *step = &storage.step;
-    begin(&storage, formula, out->dtype, out);
+    struct fh_instruction instruction = {formula, out->dtype, out->dtype, .input_count = 3};
+    struct fh_step *step = begin(&storage, (struct fh_program){out->dtype, 1, &instruction}, out);
     fh_step_add(step, "a counter", 0, &counter);
-    struct fh_formula_input *inputs = step->elementwise.inputs;
+    struct fh_formula_input *inputs = instruction.inputs;
     inputs[0] = (struct fh_formula_input){1, dtype, {.x64 = {SEED, SEQUENCE}}, true};
     for (int i = 1; i < 3; i++)
         inputs[i] = (struct fh_formula_input){

@@ -27,20 +27,18 @@ FH_TEMPLATE void store(char *to, int64_t i, T value)
     ((fh_f64 *)to)[2 * i + 1] = FH_IM(value);
 }
 
-FH_TEMPLATE void run(T (*formula)(LIBRARY *, const T *, T *), int input_count, enum fh_form form,
+FH_TEMPLATE void run(T (*formula)(LIBRARY *, const T *), int input_count, enum fh_form form,
                      char *to, struct fh_group_inputs inputs, int64_t groups)
 {
     for (int64_t i = 0; i < groups * FH_GROUP; i++) {
-        T x[FH_MAX_INPUTS], second;
+        T x[FH_MAX_INPUTS];
         for (int k = 0; k < input_count; k++)
             x[k] = load(inputs.data[k], inputs.is_uniform[k] ? 0 : i);
-        T result = formula(NULL, x, &second);
+        T result = formula(NULL, x);
         if (form & FH_FORM_TEST)
             to[i] = (char)(result != 0);
         else
             store(to, i, result);
-        if (form & FH_FORM_PAIR)
-            store(inputs.second, i, second);
     }
 }
 

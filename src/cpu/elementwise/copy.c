@@ -1,4 +1,6 @@
-/* Copies and frac, which each have one kernel per dtype, for contiguous rows. */
+/* Copies and the EXACT formulas, whose kernels take contiguous rows of any length. */
+#include "cpu/elementwise/copy.h"
+
 #include <string.h>
 
 #include "cpu/machine/parallel.h"
@@ -13,9 +15,10 @@ static int64_t cost(const struct fh_step *step)
 
 static fh_map_kernel kernel_of(const struct fh_step *step)
 {
-    if (step->kind != FH_STEP_FRAC)
+    if (step->kind != FH_STEP_FORMULA)
         return fh_machine.kernels->copy;
-    const struct fh_frac_kernels *kernels = &fh_machine.kernels->frac;
+    const struct fh_exact_kernels *kernels =
+        &fh_machine.kernels->exact[step->program.instructions->formula];
     aclDataType dtype = fh_step_output(step)->dtype;
     return dtype == ACL_FLOAT16 ? kernels->f16 : dtype == ACL_BF16 ? kernels->bf16 : kernels->f32;
 }
@@ -60,7 +63,7 @@ static void map_contiguous(void *data, int64_t begin, int64_t end)
         fh_finish_streaming();
 }
 
-static void map_view(const struct fh_step *step)
+void fh_cpu_copy(const struct fh_step *step)
 {
     const struct fh_layout *layout = step->layouts;
     const struct fh_view *output = fh_step_output(step);
@@ -88,9 +91,8 @@ static void transfer(const struct fh_step *step)
         fh_views_overlap(to, from) != FH_DISJOINT)
         memmove(fh_view_data(to), fh_view_data(from), (size_t)to->count);
     else
-        map_view(step);
+        fh_cpu_copy(step);
 }
 
-const struct fh_cpu_step fh_cpu_frac_step = {map_view, .cost = cost};
-const struct fh_cpu_step fh_cpu_copy_step = {map_view, .cost = cost, .only_moves_bytes = true};
+const struct fh_cpu_step fh_cpu_copy_step = {fh_cpu_copy, .cost = cost, .only_moves_bytes = true};
 const struct fh_cpu_step fh_cpu_transfer_step = {transfer, .cost = cost, .only_moves_bytes = true};

@@ -7,18 +7,18 @@
 /* Short blocks keep the loads of one and the stores of the last in flight together. */
 enum { BLOCK_BYTES = FH_BLOCK_BYTES / 2 };
 
-static bool has_random_input(const struct fh_formula_step *step)
+static bool has_random_input(const struct fh_instruction *instruction)
 {
-    for (int i = 0; i < step->input_count; i++)
-        if (step->inputs[i].is_random)
+    for (int i = 0; i < instruction->input_count; i++)
+        if (instruction->inputs[i].is_random)
             return true;
     return false;
 }
 
 /* Sets *dtype to the one that the kernel works on. */
-static fh_formula_kernel choose_kernel(const struct fh_formula_step *step, aclDataType *dtype)
+static fh_formula_kernel choose_kernel(const struct fh_instruction *instruction, aclDataType *dtype)
 {
-    enum fh_formula formula = step->formula;
+    enum fh_formula formula = instruction->formula;
     const struct fh_float_kernels *floats = fh_machine.kernels->floats;
     const struct fh_integer_kernels *integers = fh_machine.kernels->integers;
     if (formula == FH_IDENTITY || formula == FH_SELECT)
@@ -28,7 +28,7 @@ static fh_formula_kernel choose_kernel(const struct fh_formula_step *step, aclDa
     switch (*dtype) {
     case ACL_FLOAT16:
     case ACL_BF16:
-        if (halves[formula] && !has_random_input(step))
+        if (halves[formula] && !has_random_input(instruction))
             return halves[formula];
         *dtype = ACL_FLOAT;
         return floats->f32[formula];
@@ -58,50 +58,47 @@ static fh_formula_kernel choose_kernel(const struct fh_formula_step *step, aclDa
     }
 }
 
-static void prepare_input(struct fh_pipeline *pipeline, const struct fh_formula_step *step, int i,
-                          aclDataType computed)
+static void prepare_input(struct fh_pipeline *pipeline, const struct fh_instruction *instruction,
+                          int i, aclDataType computed)
 {
     struct fh_conversion *conversion = &pipeline->inputs[i];
-    fh_begin_conversion(conversion, step->inputs[i].dtype);
-    if (step->formula == FH_SELECT && i == 0)
+    fh_begin_conversion(conversion, instruction->inputs[i].dtype);
+    if (instruction->formula == FH_SELECT && i == 0)
         return;
-    if (step->inputs[i].operand > 0 && !step->inputs[i].is_random)
-        fh_extend_conversion(conversion, step->dtype);
-    if (pipeline->is_uniform[i] && step->formula > FH_SELECT && fh_dtype_in(computed, FH_FLT))
+    if (instruction->inputs[i].operand != 0 && !instruction->inputs[i].is_random)
+        fh_extend_conversion(conversion, instruction->dtype);
+    if (pipeline->is_uniform[i] && instruction->formula > FH_SELECT &&
+        fh_dtype_in(computed, FH_FLT))
         computed = ACL_FLOAT;
     /* A bool is 0 or 1 already. */
     if (conversion->dtype != ACL_BOOL)
         fh_extend_conversion(conversion, computed);
 }
 
-static void prepare_output(struct fh_conversion *conversion, const struct fh_formula_step *step,
-                           aclDataType computed, aclDataType output)
+static void prepare_output(struct fh_conversion *conversion,
+                           const struct fh_instruction *instruction, aclDataType computed)
 {
-    bool gives_bool = fh_gives_bool(step->formula);
+    bool gives_bool = fh_gives_bool(instruction->formula);
     fh_begin_conversion(conversion, gives_bool ? ACL_BOOL : computed);
     if (!gives_bool)
-        fh_extend_conversion(conversion, step->dtype);
-    fh_extend_conversion(conversion, output);
+        fh_extend_conversion(conversion, instruction->dtype);
+    fh_extend_conversion(conversion, instruction->result_dtype);
 }
 
-void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
-                         aclDataType output, aclDataType second_output)
+void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_instruction *instruction)
 {
-    FH_ASSERT(fh_fits_its_formula(step));
-    aclDataType computed = step->dtype;
-    pipeline->formula = step->formula;
-    pipeline->kernel = choose_kernel(step, &computed);
-    pipeline->input_count = step->input_count;
-    prepare_output(&pipeline->output, step, computed, output);
+    FH_ASSERT(fh_formula_takes(instruction->formula, instruction->dtype) &&
+              instruction->input_count == fh_input_count(instruction->formula));
+    aclDataType computed = instruction->dtype;
+    pipeline->formula = instruction->formula;
+    pipeline->kernel = choose_kernel(instruction, &computed);
+    pipeline->input_count = instruction->input_count;
+    prepare_output(&pipeline->output, instruction, computed);
 
     int widest = pipeline->output.widest;
-    if (step->second_output) {
-        prepare_output(&pipeline->second_output, step, computed, second_output);
-        widest = (int)fh_max(widest, pipeline->second_output.widest);
-    }
     pipeline->converts = pipeline->output.hops > 0;
-    for (int i = 0; i < step->input_count; i++) {
-        prepare_input(pipeline, step, i, computed);
+    for (int i = 0; i < instruction->input_count; i++) {
+        prepare_input(pipeline, instruction, i, computed);
         widest = (int)fh_max(widest, pipeline->inputs[i].widest);
         pipeline->converts =
             pipeline->converts || (pipeline->inputs[i].hops > 0 && !pipeline->is_uniform[i]);
@@ -135,17 +132,15 @@ static void compute(const struct fh_pipeline *pipeline, char *to,
                                                    inputs->is_uniform[0] ? 0 : group_bytes, false});
 }
 
-/* Up to a block. `second` is NULL for a formula with one result. */
-static void run_groups(const struct fh_pipeline *pipeline, char *to, char *second,
-                       const char *const *from, int64_t first, int64_t groups, bool streams)
+/* Up to a block. */
+static void run_groups(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                       int64_t first, int64_t groups, bool streams)
 {
-    alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][BLOCK_BYTES],
-        results[FH_MAX_OUTPUTS][BLOCK_BYTES];
+    alignas(FH_CACHE_LINE) char converted[FH_MAX_INPUTS][BLOCK_BYTES], results[BLOCK_BYTES];
     const struct fh_conversion *output = &pipeline->output;
-    char *computed = output->hops > 0 ? results[0] : to;
+    char *computed = output->hops > 0 ? results : to;
     struct fh_group_inputs inputs;
     inputs.streams = streams;
-    inputs.second = second && pipeline->second_output.hops > 0 ? results[1] : second;
     int i = 0;
     do {
         const struct fh_conversion *conversion = &pipeline->inputs[i];
@@ -160,15 +155,13 @@ static void run_groups(const struct fh_pipeline *pipeline, char *to, char *secon
     if (pipeline->formula != FH_IDENTITY || inputs.data[0] != computed)
         compute(pipeline, computed, &inputs, groups);
     if (output->hops > 0)
-        fh_convert_groups(output, to, results[0], groups);
-    if (inputs.second != second)
-        fh_convert_groups(&pipeline->second_output, second, results[1], groups);
+        fh_convert_groups(output, to, results, groups);
 }
 
-static void run_short_row(const struct fh_pipeline *pipeline, char *to, char *second,
-                          const char *const *from, int64_t first, int64_t count)
+static void run_short_row(const struct fh_pipeline *pipeline, char *to, const char *const *from,
+                          int64_t first, int64_t count)
 {
-    struct fh_uniform padded[FH_MAX_INPUTS], results[FH_MAX_OUTPUTS];
+    struct fh_uniform padded[FH_MAX_INPUTS], results;
     const char *inputs[FH_MAX_INPUTS] = {NULL};
     for (int i = 0; i < pipeline->input_count; i++) {
         size_t width = (size_t)pipeline->inputs[i].from_width;
@@ -178,10 +171,8 @@ static void run_short_row(const struct fh_pipeline *pipeline, char *to, char *se
             memcpy(padded[i].group, from[i] + first * width, (size_t)count * width);
         }
     }
-    run_groups(pipeline, results[0].group, second ? results[1].group : NULL, inputs, 0, 1, false);
-    memcpy(to, results[0].group, (size_t)(count * pipeline->output.to_width));
-    if (second)
-        memcpy(second, results[1].group, (size_t)(count * pipeline->second_output.to_width));
+    run_groups(pipeline, results.group, inputs, 0, 1, false);
+    memcpy(to, results.group, (size_t)(count * pipeline->output.to_width));
 }
 
 /* Short rows need the commonest case to be quick. */
@@ -224,7 +215,7 @@ static void run_blocks(const struct fh_pipeline *pipeline, char *to, const char 
         int64_t size = fh_min(pipeline->block, count - done), width = pipeline->output.to_width;
         if (streams)
             read_ahead(pipeline, from, first + done + 2 * pipeline->block, size);
-        run_groups(pipeline, goes_aside ? aside : to + done * width, NULL, from, first + done,
+        run_groups(pipeline, goes_aside ? aside : to + done * width, from, first + done,
                    size / FH_GROUP, streams && !goes_aside);
         if (goes_aside)
             fh_machine.kernels->copy(
@@ -244,7 +235,7 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
                      int64_t count)
 {
     if (count < FH_GROUP) {
-        run_short_row(pipeline, to, NULL, from, 0, count);
+        run_short_row(pipeline, to, from, 0, count);
         return;
     }
     /* The ends are groups that overlap the body. They go aside where a plain store would change an
@@ -269,20 +260,4 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
                (size_t)(rest * width));
     else if (rest > 0)
         run(pipeline, to + (count - FH_GROUP) * width, from, count - FH_GROUP, 1, false);
-}
-
-void fh_run_pair(const struct fh_pipeline *pipeline, char *to, char *second,
-                 const char *const *from, int64_t count)
-{
-    for (int64_t done = 0, size; done < count; done += size) {
-        size = fh_min(pipeline->block, count - done);
-        if (size < FH_GROUP) {
-            run_short_row(pipeline, to, second, from, done, size);
-        } else {
-            size -= size % FH_GROUP;
-            run_groups(pipeline, to, second, from, done, size / FH_GROUP, false);
-        }
-        to += size * pipeline->output.to_width;
-        second += size * pipeline->second_output.to_width;
-    }
 }

@@ -1,4 +1,5 @@
-/* A formula with the conversions around it, on one contiguous row. */
+/* One instruction on one contiguous row: convert the inputs, run the formula's kernel, and convert
+ * the result. */
 #pragma once
 
 #include <stdalign.h>
@@ -9,7 +10,7 @@ struct fh_pipeline {
     enum fh_formula formula;
     fh_formula_kernel kernel; /* NULL for the identity */
     int input_count;
-    struct fh_conversion inputs[FH_MAX_INPUTS], output, second_output;
+    struct fh_conversion inputs[FH_MAX_INPUTS], output;
     bool is_uniform[FH_MAX_INPUTS];
     bool is_in_place, streams, converts;
     int64_t block; /* in elements */
@@ -21,8 +22,7 @@ struct fh_uniform {
 };
 
 /* The caller has set `is_uniform`, `is_in_place` and `streams`. */
-void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_formula_step *step,
-                         aclDataType output, aclDataType second_output);
+void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_instruction *instruction);
 
 void fh_broadcast_uniform(const struct fh_pipeline *pipeline, int input, const void *element,
                           struct fh_uniform *uniform);
@@ -30,6 +30,3 @@ void fh_broadcast_uniform(const struct fh_pipeline *pipeline, int input, const v
 /* `from` has the groups of the uniform inputs, and the rows of the others. */
 void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *const *from,
                      int64_t count);
-/* The same for a formula with two results. */
-void fh_run_pair(const struct fh_pipeline *pipeline, char *to, char *second,
-                 const char *const *from, int64_t count);

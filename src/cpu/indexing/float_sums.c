@@ -92,10 +92,11 @@ void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_step *step,
         return;
     fh_begin_conversion(&sums->widening, sums->dtype);
     fh_extend_conversion(&sums->widening, ACL_FLOAT);
-    struct fh_formula_step formula = {
-        FH_ADD, ACL_FLOAT, 2, .inputs = {{1, .dtype = ACL_FLOAT}, {1, .dtype = values->dtype}}};
+    struct fh_instruction formula = {
+        FH_ADD, ACL_FLOAT, ACL_FLOAT, .input_count = 2,
+        .inputs = {{1, .dtype = ACL_FLOAT}, {1, .dtype = values->dtype}}};
     sums->adding = (struct fh_pipeline){.is_in_place = true};
-    fh_prepare_pipeline(&sums->adding, &formula, ACL_FLOAT, ACL_DT_UNDEFINED);
+    fh_prepare_pipeline(&sums->adding, &formula);
 }
 
 FH_TEMPLATE void add_to_table(const struct fh_float_sums *sums, const char *values,

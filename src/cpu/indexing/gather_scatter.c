@@ -270,16 +270,16 @@ static void prepare_long_rows(struct select_job *job)
     pipeline->streams = rows->lists_source && fh_exceeds_cache(2 * out->count * out->width);
     if (!job->has_long_rows || copies)
         return;
-    struct fh_formula_step formula = {
+    struct fh_instruction formula = {
         is_store                               ? FH_IDENTITY
         : step->selection.update < FH_MUL_BOOL ? FH_ADD
                                                : FH_MUL,
-        out->dtype, is_store ? 1 : 2,
+        out->dtype, out->dtype, .input_count = is_store ? 1 : 2,
         .inputs = {{1, .dtype = out->dtype}, {1, .dtype = out->dtype}}};
     pipeline->is_in_place = true;
     pipeline->is_uniform[0] = is_value;
     pipeline->is_uniform[1] = false;
-    fh_prepare_pipeline(pipeline, &formula, out->dtype, ACL_DT_UNDEFINED);
+    fh_prepare_pipeline(pipeline, &formula);
     if (is_value)
         fh_broadcast_uniform(pipeline, 0, &step->selection.value, &job->value);
 }

@@ -51,7 +51,7 @@ FH_TEMPLATE void loop_on_halves(struct formula_f32 formula, bool is_bf16, char *
 #pragma GCC unroll 6
                 for (int k = 0; k < formula.input_count; k++)
                     given[k] = x[k][i];
-                result[i] = formula.apply(NULL, given, NULL);
+                result[i] = formula.apply(NULL, given);
             }
             memcpy(&results[part], result, sizeof result);
         }

@@ -2,7 +2,7 @@
  * they have no tails, and are small enough to have for every dtype. */
 #pragma once
 
-#include "math/formula.h"
+#include "plan/program.h"
 
 enum { FH_GROUP = 64, FH_DTYPE_LIMIT = ACL_BF16 + 1 };
 
@@ -11,10 +11,9 @@ struct fh_group_inputs {
     const char *data[FH_MAX_INPUTS];
     bool is_uniform[FH_MAX_INPUTS];
     bool streams; /* the output, which then starts at a cache line */
-    char *second; /* for a second result, which is never streamed */
 };
 
-/* Each output is either an input or apart from them all. */
+/* The output is either an input or apart from them all. */
 typedef void (*fh_formula_kernel)(char *to, const struct fh_group_inputs *inputs, int64_t groups);
 typedef void (*fh_conversion_kernel)(char *to, const char *from, int64_t groups);
 

@@ -116,6 +116,10 @@ struct fh_listed_rows {
     int64_t length, to_step, from_step;
 };
 
+struct fh_exact_kernels {
+    fh_map_kernel f32, f16, bf16;
+};
+
 struct fh_kernels {
     const char *name;
 
@@ -123,9 +127,7 @@ struct fh_kernels {
     void (*fill)(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill);
 
     fh_map_kernel copy;
-    struct fh_frac_kernels {
-        fh_map_kernel f32, f16, bf16;
-    } frac;
+    const struct fh_exact_kernels *exact; /* by formula */
     const struct fh_float_kernels *floats;
     const struct fh_integer_kernels *integers;
     const struct fh_conversion_kernels *conversions;

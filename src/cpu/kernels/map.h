@@ -1,62 +1,56 @@
-/* Copies and frac, on contiguous rows. */
+/* The loops of copies and of the EXACT formulas, on contiguous rows of any length. */
 #pragma once
 
 #include "cpu/kernels/vector.h"
 
-FH_TEMPLATE float_vector frac_of_lanes(float_vector v)
+/* With no function, it copies bytes. */
+struct mapping {
+    float (*function)(float x);
+    aclDataType dtype;
+    int width;
+};
+
+FH_TEMPLATE float_vector map_lanes(struct mapping mapping, float_vector v)
 {
     float lanes[FLOAT_LANES];
     memcpy(lanes, &v, sizeof v);
     /* Kept as a loop, which GCC turns into vector instructions more surely than unrolled code. */
 #pragma GCC unroll 1
     for (int i = 0; i < FLOAT_LANES; i++)
-        lanes[i] = fh_frac(lanes[i]);
+        lanes[i] = mapping.function(lanes[i]);
     memcpy(&v, lanes, sizeof v);
     return v;
 }
 
-FH_TEMPLATE vector on_bytes(vector v)
-{
-    return v;
-}
-
-FH_TEMPLATE vector on_f32(vector v)
-{
-    return (vector)frac_of_lanes((float_vector)v);
-}
-
-FH_TEMPLATE half_vector on_f16_half(const char *from)
+FH_TEMPLATE half_vector map_f16_half(struct mapping mapping, const char *from)
 {
     half_vector v;
     memcpy(&v, from, sizeof v);
-    return narrow_f16(frac_of_lanes(widen_f16(v)));
+    return narrow_f16(map_lanes(mapping, widen_f16(v)));
 }
 
-FH_TEMPLATE vector on_f16(vector v)
+FH_TEMPLATE vector map_vector(struct mapping mapping, vector v)
 {
-    return join_halves(on_f16_half((char *)&v), on_f16_half((char *)&v + sizeof v / 2));
-}
-
-/* A bfloat16 is the top half of a float, so even and odd elements widen where they are. A
- * fractional part needs no rounding. */
-FH_TEMPLATE vector on_bf16(vector v)
-{
-    float_vector even = frac_of_lanes((float_vector)((word_vector)v << 16));
-    float_vector odd = frac_of_lanes((float_vector)((word_vector)v & 0xffff0000));
+    if (mapping.dtype == ACL_FLOAT)
+        return (vector)map_lanes(mapping, (float_vector)v);
+    if (mapping.dtype == ACL_FLOAT16)
+        return join_halves(map_f16_half(mapping, (char *)&v),
+                           map_f16_half(mapping, (char *)&v + sizeof v / 2));
+    if (mapping.dtype != ACL_BF16)
+        return v;
+    /* A bfloat16 is the top half of a float, so even and odd elements widen where they are. An
+     * exact result needs no rounding. */
+    float_vector even = map_lanes(mapping, (float_vector)((word_vector)v << 16));
+    float_vector odd = map_lanes(mapping, (float_vector)((word_vector)v & 0xffff0000));
     return (vector)(((word_vector)even >> 16) | ((word_vector)odd & 0xffff0000));
 }
-
-struct mapping {
-    vector (*map)(vector v);
-    int width;
-};
 
 /* float16 goes by halves, which saves splitting and joining them. */
 FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool streaming)
 {
-    if (mapping.map == on_f16) {
-        half_vector low = on_f16_half(from);
-        half_vector high = on_f16_half(from + sizeof low);
+    if (mapping.dtype == ACL_FLOAT16) {
+        half_vector low = map_f16_half(mapping, from);
+        half_vector high = map_f16_half(mapping, from + sizeof low);
         if (streaming) {
             stream(to, join_halves(low, high));
         } else {
@@ -64,9 +58,9 @@ FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool
             memcpy(to + sizeof low, &high, sizeof high);
         }
     } else if (streaming) {
-        stream(to, mapping.map(load(from)));
+        stream(to, map_vector(mapping, load(from)));
     } else {
-        store(to, mapping.map(load(from)));
+        store(to, map_vector(mapping, load(from)));
     }
 }
 
@@ -78,9 +72,9 @@ FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from
     int64_t end = bytes - (bytes - start) % VECTOR_BYTES;
     vector first = {0}, last = {0};
     if (start > 0)
-        first = mapping.map(load(from));
+        first = map_vector(mapping, load(from));
     if (end < bytes)
-        last = mapping.map(load(from + bytes - VECTOR_BYTES));
+        last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
 #pragma GCC unroll 4
     for (int64_t done = start; done < end; done += VECTOR_BYTES)
         map_at(mapping, to + done, from + done, false);
@@ -98,7 +92,7 @@ FH_TEMPLATE void map_short_rows(struct mapping mapping, char *to, const char *fr
     for (int64_t row = 0; row < rows.count; row++) {
         char *target = to + row * rows.to_pitch;
         const char *source = from + row * rows.from_pitch;
-        vector last = mapping.map(load(source + end));
+        vector last = map_vector(mapping, load(source + end));
         for (int64_t done = 0; done < end; done += VECTOR_BYTES)
             map_at(mapping, target + done, source + done, false);
         store(target + end, last);
@@ -125,7 +119,7 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
             if (end - done >= VECTOR_BYTES)
                 map_long_row(mapping, target + done, source + done, end - done);
             else if (end > done)
-                store_part(target + done, mapping.map(load_part(source + done, end - done)),
+                store_part(target + done, map_vector(mapping, load_part(source + done, end - done)),
                            end - done);
             if (end == rows.bytes)
                 break;
@@ -133,24 +127,4 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
                 map_at(mapping, target + done, source + done, true);
         }
     }
-}
-
-static void copy_rows(char *to, const char *from, const struct fh_rows *rows)
-{
-    map_each_row((struct mapping){on_bytes, 1}, to, from, *rows);
-}
-
-static void frac_f32(char *to, const char *from, const struct fh_rows *rows)
-{
-    map_each_row((struct mapping){on_f32, 4}, to, from, *rows);
-}
-
-static void frac_f16(char *to, const char *from, const struct fh_rows *rows)
-{
-    map_each_row((struct mapping){on_f16, 2}, to, from, *rows);
-}
-
-static void frac_bf16(char *to, const char *from, const struct fh_rows *rows)
-{
-    map_each_row((struct mapping){on_bf16, 2}, to, from, *rows);
 }

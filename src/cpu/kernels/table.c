@@ -1,4 +1,4 @@
-/* The table of an instruction set, with the kernels of fill, frac, put and copies. */
+/* The table of an instruction set, with the kernels of fill, put and copies. */
 #include ISA_HEADER
 
 #include "cpu/kernels/fill.h"
@@ -8,6 +8,12 @@
 #include "cpu/kernels/put.h"
 #include "cpu/kernels/transpose.h"
 
+static void copy_rows(char *to, const char *from, const struct fh_rows *rows)
+{
+    map_each_row((struct mapping){NULL, ACL_UINT8, 1}, to, from, *rows);
+}
+
+extern const struct fh_exact_kernels OF_ISA(exact)[FH_FORMULA_COUNT];
 extern const struct fh_float_kernels OF_ISA(floats);
 extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
@@ -21,7 +27,7 @@ const struct fh_kernels OF_ISA(kernels) = {
     .fill_run = fill_run,
     .fill = fill_pieces,
     .copy = copy_rows,
-    .frac = {frac_f32, frac_f16, frac_bf16},
+    .exact = OF_ISA(exact),
     .floats = &OF_ISA(floats),
     .integers = &OF_ISA(integers),
     .conversions = &OF_ISA(conversions),

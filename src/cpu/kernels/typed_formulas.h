@@ -28,7 +28,7 @@ FH_TEMPLATE T TYPED(call)(struct TYPED(library) * library, enum fh_math function
 #include "math/formulas/functions.h"
 
 struct TYPED(formula) {
-    T (*apply)(LIBRARY *library, const T *x, T *second);
+    T (*apply)(LIBRARY *library, const T *x);
     int input_count;
     enum fh_form form;
 };
@@ -63,10 +63,10 @@ FH_TEMPLATE int TYPED(make_call)(struct TYPED(formula) formula, int known, T *re
                                  const struct fh_group_inputs *inputs)
 {
     alignas(FH_CACHE_LINE) T x[FH_GROUP], z[FH_GROUP];
-    T given[FH_MAX_INPUTS], second;
+    T given[FH_MAX_INPUTS];
     LIBRARY first = {.known = known, .results = results};
     TYPED(load_inputs)(given, formula.input_count, inputs, 0);
-    formula.apply(&first, given, &second);
+    formula.apply(&first, given);
     if (first.made == known)
         return known;
     bool has_two = first.function >= FH_FIRST_OF_TWO;
@@ -74,7 +74,7 @@ FH_TEMPLATE int TYPED(make_call)(struct TYPED(formula) formula, int known, T *re
     for (int i = 0; i < FH_GROUP; i++) {
         LIBRARY library = {.known = known, .results = results + i};
         TYPED(load_inputs)(given, formula.input_count, inputs, i);
-        formula.apply(&library, given, &second);
+        formula.apply(&library, given);
         FH_ASSERT(library.function == first.function);
         x[i] = library.x;
         if (has_two)
@@ -107,25 +107,21 @@ FH_TEMPLATE void TYPED(loop)(struct TYPED(formula) formula, char *to, struct fh_
 #endif
         INDEPENDENT
         for (int i = 0; i < FH_GROUP; i++) {
-            T x[FH_MAX_INPUTS], second;
+            T x[FH_MAX_INPUTS];
             LIBRARY library = {.known = known, .results = results + i};
             TYPED(load_inputs)(x, formula.input_count, &inputs, i);
 #pragma GCC unroll 6
             for (int k = 1; k < formula.input_count; k++)
                 x[k] = (T)(scalars ? scalars[k] : x[k]);
-            T result = formula.apply(&library, x, &second);
+            T result = formula.apply(&library, x);
             FH_ASSERT(library.made == known);
             if (formula.form & FH_FORM_TEST)
                 made[i] = (char)(result != 0);
             else
                 ((TYPED(loose) *)made)[i] = result;
-            if (formula.form & FH_FORM_PAIR)
-                ((TYPED(loose) *)inputs.second)[i] = second;
         }
         to = end_group(to, made, formula.form & FH_FORM_TEST ? 1 : sizeof(T), inputs.streams);
         next_group(&inputs, formula.input_count, sizeof(T));
-        if (formula.form & FH_FORM_PAIR)
-            inputs.second += FH_GROUP * sizeof(T);
     }
 }
 

@@ -11,7 +11,7 @@
 #include "cpu/strided/tiles.h"
 
 enum {
-    FH_ENGINE_OPERANDS = FH_MAX_INPUTS + FH_MAX_OUTPUTS,
+    FH_ENGINE_OPERANDS = FH_MAX_PROGRAM_OPERANDS,
     /* The operands share these. */
     FH_ENGINE_BUFFER_BYTES = 64 * FH_KIB,
     FH_ENGINE_OFFSETS = 4096,

@@ -1,4 +1,4 @@
-/* One type's formulas, as an overload of `apply`. The including file defines what
+/* One type's formulas, as an overload of `apply_formula`. The including file defines what
  * math/formulas/functions.h asks for. */
 
 #ifdef IS_FLOAT
@@ -15,12 +15,12 @@ FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
 
 #include "math/formulas/functions.h"
 
-FH_DEVICE T apply(fh_formula formula, const T *x, T *second)
+FH_DEVICE T apply_formula(fh_formula formula, const T *x)
 {
     switch (formula) {
 #define ROW(name, function, count, form)                                                           \
     case FH_##name:                                                                                \
-        return TYPED(apply_##name)(nullptr, x, second);
+        return TYPED(apply_##name)(nullptr, x);
 #include "math/formulas/table.h"
     case FH_SELECT:
         return x[0] != T{} ? x[1] : x[2];

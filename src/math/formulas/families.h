@@ -13,6 +13,4 @@
 #include "math/formulas/ranges.h"
 #include "math/formulas/special.h"
 #include "math/formulas/distributions.h"
-#include "math/formulas/norms.h"
-#include "math/formulas/rotation.h"
 // clang-format on

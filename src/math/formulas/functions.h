@@ -35,16 +35,15 @@ LIBRARY;
 #define INPUTS_6 INPUTS_5, x[5]
 #define AS_PLAIN(...) __VA_ARGS__
 #define AS_CHEAP(...) __VA_ARGS__
+#define AS_EXACT(...) __VA_ARGS__
 #define AS_TEST(...) __VA_ARGS__
 #define AS_CALLS(...) WITH_LIBRARY(__VA_ARGS__)
 #define AS_INLINE(...) WITH_LIBRARY(__VA_ARGS__)
-#define AS_PAIR(...) __VA_ARGS__, second
-#define AS_CALLS_PAIR(...) WITH_LIBRARY(__VA_ARGS__), second
 
 #define ROW(name, function, inputs, form)                                                          \
-    FH_ELEMENT T TYPED(apply_##name)(LIBRARY * library, const T *x, T *second)                     \
+    FH_ELEMENT T TYPED(apply_##name)(LIBRARY * library, const T *x)                                \
     {                                                                                              \
-        (void)library, (void)second;                                                               \
+        (void)library;                                                                             \
         return (T)TYPED(function)(AS_##form(INPUTS_##inputs));                                     \
     }
 #include "math/formulas/table.h"

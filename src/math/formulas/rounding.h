@@ -17,6 +17,16 @@ FH_ELEMENT T TYPED(trunc)(T a)
     return trunc(a);
 }
 
+FH_ELEMENT T TYPED(frac)(T a)
+{
+#if defined(__FMA__) && !defined(__cplusplus)
+    /* The same bits from the multipliers: on Zen the adders also round and convert float16. */
+    return fma(a, (T)fh_one, -trunc(a));
+#else
+    return a - trunc(a);
+#endif
+}
+
 FH_ELEMENT T TYPED(round)(T a)
 {
     return rint(a);
@@ -58,10 +68,11 @@ FH_ELEMENT T TYPED(round_to_multiple)(T a, T unit)
 #endif
 
 #ifdef FOR_ROWS
-FLOATS(FLOOR, floor, 1, CHEAP)
-FLOATS(CEIL, ceil, 1, CHEAP)
-FLOATS(TRUNC, trunc, 1, CHEAP)
-FLOATS(ROUND, round, 1, CHEAP)
+EXACT(FLOATS, FLOOR, floor)
+EXACT(FLOATS, CEIL, ceil)
+EXACT(FLOATS, TRUNC, trunc)
+EXACT(FLOATS, FRAC, frac)
+EXACT(FLOATS, ROUND, round)
 FLOATS(ROUND_TO_PARTS, round_to_parts, 2, CHEAP)
 FLOATS(ROUND_TO_TINY_PARTS, round_to_tiny_parts, 3, PLAIN)
 REALS(ROUND_TO_MULTIPLE, round_to_multiple, 2, CHEAP)

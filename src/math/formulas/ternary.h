@@ -11,6 +11,16 @@ FH_ELEMENT T TYPED(add_quotient)(T a, T b, T c, T weight)
     return fma(weight, b / c, a);
 }
 
+FH_ELEMENT T TYPED(add_products)(T a, T b, T c, T d)
+{
+    return a * b + c * d;
+}
+
+FH_ELEMENT T TYPED(sub_products)(T a, T b, T c, T d)
+{
+    return a * b - c * d;
+}
+
 /* Each half counts from its own end, so both ends are exact. */
 FH_ELEMENT T TYPED(lerp)(T from, T to, T weight)
 {
@@ -32,6 +42,8 @@ FH_ELEMENT T TYPED(adam_step)(T parameter, T mean, T mean_square, T decay, T rat
 #ifdef FOR_ROWS
 FLOATS(ADD_PRODUCT, add_product, 4, PLAIN)
 FLOATS(ADD_QUOTIENT, add_quotient, 4, PLAIN)
+FLOATS(ADD_PRODUCTS, add_products, 4, PLAIN)
+FLOATS(SUB_PRODUCTS, sub_products, 4, PLAIN)
 FLOATS(LERP, lerp, 3, PLAIN)
 FLOATS(MEAN_SQUARE, mean_square, 3, PLAIN)
 FLOATS(ADAM_STEP, adam_step, 6, PLAIN)

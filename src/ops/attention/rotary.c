@@ -41,9 +41,11 @@ static int check_rotation(const struct fh_call *call, fh_value x, fh_value cos, 
 static void store_rotated(struct fh_call *call, struct pair out, struct pair x, struct pair cos,
                           struct pair sin)
 {
-    fh_store_twice(call, FH_ROTATE, x.first->view.dtype,
-                   FH_VALUES(x.first, x.second, cos.first, cos.second, sin.first, sin.second),
-                   out.first, out.second);
+    aclDataType dtype = x.first->view.dtype;
+    fh_store(call, out.first,
+             fh_map(call, FH_SUB_PRODUCTS, dtype, x.first, cos.first, x.second, sin.first));
+    fh_store(call, out.second,
+             fh_map(call, FH_ADD_PRODUCTS, dtype, x.second, cos.second, x.first, sin.second));
 }
 
 static struct pair swapped(struct pair pair)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "check/check.h"
+#include "ops/core/fusion.h"
 #include "ops/core/scalars.h"
 #include "ops/core/temporaries.h"
 #include "plan/overlap.h"
@@ -227,13 +228,27 @@ static int check_distinct_elements(const struct fh_plan *plan)
     return 0;
 }
 
+static void arrange_steps(struct fh_call *call)
+{
+    const struct fh_plan *plan = call->plan;
+    for (struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        step->layouts = fh_plan_memory(call, (size_t)fh_step_kinds[step->kind].layout_count *
+                                                 sizeof *step->layouts);
+        if (step->layouts)
+            fh_step_arrange(step);
+    }
+}
+
 FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspace_bytes,
                             aclOpExecutor **executor)
 {
     if (fh_succeeds(call, status) && !call->info->only_fills)
         fh_succeeds(call, check_distinct_elements(call->plan));
-    if (call->temporaries > 0)
+    if (call->status == 0 && call->plan->step_count > 1 && !call->config->decomposes)
+        fh_fuse_steps(call);
+    if (call->status == 0 && call->temporaries > 0)
         fh_place_temporaries(call);
+    arrange_steps(call);
     fh_end_arena(&call->arena);
     status =
         call->met_dead_handle ? call->status : fh_as_finding(FH_REFUSED_CALL, NULL, call->status);

@@ -23,18 +23,15 @@ void fh_store_element(struct fh_call *call, fh_value out, union fh_element eleme
 /* The value as a tensor, even if it is a scalar or an iota. */
 fh_value fh_in_memory(struct fh_call *call, fh_value value);
 
-/* A formula of values that broadcast, computed as fh_formula_step says. Beside a 16-bit float a
+/* A formula of values that broadcast, computed as fh_instruction says. Beside a 16-bit float a
  * scalar keeps a float's precision, except in a comparison or a select, and one beyond `dtype`'s
- * range keeps its value. */
+ * range keeps its value. Neighbouring maps of one shape are fused into one pass; see fusion.h. */
 #define fh_map(call, formula, dtype, ...) fh_map_list(call, formula, dtype, FH_VALUES(__VA_ARGS__))
 fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                      struct fh_list inputs);
-/* For a formula with two results. */
-void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
-                  struct fh_list inputs, fh_value *first, fh_value *second);
-/* The same, straight into two outputs of the inputs' shape. */
-void fh_store_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
-                    struct fh_list inputs, fh_value first, fh_value second);
+/* fh_store of fh_map_list, for a result that nothing else reads. */
+void fh_store_map(struct fh_call *call, fh_value out, enum fh_formula formula, aclDataType dtype,
+                  struct fh_list inputs);
 fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype);
 
 /* Inputs of formulas that take no memory; see fh_formula_input. An iota starts with the strides

@@ -13,8 +13,9 @@
 /* Where a value is from, besides the sources of an operand. */
 enum { FH_FROM_SCALAR = -4, FH_FROM_LAZY = -5 };
 
-/* A value never changes: an input is what it held when the launch began, whatever is stored over
- * it. Values last until the call ends. */
+/* A tensor, a scalar or the result of a builder, which lasts until the call ends. A tensor's value
+ * is what it held when the launch began, whatever is stored over it. A temporary is different: it
+ * may be stored into again, and a step reads what it holds by then. */
 typedef const struct fh_value_data *fh_value;
 
 struct fh_value_data {

@@ -44,80 +44,76 @@ static struct fh_formula_input add_input(struct fh_step *step, const struct map 
     return added;
 }
 
-static void add_formula(struct fh_call *call, const struct map *map, fh_value out, fh_value second)
+static void add_formula(struct fh_call *call, const struct map *map, fh_value out)
 {
     fh_value first = map->inputs[0];
     /* One element for all is quickest as a formula's uniform input. */
     bool is_copy = map->formula == FH_IDENTITY && is_in_memory(first) &&
                    first->view.dtype == map->dtype && out->view.dtype == map->dtype &&
                    (first->view.count > 1 || out->view.count == 1);
+    struct fh_instruction *instruction = fh_plan_memory(call, sizeof *instruction);
+    if (!instruction)
+        return;
+    /* A copy has its program too, in case it is fused. */
     struct fh_step *step = fh_begin_step(call, is_copy ? FH_STEP_COPY : FH_STEP_FORMULA);
-    struct fh_formula_step *formula = &step->elementwise;
-    fh_add_operand(step, out, FH_WRITE);
-    formula->formula = map->formula;
-    formula->dtype = map->dtype;
-    formula->input_count = map->input_count;
+    step->program = (struct fh_program){map->dtype, 1, instruction};
+    instruction->formula = map->formula;
+    instruction->dtype = map->dtype;
+    instruction->result_dtype = out->view.dtype;
+    instruction->result = fh_add_operand(step, out, FH_WRITE);
+    instruction->input_count = map->input_count;
     for (int i = 0; i < map->input_count; i++)
-        formula->inputs[i] = add_input(step, map, i);
-    formula->second_output = second ? fh_add_operand(step, second, FH_WRITE) : 0;
+        instruction->inputs[i] = add_input(step, map, i);
     fh_end_step(call, step);
 }
 
 static void add_map(struct fh_call *call, const struct fh_lazy *lazy, fh_value out)
 {
-    add_formula(call, (const struct map *)lazy, out, NULL);
+    add_formula(call, (const struct map *)lazy, out);
 }
 
-/* False if the call has failed. */
-static bool describe_map(struct fh_call *call, struct map *map, struct fh_view *shape,
-                         enum fh_formula formula, aclDataType dtype, struct fh_list inputs)
+static void describe_map(struct fh_call *call, struct map *map, enum fh_formula formula,
+                         aclDataType dtype, struct fh_list inputs)
 {
     FH_ASSERT(inputs.size > 0 && inputs.size == fh_input_count(formula));
     FH_ASSERT(fh_formula_takes(formula, dtype));
-    *map = (struct map){{add_map, .broadcasts = true, .converts = true},
-                        formula,
-                        dtype,
-                        .input_count = (int)inputs.size};
-    shape->rank = 0;
-    for (int i = 0; i < inputs.size && call->status == 0; i++) {
+    map->formula = formula;
+    map->dtype = dtype;
+    map->input_count = (int)inputs.size;
+    /* Maps come last, so that their steps are neighbours of this one's and can be fused with it. */
+    for (int i = 0; i < inputs.size; i++)
+        if (inputs.items[i]->source == FH_FROM_LAZY && inputs.items[i]->lazy->add_steps != add_map)
+            fh_materialise(call, inputs.items[i]);
+    for (int i = 0; i < inputs.size; i++) {
         map->inputs[i] = fh_materialise(call, inputs.items[i]);
-        if (fh_is_scalar(map->inputs[i]) && !only_moves(formula))
+        if (call->status == 0 && fh_is_scalar(map->inputs[i]) && !only_moves(formula))
             map->inputs[i] = fh_widen_for_scalar(call, map->inputs[i], formula, &map->dtype);
-        fh_succeeds(call, fh_broadcast_with(inputs.items[i], &shape->rank, shape->dims));
     }
-    return call->status == 0;
 }
 
 fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                      struct fh_list inputs)
 {
-    struct map map;
+    struct map map = {.lazy = {add_map, .broadcasts = true, .converts = true}};
     struct fh_view shape;
-    if (!describe_map(call, &map, &shape, formula, dtype, inputs))
+    describe_map(call, &map, formula, dtype, inputs);
+    shape.rank = 0;
+    for (int i = 0; i < inputs.size && call->status == 0; i++)
+        fh_succeeds(call, fh_broadcast_with(inputs.items[i], &shape.rank, shape.dims));
+    if (call->status != 0)
         return &call->spare;
-    return fh_defer(call, &map.lazy, sizeof map, fh_gives_bool(formula) ? ACL_BOOL : dtype, &shape);
+    fh_value folded = map.dtype == dtype ? fh_fold_scalars(call, formula, dtype, inputs) : NULL;
+    return folded ? folded
+                  : fh_defer(call, &map.lazy, sizeof map, fh_gives_bool(formula) ? ACL_BOOL : dtype,
+                             &shape);
 }
 
-void fh_map_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
-                  struct fh_list inputs, fh_value *first, fh_value *second)
+void fh_store_map(struct fh_call *call, fh_value out, enum fh_formula formula, aclDataType dtype,
+                  struct fh_list inputs)
 {
     struct map map;
-    struct fh_view shape;
-    *first = *second = &call->spare;
-    if (!describe_map(call, &map, &shape, formula, dtype, inputs))
-        return;
-    *first = fh_temporary(call, dtype, shape.rank, shape.dims);
-    *second = fh_temporary(call, dtype, shape.rank, shape.dims);
-    add_formula(call, &map, *first, *second);
-}
-
-void fh_store_twice(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
-                    struct fh_list inputs, fh_value first, fh_value second)
-{
-    struct map map;
-    struct fh_view shape;
-    if (describe_map(call, &map, &shape, formula, dtype, inputs))
-        add_formula(call, &map, first, second);
+    describe_map(call, &map, formula, dtype, inputs);
+    add_formula(call, &map, out);
 }
 
 fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype)
@@ -166,7 +162,7 @@ static void add_store(struct fh_call *call, fh_value out, fh_value value)
     } else {
         struct map copy = {
             .formula = FH_IDENTITY, out->view.dtype, 1, {fh_materialise(call, value)}};
-        add_formula(call, &copy, out, NULL);
+        add_formula(call, &copy, out);
     }
 }
 

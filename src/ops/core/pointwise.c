@@ -5,7 +5,7 @@ int fh_compute(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
 {
     FH_TRY(fh_check_result(call, out, fh_gives_bool(formula) ? ACL_BOOL : dtype));
     FH_TRY(fh_check_broadcast(inputs, out));
-    fh_store(call, out, fh_map_list(call, formula, dtype, inputs));
+    fh_store_map(call, out, formula, dtype, inputs);
     return 0;
 }
 

@@ -105,3 +105,21 @@ fh_value fh_fill_value_as(struct fh_call *call, fh_value scalar, aclDataType dty
 {
     return new_scalar(call, scalar->name, dtype, fh_convert_fill_value(scalar, dtype));
 }
+
+fh_value fh_fold_scalars(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                         struct fh_list inputs)
+{
+    if ((formula != FH_ADD && formula != FH_SUB && formula != FH_MUL) ||
+        !fh_dtype_in(dtype, FH_F32 | FH_F64) || !fh_is_scalar(inputs.items[0]) ||
+        !fh_is_scalar(inputs.items[1]))
+        return NULL;
+    fh_float_state saved = fh_float_state_enter();
+    double a = fh_number_of(dtype, fh_convert_scalar(inputs.items[0], dtype)).real,
+           b = fh_number_of(dtype, fh_convert_scalar(inputs.items[1], dtype)).real;
+    /* A double has over twice a float's digits, so rounding twice changes nothing. */
+    fh_value result = fh_double(call, formula == FH_ADD   ? a + b
+                                      : formula == FH_SUB ? a - b
+                                                          : a * b);
+    fh_float_state_leave(saved);
+    return fh_scalar_as(call, result, dtype);
+}

@@ -23,3 +23,8 @@ fh_value fh_scalar_as(struct fh_call *call, fh_value scalar, aclDataType dtype);
 /* The same for a fill, telling the checker if more than rounding changes the value. */
 union fh_element fh_convert_fill_value(fh_value scalar, aclDataType dtype);
 fh_value fh_fill_value_as(struct fh_call *call, fh_value scalar, aclDataType dtype);
+
+/* Constant folding: a sum, difference or product of two scalars in FLOAT or DOUBLE, as a scalar
+ * with the bits that a step would give. NULL for anything else. */
+fh_value fh_fold_scalars(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
+                         struct fh_list inputs);

@@ -189,11 +189,6 @@ void fh_end_step(struct fh_call *call, struct fh_step *step)
         (plan->step_count == call->executor->most_steps &&
          !fh_succeeds(call, fh_grow_steps(call->executor))))
         return;
-    step->layouts = fh_plan_memory(call, (size_t)fh_step_kinds[step->kind].layout_count *
-                                             sizeof *step->layouts);
-    if (!step->layouts)
-        return;
-    fh_step_arrange(step);
     plan->steps[plan->step_count++] = *step;
 }
 

@@ -145,9 +145,8 @@ FH_OPERATOR(aclnnRmsNormGrad, ("aclnn_rms_norm_grad.h", FH_FLT), FH_IN(dy), FH_I
         fh_store(call, dgammaOut, fh_integer(call, 0));
         return 0;
     }
-    fh_value scaled, normalised;
-    fh_map_twice(call, FH_NORM_TERMS, ACL_FLOAT, FH_VALUES(dy, gamma, x, fh_integer(call, 0), rstd),
-                 &scaled, &normalised);
+    fh_value scaled = fh_map(call, FH_MUL, ACL_FLOAT, dy, gamma),
+             normalised = fh_map(call, FH_STANDARDISE, ACL_FLOAT, x, fh_integer(call, 0), rstd);
     fh_store(
         call, fh_with_rank(call, dgammaOut, x->view.rank),
         fh_reduce(call, FH_SUM, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, dy, normalised), ~axes));
@@ -179,11 +178,9 @@ FH_OPERATOR(aclnnLayerNormBackward, ("aclnn_layer_norm_backward.h", FH_FLT), FH_
         FH_TRY(check_parameter(call, parameters.items[i], input, normalizedShape));
 
     int rank = input->view.rank;
-    fh_value scaled = gradOut, normalised = input,
-             weight = weightOptional ? weightOptional : fh_integer(call, 1);
-    if (input->view.count > 0 && (gradInputOut || gradWeightOut))
-        fh_map_twice(call, FH_NORM_TERMS, ACL_FLOAT, FH_VALUES(gradOut, weight, input, mean, rstd),
-                     &scaled, &normalised);
+    fh_value scaled = fh_map(call, FH_MUL, ACL_FLOAT, gradOut,
+                             weightOptional ? weightOptional : fh_integer(call, 1)),
+             normalised = fh_map(call, FH_STANDARDISE, ACL_FLOAT, input, mean, rstd);
     if (gradBiasOut)
         fh_store(call, fh_with_rank(call, gradBiasOut, rank),
                  fh_reduce(call, FH_SUM, ACL_FLOAT, gradOut, ~axes));
