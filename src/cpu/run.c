@@ -47,7 +47,7 @@ bool fh_cpu_run(const struct fh_step *step, struct fh_fault *fault)
 {
     const struct fh_cpu_step *kernels = kinds[step->kind];
     if (kernels->only_moves_bytes ||
-        (step->kind == FH_STEP_PUT && fh_update_is_store(step->update)))
+        (step->kind == FH_STEP_SCATTER && fh_update_is_store(step->selection.update)))
         return run(kernels, step, fault);
     fh_float_state saved = fh_float_state_enter();
     bool succeeded = run(kernels, step, fault);

@@ -143,10 +143,13 @@ static FH_HOT_PATH void arrange_pair(struct fh_step *step)
     fh_plan_layout(step->layouts, views, 2, FH_ORDER_MEMORY);
 }
 
-static FH_HOT_PATH void arrange_each(struct fh_step *step)
+static FH_HOT_PATH void arrange_scatter(struct fh_step *step)
 {
-    FH_ASSERT(step->operand_count <= fh_step_kinds[step->kind].layout_count);
-    for (int i = 0; i < step->operand_count; i++) {
+    if (!fh_is_flat_scatter(step)) {
+        arrange_selection(step);
+        return;
+    }
+    for (int i = 0; i <= FH_FIRST_INDEX; i++) {
         const struct fh_view *view = &step->operands[i].view;
         fh_plan_layout(&step->layouts[i], &view, 1, FH_ORDER_LOGICAL);
     }

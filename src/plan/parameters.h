@@ -1,4 +1,4 @@
-/* What the steps that are neither elementwise nor put need to say, beside their operands. */
+/* What the kinds of step need to say, beside their operands. */
 #pragma once
 
 #include "math/update.h"
@@ -9,7 +9,7 @@
  *
  * Operands: the output; the gather's source or the scatter's values; the indices; and last, for a
  * scatter that is not in place, what the output starts as. */
-enum { FH_FIRST_INDEX = 2 };
+enum { FH_SCATTER_TARGET, FH_SCATTER_VALUES, FH_FIRST_INDEX };
 
 struct fh_selection {
     enum fh_update update;

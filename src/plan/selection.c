@@ -11,8 +11,7 @@ static void add_index(struct fh_selector *selector, const struct fh_step *step, 
     index->operand = operand;
     index->rule = (struct fh_index_rule){
         step->operands[operand].name, axis < 0 ? indexed->count : indexed->dims[axis],
-        allows_negative,
-        step->kind != FH_STEP_PUT && step->selection.lists >> (operand - FH_FIRST_INDEX) & 1};
+        allows_negative, step->selection.lists >> (operand - FH_FIRST_INDEX) & 1};
     if (axis >= 0) {
         index->stride_bytes = indexed->dims[axis] > 1 ? indexed->strides[axis] * indexed->width : 0;
         return;
@@ -28,9 +27,7 @@ void fh_prepare_selector(struct fh_selector *selector, const struct fh_step *ste
 {
     selector->count = 0;
     selector->is_flat = false;
-    if (step->kind == FH_STEP_PUT)
-        add_index(selector, step, FH_PUT_INDEX, -1, true);
-    for (int i = 0; step->kind != FH_STEP_PUT && i < step->selection.index_count; i++)
+    for (int i = 0; i < step->selection.index_count; i++)
         add_index(selector, step, FH_FIRST_INDEX + i, step->selection.indexed_axes[i],
                   step->selection.allows_negative);
 }
@@ -49,20 +46,20 @@ bool fh_visit_selected(const struct fh_step *step,
 {
     struct fh_selector selector;
     fh_prepare_selector(&selector, step);
-    bool is_put = step->kind == FH_STEP_PUT;
+    bool is_flat = fh_is_flat_scatter(step);
     int indexed = fh_indexed_operand(step), width = step->operands[indexed].view.width;
-    const struct fh_layout *layout = &step->layouts[is_put ? FH_PUT_INDEX : 0];
-    int64_t run = !is_put && fh_selects_rows(step) && layout->stride_bytes[indexed][0] == width
+    const struct fh_layout *layout = &step->layouts[is_flat ? FH_FIRST_INDEX : 0];
+    int64_t run = !is_flat && fh_selects_rows(step) && layout->stride_bytes[indexed][0] == width
                       ? layout->dims[0]
                       : 1;
 
     for (int64_t position = 0, count = fh_layout_count(layout); position < count; position += run) {
-        int64_t offset = is_put ? 0 : fh_offset_at(layout, indexed, position);
+        int64_t offset = is_flat ? 0 : fh_offset_at(layout, indexed, position);
         for (int i = 0; i < selector.count; i++) {
             int operand = selector.indices[i].operand;
             const struct fh_view *view = &step->operands[operand].view;
             int64_t index = fh_load_index(fh_view_data(view) +
-                                              fh_offset_at(layout, is_put ? 0 : operand, position),
+                                              fh_offset_at(layout, is_flat ? 0 : operand, position),
                                           view->width, 0);
             if (!fh_obeys(&selector.indices[i].rule, index))
                 return false;

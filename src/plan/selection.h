@@ -6,12 +6,10 @@
 
 static inline bool fh_is_index(const struct fh_step *step, int operand)
 {
-    if (step->kind == FH_STEP_PUT)
-        return operand == FH_PUT_INDEX;
     return operand >= FH_FIRST_INDEX && operand < FH_FIRST_INDEX + step->selection.index_count;
 }
 
-/* The indices of a put, a gather or a scatter, ready for a kernel. */
+/* The indices of a gather or a scatter, ready for a kernel. */
 struct fh_selector {
     int count;
     struct fh_selector_index {
@@ -57,7 +55,7 @@ static inline bool fh_selects_rows(const struct fh_step *step)
  * growing, so it is kept in FLOAT and rounded once. The values may then be FLOAT too. */
 static inline bool fh_sums_in_float(const struct fh_step *step)
 {
-    return step->kind == FH_STEP_SCATTER &&
+    return step->kind == FH_STEP_SCATTER && !fh_is_flat_scatter(step) &&
            (step->selection.update == FH_ADD_F16 || step->selection.update == FH_ADD_BF16);
 }
 

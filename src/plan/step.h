@@ -72,7 +72,6 @@ struct fh_step {
         const char *assertion; /* see fh_fault */
         aclDataType dtype;
         struct fh_program program;
-        enum fh_update update;
         struct fh_selection selection;
         struct fh_nonzero nonzero;
         struct fh_implicit_gemm implicit_gemm;
@@ -92,9 +91,9 @@ struct fh_step {
     int operand_count;
     struct fh_operand *operands;
 
-    /* Put has a layout for each operand, in logical order. The others have the strides of every
-     * operand in each layout. A step along axes has the other axes in the first, and those in the
-     * second. The first of a selection covers its dense operand. */
+    /* A layout has the strides of every operand. A step along axes has the other axes in its first,
+     * and those in its second. A gather's or a scatter's covers its dense operand, except that a
+     * flat scatter has one for each operand, in logical order. */
     struct fh_layout *layouts;
 };
 
@@ -104,8 +103,6 @@ struct fh_step_storage {
     struct fh_operand operands[FH_MAX_LAYOUT_OPERANDS];
     struct fh_layout layouts[3];
 };
-
-enum { FH_PUT_TARGET, FH_PUT_INDEX, FH_PUT_SOURCE };
 
 /* The values and the mask have one shape. The count is an INT64 that is written. */
 enum { FH_SELECT_VALUES = 1, FH_SELECT_MASK, FH_SELECT_COUNT };
@@ -203,6 +200,13 @@ static inline bool fh_step_is_indexed(const struct fh_step *step)
 static inline bool fh_step_can_fault(const struct fh_step *step)
 {
     return fh_step_is_indexed(step) || fh_step_kinds[step->kind].checks_data;
+}
+
+/* A scatter whose one index counts through the whole target, as put's does. Its index and its
+ * values need only have the same count, and each update is rounded to the target's dtype. */
+static inline bool fh_is_flat_scatter(const struct fh_step *step)
+{
+    return step->kind == FH_STEP_SCATTER && step->selection.indexed_axes[0] < 0;
 }
 
 /* The operand that the indices count in. */

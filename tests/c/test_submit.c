@@ -61,10 +61,11 @@ static void add_put(struct launch *launch, float *target, int64_t place, float *
     struct fh_view index = matrix(new_floats(2 * count, 0), ACL_INT64, 1, count),
                    out = matrix(target, ACL_FLOAT, 1, 4);
     memcpy(&add_step(launch, FH_STEP_FILL, FH_WRITE, index)->value, &place, sizeof place);
-    struct fh_step *put = add_step(launch, FH_STEP_PUT, FH_WRITE | FH_INDEXED, out);
-    add_input(put, "index", index);
+    struct fh_step *put = add_step(launch, FH_STEP_SCATTER, FH_WRITE | FH_INDEXED, out);
     add_input(put, "source", matrix(source, ACL_FLOAT, 1, count));
-    put->update = FH_STORE_X32;
+    add_input(put, "index", index);
+    put->selection = (struct fh_selection){FH_STORE_X32, .index_count = 1, .allows_negative = true,
+                                           .indexed_axes = {-1}};
 }
 
 /* out = a a, for 8 rows and columns */

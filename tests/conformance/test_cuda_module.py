@@ -113,7 +113,7 @@ def test_the_module_has_code_for_each_card_and_exports_one_name():
 @needs_module
 def test_the_kernels_of_fill_frac_and_put_never_divide_or_add_floats_atomically():
     kernels = "".join(path.read_text() for path in KEPT.glob("*_90.ptx")).split(".entry ")
-    names = "contiguous_kernel|strided_kernel|transposed_kernel|put_updates|apply_runs"
+    names = "contiguous_kernel|strided_kernel|transposed_kernel|flat_updates|apply_runs"
     ours = [text for text in kernels if re.search(names, text.partition("(")[0])]
     assert len(ours) > 50
     for text in ours:

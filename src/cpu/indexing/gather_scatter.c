@@ -2,9 +2,9 @@
  * that of an element or of a whole row. As in put, one thread makes all the updates of an element.
  */
 #include "cpu/elementwise/pipeline.h"
+#include "cpu/indexing/flat_scatter.h"
 #include "cpu/indexing/float_sums.h"
 #include "cpu/indexing/index_check.h"
-#include "cpu/indexing/put.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
 #include "cpu/step.h"
@@ -13,7 +13,9 @@
 
 static int64_t cost(const struct fh_step *step)
 {
-    int64_t each = fh_selects_rows(step) ? 3 * fh_step_output(step)->width : FH_UPDATE_COST;
+    int64_t each = !fh_is_flat_scatter(step) && fh_selects_rows(step)
+                       ? 3 * fh_step_output(step)->width
+                       : FH_UPDATE_COST;
     bool writes_all = !(step->operands[0].access & FH_INDEXED);
     return fh_cost_of(fh_step_count(step), each) +
            fh_cost_of(fh_step_output(step)->span_bytes, writes_all);
@@ -338,38 +340,19 @@ static bool check_indices(struct select_job *job, struct fh_fault *fault)
     return true;
 }
 
-/* A scatter into a vector is a put, whose ways with sorted and with far indices it then has. */
-static bool plan_as_put(const struct select_job *job, struct fh_step_storage *storage)
-{
-    const struct fh_operand *operands = job->step->operands;
-    const struct fh_selector_index *index = &job->selector.indices[0];
-    if (job->step->kind != FH_STEP_SCATTER || fh_sums_in_float(job->step) ||
-        job->selector.count != 1 || index->rule.is_list || !operands[1].access ||
-        operands[0].view.count != index->rule.bound ||
-        operands[1].view.count != operands[FH_FIRST_INDEX].view.count)
-        return false;
-    struct fh_step *put = fh_step_begin(storage, job->step->call, FH_STEP_PUT);
-    put->update = job->step->selection.update;
-    fh_step_add(put, operands[0].name, operands[0].access, &operands[0].view);
-    fh_step_add(put, index->rule.name, FH_READ, &operands[FH_FIRST_INDEX].view);
-    fh_step_add(put, operands[1].name, FH_READ, &operands[1].view);
-    fh_step_arrange(put);
-    return true;
-}
-
-static bool gather_or_scatter(const struct fh_step *step, struct fh_fault *fault)
+static __attribute__((noinline)) bool gather_or_scatter(const struct fh_step *step,
+                                                        struct fh_fault *fault)
 {
     struct select_job job; /* not cleared: it is large */
-    struct fh_step_storage copy, put;
+    struct fh_step_storage copy;
     job.step = step;
     fh_prepare_selector(&job.selector, step);
-    bool copies = fh_plan_initial_copy(step, &copy), is_put = plan_as_put(&job, &put);
-    if ((copies || !is_put) && !check_indices(&job, fault))
+    if (!check_indices(&job, fault))
         return false;
-    if (copies)
+    if (fh_plan_initial_copy(step, &copy))
         fh_cpu_copy_step.run(&copy.step);
-    if (is_put)
-        return fh_cpu_put(&put.step, step->selection.allows_negative, fault);
+    if (fh_is_flat_scatter(step))
+        return fh_cpu_flat_scatter(step, fault);
 
     int threads = fh_threads_for(cost(step));
     prepare(&job);
@@ -382,6 +365,14 @@ static bool gather_or_scatter(const struct fh_step *step, struct fh_fault *fault
     return true;
 }
 
+/* A flat scatter in place checks its own indices, in the pass that also finds their order. */
+static bool run_scatter(const struct fh_step *step, struct fh_fault *fault)
+{
+    return fh_is_flat_scatter(step) && step->operand_count == FH_FIRST_INDEX + 1
+               ? fh_cpu_flat_scatter(step, fault)
+               : gather_or_scatter(step, fault);
+}
+
 static int64_t scratch_bytes(const struct fh_step *step)
 {
     return fh_sums_in_float(step) ? fh_float_sums_bytes(step) : 0;
@@ -389,4 +380,4 @@ static int64_t scratch_bytes(const struct fh_step *step)
 
 const struct fh_cpu_step fh_cpu_gather_step = {.run_or_fault = gather_or_scatter, .cost = cost};
 const struct fh_cpu_step fh_cpu_scatter_step = {
-    .run_or_fault = gather_or_scatter, .cost = cost, .scratch_bytes = scratch_bytes};
+    .run_or_fault = run_scatter, .cost = cost, .scratch_bytes = scratch_bytes};

@@ -33,7 +33,7 @@ struct tally {
 
 static const char *source_data(const struct tally *tally)
 {
-    return fh_view_data(&tally->step->operands[FH_PUT_SOURCE].view);
+    return fh_view_data(&tally->step->operands[FH_SCATTER_VALUES].view);
 }
 
 /* Sorted updates are quicker to make directly. */
@@ -68,8 +68,8 @@ static bool enter_block(const struct tally *tally, char *table, int64_t first, i
             buffer[i] = (uint32_t)first + 1 + i;
     else
         values = fh_read(&tally->source, source_data(tally), first, count, (char *)buffer);
-    fh_machine.kernels->update[tally->stores ? FH_STORE_X32 : tally->step->update].indexed(
-        table, index, width, count, values);
+    fh_machine.kernels->update[tally->stores ? FH_STORE_X32 : tally->step->selection.update]
+        .indexed(table, index, width, count, values);
     return true;
 }
 
@@ -124,7 +124,7 @@ static void apply_block(const struct tally *tally, int64_t first, int64_t count)
         return;
 
     const struct fh_kernels *kernels = fh_machine.kernels;
-    const struct fh_layout *source = &tally->step->layouts[FH_PUT_SOURCE];
+    const struct fh_layout *source = &tally->step->layouts[FH_SCATTER_VALUES];
     for (int64_t i = 0; i < changed; i++) {
         offsets[i] = tally->stores ? fh_offset_at(source, 0, (int64_t)merged[i] - 1)
                                    : i * (int64_t)sizeof *merged;
@@ -135,8 +135,8 @@ static void apply_block(const struct tally *tally, int64_t first, int64_t count)
                            offsets, changed, tally->source.width);
     kernels->index[1].locate(updates, (const char *)elements, changed, &tally->target,
                              (struct fh_range){0, INT64_MAX});
-    kernels->update[tally->step->update].located(fh_view_data(fh_step_output(tally->step)), updates,
-                                                 changed, values, false);
+    kernels->update[tally->step->selection.update].located(
+        fh_view_data(fh_step_output(tally->step)), updates, changed, values, false);
 }
 
 static void apply_tables(void *data, int64_t begin, int64_t end)
@@ -145,12 +145,13 @@ static void apply_tables(void *data, int64_t begin, int64_t end)
         apply_block(data, begin, fh_min(BLOCK, end - begin));
 }
 
-bool fh_put_by_private_tables(const struct fh_step *step, bool allows_negative, int threads)
+bool fh_scatter_by_private_tables(const struct fh_step *step, int threads)
 {
     const struct fh_view *target = fh_step_output(step);
-    const struct fh_view *index = &step->operands[FH_PUT_INDEX].view;
-    bool stores = fh_update_is_store(step->update);
-    if (stores ? index->count >= UINT32_MAX : step->update < FH_ADD_X8 || step->update > FH_ADD_X64)
+    const struct fh_view *index = &step->operands[FH_FIRST_INDEX].view;
+    bool stores = fh_update_is_store(step->selection.update);
+    if (stores ? index->count >= UINT32_MAX
+               : step->selection.update < FH_ADD_X8 || step->selection.update > FH_ADD_X64)
         return false;
     int entry_width = stores ? (int)sizeof(uint32_t) : target->width;
     if (target->count > fh_machine.core_cache_bytes / entry_width)
@@ -164,15 +165,15 @@ bool fh_put_by_private_tables(const struct fh_step *step, bool allows_negative, 
     struct tally tally = {
         .step = step,
         .stores = stores,
-        .rule = {.bound = target->count, .allows_negative = allows_negative},
+        .rule = {.bound = target->count, .allows_negative = step->selection.allows_negative},
         .entry_width = entry_width,
         .tables = (int)tables,
         .table_bytes = table_bytes,
     };
-    const struct fh_layout *source = &step->layouts[FH_PUT_SOURCE];
-    fh_open_index_list(&tally.index, index, &step->layouts[FH_PUT_INDEX]);
+    const struct fh_layout *source = &step->layouts[FH_SCATTER_VALUES];
+    fh_open_index_list(&tally.index, index, &step->layouts[FH_FIRST_INDEX]);
     fh_open_reader(&tally.source, source, source->rank, 0, target->width);
-    fh_prepare_indexing(&tally.target, &step->layouts[FH_PUT_TARGET], 0);
+    fh_prepare_indexing(&tally.target, &step->layouts[FH_SCATTER_TARGET], 0);
     if (starts_sorted(&tally))
         return false;
     tally.entries = fh_borrow_scratch();

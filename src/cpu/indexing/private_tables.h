@@ -1,4 +1,4 @@
-/* Put with many more updates than elements, such as a histogram.
+/* A flat scatter with many more updates than elements, such as a histogram.
  *
  * Each thread condenses a stretch of the updates into a table of its own: the sum for each element,
  * or the position of its last store. That changes nothing yet, so the same pass checks the indices.
@@ -7,5 +7,5 @@
 
 #include "plan/step.h"
 
-/* False, with nothing done, if the put is of another kind or has a bad index. */
-bool fh_put_by_private_tables(const struct fh_step *step, bool allows_negative, int threads);
+/* False, with nothing done, if the scatter is of another kind or has a bad index. */
+bool fh_scatter_by_private_tables(const struct fh_step *step, int threads);

@@ -5,7 +5,7 @@
 #include "cpu/kernels/index.h"
 #include "cpu/kernels/map.h"
 #include "cpu/kernels/move.h"
-#include "cpu/kernels/put.h"
+#include "cpu/kernels/scatter.h"
 #include "cpu/kernels/transpose.h"
 
 static void copy_rows(char *to, const char *from, const struct fh_rows *rows)

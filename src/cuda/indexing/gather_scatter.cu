@@ -1,4 +1,5 @@
 /* Gathers, scatters, and the lists that masks become. */
+#include "cuda/indexing/flat_scatter.h"
 #include "cuda/indexing/updates.cuh"
 
 namespace foothill
@@ -265,6 +266,8 @@ int run_gather(const stream_context &context, const fh_step &step)
 
 int scatter_scratch_bytes(const fh_step &step, int64_t *bytes)
 {
+    if (fh_is_flat_scatter(&step))
+        return flat_scatter_scratch_bytes(step, bytes);
     const fh_view &target = *fh_step_output(&step);
     if (fh_sums_in_float(&step))
         return float_sums(step).measure(bytes);
@@ -276,15 +279,15 @@ int scatter_scratch_bytes(const fh_step &step, int64_t *bytes)
 
 int run_scatter(const stream_context &context, const fh_step &step)
 {
+    if (fh_is_flat_scatter(&step))
+        return run_flat_scatter(context, step);
     const fh_view &target = *fh_step_output(&step);
     fh_layout span = {1, {target.span_bytes / target.width}, {{target.width}}};
     scatter_updates updates = {fh_step_count(&step), flat_view(target, span), selection(step),
                                step.selection.value, __builtin_ctz(target.width)};
     return with_checked_indices(
         context, step, updates.pairs.selector, [&](const foothill::stream_context &guarded) {
-            fh_step_storage copy;
-            if (fh_plan_initial_copy(&step, &copy))
-                FH_TRY(copy_step.run(guarded, copy.step));
+            FH_TRY(copy_start(guarded, step));
             if (fh_sums_in_float(&step))
                 return float_sums(step).run(guarded, step, updates);
             return apply_updates(guarded, step, step.selection.update, updates);

@@ -79,7 +79,6 @@ fh_value fh_gather(struct fh_call *call, const struct fh_selection *selection,
 
 /* As the `reduce` parameter numbers them. */
 enum fh_combination { FH_REPLACES, FH_ADDS, FH_MULTIPLIES };
-enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination combination);
 
 /* `out` becomes `start` with the updates, or stays as it is after a bad index. They may be one
  * value. `values` has the dense shape and out's dtype, and may be a scalar. Sums into FLOAT16
@@ -87,6 +86,10 @@ enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination c
 void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
                         const struct fh_selection *selection, enum fh_combination combination,
                         fh_value values, const fh_value *indices);
+
+/* A flat scatter in place; see fh_is_flat_scatter. */
+void fh_store_put(struct fh_call *call, fh_value target, fh_value index, fh_value values,
+                  bool adds);
 
 /* Makes the data decide the first size of `out`, a parameter. Returns where a step must put it. */
 fh_value fh_decided_size(struct fh_call *call, fh_value out);

@@ -1,8 +1,9 @@
 /* The builders of steps that select elements by indices or masks. */
 #include "ops/core/builders.h"
 #include "ops/core/scalars.h"
+#include "plan/selection.h"
 
-enum fh_update fh_update_for(const struct fh_view *target, enum fh_combination combination)
+static enum fh_update update_for(const struct fh_view *target, enum fh_combination combination)
 {
     static const enum fh_update sums[] = {
         [ACL_BOOL] = FH_ADD_BOOL,      [ACL_FLOAT16] = FH_ADD_F16, [ACL_BF16] = FH_ADD_BF16,
@@ -79,7 +80,7 @@ void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
     values = fh_is_scalar(values) ? values : fh_in_memory(call, values);
     if (call->status != 0)
         return;
-    own.selection.update = fh_update_for(&out->view, combination);
+    own.selection.update = update_for(&out->view, combination);
     if (fh_is_scalar(values))
         own.selection.value = values->element;
 
@@ -89,6 +90,24 @@ void fh_store_scattered(struct fh_call *call, fh_value out, fh_value start,
     add_indices(step, &own);
     if (!is_in_place)
         fh_add_operand(step, start, FH_READ | FH_MAY_BE_OUTPUT | (replaces ? FH_PARTLY_USED : 0));
+    /* A scatter into a vector is flat, and so has the fast paths for sorted and for far indices. */
+    if (selection->index_count == 1 && !selection->lists && !fh_is_scalar(values) &&
+        !fh_sums_in_float(step) && out->view.count == out->view.dims[selection->indexed_axes[0]] &&
+        values->view.count == own.values[0]->view.count)
+        step->selection.indexed_axes[0] = -1;
+    fh_end_step(call, step);
+}
+
+FH_HOT_PATH void fh_store_put(struct fh_call *call, fh_value target, fh_value index,
+                              fh_value values, bool adds)
+{
+    struct fh_step *step = fh_begin_step(call, FH_STEP_SCATTER);
+    step->selection =
+        (struct fh_selection){update_for(&target->view, adds ? FH_ADDS : FH_REPLACES),
+                              .index_count = 1, .allows_negative = true, .indexed_axes = {-1}};
+    fh_add_operand(step, target, FH_INDEXED | FH_WRITE | (adds ? FH_READ : 0));
+    fh_add_operand(step, values, FH_READ);
+    fh_add_operand(step, index, FH_READ);
     fh_end_step(call, step);
 }
 

@@ -1,5 +1,6 @@
-/* Operators whose result has a shape that the data decides. */
+/* Operators that select by a mask. The data decides the shape of most of their results. */
 #include "ops/core/declare.h"
+#include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 
 FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pytorch = true),
@@ -67,5 +68,34 @@ FH_OPERATOR(aclnnNonzeroV2,
         fh_store_in_order(call, fh_slice(call, places, 0, axis, 1),
                           fh_positions_along(call, &self->view, axis));
     fh_store_packed(call, out, 1, places, fh_broadcast(call, mask, 2, out->view.dims), rank);
+    return 0;
+}
+
+FH_OPERATOR(aclnnInplaceMaskedScatter,
+            ("aclnn_masked_scatter.h", FH_COMMON, .follows_pytorch = true), FH_INOUT(selfRef),
+            FH_IN(mask), FH_IN(source))
+{
+    const struct fh_view *shape = &selfRef->view;
+    FH_TRY(fh_check_kept_dtype(call, selfRef, source));
+    FH_TRY(fh_check_dtype(call, mask, FH_BOOL | FH_U8));
+    FH_TRY(fh_check_broadcasts_to(mask, selfRef->name, shape->rank, shape->dims));
+    if (shape->count == 0)
+        return 0;
+    mask = fh_broadcast(call, fh_cast(call, mask, ACL_BOOL), shape->rank, shape->dims);
+    fh_value counts = fh_cumulative_sum(call, ACL_INT64, fh_as_vector(call, mask), 0);
+    fh_value needed = fh_slice(call, counts, 0, shape->count - 1, 1);
+    fh_require_none(
+        call,
+        fh_map(call, FH_RELU, ACL_INT64,
+               fh_map(call, FH_SUB, ACL_INT64, needed, fh_integer(call, source->view.count))),
+        "the number of elements that mask selects beyond those of source");
+    if (source->view.count == 0)
+        return 0;
+    fh_value places = fh_map(call, FH_RELU, ACL_INT64,
+                             fh_map(call, FH_SUB, ACL_INT64, counts, fh_integer(call, 1)));
+    fh_value taken = fh_take_along(call, fh_as_vector(call, source), 0, places);
+    fh_store(call, selfRef,
+             fh_map(call, FH_SELECT, shape->dtype, mask,
+                    fh_in_shape(call, taken, shape->rank, shape->dims), selfRef));
     return 0;
 }

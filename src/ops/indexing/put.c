@@ -15,11 +15,6 @@ FH_OPERATOR(aclnnInplacePut, ("aclnn_put.h", FH_COMMON), FH_INOUT(selfRef), FH_I
         return FH_REFUSE("index has %" PRId64 " elements; it must be empty, since selfRef is",
                          index->view.count);
 
-    struct fh_step *step = fh_begin_step(call, FH_STEP_PUT);
-    fh_add_operand(step, selfRef, FH_INDEXED | FH_WRITE | (accumulate ? FH_READ : 0));
-    fh_add_operand(step, index, FH_READ);
-    fh_add_operand(step, source, FH_READ);
-    step->update = fh_update_for(&selfRef->view, accumulate ? FH_ADDS : FH_REPLACES);
-    fh_end_step(call, step);
+    fh_store_put(call, selfRef, index, source, accumulate);
     return 0;
 }

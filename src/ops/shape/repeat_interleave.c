@@ -1,63 +1,7 @@
-/* Operators that spread few values over many places: by a mask, by classes or by counts. */
+/* repeat_interleave with a tensor of counts, and its gradient. */
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 #include "ops/indexing/selections.h"
-
-FH_OPERATOR(aclnnInplaceMaskedScatter,
-            ("aclnn_masked_scatter.h", FH_COMMON, .follows_pytorch = true), FH_INOUT(selfRef),
-            FH_IN(mask), FH_IN(source))
-{
-    const struct fh_view *shape = &selfRef->view;
-    FH_TRY(fh_check_kept_dtype(call, selfRef, source));
-    FH_TRY(fh_check_dtype(call, mask, FH_BOOL | FH_U8));
-    FH_TRY(fh_check_broadcasts_to(mask, selfRef->name, shape->rank, shape->dims));
-    if (shape->count == 0)
-        return 0;
-    mask = fh_broadcast(call, fh_cast(call, mask, ACL_BOOL), shape->rank, shape->dims);
-    fh_value counts = fh_cumulative_sum(call, ACL_INT64, fh_as_vector(call, mask), 0);
-    fh_value needed = fh_slice(call, counts, 0, shape->count - 1, 1);
-    fh_require_none(
-        call,
-        fh_map(call, FH_RELU, ACL_INT64,
-               fh_map(call, FH_SUB, ACL_INT64, needed, fh_integer(call, source->view.count))),
-        "the number of elements that mask selects beyond those of source");
-    if (source->view.count == 0)
-        return 0;
-    fh_value places = fh_map(call, FH_RELU, ACL_INT64,
-                             fh_map(call, FH_SUB, ACL_INT64, counts, fh_integer(call, 1)));
-    fh_value taken = fh_take_along(call, fh_as_vector(call, source), 0, places);
-    fh_store(call, selfRef,
-             fh_map(call, FH_SELECT, shape->dtype, mask,
-                    fh_in_shape(call, taken, shape->rank, shape->dims), selfRef));
-    return 0;
-}
-
-/* A class outside [0, numClasses) is off everywhere. */
-FH_OPERATOR(aclnnOneHot, ("aclnn_one_hot.h", FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, numClasses), FH_IN(onValue), FH_IN(offValue), FH_PLAIN(int64_t, axis),
-            FH_OUT(out))
-{
-    int place;
-    FH_TRY(fh_check_listed(call, self));
-    FH_TRY(fh_check_dtype(call, out, FH_REAL_OR_BOOL));
-    FH_TRY(fh_check_same_dtype(onValue, out));
-    FH_TRY(fh_check_same_dtype(offValue, out));
-    FH_TRY(fh_check_rank(self, 0, FH_MAX_RANK - 1));
-    FH_TRY(fh_check_choice("numClasses", numClasses, 0, INT64_MAX, "0 or more"));
-    FH_TRY(fh_find_axis("axis", axis, self->view.rank + 1, &place));
-    onValue = fh_as_one_element(call, onValue);
-    offValue = fh_as_one_element(call, offValue);
-    self = fh_with_axis_at(call, self, place);
-    FH_TRY(call->status);
-    struct fh_view shape = self->view;
-    shape.dims[place] = numClasses;
-    FH_TRY(fh_check_shape(onValue, 0, shape.dims));
-    FH_TRY(fh_check_shape(offValue, 0, shape.dims));
-    FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
-    fh_value is_on = fh_map(call, FH_EQ, ACL_INT64, self, fh_positions_along(call, &shape, place));
-    fh_store(call, out, fh_map(call, FH_SELECT, out->view.dtype, is_on, onValue, offValue));
-    return 0;
-}
 
 /* Which of `length` items each of `total` places repeats. One count may serve for all. */
 static int find_repeated(struct fh_call *call, fh_value repeats, int64_t length, int64_t total,

@@ -1,20 +1,15 @@
-/* Put, in two passes: one checks the indices, so that a bad one changes nothing, and one
- * updates. In the second, all the updates of an element are made by one thread, in order, so
- * the result is the serial loop's. */
+/* A flat scatter, such as put, in two passes: one checks the indices, so that a bad one changes
+ * nothing, and one updates. In the second, all the updates of an element are made by one thread, in
+ * order, so the result is the serial loop's. */
 #include <stdalign.h>
 
 #include "base/integers.h"
+#include "cpu/indexing/flat_scatter.h"
 #include "cpu/indexing/index_check.h"
 #include "cpu/indexing/private_tables.h"
-#include "cpu/indexing/put.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
 #include "cpu/step.h"
-
-static int64_t cost(const struct fh_step *step)
-{
-    return fh_cost_of(step->operands[FH_PUT_INDEX].view.count, FH_UPDATE_COST);
-}
 
 enum {
     BLOCK = 2048,
@@ -29,7 +24,7 @@ enum {
     LEAST_OWNERS_IN_CACHE = 4,
 };
 
-struct put_job {
+struct scatter_job {
     struct fh_index_list index;
     struct fh_reader source;
     const char *source_data;
@@ -48,7 +43,7 @@ struct put_job {
 
 static const struct fh_range EVERY_OFFSET = {0, INT64_MAX};
 
-static void update_block(const struct put_job *job, const char *index, const char *source,
+static void update_block(const struct scatter_job *job, const char *index, const char *source,
                          int64_t count, struct fh_range owned, uint64_t *updates)
 {
     int width = job->index.reader.width;
@@ -63,7 +58,7 @@ static void update_block(const struct put_job *job, const char *index, const cha
                              source, job->prefetches);
 }
 
-static void update_range(const struct put_job *job, struct fh_range positions,
+static void update_range(const struct scatter_job *job, struct fh_range positions,
                          struct fh_range owned)
 {
     /* A long block needs no copies, so its updates take their room. */
@@ -90,7 +85,7 @@ static void update_range(const struct put_job *job, struct fh_range positions,
 /* Unsorted indices: each thread owns a part of the target, and picks out its updates. */
 static void update_owned(void *data, int64_t first_owner, int64_t end_owner)
 {
-    const struct put_job *job = data;
+    const struct scatter_job *job = data;
     int64_t share = fh_round_up(fh_divide_up(job->span_bytes, job->owners), FH_CACHE_LINE);
     update_range(job, (struct fh_range){0, job->index.count},
                  (struct fh_range){first_owner * share,
@@ -98,7 +93,7 @@ static void update_owned(void *data, int64_t first_owner, int64_t end_owner)
 }
 
 /* The first position from `low` on that does not repeat the index before it. */
-static int64_t next_run(const struct put_job *job, int64_t low)
+static int64_t next_run(const struct scatter_job *job, int64_t low)
 {
     if (low == 0)
         return 0;
@@ -116,7 +111,7 @@ static int64_t next_run(const struct put_job *job, int64_t low)
 /* Sorted indices: each thread takes a stretch of them, cut where the index changes. */
 static void update_sorted(void *data, int64_t begin, int64_t end)
 {
-    const struct put_job *job = data;
+    const struct scatter_job *job = data;
     update_range(job, (struct fh_range){next_run(job, begin), next_run(job, end)}, EVERY_OFFSET);
 }
 
@@ -126,7 +121,7 @@ static bool is_contiguous(const struct fh_step *step, int operand)
     return layout->rank == 1 && layout->stride_bytes[0][0] == step->operands[operand].view.width;
 }
 
-static void update(struct put_job *job, bool has_contiguous_target, int threads)
+static void update(struct scatter_job *job, bool has_contiguous_target, int threads)
 {
     /* Index -1 and index count - 1 are one element, so negative indices count as unsorted. */
     job->is_sorted = !(job->findings & (FH_SOME_NEGATIVE | FH_SOME_DESCENDING));
@@ -142,60 +137,53 @@ static void update(struct put_job *job, bool has_contiguous_target, int threads)
         fh_parallel_for(job->owners, job->owners, update_owned, job);
 }
 
-static __attribute__((noinline)) bool
-put_in_blocks(const struct fh_step *step, bool allows_negative, int threads, struct fh_fault *fault)
+static __attribute__((noinline)) bool scatter_in_blocks(const struct fh_step *step, int threads,
+                                                        struct fh_fault *fault)
 {
-    struct put_job job;
-    const struct fh_operand *index = &step->operands[FH_PUT_INDEX],
-                            *source = &step->operands[FH_PUT_SOURCE];
-    const struct fh_layout *source_layout = &step->layouts[FH_PUT_SOURCE];
-    fh_open_index_list(&job.index, &index->view, &step->layouts[FH_PUT_INDEX]);
+    struct scatter_job job;
+    const struct fh_operand *index = &step->operands[FH_FIRST_INDEX],
+                            *source = &step->operands[FH_SCATTER_VALUES];
+    const struct fh_layout *source_layout = &step->layouts[FH_SCATTER_VALUES];
+    fh_open_index_list(&job.index, &index->view, &step->layouts[FH_FIRST_INDEX]);
     fh_open_reader(&job.source, source_layout, source_layout->rank, 0, source->view.width);
     job.source_data = fh_view_data(&source->view);
     job.target = fh_view_data(fh_step_output(step));
     job.span_bytes = fh_step_output(step)->span_bytes;
-    fh_prepare_indexing(&job.indexing, &step->layouts[FH_PUT_TARGET], 0);
+    fh_prepare_indexing(&job.indexing, &step->layouts[FH_SCATTER_TARGET], 0);
     job.on_indices = &fh_machine.kernels->index[job.index.reader.width == sizeof(int64_t)];
-    job.update = &fh_machine.kernels->update[step->update];
+    job.update = &fh_machine.kernels->update[step->selection.update];
 
-    job.findings = fh_check_indices(
-        &job.index,
-        &(struct fh_index_rule){index->name, job.indexing.count, allows_negative, false}, fault);
+    job.findings = fh_check_indices(&job.index,
+                                    &(struct fh_index_rule){index->name, job.indexing.count,
+                                                            step->selection.allows_negative, false},
+                                    fault);
     if (job.findings & FH_SOME_INVALID)
         return false;
-    update(&job, is_contiguous(step, FH_PUT_TARGET), threads);
+    update(&job, is_contiguous(step, FH_SCATTER_TARGET), threads);
     return true;
 }
 
-/* The commonest small put needs no job. False if this is another kind, with nothing done. */
-static bool put_at_once(const struct fh_step *step)
+/* The commonest small scatter needs no job. False if this is another kind, with nothing done. */
+static bool scatter_at_once(const struct fh_step *step)
 {
     const struct fh_view *target = fh_step_output(step);
-    const struct fh_view *index = &step->operands[FH_PUT_INDEX].view;
-    if (index->count > BLOCK || !is_contiguous(step, FH_PUT_TARGET) ||
-        !is_contiguous(step, FH_PUT_INDEX) || !is_contiguous(step, FH_PUT_SOURCE) ||
+    const struct fh_view *index = &step->operands[FH_FIRST_INDEX].view;
+    if (index->count > BLOCK || !is_contiguous(step, FH_SCATTER_TARGET) ||
+        !is_contiguous(step, FH_FIRST_INDEX) || !is_contiguous(step, FH_SCATTER_VALUES) ||
         fh_machine.kernels->index[index->width == sizeof(int64_t)].check(
             fh_view_data(index), index->count, target->count) &
             (FH_SOME_INVALID | FH_SOME_NEGATIVE))
         return false;
-    fh_machine.kernels->update[step->update].indexed(
+    fh_machine.kernels->update[step->selection.update].indexed(
         fh_view_data(target), fh_view_data(index), index->width, index->count,
-        fh_view_data(&step->operands[FH_PUT_SOURCE].view));
+        fh_view_data(&step->operands[FH_SCATTER_VALUES].view));
     return true;
 }
 
-bool fh_cpu_put(const struct fh_step *step, bool allows_negative, struct fh_fault *fault)
+bool fh_cpu_flat_scatter(const struct fh_step *step, struct fh_fault *fault)
 {
-    if (put_at_once(step))
+    if (scatter_at_once(step))
         return true;
-    int threads = fh_threads_for(cost(step));
-    return fh_put_by_private_tables(step, allows_negative, threads) ||
-           put_in_blocks(step, allows_negative, threads, fault);
+    int threads = fh_threads_for(fh_cost_of(fh_step_count(step), FH_UPDATE_COST));
+    return fh_scatter_by_private_tables(step, threads) || scatter_in_blocks(step, threads, fault);
 }
-
-static bool put(const struct fh_step *step, struct fh_fault *fault)
-{
-    return fh_cpu_put(step, true, fault);
-}
-
-const struct fh_cpu_step fh_cpu_put_step = {.run_or_fault = put, .cost = cost};

@@ -1,3 +1,6 @@
+/* A flat scatter, such as put. */
+#include "cuda/indexing/flat_scatter.h"
+
 #include "cuda/indexing/updates.cuh"
 
 namespace foothill
@@ -5,7 +8,7 @@ namespace foothill
 namespace
 {
 
-struct put_updates {
+struct flat_updates {
     int64_t count;
     flat_view target, source;
     index_list index;
@@ -28,7 +31,7 @@ template <int WIDTH> struct apply_few {
         int64_t destinations[THREADS]; /* negative for a bad index */
     };
 
-    put_updates updates;
+    flat_updates updates;
     fh_update update;
     foothill::stream_context context;
     const char *call;
@@ -59,37 +62,42 @@ template <int WIDTH> struct apply_few {
     }
 };
 
-int put_scratch_bytes(const fh_step &step, int64_t *bytes)
+bool takes_one_block(const fh_step &step)
+{
+    return fh_step_count(&step) <= THREADS && step.operand_count == FH_FIRST_INDEX + 1;
+}
+
+} // namespace
+
+int flat_scatter_scratch_bytes(const fh_step &step, int64_t *bytes)
 {
     const fh_view &target = *fh_step_output(&step);
-    if (fh_step_count(&step) <= THREADS || !needs_sorting(step.update, target))
+    if (takes_one_block(step) || !needs_sorting(step.selection.update, target))
         return 0;
     return sorter_for(fh_step_count(&step), target.count, target.width).measure(bytes);
 }
 
-int run_put(const stream_context &context, const fh_step &step)
+int run_flat_scatter(const stream_context &context, const fh_step &step)
 {
     auto view = [&](int operand) {
         return flat_view(step.operands[operand].view, step.layouts[operand]);
     };
     fh_selector selector;
     fh_prepare_selector(&selector, &step);
-    put_updates updates = {fh_step_count(&step),
-                           view(FH_PUT_TARGET),
-                           view(FH_PUT_SOURCE),
-                           {view(FH_PUT_INDEX), selector.indices[0].rule}};
-    if (updates.count <= THREADS)
+    flat_updates updates = {fh_step_count(&step),
+                            view(FH_SCATTER_TARGET),
+                            view(FH_SCATTER_VALUES),
+                            {view(FH_FIRST_INDEX), selector.indices[0].rule}};
+    if (takes_one_block(step))
         return with_width(updates.target.width, [&](auto width) {
-            return launch(context, 1, apply_few<width>{updates, step.update, context, step.call});
+            return launch(context, 1,
+                          apply_few<width>{updates, step.selection.update, context, step.call});
         });
-    return with_checked_indices(context, step, selector,
-                                [&](const foothill::stream_context &guarded) {
-                                    return apply_updates(guarded, step, step.update, updates);
-                                });
+    return with_checked_indices(
+        context, step, selector, [&](const foothill::stream_context &guarded) {
+            FH_TRY(copy_start(guarded, step));
+            return apply_updates(guarded, step, step.selection.update, updates);
+        });
 }
-
-} // namespace
-
-const step_kernels put_step = {run_put, put_scratch_bytes};
 
 } // namespace foothill
