@@ -6,6 +6,14 @@
 
 enum { FH_SPATIAL_AXES = 3 };
 
+/* Along each of the last `rank` axes. The padding is at both ends. The operands' shapes give the
+ * number of windows, so PyTorch's ceil_mode and output_padding are not needed. */
+struct fh_sliding_window {
+    int rank;
+    int32_t kernel[FH_SPATIAL_AXES], stride[FH_SPATIAL_AXES];
+    int32_t padding[FH_SPATIAL_AXES], dilation[FH_SPATIAL_AXES];
+};
+
 /* A convolution of a padded image, as an implicit GEMM: out[n, g, o, p] = bias[g, o] + the sum of
  * weight[g, o, c, k] * input[n, g, c, p * stride + k * dilation], where p and k have three axes.
  * With a negative dilation the last k comes first in the input. The input is FLOAT, and the others

@@ -3,8 +3,13 @@
 
 #include "base/integers.h"
 #include "base/invariant.h"
+#include "plan/convolution.h"
+#include "plan/ctc.h"
+#include "plan/factorisation.h"
 #include "plan/layout.h"
+#include "plan/norm_gradient.h"
 #include "plan/parameters.h"
+#include "plan/pooling.h"
 #include "plan/program.h"
 #include "plan/spatial.h"
 
@@ -74,10 +79,15 @@ struct fh_step {
         struct fh_program program;
         struct fh_selection selection;
         struct fh_nonzero nonzero;
+        struct fh_convolution convolution;
+        struct fh_pooling pooling;
         struct fh_implicit_gemm implicit_gemm;
         struct fh_resampling resampling;
         struct fh_sorting sorting;
+        struct fh_factorisation factorisation;
         struct fh_linalg linalg;
+        enum fh_norm_gradient norm_gradient;
+        struct fh_ctc ctc;
         struct fh_reduction reduction;
         struct fh_matmul matmul;
         struct fh_attention attention;

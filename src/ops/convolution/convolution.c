@@ -9,8 +9,8 @@ struct convolution {
     int64_t groups;
     int8_t math_type;
 
-    /* What the checks find: the three axes that the builders take, and the output's shape. */
-    struct fh_axes axes;
+    /* What the checks find: the windows, and the output's shape. */
+    struct fh_sliding_window window;
     struct fh_view shape;
 };
 
@@ -31,7 +31,7 @@ static int check_channels(const struct convolution *own)
     return 0;
 }
 
-/* The input has an element for each window, and the output is the image. */
+/* A transposed convolution's input has an element for each window, and its output is the image. */
 static int size_transposed(const struct convolution *own, struct fh_axes *axes)
 {
     int64_t extra[FH_SPATIAL_AXES];
@@ -70,14 +70,9 @@ static int check_convolution(const struct fh_call *call, struct convolution *own
                               : fh_count_windows(own->input, false, &axes));
     own->shape = own->input->view;
     own->shape.dims[1] = own->is_transposed ? weight->dims[1] * own->groups : weight->dims[0];
-    own->axes.count = FH_SPATIAL_AXES;
-    for (int i = 0, given = axes.count - FH_SPATIAL_AXES; i < FH_SPATIAL_AXES; i++, given++) {
-        const struct fh_axis single = {1, 1, .kernel = 1, .stride = 1, .dilation = 1};
-        own->axes.each[i] = given < 0 ? single : axes.each[given];
-        if (given >= 0)
-            own->shape.dims[2 + given] =
-                own->is_transposed ? axes.each[given].inputs : axes.each[given].outputs;
-    }
+    own->window = fh_window_of(&axes);
+    for (int i = 0; i < axes.count; i++)
+        own->shape.dims[2 + i] = own->is_transposed ? axes.each[i].inputs : axes.each[i].outputs;
     return fh_check_shape(output, own->shape.rank, own->shape.dims);
 }
 
@@ -87,23 +82,19 @@ static int check_bias(const struct fh_call *call, const struct convolution *own,
     return fh_check_shape(bias, 1, &own->shape.dims[1]);
 }
 
-/* With three spatial axes, and an axis for the groups at `axis`. */
-static fh_value in_groups(struct fh_call *call, const struct convolution *own, fh_value value,
-                          int axis)
+static struct fh_convolution towards(const struct convolution *own,
+                                     enum fh_convolution_direction direction)
 {
-    for (int rank = value->view.rank; rank < FH_CONVOLUTION_RANK - 1; rank++)
-        value = fh_with_axis_at(call, value, 2);
-    return fh_split_axis(call, value, axis, own->groups, value->view.dims[axis] / own->groups);
+    return (struct fh_convolution){direction, (int32_t)own->groups, own->window};
 }
 
 static int convolve(struct fh_call *call, struct convolution *own, fh_value bias, fh_value output)
 {
     FH_TRY(check_convolution(call, own, output));
     FH_TRY(check_bias(call, own, bias));
-    bias = bias ? in_groups(call, own, fh_with_axis_at(call, bias, 0), 1) : NULL;
-    (own->is_transposed ? fh_store_deconvolved : fh_store_convolved)(
-        call, in_groups(call, own, output, 1), in_groups(call, own, own->input, 1),
-        in_groups(call, own, own->weight, 0), bias, &own->axes);
+    fh_store_convolution(
+        call, towards(own, own->is_transposed ? FH_CONV_INPUT_GRADIENT : FH_CONV_FORWARD), output,
+        FH_VALUES(own->input, own->weight, bias));
     return 0;
 }
 
@@ -116,20 +107,19 @@ static int store_gradients(struct fh_call *call, struct convolution *own, fh_val
     FH_TRY(fh_check_listed(call, gradWeight));
     FH_TRY(fh_check_same_shape(gradWeight, own->weight));
     FH_TRY(check_bias(call, own, gradBias));
-    fh_value gradient = in_groups(call, own, gradOutput, 1),
-             input = in_groups(call, own, own->input, 1);
     if (gradInput)
-        (own->is_transposed ? fh_store_convolved : fh_store_deconvolved)(
-            call, in_groups(call, own, gradInput, 1), gradient,
-            in_groups(call, own, own->weight, 0), NULL, &own->axes);
+        fh_store_convolution(
+            call, towards(own, own->is_transposed ? FH_CONV_FORWARD : FH_CONV_INPUT_GRADIENT),
+            gradInput, FH_VALUES(gradOutput, own->weight, NULL));
     if (gradWeight)
-        fh_store_filter_gradient(call, in_groups(call, own, gradWeight, 0),
-                                 own->is_transposed ? gradient : input,
-                                 own->is_transposed ? input : gradient, &own->axes);
-    if (gradBias)
-        fh_store(call, in_groups(call, own, fh_with_axis_at(call, gradBias, 0), 1),
-                 fh_reduce(call, FH_SUM, ACL_FLOAT, gradient,
-                           ~(1U << FH_GROUP_AXIS | 1U << FH_CHANNEL_AXIS)));
+        fh_store_convolution(call, towards(own, FH_CONV_WEIGHT_GRADIENT), gradWeight,
+                             own->is_transposed ? FH_VALUES(gradOutput, own->input)
+                                                : FH_VALUES(own->input, gradOutput));
+    if (gradBias) {
+        const unsigned all_but_channels = ~2U;
+        FH_TRY(fh_find_reduced_output(call, gradOutput, all_but_channels, false, &gradBias));
+        fh_store(call, gradBias, fh_reduce(call, FH_SUM, ACL_FLOAT, gradOutput, all_but_channels));
+    }
     return 0;
 }
 

@@ -1,3 +1,6 @@
+/* A convolution's decomposition: every direction becomes implicit GEMMs on a padded FLOAT image.
+ *
+ * Here images are [N, G, C, D, H, W], filters [G, O, C, D, H, W] and a bias [1, G, O, 1, 1, 1]. */
 #include "ops/convolution/convolution_step.h"
 
 /* The padded FLOAT image that the GEMM reads: `sizes` along each axis, with `before` zeros first.
@@ -30,20 +33,20 @@ static fh_value padded(struct fh_call *call, fh_value image, const int64_t *befo
     return copy;
 }
 
-static fh_value padded_for_windows(struct fh_call *call, fh_value image, const struct fh_axes *axes,
+static fh_value padded_for_windows(struct fh_call *call, fh_value image, struct fh_axes axes,
                                    int64_t filters_in_group)
 {
     int64_t before[FH_SPATIAL_AXES], sizes[FH_SPATIAL_AXES];
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
-        const struct fh_axis *axis = &axes->each[i];
+        const struct fh_axis *axis = &axes.each[i];
         before[i] = axis->before;
         sizes[i] = (axis->outputs - 1) * axis->stride + (axis->kernel - 1) * axis->dilation + 1;
     }
     return padded(call, image, before, sizes, filters_in_group);
 }
 
-static void add_convolution(struct fh_call *call, fh_value out, fh_value image, fh_value filters,
-                            fh_value bias, const struct fh_implicit_gemm *convolution)
+static void add_implicit_gemm(struct fh_call *call, fh_value out, fh_value image, fh_value filters,
+                              fh_value bias, const struct fh_implicit_gemm *convolution)
 {
     struct fh_step *step = fh_begin_step(call, FH_STEP_IMPLICIT_GEMM);
     step->implicit_gemm = *convolution;
@@ -60,42 +63,34 @@ static void store_bias(struct fh_call *call, fh_value out, fh_value bias)
     fh_store(call, out, bias ? bias : fh_integer(call, 0));
 }
 
-void fh_store_convolved(struct fh_call *call, fh_value out, fh_value image, fh_value filters,
-                        fh_value bias, const struct fh_axes *axes)
+static void store_forward(struct fh_call *call, fh_value out, fh_value image, fh_value filters,
+                          fh_value bias, struct fh_axes axes)
 {
-    if (out->view.count == 0 || filters->view.count == 0) {
-        store_bias(call, out, bias);
-        return;
-    }
     struct fh_implicit_gemm convolution;
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
-        convolution.strides[i] = axes->each[i].stride;
-        convolution.dilations[i] = axes->each[i].dilation;
+        convolution.strides[i] = axes.each[i].stride;
+        convolution.dilations[i] = axes.each[i].dilation;
     }
     image = padded_for_windows(call, image, axes, out->view.dims[FH_CHANNEL_AXIS]);
-    add_convolution(call, out, image, filters, bias, &convolution);
+    add_implicit_gemm(call, out, image, filters, bias, &convolution);
 }
 
 /* The weight gradient is a convolution too, of the image by the output's gradient. The batch takes
  * the part of the channels, and the stride and the dilation change places. */
-void fh_store_filter_gradient(struct fh_call *call, fh_value filters, fh_value image,
-                              fh_value windows, const struct fh_axes *axes)
+static void store_weight_gradient(struct fh_call *call, fh_value filters, fh_value image,
+                                  fh_value windows, struct fh_axes axes)
 {
-    if (filters->view.count == 0 || windows->view.count == 0) {
-        store_bias(call, filters, NULL);
-        return;
-    }
     struct fh_implicit_gemm convolution;
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
-        convolution.strides[i] = axes->each[i].dilation;
-        convolution.dilations[i] = axes->each[i].stride;
+        convolution.strides[i] = axes.each[i].dilation;
+        convolution.dilations[i] = axes.each[i].stride;
     }
     image = padded_for_windows(call, image, axes, windows->view.dims[FH_CHANNEL_AXIS]);
-    add_convolution(call,
-                    fh_with_axes_swapped(call, fh_with_axes_swapped(call, filters, 1, 2), 0, 1),
-                    fh_with_axes_swapped(call, image, 0, FH_CHANNEL_AXIS),
-                    fh_with_axes_swapped(call, fh_with_axes_swapped(call, windows, 0, 1), 1, 2),
-                    NULL, &convolution);
+    add_implicit_gemm(call,
+                      fh_with_axes_swapped(call, fh_with_axes_swapped(call, filters, 1, 2), 0, 1),
+                      fh_with_axes_swapped(call, image, 0, FH_CHANNEL_AXIS),
+                      fh_with_axes_swapped(call, fh_with_axes_swapped(call, windows, 0, 1), 1, 2),
+                      NULL, &convolution);
 }
 
 /* A transposed convolution is split into phases (the polyphase, or sub-pixel, decomposition). The
@@ -145,21 +140,17 @@ static struct fh_range reach_of(const struct fh_axis *axis)
     return reach;
 }
 
-void fh_store_deconvolved(struct fh_call *call, fh_value image, fh_value windows, fh_value filters,
-                          fh_value bias, const struct fh_axes *axes)
+static void store_transposed(struct fh_call *call, fh_value image, fh_value windows,
+                             fh_value filters, fh_value bias, struct fh_axes axes)
 {
     int64_t before[FH_SPATIAL_AXES], sizes[FH_SPATIAL_AXES], phases = 1;
-    if (image->view.count == 0 || filters->view.count == 0) {
-        store_bias(call, image, bias);
-        return;
-    }
     bool has_gaps = false;
     for (int i = 0; i < FH_SPATIAL_AXES; i++) {
-        struct fh_range reach = reach_of(&axes->each[i]);
+        struct fh_range reach = reach_of(&axes.each[i]);
         before[i] = -reach.begin;
         sizes[i] = reach.end - reach.begin;
-        phases *= count_phases(&axes->each[i]);
-        has_gaps |= count_phases(&axes->each[i]) < axes->each[i].stride;
+        phases *= count_phases(&axes.each[i]);
+        has_gaps |= count_phases(&axes.each[i]) < axes.each[i].stride;
     }
     windows = padded(call, windows, before, sizes, image->view.dims[FH_CHANNEL_AXIS]);
     filters = fh_with_axes_swapped(call, filters, 1, 2);
@@ -170,7 +161,7 @@ void fh_store_deconvolved(struct fh_call *call, fh_value image, fh_value windows
         fh_value out = image, read = windows, taps = filters;
         int64_t rest = number;
         for (int i = 0, along = FH_FIRST_SPATIAL_AXIS; i < FH_SPATIAL_AXES; i++, along++) {
-            const struct fh_axis *axis = &axes->each[i];
+            const struct fh_axis *axis = &axes.each[i];
             int64_t tap = rest % count_phases(axis);
             struct phase phase = phase_of(axis, tap);
             rest /= count_phases(axis);
@@ -185,6 +176,56 @@ void fh_store_deconvolved(struct fh_call *call, fh_value image, fh_value windows
                             (phase.taps - 1) * phase.dilation + phase.count);
         }
         if (out)
-            add_convolution(call, out, read, taps, bias, &convolution);
+            add_implicit_gemm(call, out, read, taps, bias, &convolution);
     }
+}
+
+/* With three spatial axes, and an axis for the groups at `axis`. */
+static fh_value in_groups(struct fh_call *call, fh_value value, int axis, int64_t groups)
+{
+    for (int rank = value->view.rank; rank < FH_CONVOLUTION_RANK - 1; rank++)
+        value = fh_with_axis_at(call, value, 2);
+    return fh_split_axis(call, value, axis, groups, value->view.dims[axis] / groups);
+}
+
+static struct fh_axes three_axes(const struct fh_step *step, fh_value x, fh_value y)
+{
+    const struct fh_axis single = {1, 1, .kernel = 1, .stride = 1, .dilation = 1};
+    struct fh_axes given = fh_axes_of(&step->convolution.window, x, y),
+                   axes = {FH_SPATIAL_AXES, {single, single}};
+    for (int i = 0; i < given.count; i++)
+        axes.each[FH_SPATIAL_AXES - given.count + i] = given.each[i];
+    return axes;
+}
+
+static void decompose(struct fh_call *call, const struct fh_step *step, const fh_value *operands)
+{
+    enum fh_convolution_direction direction = step->convolution.direction;
+    int64_t groups = step->convolution.groups;
+    bool writes_weight = direction == FH_CONV_WEIGHT_GRADIENT;
+    fh_value out = in_groups(call, operands[0], writes_weight ? 0 : 1, groups),
+             first = in_groups(call, operands[1], 1, groups),
+             second = in_groups(call, operands[2], writes_weight ? 1 : 0, groups),
+             bias = writes_weight ? NULL : operands[FH_CONV_BIAS];
+    if (bias)
+        bias = in_groups(call, fh_with_axis_at(call, bias, 0), 1, groups);
+    if (out->view.count == 0 || second->view.count == 0)
+        store_bias(call, out, bias);
+    else if (direction == FH_CONV_FORWARD)
+        store_forward(call, out, first, second, bias, three_axes(step, operands[1], operands[0]));
+    else if (direction == FH_CONV_INPUT_GRADIENT)
+        store_transposed(call, out, first, second, bias,
+                         three_axes(step, operands[0], operands[1]));
+    else
+        store_weight_gradient(call, out, first, second, three_axes(step, operands[1], operands[2]));
+}
+
+void fh_store_convolution(struct fh_call *call, struct fh_convolution convolution, fh_value out,
+                          struct fh_list inputs)
+{
+    struct fh_step *step = fh_begin_step(call, FH_STEP_CONVOLUTION);
+    step->convolution = convolution;
+    fh_add_operand(step, out, FH_WRITE);
+    fh_add_operands(step, inputs, FH_READ);
+    fh_end_coarse_step(call, step, decompose);
 }

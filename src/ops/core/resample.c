@@ -96,7 +96,7 @@ static fh_value gather_along(struct fh_call *call, fh_value value, int along,
 }
 
 static void resample_axis(struct fh_call *call, struct pass *pass, const struct fh_axes *axes,
-                          int number)
+                          int number, fh_value indices)
 {
     const struct fh_axis *axis = &axes->each[number];
     struct fh_view shape = pass->value->view;
@@ -123,7 +123,7 @@ static void resample_axis(struct fh_call *call, struct pass *pass, const struct 
             own.parameters.index_scale *= (int32_t)axes->each[later].inputs;
         own.operands[FH_EARLIER_INDICES] = pass->indices;
         own.operands[FH_MAX_INDICES] = pass->indices =
-            fh_temporary(call, ACL_INT32, shape.rank, shape.dims);
+            indices ? indices : fh_temporary(call, ACL_INT32, shape.rank, shape.dims);
     } else {
         own.operands[FH_TAP_WEIGHTS] =
             fh_host_vector(call, "the taps", shape.dtype, count, taps.weights);
@@ -131,9 +131,10 @@ static void resample_axis(struct fh_call *call, struct pass *pass, const struct 
     pass->value = fh_defer(call, &own.lazy, sizeof own, shape.dtype, &shape);
 }
 
-/* The last axis is the slowest to work along, so its pass runs when the value is smallest. */
+/* The last axis is the slowest to work along, so its pass runs when the value is smallest.
+ * The last pass of a maximum writes into the INT32 `indices`, if there are any. */
 static struct pass resample(struct fh_call *call, enum mode mode, fh_value value,
-                            const struct fh_axes *axes)
+                            const struct fh_axes *axes, fh_value indices)
 {
     struct fh_view shape = value->view;
     bool is_empty = shape.count == 0;
@@ -151,29 +152,32 @@ static struct pass resample(struct fh_call *call, enum mode mode, fh_value value
         mode, mode == NEAREST ? value : fh_cast(call, value, fh_computing_dtype(shape.dtype)),
         NULL};
     for (int i = 0; i < axes->count && call->status == 0; i++)
-        resample_axis(call, &pass, axes, grows ? axes->count - 1 - i : i);
+        resample_axis(call, &pass, axes, grows ? axes->count - 1 - i : i,
+                      i == axes->count - 1 ? indices : NULL);
     return call->status == 0 ? pass : (struct pass){mode, &call->spare, &call->spare};
 }
 
 fh_value fh_resample_nearest(struct fh_call *call, fh_value value, const struct fh_axes *axes)
 {
-    return resample(call, NEAREST, value, axes).value;
+    return resample(call, NEAREST, value, axes, NULL).value;
 }
 
 fh_value fh_resample(struct fh_call *call, fh_value value, const struct fh_axes *axes)
 {
-    return resample(call, WEIGHTED_SUM, value, axes).value;
+    return resample(call, WEIGHTED_SUM, value, axes, NULL).value;
 }
 
 fh_value fh_resample_backward(struct fh_call *call, fh_value gradient, const struct fh_axes *axes)
 {
-    return resample(call, BACKWARD, gradient, axes).value;
+    return resample(call, BACKWARD, gradient, axes, NULL).value;
 }
 
-fh_value fh_resample_max(struct fh_call *call, fh_value value, const struct fh_axes *axes,
-                         fh_value *indices)
+void fh_store_resampled_max(struct fh_call *call, fh_value out, fh_value indices, fh_value value,
+                            const struct fh_axes *axes)
 {
-    struct pass pass = resample(call, MAXIMUM, value, axes);
-    *indices = pass.indices;
-    return pass.value;
+    struct pass pass = resample(call, MAXIMUM, value, axes,
+                                indices && indices->view.dtype == ACL_INT32 ? indices : NULL);
+    fh_store(call, out, pass.value);
+    if (indices && pass.indices != indices)
+        fh_store(call, indices, pass.indices);
 }

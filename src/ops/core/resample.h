@@ -12,8 +12,7 @@ fh_value fh_resample_nearest(struct fh_call *call, fh_value value, const struct 
 fh_value fh_resample(struct fh_call *call, fh_value value, const struct fh_axes *axes);
 /* The gradient of either: from the outputs to the inputs. */
 fh_value fh_resample_backward(struct fh_call *call, fh_value gradient, const struct fh_axes *axes);
-/* Each is the greatest of its taps, of which it has some, in rising order. Its INT32 position
- * counts through the spatial axes, whose elements that type can number, and is written when the
- * value is made. */
-fh_value fh_resample_max(struct fh_call *call, fh_value value, const struct fh_axes *axes,
-                         fh_value *positions);
+/* Each output is the maximum of its taps, of which it has some, in rising order. The optional
+ * indices count through the spatial axes, which have at most INT32_MAX elements together. */
+void fh_store_resampled_max(struct fh_call *call, fh_value out, fh_value indices, fh_value value,
+                            const struct fh_axes *axes);

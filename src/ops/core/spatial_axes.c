@@ -92,6 +92,29 @@ int fh_read_sizes_of(fh_value output, struct fh_axes *axes)
     return fh_read_output_size((struct fh_items){output->name, axes->count, {sizes}}, 0, axes);
 }
 
+struct fh_sliding_window fh_window_of(const struct fh_axes *axes)
+{
+    struct fh_sliding_window window = {.rank = axes->count};
+    for (int i = 0; i < axes->count; i++) {
+        window.kernel[i] = (int32_t)axes->each[i].kernel;
+        window.stride[i] = (int32_t)axes->each[i].stride;
+        window.padding[i] = (int32_t)axes->each[i].before;
+        window.dilation[i] = (int32_t)axes->each[i].dilation;
+    }
+    return window;
+}
+
+struct fh_axes fh_axes_of(const struct fh_sliding_window *window, fh_value image, fh_value output)
+{
+    struct fh_axes axes = {.count = window->rank};
+    for (int i = 0, axis = image->view.rank - axes.count; i < axes.count; i++, axis++)
+        axes.each[i] = (struct fh_axis){image->view.dims[axis],      output->view.dims[axis],
+                                        .kernel = window->kernel[i], window->stride[i],
+                                        window->dilation[i],         window->padding[i],
+                                        window->padding[i],          .scale = 1};
+    return axes;
+}
+
 int fh_check_spatial_output(const struct fh_call *call, fh_value input, const struct fh_axes *axes,
                             fh_value out)
 {

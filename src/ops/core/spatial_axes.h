@@ -41,6 +41,10 @@ int fh_read_output_size(struct fh_items array, int64_t least, struct fh_axes *ax
 /* The same from the last sizes of an output. */
 int fh_read_sizes_of(fh_value output, struct fh_axes *axes);
 
+/* The windows as a step's plain parameters, and back. `output` has an element for each window. */
+struct fh_sliding_window fh_window_of(const struct fh_axes *axes);
+struct fh_axes fh_axes_of(const struct fh_sliding_window *window, fh_value image, fh_value output);
+
 /* The output has the input's dtype and shape, but for those axes. */
 int fh_check_spatial_output(const struct fh_call *call, fh_value input, const struct fh_axes *axes,
                             fh_value out);

@@ -182,6 +182,13 @@ int fh_add_operand(struct fh_step *step, fh_value value, unsigned access)
     return step->operand_count++;
 }
 
+void fh_add_operands(struct fh_step *step, struct fh_list values, unsigned access)
+{
+    static const struct fh_value_data absent = {.name = "absent"};
+    for (const fh_value *value = values.items; value < values.items + values.size; value++)
+        fh_add_operand(step, *value ? *value : &absent, *value ? access : 0);
+}
+
 void fh_end_step(struct fh_call *call, struct fh_step *step)
 {
     struct fh_plan *plan = call->plan;
@@ -205,12 +212,11 @@ void fh_end_coarse_step(struct fh_call *call, struct fh_step *step, fh_decomposi
     fh_value *values = fh_call_memory(call, (size_t)whole.operand_count * sizeof(fh_value));
     for (int i = 0; values && i < whole.operand_count; i++) {
         const struct fh_operand *operand = &whole.operands[i];
-        FH_ASSERT(operand->access);
         struct fh_value_data *value =
             fh_new_value(call, operand->name, operand->source, operand->view.dtype);
         value->version = operand->version;
         value->view = operand->view;
-        values[i] = value;
+        values[i] = operand->access ? value : NULL;
     }
     if (call->status == 0)
         decompose(call, &whole, values);

@@ -50,6 +50,9 @@ static inline int fh_add_optional_operand(struct fh_step *step, fh_value value, 
 {
     return value ? fh_add_operand(step, value, access) : 0;
 }
+/* For a coarse step whose operands have fixed positions. A value that is absent keeps its position
+ * with the access 0, and is NULL to the decomposition. */
+void fh_add_operands(struct fh_step *step, struct fh_list values, unsigned access);
 /* Drops the step if it has nothing to do. */
 void fh_end_step(struct fh_call *call, struct fh_step *step);
 

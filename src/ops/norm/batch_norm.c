@@ -1,6 +1,7 @@
 /* Batch norm, whose channels are axis 1. */
 #include "ops/core/expressions.h"
 #include "ops/core/spatial_axes.h"
+#include "ops/norm/norm_gradient_step.h"
 
 #define OP_INFO FH_FLT, .follows_pytorch = true
 
@@ -132,6 +133,32 @@ static fh_value input_gradient(struct fh_call *call, fh_value gradOut, fh_value 
                  FH_OF(MUL, sums.sum_dy, scale_over_count));
 }
 
+static void decompose_gradients(struct fh_call *call, const struct fh_step *step,
+                                const fh_value *operands)
+{
+    fh_value grad_input = operands[FH_NORM_GRAD_INPUT], grad_weight = operands[FH_NORM_GRAD_WEIGHT],
+             grad_bias = operands[FH_NORM_GRAD_BIAS], grad_output = operands[FH_NORM_GRAD_OUTPUT],
+             input = operands[FH_NORM_INPUT];
+    struct fh_norm_operands statistics = {operands[FH_NORM_WEIGHT], .mean = operands[FH_NORM_MEAN],
+                                          operands[FH_NORM_RSTD]};
+    bool training = step->norm_gradient == FH_BATCH_NORM_GRADIENT;
+    struct sums sums = {.count = FH_NUMBER(count_in_channel(input))};
+    bool needs_both = training && grad_input;
+    if (grad_bias || needs_both)
+        sums.sum_dy = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, grad_output, OTHER_AXES));
+    if (grad_weight || needs_both)
+        sums.sum_dy_xmu = sum_dy_xmu_of(call, grad_output, input, statistics.mean);
+    if (grad_bias)
+        fh_store(call, grad_bias, sums.sum_dy);
+    if (grad_weight)
+        fh_store(call, grad_weight, FH_OF(MUL, sums.sum_dy_xmu, statistics.rstd));
+    if (grad_input)
+        fh_store(call, grad_input,
+                 training
+                     ? input_gradient(call, grad_output, input, statistics, sums)
+                     : FH_OF(MUL, grad_output, times(call, statistics.rstd, statistics.weight)));
+}
+
 static int check_gradients(const struct fh_call *call, fh_value gradOut, fh_value input,
                            fh_value gradInput)
 {
@@ -163,22 +190,10 @@ FH_OPERATOR(aclnnBatchNormBackward, ("aclnn_batch_norm_backward.h", OP_INFO), FH
     FH_TRY(check_present(training ? "saveInvstd" : "runningVar", statistic, condition));
     FH_TRY(find_channels(call, input,
                          (fh_value *[]){&weight, &mean, &statistic, &gradWeight, &gradBias, NULL}));
-    struct fh_norm_operands statistics = {weight, .mean = mean,
-                                          training ? statistic : rstd_of(call, statistic, eps)};
-    struct sums sums = {.count = FH_NUMBER(count_in_channel(input))};
-    bool needs_both = training && gradInput;
-    if (gradBias || needs_both)
-        sums.sum_dy = fh_materialise(call, fh_reduce(call, FH_SUM, dtype, gradOut, OTHER_AXES));
-    if (gradWeight || needs_both)
-        sums.sum_dy_xmu = sum_dy_xmu_of(call, gradOut, input, mean);
-    if (gradBias)
-        fh_store(call, gradBias, sums.sum_dy);
-    if (gradWeight)
-        fh_store(call, gradWeight, FH_OF(MUL, sums.sum_dy_xmu, statistics.rstd));
-    if (gradInput)
-        fh_store(call, gradInput,
-                 training ? input_gradient(call, gradOut, input, statistics, sums)
-                          : FH_OF(MUL, gradOut, times(call, statistics.rstd, weight)));
+    fh_value rstd = training ? statistic : fh_materialise(call, rstd_of(call, statistic, eps));
+    fh_store_norm_gradients(call, training ? FH_BATCH_NORM_GRADIENT : FH_FROZEN_BATCH_NORM_GRADIENT,
+                            OTHER_AXES, FH_VALUES(gradInput, gradWeight, gradBias),
+                            FH_VALUES(gradOut, input, weight, mean, rstd), decompose_gradients);
     return 0;
 }
 

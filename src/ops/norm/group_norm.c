@@ -1,5 +1,6 @@
 #include "ops/core/expressions.h"
 #include "ops/core/spatial_axes.h"
+#include "ops/norm/norm_gradient_step.h"
 
 struct groups {
     int64_t batch, channels, area, count;
@@ -85,14 +86,47 @@ FH_OPERATOR(aclnnGroupNorm, ("aclnn_group_norm.h", FH_FLT, .follows_pytorch = tr
     return 0;
 }
 
+static void decompose_gradients(struct fh_call *call, const struct fh_step *step,
+                                const fh_value *operands)
+{
+    fh_value grad_input = operands[FH_NORM_GRAD_INPUT], grad_weight = operands[FH_NORM_GRAD_WEIGHT],
+             grad_bias = operands[FH_NORM_GRAD_BIAS], grad_output = operands[FH_NORM_GRAD_OUTPUT],
+             input = operands[FH_NORM_INPUT], weight = operands[FH_NORM_WEIGHT],
+             mean = operands[FH_NORM_MEAN], rstd = operands[FH_NORM_RSTD];
+    (void)step;
+    const aclDataType dtype = ACL_FLOAT;
+    const unsigned spatial = ~0U << 3, channels = 1U << 2, batch = 1;
+    fh_value sum_dy = fh_reduce(call, FH_SUM, dtype, grad_output, spatial),
+             sum_dy_xmu = fh_reduce(call, FH_SUM, dtype,
+                                    FH_OF(CENTRED_PRODUCT, grad_output, input, mean), spatial);
+    if (grad_bias)
+        fh_store(call, grad_bias, fh_reduce(call, FH_SUM, dtype, sum_dy, batch));
+    if (grad_weight)
+        fh_store(call, grad_weight,
+                 input->view.count == 0
+                     ? FH_NUMBER(0)
+                     : fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, rstd), batch));
+    if (!grad_input)
+        return;
+    double count = 1; /* of a group's elements */
+    for (int axis = 2; axis < input->view.rank; axis++)
+        count *= (double)input->view.dims[axis];
+    fh_value scale = weight ? FH_OF(MUL, rstd, weight) : rstd,
+             scale_over_count = FH_OF(MUL, scale, FH_NUMBER(1 / count)),
+             shift = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy, scale_over_count), channels),
+             x_coefficient =
+                 fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, scale_over_count), channels);
+    fh_store(call, grad_input,
+             FH_OF(NORM_GRADIENT, grad_output, input, mean, scale,
+                   FH_OF(MUL, x_coefficient, FH_OF(SQUARE, rstd)), shift));
+}
+
 FH_OPERATOR(aclnnGroupNormBackward,
             ("aclnn_group_norm_backward.h", FH_FLT, .follows_pytorch = true), FH_IN(gradOut),
             FH_IN(input), FH_IN(mean), FH_IN(rstd), FH_OPTIONAL_IN(gamma), GROUP_PARAMETERS,
             FH_BOOLS(outputMask), FH_OPTIONAL_OUT(gradInput), FH_OPTIONAL_OUT(gradGammaOut),
             FH_OPTIONAL_OUT(gradBetaOut))
 {
-    const aclDataType dtype = ACL_FLOAT;
-    const unsigned spatial = ~0U << 3, channels = 1U << 2, batch = 1;
     struct groups groups = {N, C, HxW, group};
     FH_TRY(fh_apply_output_mask(outputMask, 3,
                                 (struct fh_masked_output[]){FH_MASKED(gradInput),
@@ -108,28 +142,11 @@ FH_OPERATOR(aclnnGroupNormBackward,
     FH_TRY(find_parameter(call, input, groups, &gamma));
     FH_TRY(find_parameter(call, input, groups, &gradGammaOut));
     FH_TRY(find_parameter(call, input, groups, &gradBetaOut));
-    gradOut = in_groups(call, gradOut, groups);
-    input = in_groups(call, input, groups);
-    fh_value sum_dy = fh_reduce(call, FH_SUM, dtype, gradOut, spatial),
-             sum_dy_xmu = fh_reduce(call, FH_SUM, dtype,
-                                    FH_OF(CENTRED_PRODUCT, gradOut, input, mean), spatial);
-    if (gradBetaOut)
-        fh_store(call, gradBetaOut, fh_reduce(call, FH_SUM, dtype, sum_dy, batch));
-    if (gradGammaOut)
-        fh_store(call, gradGammaOut,
-                 input->view.count == 0
-                     ? FH_NUMBER(0)
-                     : fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, rstd), batch));
-    if (!gradInput)
-        return 0;
-    fh_value scale = gamma ? FH_OF(MUL, rstd, gamma) : rstd,
-             scale_over_count =
-                 FH_OF(MUL, scale, FH_NUMBER((double)group / ((double)C * (double)HxW))),
-             shift = fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy, scale_over_count), channels),
-             x_coefficient =
-                 fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, sum_dy_xmu, scale_over_count), channels);
-    fh_store(call, in_groups(call, gradInput, groups),
-             FH_OF(NORM_GRADIENT, gradOut, input, mean, scale,
-                   FH_OF(MUL, x_coefficient, FH_OF(SQUARE, rstd)), shift));
+    fh_store_norm_gradients(
+        call, FH_GROUP_NORM_GRADIENT, ~0U << 2,
+        FH_VALUES(gradInput ? in_groups(call, gradInput, groups) : NULL, gradGammaOut, gradBetaOut),
+        FH_VALUES(in_groups(call, gradOut, groups), in_groups(call, input, groups), gamma, mean,
+                  rstd),
+        decompose_gradients);
     return 0;
 }

@@ -1,5 +1,6 @@
-#include "ops/core/declare.h"
+#include "ops/core/expressions.h"
 #include "ops/core/reshape.h"
+#include "ops/norm/norm_gradient_step.h"
 
 /* Finds the axes that are normalised, from their sizes. */
 static int find_normalised_axes(fh_value input, struct fh_items shape, unsigned *axes)
@@ -70,18 +71,6 @@ FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT), FH_IN(input),
     return normalise(call, FH_LAYER_NORM, input, normalizedShape, eps, operands, out);
 }
 
-/* `scaled` is the output's gradient times the weight. `centred` is that less its mean for a layer
- * norm, and the same for an RMS norm. */
-static void store_input_gradient(struct fh_call *call, fh_value out, fh_value scaled,
-                                 fh_value centred, fh_value normalised, fh_value rstd,
-                                 unsigned axes)
-{
-    fh_value projection = fh_reduce(call, FH_MEAN, ACL_FLOAT,
-                                    fh_map(call, FH_MUL, ACL_FLOAT, scaled, normalised), axes);
-    fh_value rest = fh_map(call, FH_SUB_SCALED, ACL_FLOAT, centred, normalised, projection);
-    fh_store(call, out, fh_map(call, FH_MUL, ACL_FLOAT, rest, rstd));
-}
-
 static struct fh_items shape_of_gamma(fh_value gamma)
 {
     return (struct fh_items){"the shape of gamma", gamma->view.rank, {gamma->view.dims}};
@@ -128,6 +117,33 @@ FH_OPERATOR(aclnnAddRmsNorm, ("aclnn_add_rms_norm.h", FH_FLT), FH_IN(x1), FH_IN(
     return rms_normalise(call, sum, gamma, epsilon, yOut, rstdOut);
 }
 
+/* With g = dy * weight, dx = (g - mean(g) - x_hat * mean(g * x_hat)) * rstd. An RMS norm has no
+ * mean, and so no mean(g). */
+static void decompose_gradients(struct fh_call *call, const struct fh_step *step,
+                                const fh_value *operands)
+{
+    const aclDataType dtype = ACL_FLOAT;
+    fh_value dx = operands[FH_NORM_GRAD_INPUT], dweight = operands[FH_NORM_GRAD_WEIGHT],
+             dbias = operands[FH_NORM_GRAD_BIAS], dy = operands[FH_NORM_GRAD_OUTPUT],
+             x = operands[FH_NORM_INPUT], weight = operands[FH_NORM_WEIGHT],
+             mean = operands[FH_NORM_MEAN], rstd = operands[FH_NORM_RSTD];
+    /* The statistics of an empty input need not broadcast to it. */
+    fh_value x_hat =
+        x->view.count == 0 ? x : FH_OF(STANDARDISE, x, mean ? mean : FH_NUMBER(0), rstd);
+    if (dbias)
+        fh_store(call, fh_with_rank(call, dbias, x->view.rank),
+                 fh_reduce(call, FH_SUM, dtype, dy, ~step->axes));
+    if (dweight)
+        fh_store(call, fh_with_rank(call, dweight, x->view.rank),
+                 fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, dy, x_hat), ~step->axes));
+    if (!dx || x->view.count == 0)
+        return;
+    fh_value g = FH_OF(MUL, dy, weight ? weight : FH_NUMBER(1)),
+             centred = mean ? FH_OF(SUB, g, fh_reduce(call, FH_MEAN, dtype, g, step->axes)) : g,
+             projection = fh_reduce(call, FH_MEAN, dtype, FH_OF(MUL, g, x_hat), step->axes);
+    fh_store(call, dx, FH_OF(MUL, FH_OF(SUB_SCALED, centred, x_hat, projection), rstd));
+}
+
 FH_OPERATOR(aclnnRmsNormGrad, ("aclnn_rms_norm_grad.h", FH_FLT), FH_IN(dy), FH_IN(x), FH_IN(rstd),
             FH_IN(gamma), FH_CONST_OUT(dxOut), FH_CONST_OUT(dgammaOut))
 {
@@ -141,16 +157,8 @@ FH_OPERATOR(aclnnRmsNormGrad, ("aclnn_rms_norm_grad.h", FH_FLT), FH_IN(dy), FH_I
     FH_TRY(check_parameter(call, gamma, x, shape_of_gamma(gamma)));
     FH_TRY(check_parameter(call, dgammaOut, x, shape_of_gamma(gamma)));
     FH_TRY(check_statistic(call, rstd, x, axes));
-    if (x->view.count == 0) {
-        fh_store(call, dgammaOut, fh_integer(call, 0));
-        return 0;
-    }
-    fh_value scaled = fh_map(call, FH_MUL, ACL_FLOAT, dy, gamma),
-             normalised = fh_map(call, FH_STANDARDISE, ACL_FLOAT, x, fh_integer(call, 0), rstd);
-    fh_store(
-        call, fh_with_rank(call, dgammaOut, x->view.rank),
-        fh_reduce(call, FH_SUM, ACL_FLOAT, fh_map(call, FH_MUL, ACL_FLOAT, dy, normalised), ~axes));
-    store_input_gradient(call, dxOut, scaled, scaled, normalised, rstd, axes);
+    fh_store_norm_gradients(call, FH_RMS_NORM_GRADIENT, axes, FH_VALUES(dxOut, dgammaOut, NULL),
+                            FH_VALUES(dy, x, gamma, NULL, rstd), decompose_gradients);
     return 0;
 }
 
@@ -176,22 +184,8 @@ FH_OPERATOR(aclnnLayerNormBackward, ("aclnn_layer_norm_backward.h", FH_FLT), FH_
     struct fh_list parameters = FH_VALUES(weightOptional, biasOptional, gradWeightOut, gradBiasOut);
     for (int i = 0; i < parameters.size; i++)
         FH_TRY(check_parameter(call, parameters.items[i], input, normalizedShape));
-
-    int rank = input->view.rank;
-    fh_value scaled = fh_map(call, FH_MUL, ACL_FLOAT, gradOut,
-                             weightOptional ? weightOptional : fh_integer(call, 1)),
-             normalised = fh_map(call, FH_STANDARDISE, ACL_FLOAT, input, mean, rstd);
-    if (gradBiasOut)
-        fh_store(call, fh_with_rank(call, gradBiasOut, rank),
-                 fh_reduce(call, FH_SUM, ACL_FLOAT, gradOut, ~axes));
-    if (gradWeightOut)
-        fh_store(call, fh_with_rank(call, gradWeightOut, rank),
-                 fh_reduce(call, FH_SUM, ACL_FLOAT,
-                           fh_map(call, FH_MUL, ACL_FLOAT, gradOut, normalised), ~axes));
-    if (gradInputOut && input->view.count > 0) {
-        fh_value centred = fh_map(call, FH_SUB, ACL_FLOAT, scaled,
-                                  fh_reduce(call, FH_MEAN, ACL_FLOAT, scaled, axes));
-        store_input_gradient(call, gradInputOut, scaled, centred, normalised, rstd, axes);
-    }
+    fh_store_norm_gradients(
+        call, FH_LAYER_NORM_GRADIENT, axes, FH_VALUES(gradInputOut, gradWeightOut, gradBiasOut),
+        FH_VALUES(gradOut, input, weightOptional, mean, rstd), decompose_gradients);
     return 0;
 }

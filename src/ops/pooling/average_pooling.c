@@ -1,51 +1,31 @@
 #include "ops/core/expressions.h"
-#include "ops/pooling/windows.h"
+#include "ops/pooling/pooling_step.h"
 
 struct averaging {
     int count;
     struct fh_window_arrays arrays;
-    bool ceil_mode, counts_padding;
-    int64_t divisor; /* or 0 */
+    bool ceil_mode;
+    struct fh_pooling pooling;
 };
-
-static void list_with_padding(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
-{
-    int64_t left = axis->before + axis->inputs + axis->after - output * axis->stride;
-    fh_list_pool(axis, output, 1 / (double)fh_min(axis->kernel, left), taps);
-}
-
-static void list_scaled(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
-{
-    fh_list_pool(axis, output, axis->scale, taps);
-}
-
-static int find_averages(fh_value self, const struct averaging *own, struct fh_axes *axes)
-{
-    FH_TRY(fh_find_pools(self, own->count, own->arrays, own->ceil_mode, axes));
-    for (int i = 0; i < own->count && (own->divisor != 0 || own->counts_padding); i++)
-        axes->each[i].list = own->divisor != 0 ? list_scaled : list_with_padding;
-    if (own->divisor != 0)
-        axes->each[0].scale = 1 / (double)own->divisor;
-    return 0;
-}
 
 static int average(struct fh_call *call, const struct averaging *own, fh_value self, fh_value out)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(find_averages(self, own, &axes));
+    FH_TRY(fh_find_pools(self, own->count, own->arrays, own->ceil_mode, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_store(call, out, fh_resample(call, self, &axes));
+    fh_store_pooling(call, own->pooling, &axes, out, self, NULL);
     return 0;
 }
 
-static int average_backward(struct fh_call *call, const struct averaging *own, fh_value gradOutput,
+static int average_backward(struct fh_call *call, struct averaging *own, fh_value gradOutput,
                             fh_value self, fh_value gradInput)
 {
     struct fh_axes axes;
-    FH_TRY(find_averages(self, own, &axes));
+    FH_TRY(fh_find_pools(self, own->count, own->arrays, own->ceil_mode, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, gradInput));
-    fh_store(call, gradInput, fh_resample_backward(call, gradOutput, &axes));
+    own->pooling.is_gradient = true;
+    fh_store_pooling(call, own->pooling, &axes, gradInput, gradOutput, NULL);
     return 0;
 }
 
@@ -56,8 +36,7 @@ static int average_backward(struct fh_call *call, const struct averaging *own, f
     (&(struct averaging){count,                                                                    \
                          {kernelSize, stride, .padding = padding},                                 \
                          ceilMode,                                                                 \
-                         countIncludePad,                                                          \
-                         divisorOverride})
+                         {.counts_padding = countIncludePad, divisorOverride}})
 
 FH_OPERATOR(aclnnAvgPool2d, ("aclnn_avgpool2d.h", FH_ON_FLOATS), FH_IN(self), WINDOW_PARAMETERS,
             FH_PLAIN(int8_t, cubeMathType), FH_OUT(out))
@@ -93,14 +72,7 @@ static int adaptive_average(struct fh_call *call, int count, fh_value self,
     FH_TRY(fh_find_axes_of(self, count, true, &axes));
     FH_TRY(fh_read_output_size(outputSize, 0, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_adapt_pools(&axes);
-    bool is_whole = true;
-    for (int i = 0; i < count; i++)
-        is_whole &= axes.each[i].outputs == 1;
-    fh_store(call, out,
-             is_whole ? fh_reduce(call, FH_MEAN, fh_computing_dtype(self->view.dtype), self,
-                                  ~0U << (self->view.rank - count))
-                      : fh_resample(call, self, &axes));
+    fh_store_pooling(call, (struct fh_pooling){.is_adaptive = true}, &axes, out, self, NULL);
     return 0;
 }
 
@@ -112,8 +84,8 @@ static int adaptive_average_backward(struct fh_call *call, int count, fh_value g
     FH_TRY(fh_find_axes_of(self, count, true, &axes));
     FH_TRY(fh_read_sizes_of(gradOutput, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, out));
-    fh_adapt_pools(&axes);
-    fh_store(call, out, fh_resample_backward(call, gradOutput, &axes));
+    fh_store_pooling(call, (struct fh_pooling){.is_gradient = true, .is_adaptive = true}, &axes,
+                     out, gradOutput, NULL);
     return 0;
 }
 

@@ -1,8 +1,6 @@
-/* The greatest element of each window, and its position among the spatial elements of its channel.
- */
+/* Max pooling and unpooling. An index counts through the spatial elements of one channel. */
 #include "ops/core/expressions.h"
-#include "ops/indexing/selections.h"
-#include "ops/pooling/windows.h"
+#include "ops/pooling/pooling_step.h"
 
 static int check_indices_fit(fh_value self, const struct fh_axes *axes)
 {
@@ -16,7 +14,7 @@ static int check_indices_fit(fh_value self, const struct fh_axes *axes)
 
 static int check_pools_have_elements(fh_value self, const struct fh_axes *axes)
 {
-    /* Only a dilation beyond the input can step over it, and then there are few windows. */
+    /* Only a dilation larger than the input can step over it, and then there are few windows. */
     for (const struct fh_axis *axis = axes->each; axis < axes->each + axes->count; axis++)
         for (int64_t i = 0; axis->dilation > axis->inputs && i < axis->outputs; i++)
             if (fh_pooled_part(axis, i).begin >= fh_pooled_part(axis, i).end)
@@ -40,66 +38,25 @@ static int check_indices(const struct fh_call *call, fh_value indices, fh_value 
     return fh_check_same_shape(indices, pooled);
 }
 
-/* Returns the positions. */
-static fh_value store_max(struct fh_call *call, fh_value out, fh_value self,
-                          const struct fh_axes *axes)
-{
-    fh_value flat_indices;
-    fh_store(call, out, fh_resample_max(call, self, axes, &flat_indices));
-    return flat_indices;
-}
-
-static int pool_with_indices(struct fh_call *call, fh_value self, const struct fh_axes *axes,
-                             fh_value out, fh_value indices)
+static int pool_with_indices(struct fh_call *call, bool is_adaptive, fh_value self,
+                             const struct fh_axes *axes, fh_value out, fh_value indices)
 {
     FH_TRY(fh_check_spatial_output(call, self, axes, out));
     FH_TRY(check_indices(call, indices, out));
     FH_TRY(fh_check_outputs_apart(indices, out));
-    fh_store(call, indices, store_max(call, out, self, axes));
+    fh_store_pooling(call, (struct fh_pooling){.is_max = true, .is_adaptive = is_adaptive}, axes,
+                     out, self, indices);
     return 0;
 }
 
-/* With one axis for the spatial ones. It is a view if the value is dense. */
-static fh_value flattened(struct fh_call *call, fh_value value, int count)
-{
-    struct fh_view shape = value->view;
-    for (; count > 1; count--, shape.rank--)
-        shape.dims[shape.rank - 2] *= shape.dims[shape.rank - 1];
-    return fh_in_shape(call, value, shape.rank, shape.dims);
-}
-
-/* `out` becomes zeros, with the values at their positions. */
-static int store_at_indices(struct fh_call *call, fh_value out, int count,
-                            enum fh_combination combination, fh_value values, fh_value flat_indices)
-{
-    struct fh_view dense = out->view;
-    struct fh_selecting selecting;
-    if (values->view.count == 0) {
-        fh_store(call, out, fh_integer(call, 0));
-        return 0;
-    }
-    aclDataType dtype = combination == FH_ADDS ? fh_computing_dtype(dense.dtype) : dense.dtype;
-    fh_make_dense(&dense);
-    bool is_direct = dtype == dense.dtype && memcmp(dense.strides, out->view.strides,
-                                                    (size_t)dense.rank * sizeof(int64_t)) == 0;
-    fh_value sums = is_direct ? out : fh_temporary(call, dtype, dense.rank, dense.dims),
-             target = flattened(call, sums, count);
-    flat_indices = flattened(call, flat_indices, count);
-    FH_TRY(call->status);
-    FH_TRY(fh_select_elements(call, target, -1, flat_indices, &selecting));
-    fh_store_scattered(call, target, fh_zeros_like(call, target), &selecting.selection, combination,
-                       flattened(call, fh_cast(call, values, dtype), count), &flat_indices);
-    if (!is_direct)
-        fh_store(call, out, sums);
-    return 0;
-}
-
-static int max_backward(struct fh_call *call, fh_value gradOutput, fh_value self, fh_value indices,
-                        const struct fh_axes *axes, fh_value gradInput)
+static int max_backward(struct fh_call *call, bool is_adaptive, fh_value gradOutput, fh_value self,
+                        fh_value indices, const struct fh_axes *axes, fh_value gradInput)
 {
     FH_TRY(fh_check_spatial_gradients(call, self, axes, gradOutput, gradInput));
     FH_TRY(check_indices(call, indices, gradOutput));
-    return store_at_indices(call, gradInput, axes->count, FH_ADDS, gradOutput, indices);
+    struct fh_pooling pooling = {.is_max = true, .is_gradient = true, .is_adaptive = is_adaptive};
+    fh_store_pooling(call, pooling, axes, gradInput, gradOutput, indices);
+    return 0;
 }
 
 /* `pads` may also have both ends of each axis in turn. */
@@ -123,7 +80,7 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_IN
         arrays.padding = pads;
     FH_TRY(find_windows(call, self, 2, arrays, ceilMode, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    store_max(call, out, self, &axes);
+    fh_store_pooling(call, (struct fh_pooling){.is_max = true}, &axes, out, self, NULL);
     return 0;
 }
 
@@ -138,22 +95,22 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_IN
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(find_windows(call, self, count, WINDOWS, ceilMode, &axes));                         \
-        return pool_with_indices(call, self, &axes, out, indices);                                 \
+        return pool_with_indices(call, false, self, &axes, out, indices);                          \
     }                                                                                              \
     FH_OPERATOR(name##Backward, (header "_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),           \
                 FH_IN(self), FH_IN(indices), WINDOW_PARAMETERS, FH_OUT(gradInput))                 \
     {                                                                                              \
         struct fh_axes axes;                                                                       \
         FH_TRY(find_windows(call, self, count, WINDOWS, ceilMode, &axes));                         \
-        return max_backward(call, gradOutput, self, indices, &axes, gradInput);                    \
+        return max_backward(call, false, gradOutput, self, indices, &axes, gradInput);             \
     }
 
 MAX_POOLING(aclnnMaxPool2dWithIndices, "aclnn_max_pool2d_with_indices", 2)
 MAX_POOLING(aclnnMaxPool3dWithArgmax, "aclnn_max_pool3d_with_argmax", 3)
 
-/* A mask has a row of bytes for each element of a window. The first halves of a channel's INT32
- * positions are in its first row, and the rest in its second. Returns that part of it, which is
- * NULL for windows of one element, whose positions say nothing. */
+/* A mask has a row of bytes for each element of a window. Here a channel's INT32 indices fill the
+ * start of its first row and go on in its second. `mask` becomes that part, or NULL if the windows
+ * have one element, since their indices say nothing. */
 static int find_mask(struct fh_call *call, fh_value pooled, const struct fh_axes *axes,
                      fh_value *mask)
 {
@@ -172,7 +129,8 @@ static int find_mask(struct fh_call *call, fh_value pooled, const struct fh_axes
 }
 
 /* The bytes of a whole temporary, as `dtype` in the shape of `model`. */
-static fh_value recast(struct fh_call *call, fh_value temporary, aclDataType dtype, fh_value model)
+static struct fh_value_data *recast(struct fh_call *call, fh_value temporary, aclDataType dtype,
+                                    fh_value model)
 {
     struct fh_value_data *recast_value = fh_derive(call, temporary);
     recast_value->view.dtype = dtype;
@@ -190,7 +148,9 @@ FH_OPERATOR(aclnnMaxPool2dWithMask, ("aclnn_max_pool2d_with_indices.h", FH_ON_FL
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
     FH_TRY(fh_check_outputs_apart(indices, out));
     FH_TRY(find_mask(call, out, &axes, &indices));
-    fh_value flat_indices = store_max(call, out, self, &axes);
+    fh_value flat_indices =
+        indices ? fh_temporary(call, ACL_INT32, out->view.rank, out->view.dims) : NULL;
+    fh_store_pooling(call, (struct fh_pooling){.is_max = true}, &axes, out, self, flat_indices);
     if (indices)
         fh_store(call, indices, recast(call, flat_indices, ACL_INT8, indices));
     return 0;
@@ -204,14 +164,15 @@ FH_OPERATOR(aclnnMaxPool2dWithMaskBackward,
     FH_TRY(find_windows(call, self, 2, WINDOWS, ceilMode, &axes));
     FH_TRY(fh_check_spatial_gradients(call, self, &axes, gradOutput, gradInput));
     FH_TRY(find_mask(call, gradOutput, &axes, &indices));
-    if (!indices) {
-        fh_store(call, gradInput, fh_resample_backward(call, gradOutput, &axes));
-        return 0;
+    struct fh_value_data *flat_indices = NULL;
+    if (indices) {
+        flat_indices = recast(call, fh_dense_copy(call, indices, ACL_INT8), ACL_INT32, gradOutput);
+        flat_indices->name = indices->name;
     }
-    struct fh_value_data *flat_indices = fh_derive(
-        call, recast(call, fh_dense_copy(call, indices, ACL_INT8), ACL_INT32, gradOutput));
-    flat_indices->name = indices->name;
-    return store_at_indices(call, gradInput, 2, FH_ADDS, gradOutput, flat_indices);
+    /* A window of one element is its own average, which needs no indices. */
+    fh_store_pooling(call, (struct fh_pooling){.is_max = indices != NULL, .is_gradient = true},
+                     &axes, gradInput, gradOutput, flat_indices);
+    return 0;
 }
 
 #define ADAPTIVE_MAX_POOLING(name, header, count)                                                  \
@@ -227,7 +188,7 @@ FH_OPERATOR(aclnnMaxPool2dWithMaskBackward,
         FH_TRY(fh_check_listed(call, gradOutput));                                                 \
         FH_TRY(fh_find_axes_of(self, count, true, &axes));                                         \
         FH_TRY(fh_read_sizes_of(gradOutput, &axes));                                               \
-        return max_backward(call, gradOutput, self, indices, &axes, gradInput);                    \
+        return max_backward(call, true, gradOutput, self, indices, &axes, gradInput);              \
     }
 
 static int adaptive_max(struct fh_call *call, int count, fh_value self, struct fh_items outputSize,
@@ -238,8 +199,7 @@ static int adaptive_max(struct fh_call *call, int count, fh_value self, struct f
     FH_TRY(fh_find_axes_of(self, count, true, &axes));
     FH_TRY(check_indices_fit(self, &axes));
     FH_TRY(fh_read_output_size(outputSize, 0, &axes));
-    fh_adapt_pools(&axes);
-    return pool_with_indices(call, self, &axes, out, indices);
+    return pool_with_indices(call, true, self, &axes, out, indices);
 }
 
 ADAPTIVE_MAX_POOLING(aclnnAdaptiveMaxPool2d, "aclnn_adaptive_max_pool2d", 2)
@@ -254,7 +214,7 @@ static int unpool(struct fh_call *call, int count, fh_value self, fh_value indic
     FH_TRY(fh_read_output_size(outputSize, 1, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
     FH_TRY(check_indices(call, indices, self));
-    return store_at_indices(call, out, count, FH_REPLACES, self, indices);
+    return fh_store_at_indices(call, out, count, FH_REPLACES, self, indices);
 }
 
 FH_OPERATOR(aclnnMaxUnpool2d, ("aclnn_max_unpool2d.h", FH_INT | FH_ON_FLOATS), FH_IN(self),
