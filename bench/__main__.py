@@ -1,3 +1,5 @@
+"""The command line. It starts a process for each instruction set, and one for a GPU."""
+
 import os
 import platform
 import subprocess
@@ -5,7 +7,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-# What holds each library to AVX2. They read it when they load, hence a process for each run.
+# The variables that hold each library to AVX2. A library reads them once, when it loads.
 AVX2 = {
     "FOOTHILL_ISA": "avx2",
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -40,7 +42,7 @@ def main() -> None:
         label = "cuda" if options.backend == "cuda" else options.isa
         os.environ["FOOTHILL_BACKEND"] = options.backend or "cpu"
         os.environ.update(AVX2 if label == "avx2" else {"FOOTHILL_ISA": options.isa or ""})
-        # NumPy's threads then stay awake between its calls, but not into another's sample.
+        # NumPy's threads then spin between its calls, but sleep before the next library's sample.
         os.environ["OPENBLAS_THREAD_TIMEOUT"] = "20"
         from bench.run import run
 

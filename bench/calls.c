@@ -4,8 +4,8 @@
 
 enum { MOST_WORDS = 10 };
 
-/* Both supported ABIs pass integers and doubles apart, each in order, and ignore any extra. So one
- * type serves for every first phase. */
+/* The x86-64 and AArch64 ABIs pass integers and doubles in separate registers, and a callee ignores
+ * extra arguments. So one function type serves for every GetWorkspaceSize. */
 typedef int (*first_phase)(double, void *, void *, void *, void *, void *, void *, void *, void *,
                            void *, void *);
 typedef int (*second_phase)(void *, uint64_t, aclOpExecutor *, aclrtStream);
@@ -18,7 +18,7 @@ struct call {
     void *words[MOST_WORDS];
 };
 
-/* Non-zero after a failure. */
+/* Returns non-zero after a failure. */
 int repeat_call(const struct call *given, void *workspace, aclrtStream stream, int times,
                 bool waits_each_time)
 {

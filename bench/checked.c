@@ -42,7 +42,7 @@ static double peak_bytes(void)
     return (double)usage.ru_maxrss * 1024;
 }
 
-/* On more of them in turn than a thread remembers, so that each call has to search. */
+/* Cycles through more allocations than a thread caches, so that each call has to search. */
 static void time_among(const char *name, int allocations)
 {
     enum { USED = 64, CALLS = 20000 };
@@ -68,7 +68,7 @@ int main(int count, char **words)
     float *memory;
     size_t bytes = ELEMENTS * sizeof *memory;
     require(aclInit(NULL) || aclrtSetDevice(0));
-    /* With a part that stays unwritten, which denies the checker its shortest way. */
+    /* Part of the allocation stays unwritten, which keeps the checker off its fast path. */
     require(aclrtMalloc((void **)&memory, 2 * bytes, ACL_MEM_MALLOC_HUGE_FIRST));
     require(aclrtMemset(memory, bytes, 0, bytes));
     if (strcmp(words[count - 1], "memory") == 0) {

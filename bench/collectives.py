@@ -35,7 +35,7 @@ IN_PLACE = c_void_p(1)
 def contenders(
     rank: hccl.Rank, name: str, whole: torch.Tensor, part: torch.Tensor
 ) -> list[list[Call]]:
-    """Foothill's, Gloo's and Open MPI's ways."""
+    """One collective, as a call of Foothill, of Gloo and of Open MPI."""
     big, small, count = c_void_p(whole.data_ptr()), c_void_p(part.data_ptr()), part.numel()
     halves = list(whole.chunk(2))
     if name == "AllReduce":

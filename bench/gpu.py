@@ -1,4 +1,4 @@
-"""The cases and contenders on a GPU."""
+"""The cases of fill, frac and put on a GPU, with the targets, baselines and limits there."""
 
 from collections.abc import Callable, Iterator
 from ctypes import c_size_t, c_void_p
@@ -9,28 +9,24 @@ from types import SimpleNamespace
 import torch
 
 import acl
-from bench import contenders
-from bench.cases import MIB, Case, all_cases
-from bench.contenders import Contender, Way
-from bench.measure import Race
-from bench.operands import FILL_VALUE, Operands
+from bench import fill_frac_put
+from bench.cases import MIB, Baseline, Case
+from bench.operands import Operands
+from bench.runners import Run, Runner, call_from_c, call_repeatedly
 
 DEVICE_TO_DEVICE = 3
 
 
 class GpuOperands(Operands):
-    def allocate(self, count: int, dtype: torch.dtype) -> torch.Tensor:
-        memory = acl.Memory(count * dtype.itemsize)
-        self._memory.append(memory)
+    @staticmethod
+    def as_bytes(memory: acl.Memory) -> torch.Tensor:
         array = {
             "shape": (memory.size,),
             "typestr": "|u1",
             "data": (memory.address, False),
             "version": 2,
         }
-        return torch.as_tensor(SimpleNamespace(__cuda_array_interface__=array), device="cuda").view(
-            dtype
-        )
+        return torch.as_tensor(SimpleNamespace(__cuda_array_interface__=array), device="cuda")
 
 
 def describe() -> str:
@@ -42,7 +38,7 @@ def describe() -> str:
 def target_of(case: Case) -> str:
     if case.target == "small call":
         return "gpu queuing"
-    if case.target in ("large put", "large put+") or (case.pattern and case.size == 4 * MIB):
+    if case.operator == "InplacePut" and (case.target.startswith("large") or case.size == 4 * MIB):
         return "gpu put"
     if case.size < 256 * MIB:
         return ""
@@ -52,7 +48,10 @@ def target_of(case: Case) -> str:
 
 
 def cases() -> list[Case]:
-    return [replace(case, target=target_of(case)) for case in all_cases(32 * MIB)]
+    return [
+        replace(case, target=target_of(case), baselines=partial(baselines, case))
+        for case in fill_frac_put.cases(32 * MIB)
+    ]
 
 
 def deterministically(call: Callable[[], object]) -> None:
@@ -61,12 +60,12 @@ def deterministically(call: Callable[[], object]) -> None:
     torch.use_deterministic_algorithms(False)
 
 
-def ways(data: Operands) -> Iterator[Way]:
-    operator, out, source = data.case.operator, data.output, data.input
-    if operator == "fill":
-        yield "torch fill_", partial(out.fill_, FILL_VALUE)
-    elif operator.startswith("put"):
-        index, adds = data.index.long(), operator == "put+"
+def baselines(case: Case, data: Operands) -> Iterator[Baseline]:
+    out, source = data.output, data.inputs[-1]
+    if case.operator == "InplaceFillScalar":
+        yield "torch fill_", partial(out.fill_, fill_frac_put.FILL_VALUE)
+    elif case.operator == "InplacePut":
+        index, adds = data.inputs[1].long(), case.arguments[-1]
         yield "torch put_, not deterministic", partial(out.put_, index, source, adds)
         indices = torch.unravel_index(index, out.shape)
         yield (
@@ -80,31 +79,30 @@ def ways(data: Operands) -> Iterator[Way]:
 
 
 def repeat(call: Callable[[], object], wait: Callable[[], object], each: bool, times: int) -> None:
-    for _ in range(1 if not each else times):
-        contenders.call_repeatedly(call, 1 if each else times)
+    """Waits after `each` call, or else once after them all."""
+    for _ in range(times if each else 1):
+        call_repeatedly(call, 1 if each else times)
         wait()
 
 
-def limits(data: Operands, stream: c_void_p) -> Iterator[Contender]:
+def limits(case: Case, data: Operands, stream: c_void_p) -> Iterator[Runner]:
     """The runtime's memset and copy, which go straight to CUDA's."""
-    case, to, size = data.case, c_void_p(data.output.data_ptr()), c_size_t(data.case.size)
-    if case.operator not in ("fill", "frac"):
+    to, size = c_void_p(data.output.data_ptr()), c_size_t(case.size)
+    if not case.limit:
         return
     name, call = "memset", partial(acl.lib.aclrtMemsetAsync, to, size, 1, size, stream)
-    if case.operator == "frac":
-        source = c_void_p(data.input.data_ptr())
+    if case.operator == "Frac":
+        source = c_void_p(data.inputs[0].data_ptr())
         name = "copy"
         call = partial(acl.lib.aclrtMemcpyAsync, to, size, source, size, DEVICE_TO_DEVICE, stream)
     wait = partial(acl.lib.aclrtSynchronizeStream, stream)
-    yield Contender("limit", name, partial(repeat, lambda: acl.check(call()), wait, True))
+    yield Runner(name, partial(repeat, lambda: acl.check(call()), wait, True))
 
 
-def race(case: Case, stream: c_void_p) -> Race:
-    """A small call is timed as it is queued, with one wait after thousands."""
+def prepare(case: Case, stream: c_void_p) -> Run:
+    """A small call is timed as it is queued, with one synchronise after thousands of calls."""
     torch.cuda.synchronize()
-    data, each = GpuOperands(case), case.target != "gpu queuing"
-    wait = torch.cuda.current_stream().synchronize
-    peers = [
-        Contender("peer", name, partial(repeat, call, wait, each)) for name, call in ways(data)
-    ]
-    return Race(data, contenders.foothill(data, stream, each), peers, list(limits(data, stream)))
+    data = GpuOperands(case.arguments, case.reference, case.is_exact)
+    wait, each = torch.cuda.current_stream().synchronize, case.target != "gpu queuing"
+    calls = [Runner(name, partial(repeat, call, wait, each)) for name, call in case.baselines(data)]
+    return Run(data, call_from_c(case, data, stream, each), calls, list(limits(case, data, stream)))

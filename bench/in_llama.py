@@ -66,7 +66,7 @@ def tokens_of(vocabulary: Any, passage: str) -> list[int]:
 
 
 def logits_of(context: Any, tokens: list[int], width: int) -> Any:
-    """As a prompt, and then as in generation."""
+    """Feeds the first tokens as one prompt, and the others one by one, as generation does."""
     llama_cpp.llama_memory_clear(llama_cpp.llama_get_memory(context), False)
     rows = []
     for part in [tokens[:PROMPT], *([token] for token in tokens[PROMPT:])]:

@@ -1,6 +1,6 @@
 """The layers of transformers, with the sizes of models of 0.1, 1 and 8 billion parameters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from acl import Layout
-from bench.cases import BF16, F16, F32, transposed
-from bench.families import OUT, Given, Scalar, Trial, dense
+from bench.cases import BF16, F16, F32, Case, dense, shape_name, simple_case, transposed
+from bench.operands import OUT, Function, Input, Scalar
 
 ROWS = (1, 8, 256)
 CONTEXT = 256
@@ -32,27 +32,27 @@ def numpy_matmul(a: Tensor, b: Tensor, out: Tensor) -> Tensor:
 
 
 def matmul_in_float32(a: Tensor, b: Tensor, out: Tensor | None) -> Tensor:
-    """PyTorch's best on a processor for which it has no 16-bit kernel."""
+    """PyTorch's fastest matmul on a processor for which it has no 16-bit kernel."""
     return (a.float() @ b.float()).to(a.dtype)
 
 
-def product(family: str, a: Given, b: Given, remark: str = "", limit: str = "") -> Trial:
-    remark = f"by {'x'.join(map(str, b.layout.shape))} {remark}".strip()
-    peers: list[Callable[..., Tensor]] = (
+def product(family: str, a: Input, b: Input, remark: str = "", limit: str = "") -> Case:
+    remark = f"by {shape_name(b)} {remark}".strip()
+    baselines: list[Function] = (
         [torch.matmul, numpy_matmul] if a.dtype == F32 else [matmul_in_float32, torch.matmul]
     )
-    return Trial(family, "Matmul", remark, [a, b, OUT, 0], peers, limit=limit)
+    return simple_case(family, "Matmul", remark, [a, b, OUT, 0], baselines, limit=limit)
 
 
-def linear_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Trial]:
+def linear_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Case]:
     x = dense(rows, model.width, dtype=dtype)
-    # Many rows of the largest model take its square projection, for which the peers need seconds.
+    # With many rows, the largest model's hidden layer takes the baselines too long.
     outputs = model.width if model is LARGE and rows > 8 else model.hidden
-    weights = Given(transposed(model.width, outputs), dtype)
+    weights = Input(transposed(model.width, outputs), dtype)
     is_read_once = rows == 1 and model is LARGE
     yield product("linear", x, weights, "transposed", "read" if is_read_once else "")
     if model is SMALL:
-        yield Trial(
+        yield simple_case(
             "linear",
             "Addmm",
             f"and {rows}x{model.hidden} by {model.hidden}x{model.width}",
@@ -69,30 +69,30 @@ def linear_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Trial
         )
 
 
-def attention_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Trial]:
+def attention_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Case]:
     heads, size = model.heads, model.width // model.heads
-    keys = Given(Layout((heads, size, CONTEXT), (size * CONTEXT, 1, size)), dtype)
+    keys = Input(Layout((heads, size, CONTEXT), (size * CONTEXT, 1, size)), dtype)
     scores = dense(heads, rows, CONTEXT, dtype=dtype)
     yield product("attention", dense(heads, rows, size, dtype=dtype), keys, "transposed")
-    yield Trial(
+    yield simple_case(
         "attention", "Softmax", "", [scores, 2, OUT], [lambda x, out: torch.softmax(x, 2, out=out)]
     )
     yield product("attention", scores, dense(heads, CONTEXT, size, dtype=dtype))
 
 
-def pointwise_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Trial]:
+def pointwise_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Case]:
     x, row = dense(rows, model.width, dtype=dtype), dense(model.width, dtype=dtype)
     hidden = dense(rows, model.hidden, dtype=dtype)
     if model is SMALL:
         arguments = [x, [model.width], row, row, 1e-5, OUT, None, None]
-        yield Trial(
+        yield simple_case(
             "norms",
             "LayerNorm",
             "",
             arguments,
             [lambda x, w, b, out: F.layer_norm(x, w.shape, w, b)],
         )
-        yield Trial(
+        yield simple_case(
             "activations",
             "Gelu",
             "",
@@ -108,14 +108,14 @@ def pointwise_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Tr
         )
     else:
         arguments = [x, row, 1e-5, OUT, dense(rows, 1)]
-        yield Trial(
+        yield simple_case(
             "norms",
             "RmsNorm",
             "",
             arguments,
             [lambda x, w, _, out: F.rms_norm(x, w.shape, w, 1e-5)],
         )
-        yield Trial(
+        yield simple_case(
             "activations",
             "Silu",
             "",
@@ -124,11 +124,11 @@ def pointwise_trials(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Tr
         )
 
 
-def trials() -> Iterator[Trial]:
+def cases() -> Iterator[Case]:
     for dtype in (F32, F16, BF16):
         for rows in ROWS:
             for model in (SMALL, MEDIUM, LARGE):
-                yield from linear_trials(model, rows, dtype)
+                yield from linear_cases(model, rows, dtype)
             for model in (SMALL, LARGE):
-                yield from attention_trials(model, rows, dtype)
-                yield from pointwise_trials(model, rows, dtype)
+                yield from attention_cases(model, rows, dtype)
+                yield from pointwise_cases(model, rows, dtype)

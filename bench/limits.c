@@ -55,7 +55,7 @@ void repeat_limit(enum method method, char *to, const char *from, int64_t bytes,
     }
 }
 
-/* Each thread reads its share as several streams, fetched ahead. */
+/* Each thread reads its share as several sequential streams, with prefetching. */
 long long repeat_read(const char *from, int64_t bytes, int threads, int streams, int times)
 {
     int64_t run = bytes / threads / streams / 64 * 64;
@@ -77,7 +77,7 @@ long long repeat_read(const char *from, int64_t bytes, int threads, int streams,
     return seen;
 }
 
-/* Enough separate chains of multiply-adds to fill every port. */
+/* Enough independent accumulators to keep every multiply-add unit busy. */
 #define DEFINE_CHAINS(name, bytes)                                                                 \
     static float name(int64_t count, float factor)                                                 \
     {                                                                                              \

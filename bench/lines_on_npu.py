@@ -53,7 +53,9 @@ def seconds_of(
     return (time.perf_counter() - start) / calls
 
 
-def race(text: str, on_cpu: list[torch.Tensor], rounds: int, waits_for_each: bool) -> list[float]:
+def time_both(
+    text: str, on_cpu: list[torch.Tensor], rounds: int, waits_for_each: bool
+) -> list[float]:
     line, sides = LINES[text], [[each.to("npu") for each in on_cpu], on_cpu]
     if not torch.equal(line(*sides[0]).cpu(), line(*sides[1])):
         raise SystemExit(f"Foothill's result is wrong in {text}")
@@ -61,7 +63,7 @@ def race(text: str, on_cpu: list[torch.Tensor], rounds: int, waits_for_each: boo
     samples: list[list[float]] = [[], []]
     for _ in range(rounds):
         for side, count, kept in zip(sides, calls, samples, strict=True):
-            seconds_of(line, side, 1 + count // 4, waits_for_each)  # wakes its threads
+            seconds_of(line, side, 1 + count // 4, waits_for_each)  # a warm-up
             kept.append(seconds_of(line, side, count, waits_for_each))
     return [statistics.median(each) for each in samples]
 
@@ -70,13 +72,13 @@ def main() -> None:
     rounds = int(sys.argv[1])
     torch.manual_seed(0)
     large = {
-        f"{line}, {mebibytes} MiB of {str(dtype).removeprefix('torch.')}": race(
+        f"{line}, {mebibytes} MiB of {str(dtype).removeprefix('torch.')}": time_both(
             line, arguments_of(line, mebibytes * MIB // dtype.itemsize, dtype), rounds, True
         )
         for line, dtype, mebibytes in large_cases()
     }
     small = {
-        line: race(line, arguments_of(line, 4, torch.float32), rounds, False)
+        line: time_both(line, arguments_of(line, 4, torch.float32), rounds, False)
         for line in ("x.fill_(1.5)", "x.frac_()", "x.put_(i, v)")
     }
     print(json.dumps({"large": large, "small": small}))

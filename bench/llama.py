@@ -29,7 +29,7 @@ def command(*arguments: object) -> list[str]:
 
 
 def time_sides(model: str, format: str, threads: int, rounds: int) -> list[list[float]]:
-    """The medians of each side, which take turns. The first round warms them up."""
+    """The median figures of each back end. They take turns, and the first round is a warm-up."""
     samples: list[list[list[float]]] = [[] for _ in SIDES]
     with ExitStack() as stack:
         runs = [
@@ -46,7 +46,7 @@ def time_sides(model: str, format: str, threads: int, rounds: int) -> list[list[
         for _ in range(1 + rounds):
             for run, own in zip(runs, samples, strict=True):
                 assert run.stdin and run.stdout
-                time.sleep(0.1)  # until the last one's threads have stopped spinning
+                time.sleep(0.1)  # until the other back end's threads have stopped spinning
                 run.stdin.write(b"\n")
                 own.append(json.loads(run.stdout.readline()))
     return [[statistics.median(each) for each in zip(*own[1:], strict=True)] for own in samples]
@@ -75,7 +75,7 @@ def speed_row(model: str, format: str, threads: int, rounds: int) -> list[str]:
 
 
 def find_logits(format: str, side: str, threads: int) -> tuple[NDArray[np.float32], float]:
-    """With the perplexity."""
+    """Returns the logits and their perplexity."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "logits.npz"
         subprocess.run(

@@ -1,3 +1,5 @@
+"""Plots of the rates and speed-ups of fill, frac and put."""
+
 from collections.abc import Sequence
 from pathlib import Path
 

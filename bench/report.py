@@ -7,7 +7,7 @@ from bench.cases import GIB, MIB
 from bench.measure import Result, Timing
 from bench.tables import table
 
-# Each target is the least speed over the fastest peer's, for every case that names it.
+# Each target is the least speed-up over the fastest baseline, for every case that names it.
 TARGETS = {
     "beyond cache": ("Contiguous fill and frac, beyond the cache", 1.2),
     "float32 in cache": ("Contiguous float32, inside the cache", 1.0),
@@ -26,7 +26,7 @@ TARGETS = {
 }
 
 
-# For the other operators: the families, and the targets for their mean and for each case.
+# Each family has its cases' `target` keys, a target for their mean speed-up and a floor for each.
 FAMILIES = {
     "Elementwise, all": (["copies", "unary", "binary", "mixed", "transposed"], 1.5, 0.9),
     "Creation and copies": (["copies"], 0, 0.9),
@@ -44,6 +44,7 @@ FAMILIES = {
     "Norms and activations": (["norms", "activations"], 0, 1),
 }
 
+# The least share of the hardware's limit, for the cases that are timed beside one.
 LIMITS = {
     "products": ("Large float32 products, of the multiply-add peak", 0.85),
     "linear": ("One row beyond the cache, of the read rate", 0.9),
@@ -70,10 +71,11 @@ def case_table(results: Sequence[Result]) -> str:
     return table([heading, *map(case_row, results)])
 
 
-def judged_speedup(result: Result) -> float:
-    rival = {"small call": "torch", "gpu put": "torch index_put_"}.get(result.target, "")
-    pytorch = next(peer for peer in result.peers if peer.name.startswith(rival))
-    return pytorch.seconds / result.foothill.seconds
+def target_speedup(result: Result) -> float:
+    """Two targets name their baseline. The others take the fastest."""
+    prefix = {"small call": "torch", "gpu put": "torch index_put_"}.get(result.target, "")
+    baseline = next(peer for peer in result.peers if peer.name.startswith(prefix))
+    return baseline.seconds / result.foothill.seconds
 
 
 def target_row(
@@ -88,7 +90,7 @@ def target_row(
 def target_rows(results: Sequence[Result], on_gpu: bool) -> Iterator[list[str]]:
     for key, (title, goal) in TARGETS.items():
         if chosen := [result for result in results if result.target == key]:
-            yield target_row(title, goal, [judged_speedup(result) for result in chosen])
+            yield target_row(title, goal, [target_speedup(result) for result in chosen])
             if key == "gpu put":
                 speeds = [result.speedup for result in chosen]
                 yield [*target_row("The same, over its racing put_", 0, speeds)[:-1], "no target"]

@@ -1,4 +1,4 @@
-"""One run of the benchmark, in a process whose instruction set is chosen already."""
+"""The whole benchmark for one instruction set or GPU, which __main__.py has chosen."""
 
 import json
 import os
@@ -16,10 +16,21 @@ import numpy as np
 import torch
 
 import acl
-from bench import checker, elementwise, gpu, layers, models, report, structured, text, trials, wheel
-from bench.cases import MIB, Case, all_cases
-from bench.families import Trial
-from bench.measure import Result, measure, race_on_cpu
+from bench import (
+    checker,
+    elementwise,
+    fill_frac_put,
+    gpu,
+    layers,
+    models,
+    report,
+    runners,
+    structured,
+    text,
+    wheel,
+)
+from bench.cases import MIB, Case
+from bench.measure import measure
 
 
 def last_level_cache() -> int:
@@ -41,41 +52,30 @@ def describe_machine(threads: int) -> str:
     )
 
 
-def time_case(
-    case: Case | Trial, on_gpu: bool, stream: c_void_p, threads: int, rounds: int
-) -> Result:
-    if isinstance(case, Trial):
-        return measure(case.name, "", case.target, 0, trials.race(case, stream), rounds)
-    race = gpu.race(case, stream) if on_gpu else race_on_cpu(case, stream, threads)
-    return measure(case.name, case.series, case.target, case.size, race, rounds)
+def cpu_cases() -> list[Case]:
+    families = [*elementwise.cases(), *structured.cases(), *layers.cases()]
+    return [*fill_frac_put.cases(last_level_cache()), *families]
 
 
 def run(options: Namespace, label: str) -> None:
     on_gpu = label == "cuda"
-    everything: list[Case | Trial] = (
-        [*gpu.cases()]
-        if on_gpu
-        else [
-            *all_cases(last_level_cache()),
-            *elementwise.trials(),
-            *structured.trials(),
-            *layers.trials(),
-        ]
-    )
+    prepare = gpu.prepare if on_gpu else runners.prepare
     cases = [
         case
-        for case in everything
+        for case in (gpu.cases() if on_gpu else cpu_cases())
         if (re.search(options.only, case.name) or re.fullmatch(options.only, case.target))
         and (case.target or not options.targets_only)
     ]
-    wholes = {
+    whole_programs = {
         "checker": checker.measure,
         "gpt2": text.measure,
         "wheel": wheel.measure,
         "models": models.measure,
     }
     programs = [
-        each for name, each in wholes.items() if not on_gpu and re.search(options.only, name)
+        each
+        for name, each in whole_programs.items()
+        if not on_gpu and re.search(options.only, name)
     ]
     if not cases and not programs:
         raise SystemExit(f"No case matches {options.only!r}")
@@ -89,16 +89,16 @@ def run(options: Namespace, label: str) -> None:
     with acl.started({"FOOTHILL_THREADS": str(threads)}):
         acl.check(acl.lib.aclrtCreateStream(byref(stream)))
         for number, case in enumerate(cases, start=1):
-            results.append(time_case(case, on_gpu, stream, threads, options.rounds))
+            results.append(measure(case, prepare(case, stream), options.rounds))
             print(
                 f"[{number}/{len(cases)}]", "  ".join(report.case_row(results[-1])), file=sys.stderr
             )
 
-    heart = [result for result in results if result.series]
+    in_series = [result for result in results if result.series]
     others = [result for result in results if not result.series]
     parts = [title + "\n"]
-    if heart:
-        parts += [report.case_table(heart), report.summary(heart, on_gpu)]
+    if in_series:
+        parts += [report.case_table(in_series), report.summary(in_series, on_gpu)]
     if others:
         parts += [report.case_table(others), report.family_table(others)]
     parts += [program(options.rounds) for program in programs]
@@ -109,8 +109,8 @@ def run(options: Namespace, label: str) -> None:
     stem.with_suffix(".md").write_text(tables)
     record = {"machine": title, "results": [asdict(result) for result in results]}
     stem.with_suffix(".json").write_text(json.dumps(record, indent=1))
-    if heart and find_spec("matplotlib"):
+    if in_series and find_spec("matplotlib"):
         from bench import plots
 
-        plots.draw(heart, machine, stem.with_suffix(".png"))
+        plots.draw(in_series, machine, stem.with_suffix(".png"))
     print(f"Wrote {stem}.*", file=sys.stderr)

@@ -1,33 +1,31 @@
 """The cases of indexing, reductions and matrix products."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 
-from bench.cases import BF16, F16, F32, transposed
-from bench.families import BOOL, F64, I32, I64, OUT, Given, Scalar, Trial, dense
+from bench.cases import BF16, BOOL, F16, F32, F64, I32, I64, Case, dense, simple_case, transposed
 from bench.layers import product
+from bench.operands import OUT, Function, Input, Scalar
 
-Peer = Callable[..., torch.Tensor]
 
-
-def indices(bound: int, *shape: int) -> Given:
+def indices(bound: int, *shape: int) -> Input:
     return dense(*shape, dtype=I64, least=0, most=bound)
 
 
-def whole(*shape: int) -> Given:
-    """Values that sum exactly in any order, so that peers whose threads race count too."""
-    return Given(dense(*shape).layout, F32, -4, 4, is_whole=True)
+def whole(*shape: int) -> Input:
+    """Values that sum exactly in any order, so that baselines whose threads race count too."""
+    return Input(dense(*shape).layout, F32, -4, 4, is_whole=True)
 
 
-def indexing_trials() -> Iterator[Trial]:
-    def gathering(name: str, remark: str, arguments: list[Any], *peers: Peer) -> Trial:
-        return Trial("indexing", name, remark, [*arguments, OUT], peers)
+def indexing_cases() -> Iterator[Case]:
+    def gathering(name: str, remark: str, arguments: list[Any], *baselines: Function) -> Case:
+        return simple_case("indexing", name, remark, [*arguments, OUT], baselines)
 
-    def scattering(name: str, remark: str, arguments: list[Any], *peers: Peer) -> Trial:
-        return Trial("indexing", name, remark, arguments, peers, is_in_place=True)
+    def scattering(name: str, remark: str, arguments: list[Any], *baselines: Function) -> Case:
+        return simple_case("indexing", name, remark, arguments, baselines)
 
     for size in (2**16, 2**25):
         yield gathering(
@@ -100,13 +98,13 @@ def indexing_trials() -> Iterator[Trial]:
     )
 
 
-def reduction_trials() -> Iterator[Trial]:
-    def trial(name: str, remark: str, arguments: list[Any], *peers: Peer) -> Trial:
-        return Trial("reductions", name, remark, [*arguments, OUT], peers)
+def reduction_cases() -> Iterator[Case]:
+    def case(name: str, remark: str, arguments: list[Any], *baselines: Function) -> Case:
+        return simple_case("reductions", name, remark, [*arguments, OUT], baselines)
 
-    def total(x: Given, dims: list[int], remark: str = "") -> Trial:
+    def total(x: Input, dims: list[int], remark: str = "") -> Case:
         dtype = x.dtype if x.dtype.is_floating_point else I64
-        return trial(
+        return case(
             "ReduceSum",
             f"{remark} over {dims or 'all'}".strip(),
             [x, dims, False, dtype],
@@ -131,38 +129,38 @@ def reduction_trials() -> Iterator[Trial]:
     ):
         yield total(x, dims)
     for dims in ([0], []):
-        yield total(Given(transposed(1000, 1003)), dims, "transposed")
+        yield total(Input(transposed(1000, 1003)), dims, "transposed")
     for dim in (0, 1):
         remark = f"dim {dim}"
-        yield trial(
+        yield case(
             "Mean",
             remark,
             [square, [dim], False, F32],
             lambda x, out, d=dim: torch.mean(x, d, out=out),
         )
-        yield trial(
+        yield case(
             "Amax", remark, [square, [dim], False], lambda x, out, d=dim: torch.amax(x, d, out=out)
         )
-        yield trial(
+        yield case(
             "ArgMax",
             remark,
             [square, dim, False],
             lambda x, out, d=dim: torch.argmax(x, d, out=out),
         )
-        yield trial(
+        yield case(
             "Cumsum", remark, [square, dim, F32], lambda x, out, d=dim: torch.cumsum(x, d, out=out)
         )
-    yield trial(
+    yield case(
         "Max",
         "",
         [dense(2**20)],
         lambda x, out: torch.max(x),
         lambda x, out: torch.amax(x, out=out),
     )
-    yield trial(
+    yield case(
         "Prod", "", [dense(2**16, least=0.999, most=1.001), F32], lambda x, out: torch.prod(x)
     )
-    yield trial(
+    yield case(
         "All",
         "dim 1",
         [dense(1024, 1003, dtype=BOOL, least=1, most=2), [1], False],
@@ -176,10 +174,10 @@ def reduction_trials() -> Iterator[Trial]:
         (dense(30_000, 10), 1),
         (dense(1024, 1003, dtype=F16), 1),
     ):
-        yield trial(
+        yield case(
             "Softmax", f"dim {dim}", [x, dim], lambda x, out, d=dim: torch.softmax(x, d, out=out)
         )
-    yield trial("LogSoftmax", "dim 1", [square, 1], lambda x, out: torch.log_softmax(x, 1, out=out))
+    yield case("LogSoftmax", "dim 1", [square, 1], lambda x, out: torch.log_softmax(x, 1, out=out))
     for rows, width, dtype in (
         (1, 768, F32),
         (1024, 768, F32),
@@ -187,14 +185,14 @@ def reduction_trials() -> Iterator[Trial]:
         (8192, 4096, F32),
     ):
         x, row = dense(rows, width, dtype=dtype), dense(width, dtype=dtype)
-        yield Trial(
+        yield simple_case(
             "reductions",
             "LayerNorm",
             "",
             [x, [width], row, row, 1e-5, OUT, None, None],
             [lambda x, w, b, out: F.layer_norm(x, w.shape, w, b)],
         )
-    yield Trial(
+    yield simple_case(
         "reductions",
         "RmsNorm",
         "",
@@ -203,22 +201,22 @@ def reduction_trials() -> Iterator[Trial]:
     )
 
 
-def product_trials() -> Iterator[Trial]:
-    def trial(a: Given, b: Given, remark: str = "") -> Trial:
+def product_cases() -> Iterator[Case]:
+    def case(a: Input, b: Input, remark: str = "") -> Case:
         is_large = a.dtype == F32 and min(*a.layout.shape, *b.layout.shape) > 990
         family = "products" if a.dtype == F32 else "half products"
         return product(family, a, b, remark, "peak" if is_large else "")
 
     for side in (64, 256, 1024, 2048):
-        yield trial(dense(side, side), dense(side, side))
-    yield trial(dense(1000, 1003), Given(transposed(1003, 997)), "transposed")
+        yield case(dense(side, side), dense(side, side))
+    yield case(dense(1000, 1003), Input(transposed(1003, 997)), "transposed")
     for rows in (1, 8, 128):
-        yield trial(dense(rows, 768), dense(768, 3072))
-    yield trial(dense(1, 768), Given(transposed(768, 50_257)), "transposed")
-    yield trial(dense(24, 128, 64), dense(24, 64, 128))
+        yield case(dense(rows, 768), dense(768, 3072))
+    yield case(dense(1, 768), Input(transposed(768, 50_257)), "transposed")
+    yield case(dense(24, 128, 64), dense(24, 64, 128))
     for dtype in (F16, BF16):
-        yield trial(dense(512, 512, dtype=dtype), dense(512, 512, dtype=dtype))
+        yield case(dense(512, 512, dtype=dtype), dense(512, 512, dtype=dtype))
 
 
-def trials() -> list[Trial]:
-    return [*indexing_trials(), *reduction_trials(), *product_trials()]
+def cases() -> list[Case]:
+    return [*indexing_cases(), *reduction_cases(), *product_cases()]

@@ -16,22 +16,22 @@ def measure(rounds: int) -> str:
         model = gpt2.load(gpt2.find_folder(gpt2.DEFAULT_MODEL))
     except SystemExit as problem:
         return f"GPT-2 was not timed. {problem}\n"
-    peers = {"weights as stored": Gpt2(model), "weights transposed": Gpt2(model, True)}
-    rates: dict[str, list[float]] = {name: [] for name in ["Foothill", *peers]}
+    baselines = {"weights as stored": Gpt2(model), "weights transposed": Gpt2(model, True)}
+    rates: dict[str, list[float]] = {name: [] for name in ["Foothill", *baselines]}
     for _ in range(min(rounds, 5)):
         *tokens, seconds = gpt2.run(model, PROMPT, TOKENS)
         rates["Foothill"].append(TOKENS / float(seconds))
-        for name, peer in peers.items():
+        for name, baseline in baselines.items():
             start = time.perf_counter()
-            expected = peer.generate(PROMPT, TOKENS)
+            expected = baseline.generate(PROMPT, TOKENS)
             rates[name].append(TOKENS / (time.perf_counter() - start))
             if list(map(int, tokens)) != expected:
                 raise SystemExit("Foothill's tokens are not PyTorch's")
     medians = {name: statistics.median(each) for name, each in rates.items()}
-    ours, best = medians["Foothill"], max(peers, key=medians.__getitem__)
-    speed = ours / medians[best]
+    foothill, best = medians["Foothill"], max(baselines, key=medians.__getitem__)
+    speed = foothill / medians[best]
     figures = [
-        f"{ours:.1f}",
+        f"{foothill:.1f}",
         f"{medians[best]:.1f} ({best})",
         f"{speed:.2f}x",
         f"1.5x, {'met' if speed >= 1.5 else 'missed'}",

@@ -14,6 +14,7 @@ TARGET = 1.2
 
 
 def output_of(*command: Path | str) -> str:
+    """scripts/run-program sources set_env.sh, so a script runs with the installed defaults."""
     settings = {**os.environ, "FOOTHILL_TOOLKIT": str(acl.TOOLKIT), "PYTHONSAFEPATH": "1"}
     return subprocess.check_output(command, env=settings, text=True)
 
@@ -28,7 +29,8 @@ def measure(rounds: int) -> str:
     large = [["Line, with a synchronise", "npu", "cpu", "Speed"]]
     for name, (npu, cpu) in times["large"].items():
         large.append([name, *microseconds(npu, cpu), f"{cpu / npu:.2f}x"])
-    # The wheel keeps freed memory, where the CPU takes page faults on each large new tensor.
+    # In-place lines have a mean of their own, because the others flatter the wheel: its
+    # allocator caches memory, where the CPU takes page faults on each large new tensor.
     for title, word in (
         ("Geometric mean", ""),
         ("The same, of the lines that work in place", "_("),
