@@ -70,6 +70,20 @@ def category(dtype):
     return 0 if dtype == torch.bool else 3 if dtype.is_complex else 1 + dtype.is_floating_point
 
 
+def converted(x, dtype):
+    """A cast. Where PyTorch's result is undefined, floats saturate and NaN gives 0."""
+    if x.dtype.is_complex and not dtype.is_complex and dtype != torch.bool:
+        x = x.real
+    if x.dtype.is_floating_point and category(dtype) == 1:
+        info = torch.iinfo(dtype)
+        values = [
+            0 if math.isnan(v) else int(min(max(v, info.min), info.max))
+            for v in x.flatten().tolist()
+        ]
+        return torch.tensor(values, dtype=dtype).view(x.shape)
+    return x.to(dtype)
+
+
 def special_values(dtype):
     if dtype == torch.bool:
         return torch.tensor([False, True])

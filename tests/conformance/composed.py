@@ -4,13 +4,15 @@ A case takes rng and a dtype. It returns the arguments, and an expected value an
 each output. test_operator_refusals.py spoils the same arguments, one at a time.
 """
 
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 import torch
 
-from calls import ACCEPTED, Rng, assert_same, call, with_in_place
+from calls import ACCEPTED, Out, Rng, assert_same, call, with_in_place
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Case:
     any_shape: bool  # the caller chooses the output's
 
 
-CASES = {}
+CASES, BITWISE_CASES = {}, {}
 
 
 def case(*names, listed=0, optional=(), draws=10, any_shape=False):
@@ -33,6 +35,12 @@ def case(*names, listed=0, optional=(), draws=10, any_shape=False):
         return draw
 
     return register
+
+
+def import_every_family():
+    """Registers every case, for the tests that go through all operators."""
+    for path in sorted(Path(__file__).parent.glob("ops/*/test_*.py")):
+        importlib.import_module(f"ops.{path.parent.name}.{path.stem}")
 
 
 def case_of(name):
@@ -54,6 +62,31 @@ def random_cases(module):
                 assert_same(result, expected, tolerance, signed_zeros=False)
 
     return test
+
+
+def bitwise_cases(draws):
+    """The test of operators that only move values, so that even the sign of a zero must match.
+
+    `draws` maps a name to a function of rng and a dtype, which returns arguments and a result.
+    """
+    BITWISE_CASES.update(draws)
+
+    @pytest.mark.parametrize("name", with_in_place(draws))
+    def test(every_configuration, name):
+        rng, draw = Rng(name), draws.get(name) or draws[name.removeprefix("Inplace")]
+        for dtype in ACCEPTED[name] * 8:
+            arguments, expected = draw(rng, dtype)
+            assert_same(call(rng, name, *arguments), expected)
+
+    return test
+
+
+def exact_case(inputs, expected):
+    return [*inputs, Out.like(expected)], [(expected, 0)]
+
+
+def floating(dtype):
+    return dtype if dtype.is_floating_point or dtype.is_complex else torch.float32
 
 
 def widened(x):

@@ -1,8 +1,6 @@
 """What the operators beyond fill, frac and put refuse, and that each has cases at all."""
 
-import importlib
 import itertools
-from pathlib import Path
 
 import pytest
 import torch
@@ -17,18 +15,16 @@ from ops.indexing import test_indexing
 from ops.matmul import test_matmul
 from ops.norm import test_layer_norm
 from ops.reduction import test_reductions
-from ops.shape import test_copies
 from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
 
-for path in sorted(Path(__file__).parent.glob("ops/*/test_*.py")):
-    importlib.import_module(f"ops.{path.parent.name}.{path.stem}")
+composed.import_every_family()
 
 ALONG_AXES = test_reductions.CASES | test_softmax.CASES
 OWN_TESTS = test_layer_norm.OWN_TESTS + test_matmul.OWN_TESTS
 NAMES = with_in_place(
     [
         *ROWS,
-        *test_copies.CASES,
+        *composed.BITWISE_CASES,
         *test_indexing.CASES,
         *composed.CASES,
         *ALONG_AXES,
@@ -74,7 +70,7 @@ def valid_arguments(name, *seed):
     elif composed.case_of(name):
         arguments, _ = composed.case_of(name).draw(rng, dtype)
     else:
-        cases = test_copies.CASES | test_indexing.CASES
+        cases = composed.BITWISE_CASES | test_indexing.CASES
         arguments, _ = (cases.get(name) or cases[base])(rng, dtype)
     return arguments[: len(acl.OPERATORS["aclnn" + name])]
 

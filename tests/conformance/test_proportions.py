@@ -7,18 +7,20 @@ import torch
 
 from calls import ACCEPTED, LargeRng, Out, Rng, Scalar, assert_same, call, with_in_place
 from cases import FLOATS
+from composed import BITWISE_CASES, import_every_family
 from ops.activation import test_softmax
 from ops.elementwise import test_elementwise
 from ops.indexing import test_indexing
 from ops.matmul import test_matmul
 from ops.norm import test_layer_norm
 from ops.reduction import test_reductions
-from ops.shape import test_copies
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
+import_every_family()
+
 DRAWS = int(os.environ.get("DRAWS", "4"))
-MOVERS = {**test_copies.CASES, **test_indexing.CASES}
+MOVERS = {**BITWISE_CASES, **test_indexing.CASES}
 
 
 @pytest.fixture

@@ -1,30 +1,19 @@
-"""Special functions, comparisons of several steps, and copies that reshape, against PyTorch."""
-
-import math
+"""Special functions, shifts, complex parts and tests of equality, against PyTorch."""
 
 import pytest
 import torch
 
 from acl import AclError
 from calls import Out, Rng, Scalar, call
-from composed import case, random_cases, rounded, widened
-from ops.sorting.test_sorting import exactly, with_ties
+from composed import case, exact_case, floating, random_cases, rounded, widened
+from ops.sorting.test_sorting import with_ties
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
-
-
-def floating(dtype):
-    return dtype if dtype.is_floating_point or dtype.is_complex else torch.float32
 
 
 def pair(rng, dtype):
     shape = rng.shape(least_size=0)
     return with_ties(rng, shape, dtype), with_ties(rng, rng.part_of(shape), dtype)
-
-
-def exact_case(inputs, expected):
-    outs, expectations = exactly(expected)
-    return [*inputs, *outs], expectations
 
 
 def sinc_of(rng, dtype):
@@ -127,27 +116,6 @@ def angle(rng, dtype):
     return [x, Out.like(x, result)], [rounded(widened(x).angle(), 3, result)]
 
 
-@case("Range", listed=3, draws=3)
-def closed_range(rng, dtype):
-    start, step, count = rng.randint(0, 9), rng.randint(1, 3), rng.randint(0, 30)
-    numbers = [start, start + count * step + rng.randrange(step), step]
-    return exact_case(map(Scalar, numbers), (start + step * torch.arange(count + 1)).to(dtype))
-
-
-@case("LogSpace", listed=4, draws=4)
-def logspace(rng, dtype):
-    ends, steps = [rng.uniform(-3, 3) for _ in range(2)], rng.choice([0, 1, 2, 50])
-    exact = torch.logspace(*ends, steps, 2.5, dtype=torch.float64)
-    return [*map(Scalar, ends), steps, 2.5, Out.like(exact, dtype)], [rounded(exact, exact, dtype)]
-
-
-@case("MaskedScale", draws=3)
-def masked_scale(rng, dtype):
-    x = rng.values(rng.shape(least_size=0), dtype)
-    mask = rng.values(x.shape, torch.bool).to(rng.choice([torch.uint8, dtype]))
-    return [x, mask, 1.5, Out.like(x)], [rounded(widened(x) * mask * 1.5, 0, dtype)]
-
-
 @case("Real", draws=2)
 def real(rng, dtype):
     x, _ = pair(rng, dtype)
@@ -184,35 +152,6 @@ def has_scalar(rng, dtype):
     return exact_case([Scalar(3), x, False, inverts], (x == 3).any() != inverts)
 
 
-@case("Flatten", draws=3)
-def flatten(rng, dtype):
-    x = rng.values(rng.shape(least_size=0), dtype)
-    axis = rng.randint(-x.dim(), x.dim())
-    return exact_case([x, axis], x.view(math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
-
-
-@case("Stack", draws=3)
-def stack(rng, dtype):
-    shape = rng.shape(most_rank=7, most=300, least_size=0)
-    members = tuple(rng.values(shape, dtype) for _ in range(rng.randint(1, 5)))
-    dim = rng.randint(-len(shape) - 1, len(shape))
-    return exact_case([members, dim], torch.stack(members, dim))
-
-
-def foreach_case(function):
-    def draw(rng, dtype):
-        members = [rng.values(rng.shape(most=300), dtype) for _ in range(rng.randint(1, 3))]
-        result = floating(dtype) if function is torch.div else dtype
-        expected = [rounded(function(widened(x), 3), 0, result) for x in members]
-        outs = tuple(Out.like(x, result) for x in members)
-        return [tuple(members), torch.tensor([3]), outs], expected
-
-    return draw
-
-
-for word in ("Add", "Sub", "Mul", "Div"):
-    case(f"Foreach{word}Scalar", draws=2)(foreach_case(getattr(torch, word.lower())))
-
 test_random_cases = random_cases(__name__)
 
 
@@ -228,18 +167,7 @@ def test_sinc_is_zero_at_whole_numbers_of_any_size():
     assert not call(Rng(), "Sinc", x, Out.like(x)).any()
 
 
-X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
-
-
-@pytest.mark.parametrize(
-    ("name", "arguments", "words"),
-    [
-        ("Flatten", [X, 3, OUT], "axis is 3"),
-        ("Stack", [(X, X.T), 0, OUT], r"tensors\[1\] has shape"),
-        ("IsClose", [X, X, -1, 0, False, Out.like(X > 0)], "rtol is -1"),
-        ("ForeachMulScalar", [(X,), X, (OUT,)], "scalar has shape"),
-    ],
-)
-def test_a_rule(name, arguments, words):
-    with pytest.raises(AclError, match=f"161002.*{words}"):
-        call(Rng(), name, *arguments)
+def test_a_negative_tolerance_is_refused():
+    x = torch.ones(2, 3)
+    with pytest.raises(AclError, match=r"161002.*rtol is -1"):
+        call(Rng(), "IsClose", x, x, -1, 0, False, Out.like(x > 0))

@@ -1,13 +1,11 @@
-"""The Foreach operators and the optimisers, against PyTorch in double precision."""
-
-import math
+"""The Foreach operators, against PyTorch in double precision."""
 
 import pytest
 import torch
 
-from calls import Out, Rng, Scalar, call, updated
-from composed import case, random_cases, rounded, widened
-from test_refusals import INVALID, NULLPTR, refused
+from calls import Out, Rng, Scalar, call
+from composed import case, floating, random_cases, rounded, widened
+from test_refusals import INVALID, refused
 
 FUNCTIONS = "Abs Neg Sign Reciprocal Sqrt Exp Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan"
 FUNCTIONS += " Sinh Cosh Tanh Sigmoid Erf Erfc"
@@ -18,7 +16,7 @@ def shapes(rng):
 
 
 def small(rng, shape, dtype):
-    """Not 0, and such that no power overflows."""
+    """Values that are not 0, and so small that no power of them overflows."""
     x = rng.values(shape, dtype, 1)
     if dtype.is_floating_point or dtype.is_complex:
         return x + (x == 0)
@@ -26,7 +24,7 @@ def small(rng, shape, dtype):
 
 
 def register(name, kinds, reference):
-    """A letter for each input: a list of Tensors, a Scalar, a List of scalars, or a Vector."""
+    """`kinds` has a letter for each input: Tensor list, Scalar, List of scalars or Vector."""
 
     def draw(rng, dtype):
         sizes = shapes(rng)
@@ -96,77 +94,25 @@ def norms(rng, dtype):
     return [tuple(members), Scalar(order), outs], [rounded(x, x, dtype) for x in exact]
 
 
-@case("ApplyAdamWV2", optional=("OptionalRef",))
-def adamw(rng, dtype):
-    shape, steps = rng.shape(least_size=0), rng.choice([0, 1, 1000])
-    parameter, mean, gradient = (rng.values(shape, dtype) for _ in range(3))
-    square, greatest = (rng.values(shape, dtype).abs() + 1 for _ in range(2))
-    amsgrad, maximize = rng.random() < 0.5, rng.random() < 0.5
-    state = [parameter, mean, square, greatest][: 3 + amsgrad]
-    exact = [widened(x).clone() for x in state]
-    numbers = {"lr": 0.125, "beta1": 0.875, "beta2": 0.96875, "weight_decay": 0.25, "eps": 0.0625}
-    torch.optim._functional.adamw(
-        exact[:1],
-        [widened(gradient)],
-        exact[1:2],
-        exact[2:3],
-        exact[3:],
-        [torch.tensor(float(steps))],
-        amsgrad=amsgrad,
-        maximize=maximize,
-        foreach=False,
-        **numbers,
-    )
-    # The means are rounded to the dtype before the parameter's step reads them.
-    sizes = widened(mean).abs() + widened(gradient).abs()
-    expected = [rounded(x, x.abs() + sizes, dtype) for x in exact]
-    expected[0] = (expected[0][0], expected[0][1] + torch.finfo(dtype).eps * sizes)
-    step = torch.tensor(rng.choice([steps, [float(steps)]]))
-    tensors = [*map(updated, state), *[None] * (not amsgrad), gradient, step]
-    return [*tensors, *numbers.values(), amsgrad, maximize], expected
+def scalar_in_a_tensor(function):
+    def draw(rng, dtype):
+        members = [rng.values(rng.shape(most=300), dtype) for _ in range(rng.randint(1, 3))]
+        result = floating(dtype) if function is torch.div else dtype
+        expected = [rounded(function(widened(x), 3), 0, result) for x in members]
+        outs = tuple(Out.like(x, result) for x in members)
+        return [tuple(members), torch.tensor([3]), outs], expected
+
+    return draw
 
 
-@case("FusedSgd")
-def sgd(rng, dtype):
-    sizes, scale = shapes(rng), rng.choice([None, torch.tensor(4.0)])
-    lists = [[rng.values(shape, dtype) for shape in sizes] for _ in range(3)]
-    weights, slopes, buffers = ([widened(x).clone() for x in each] for each in lists)
-    slopes = [x / (scale or 1) for x in slopes]
-    nesterov, maximize, is_first = (rng.random() < 0.5 for _ in range(3))
-    numbers = {"weight_decay": 0.25, "momentum": 0.875, "lr": 0.125, "dampening": 0.5}
-    buffers = [None] * len(sizes) if is_first else buffers
-    options = {"nesterov": nesterov, "maximize": maximize, "foreach": False}
-    torch.optim._functional.sgd(weights, [x.clone() for x in slopes], buffers, **numbers, **options)
-    expected = [rounded(x, 30, dtype) for x in weights + slopes + buffers]
-    arguments = [*(tuple(map(updated, each)) for each in lists), scale, *numbers.values()]
-    return [*arguments, nesterov, maximize, is_first], expected
-
-
-@case("ForeachNonFiniteCheckAndUnscale")
-def unscale(rng, dtype):
-    members = [rng.values(shape, dtype) for shape in shapes(rng)]
-    rng.choice(members).view(-1)[-1:] = rng.choice([1, 1, math.inf, -math.inf, math.nan])
-    before = rng.choice([0.0, 0.0, 1.0])
-    found = torch.tensor([before if all(x.isfinite().all() for x in members) else 1.0])
-    arguments = [tuple(map(updated, members)), updated(torch.tensor([before])), torch.tensor(0.25)]
-    return arguments, [*((x / 4, 0) for x in members), (found, 0)]
-
-
-@case("AmpUpdateScale", draws=30)
-def update_scale(rng, dtype):
-    scale = torch.tensor(rng.choice([1024, torch.finfo(dtype).max]), dtype=dtype)
-    tracker, found = torch.tensor(rng.randint(0, 2), dtype=torch.int32), rng.random() < 0.3
-    new_scale, new_tracker = scale.float().clone(), tracker.clone()
-    torch._amp_update_scale_(new_scale, new_tracker, torch.tensor(float(found)), 2, 0.5, 3)
-    new_scale = new_scale.to(dtype) if new_scale.to(dtype).isfinite() else scale
-    arguments = [scale, tracker, torch.tensor([float(found)]), 2.0, 0.5, 3]
-    return [*arguments, Out.like(scale), Out.like(tracker)], [(new_scale, 0), (new_tracker, 0)]
+for word in ("Add", "Sub", "Mul", "Div"):
+    case(f"Foreach{word}Scalar", draws=2)(scalar_in_a_tensor(getattr(torch, word.lower())))
 
 
 test_random_cases = random_cases(__name__)
 
 X, ROW = torch.ones(2, 3), torch.ones(3)
-OUTS, STEP = (Out.like(X),), torch.tensor(0.0)
+OUTS = (Out.like(X),)
 
 
 @pytest.mark.parametrize(
@@ -178,19 +124,9 @@ OUTS, STEP = (Out.like(X),), torch.tensor(0.0)
         ("ForeachAddcmulScalarList", [(X,), (X,), (X,), ROW, OUTS], "scalars has shape [3]"),
         ("ForeachRoundOffNumberV2", [(X,), Scalar(4), OUTS], "roundMode is 4"),
         ("ForeachNorm", [(X,), Scalar(2), OUTS], "out[0] has shape [2, 3]"),
-        (
-            "ApplyAdamWV2",
-            [X, X, X, None, X, ROW, 1, 0, 0, 0, 0, False, False],
-            "step has shape [3]",
-        ),
-        ("ApplyAdamWV2", [X, X, X, None, X, STEP, 1, 0, 1, 0, 0, False, False], "beta2 is 1"),
+        ("ForeachMulScalar", [(X,), X, OUTS], "scalar has shape"),
     ],
 )
 def test_a_rule(every_configuration, name, arguments, words):
     with refused(INVALID, name, words):
         call(Rng(), name, *arguments)
-
-
-def test_amsgrad_needs_its_state(every_configuration):
-    with refused(NULLPTR, "amsgrad needs it"):
-        call(Rng(), "ApplyAdamWV2", X, X, X, None, X, STEP, 1, 0, 0, 0, 0, True, False)
