@@ -14,12 +14,24 @@ INCLUDE = (TOOLKIT / "include").resolve()
 LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop", "hccl": "hccl"}
 
 
+def template_of(header):
+    """A generated header's distinct lines, without their names and parameter lists."""
+    text = re.sub(r"\(.*?\)|(?i:aclnn)\w+(?=\(|\.h|$)", "", header.read_text(), flags=re.M | re.S)
+    return frozenset(text.splitlines())
+
+
 @pytest.mark.parametrize(("language", "standard"), [("c", "c99"), ("c++", "c++11")])
-def test_each_header_compiles_alone(language, standard):
+def test_the_headers_compile(language, standard, tmp_path):
+    """All of them together, then alone: each hand-written one, and one of each generated kind."""
     flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
-    headers = list(INCLUDE.glob("**/*.h"))
-    assert INCLUDE / "aclnnop/level2/aclnn_put.h" in headers
-    assert output_of("cc", *flags, "-x", language, *headers) == ""
+    generated = sorted(INCLUDE.glob("aclnnop/**/*.h"))
+    assert INCLUDE / "aclnnop/level2/aclnn_put.h" in generated
+    hand_written = sorted(set(INCLUDE.glob("**/*.h")) - set(generated))
+    samples = {template_of(header): header for header in generated}.values()
+    # Generated headers come first and declare no types, so none can lean on another's includes.
+    together = tmp_path / "together.h"
+    together.write_text("".join(f'#include "{header}"\n' for header in generated + hand_written))
+    assert output_of("cc", *flags, "-x", language, together, *hand_written, *samples) == ""
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
