@@ -9,7 +9,7 @@ import torch
 
 import acl
 from acl import DTYPE_CODES, Layout
-from cases import Buffer, as_bytes
+from cases import INTEGERS, Buffer, as_bytes
 from programs import foothill
 
 NAMES = {"FLOAT": "float32", "DOUBLE": "float64", "BF16": "bfloat16"}
@@ -67,6 +67,7 @@ def updated(tensor):
 
 
 def category(dtype):
+    """The rank in type promotion: bool, integer, floating, complex."""
     return 0 if dtype == torch.bool else 3 if dtype.is_complex else 1 + dtype.is_floating_point
 
 
@@ -117,7 +118,7 @@ def special_values(dtype):
 
 
 class Rng(random.Random):
-    """All that a test draws, from one seed."""
+    """The random shapes, values and layouts of a test, all from one seed."""
 
     def __init__(self, *seed):
         super().__init__(str(seed))
@@ -160,18 +161,46 @@ class Rng(random.Random):
     def input_layout(self, values):
         return self.layout(values.shape)
 
-    def layout(self, shape):
+    def layout(self, shape, sparseness=6, may_repeat=False):
+        """Any order of axes, with steps whose product is at most `sparseness`, and gaps.
+
+        With `may_repeat`, several elements may have one address.
+        """
         if self.random() < 0.3:
             return Layout(tuple(shape), Layout.dense(*shape).strides, self.randrange(4))
-        axes, strides, reach, spare = list(range(len(shape)))[::-1], [0] * len(shape), 1, 6
+        axes, strides, reach, spare = list(range(len(shape)))[::-1], [0] * len(shape), 1, sparseness
         if self.random() < 0.6:
             self.shuffle(axes)
         for axis in axes:
             step = min(self.choice([1, 1, 1, 2, 3]), spare)
             spare //= step
             strides[axis] = reach * step + (self.random() < 0.15)
+            if may_repeat and self.random() < 0.2:
+                strides[axis] = self.randrange(4)
             reach += strides[axis] * max(shape[axis] - 1, 0)
         return Layout(tuple(shape), tuple(strides), self.randrange(20))
+
+    def any_layout(self, shape=None, may_repeat=False):
+        """Drawn from a wider range than `layout`, for the tests of the kernels' strided loops."""
+        shape = self.shape(most=6000, least_size=0) if shape is None else shape
+        return self.layout(shape, 24, may_repeat)
+
+    def any_values(self, count, dtype, any_bits=True):
+        """Integers of the whole range. With `any_bits`, a quarter of the floats are random bits."""
+        if dtype == torch.bool:
+            return self.values((count,), dtype)
+        size = (count * dtype.itemsize,)
+        bits = torch.randint(256, size, dtype=torch.uint8, generator=self.generator).view(dtype)
+        if dtype in INTEGERS:
+            return bits
+        ordinary = self.values((count,), dtype, 30)
+        if not any_bits:
+            return ordinary
+        return torch.where(torch.rand(count, generator=self.generator) < 0.25, bits, ordinary)
+
+    def buffer(self, layout, dtype, misalignment=0, any_bits=True):
+        """Storage for a view, with random values in its gaps too."""
+        return Buffer(self.any_values(layout.end + 1, dtype, any_bits), misalignment)
 
 
 class LargeRng(Rng):
@@ -211,6 +240,8 @@ class LargeRng(Rng):
 
 
 class Operand:
+    """One tensor argument, on the device between guard bytes."""
+
     def __init__(self, rng, given, is_written):
         if isinstance(given, Placed):
             self.layout, given = given.layout, given.values
@@ -228,9 +259,9 @@ class Operand:
         return self.layout.over(storage.view(BITS[dtype.itemsize]))
 
     def result(self):
-        """In the shape that the descriptor ends with. Also checks that nothing else changed."""
+        """The values, in the descriptor's shape after the call. Checks that no gap was written."""
         storage, dtype = self.buffer.download(), self.buffer.host.dtype
-        if self.tensor._as_parameter_:  # or else a list has taken it over
+        if self.tensor._as_parameter_:  # unless an aclTensorList owns the descriptor now
             shape, strides = self.tensor.shape, self.layout.strides
             if shape[1:] != tuple(self.layout.shape[1:]):
                 strides = Layout.dense(*shape).strides
@@ -287,13 +318,14 @@ class Call:
 
 
 def call(rng, name, *arguments):
-    """An in-place operator is given its sibling's arguments, and has no use for the Out."""
+    """An in-place operator may be given its out-of-place form's arguments. The Out is dropped."""
     if name.startswith("Inplace") and len(arguments) > len(acl.OPERATORS["aclnn" + name]):
         arguments = arguments[:-1]
     return Call(rng, name, *arguments).run()
 
 
 def moved(function, x):
+    """Applies a function that only moves elements to their bits, so that any dtype works."""
     return function(x.view(BITS[x.itemsize])).contiguous().view(x.dtype)
 
 

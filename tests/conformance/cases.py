@@ -1,9 +1,8 @@
-"""Layouts, data, and device buffers that are compared byte for byte with a host copy."""
+"""Lists of dtypes and layouts, and device buffers that are compared with a copy on the host."""
 
 import os
 
 import torch
-from hypothesis import strategies as st
 
 import acl
 from acl import Layout
@@ -13,10 +12,8 @@ FLOATS = [torch.float32, *HALVES]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
 FULL = [*FLOATS, torch.float64, *INTEGERS, torch.bool, torch.complex64, torch.complex128]
 GUARD = 128
-# Under the checker, an operator that needs none asks for a token one.
+# Under the checker, an operator that needs no workspace still asks for a few bytes.
 NO_WORKSPACE = 32 if os.environ.get("FOOTHILL_CHECK") else 0
-
-seeds = st.integers(0, 2**32)
 
 
 def meta(*shape):
@@ -29,7 +26,7 @@ def permuted(*shape, order):
     return Layout.of(base.permute([order.index(axis) for axis in range(len(shape))]))
 
 
-# Large enough for threads, and one for each way that the kernels cut up work.
+# Each is large enough for threads to share. There is one for each way that kernels split work.
 LARGE_LAYOUTS = {
     "contiguous": Layout.of(meta(700_004)[3:]),
     "step-2": Layout.of(meta(400_001)[::2]),
@@ -51,52 +48,12 @@ LARGE_LAYOUTS = {
 }
 
 
-@st.composite
-def shapes(draw, most=6000, least_size=0):
-    sizes = []
-    for _ in range(draw(st.integers(0, 8))):
-        room = max(1, most // max(1, torch.Size(sizes).numel()))
-        size = draw(st.integers(least_size, 4) | st.integers(1, 4) | st.integers(1, 140))
-        sizes.append(min(size, room))
-    return tuple(draw(st.permutations(sizes)))
-
-
-@st.composite
-def layouts(draw, shape, may_repeat=False):
-    """Any order of axes, with steps and gaps. With `may_repeat`, elements may share addresses."""
-    strides = [0] * len(shape)
-    reach, spare = 1, 24
-    for axis in draw(st.permutations(range(len(shape)))):
-        step = min(draw(st.sampled_from([1, 1, 1, 2, 3])), spare)
-        spare //= step
-        strides[axis] = reach * step + draw(st.sampled_from([0, 0, 0, 1]))
-        if may_repeat and draw(st.integers(0, 5)) == 0:
-            strides[axis] = draw(st.integers(0, 3))
-        reach += strides[axis] * max(shape[axis] - 1, 0)
-    return Layout(shape, tuple(strides), draw(st.integers(0, 20)))
-
-
-def random_values(count, dtype, seed, any_bits=True):
-    generator = torch.Generator().manual_seed(seed)
-    if dtype == torch.bool:
-        return torch.randint(2, (count,), generator=generator).bool()
-    size = (count * dtype.itemsize,)
-    bits = torch.randint(256, size, dtype=torch.uint8, generator=generator).view(dtype)
-    if dtype in INTEGERS:
-        return bits
-    wide = torch.complex128 if dtype.is_complex else torch.float64
-    ordinary = (30 * torch.randn(count, dtype=wide, generator=generator)).to(dtype)
-    if not any_bits:
-        return ordinary
-    return torch.where(torch.rand(count, generator=generator) < 0.25, bits, ordinary)
-
-
 def as_bytes(values):
     return values.view(torch.uint8)
 
 
 class Buffer:
-    """Device memory with guard bytes, and `host`, which the reference changes in the same way."""
+    """Device memory between guard bytes. A test applies the reference to the copy in `host`."""
 
     def __init__(self, values, misalignment=0):
         self.host = values.clone()
@@ -106,10 +63,6 @@ class Buffer:
             acl.lib.aclrtMemset(self.memory.address, self.memory.size, 0xA5, self.memory.size)
         )
         self.memory.write(self.host, self.start)
-
-    @classmethod
-    def random(cls, layout, dtype, seed, misalignment=0, any_bits=True):
-        return cls(random_values(layout.end + 1, dtype, seed, any_bits), misalignment)
 
     @classmethod
     def holding(cls, values, layout):

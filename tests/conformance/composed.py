@@ -1,4 +1,4 @@
-"""The cases of operators that compose steps. A family's test module registers one for each.
+"""The registry of random test cases. A family's test module registers one for each operator.
 
 A case takes rng and a dtype. It returns the arguments, and an expected value and a tolerance for
 each output. test_operator_refusals.py spoils the same arguments, one at a time.
@@ -20,15 +20,15 @@ class Case:
     draw: Callable
     listed: int  # the position of the argument whose dtypes the operator lists
     optional: tuple  # the parameters that may be NULL, besides those named *Optional
-    draws: int  # for each dtype
-    any_shape: bool  # the caller chooses the output's
+    draws: int  # the number of random calls for each dtype
+    any_shape: bool  # the caller chooses the output's shape
 
 
 CASES, BITWISE_CASES = {}, {}
 
 
 def case(*names, listed=0, optional=(), draws=10, any_shape=False):
-    """An in-place variant shares its sibling's case, unless it has its own."""
+    """An in-place variant shares its out-of-place form's case, unless it has its own."""
 
     def register(draw):
         CASES.update(dict.fromkeys(names, Case(draw, listed, optional, draws, any_shape)))
@@ -94,7 +94,7 @@ def widened(x):
 
 
 def rounded(exact, sizes, dtype):
-    """With its tolerance: one rounding to the dtype, and a few of the terms' sizes on the way."""
+    """The result and its tolerance: one rounding to dtype, and a few of terms as big as `sizes`."""
     if not (dtype.is_floating_point or dtype.is_complex):
         return exact.long().to(dtype), 0
     own = torch.finfo(dtype)

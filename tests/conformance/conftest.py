@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import torch
-from hypothesis import HealthCheck, settings
 
 import acl
 
@@ -13,19 +12,9 @@ torch.set_num_threads(1)
 
 IS_MATRIX = bool(os.environ.get("MATRIX"))
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=60,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
-
 
 def instruction_sets():
-    """From the kernel's flags, so that the library cannot hide one from its tests."""
+    """Read from Linux's CPU flags, so that the library cannot hide one from its tests."""
     if platform.machine() == "aarch64":
         return ["portable", "neon"]
     flags = set(Path("/proc/cpuinfo").read_text().split())

@@ -26,7 +26,7 @@ IDLE = {
     r"Bernoulli(Tensor)?\.self|ConvTbcBackward\.bias": "Only its shape and dtype count.",
     r"BatchNormReduceBackward\.weight": "Only its shape and dtype count.",
     r"BatchNormGatherStatsWithCounts\.input": "Only its shape and dtype count.",
-    r"Inplace(Copy|FillTensor|One|Zero)\.selfRef": "It is overwritten.",
+    r"Inplace(Copy|FillScalar|FillTensor|One|Zero)\.selfRef": "It is overwritten.",
     r"Inplace(Bernoulli|Normal|Random|Uniform)(Tensor)?\.selfRef": "It is overwritten.",
     r"KlDivBackward\.self": "The loss is linear in it.",
     r"LeakyReluBackward\.selfIsResult": "The input and the result have the same sign.",

@@ -1,4 +1,4 @@
-"""Tensors past the caches, where stores stream, and past 4 GiB."""
+"""Tensors larger than the caches, which get non-temporal stores, and larger than 4 GiB."""
 
 import fcntl
 
@@ -56,7 +56,7 @@ def one_process_at_a_time():
 
 
 def test_past_four_gib(one_process_at_a_time):
-    """One allocation for all three operators, since its first touch takes the longest."""
+    """One allocation for all three operators, since its page faults take most of the time."""
     count = 2 * GIB + 4096  # of float16
     memory = acl.Memory(2 * count)
     places = [0, GIB - 1, GIB, 2 * GIB - 1, 2 * GIB, count - 1]
@@ -71,7 +71,7 @@ def test_past_four_gib(one_process_at_a_time):
     acl.run("aclnnInplaceFillScalar", whole, acl.Scalar(torch.tensor(2.25)))
     assert [at(place) for place in places] == [2.25] * 6
 
-    # The indices of a transposed view count through its shape.
+    # Put's indices count through a view in row-major order, whatever its strides.
     rows = count // 4096
     transposed = tensor(Layout((4096, rows), (1, 4096)))
     index = Buffer(torch.tensor([place % 4096 * rows + place // 4096 for place in places]))
@@ -88,7 +88,7 @@ def test_past_four_gib(one_process_at_a_time):
     acl.run("aclnnInplacePut", as_bytes, index.tensor(), source.tensor(), False)
     assert [at(0), at(count - 1)] == [0, 0]
 
-    # And enough updates there that a GPU sorts them.
+    # The same elements, with so many updates that the GPU's kernel sorts them.
     index = Buffer(torch.tensor([2 * count - 4, 2 * count - 2**32 - 4] * 200))
     source = Buffer(torch.ones(400).byte())
     acl.run("aclnnInplacePut", as_bytes, index.tensor(), source.tensor(), True)

@@ -1,4 +1,4 @@
-"""What the operators beyond fill, frac and put refuse, and that each has cases at all."""
+"""What each operator refuses, and that each has test cases at all."""
 
 import itertools
 
@@ -15,7 +15,7 @@ from ops.indexing import test_indexing
 from ops.matmul import test_matmul
 from ops.norm import test_layer_norm
 from ops.reduction import test_reductions
-from test_refusals import INVALID, NULLPTR, PARAMETERS, refused
+from test_refusals import INVALID, NULLPTR, refused
 
 composed.import_every_family()
 
@@ -44,7 +44,7 @@ NORM_OUT = Out((2, 1), F32)
 
 
 def test_every_exported_operator_has_cases():
-    assert {"aclnn" + name for name in NAMES} | set(PARAMETERS) == set(acl.OPERATORS)
+    assert {"aclnn" + name for name in NAMES} == set(acl.OPERATORS)
 
 
 def valid_arguments(name, *seed):

@@ -1,4 +1,7 @@
-"""Every refusal gives its code and names the call, the argument and the value."""
+"""The checks of arguments that all operators share, tried on fill, frac and put.
+
+Every refusal gives its code and names the call, the argument and the value.
+"""
 
 from contextlib import contextmanager
 from ctypes import byref, c_uint64, c_void_p
@@ -8,7 +11,7 @@ import torch
 
 import acl
 from acl import DTYPE_CODES, Layout
-from calls import Out, Rng, call
+from calls import TABLE, Out, Rng, call
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
 NULLPTR, INVALID = 161001, 161002
@@ -19,10 +22,7 @@ FILL, FRAC, FRAC_, PUT = (
     "aclnnInplacePut",
 )
 PARAMETERS = {
-    FILL: ["selfRef", "value"],
-    FRAC: ["input", "out"],
-    FRAC_: ["inputRef"],
-    PUT: ["selfRef", "index", "source"],
+    op: TABLE[op.removeprefix("aclnn")]["parameters"][:3] for op in (FILL, FRAC, FRAC_, PUT)
 }
 TENSORS = [(op, name) for op, names in PARAMETERS.items() for name in names if name != "value"]
 OUTPUTS = [(FRAC, "out"), (FRAC_, "inputRef"), (PUT, "selfRef")]
@@ -38,8 +38,8 @@ def refused(code, *words):
         assert word in error.value.message
 
 
-class Call:
-    """A valid call on zeros, whose arguments a test then spoils."""
+class RawCall:
+    """A valid call on zeros, into which a test puts descriptors that no PyTorch tensor has."""
 
     def __init__(self, operator, dtype=torch.float32, accumulate=False, layout=FOUR):
         self.operator, self.extra = operator, [accumulate] if operator == PUT else []
@@ -69,7 +69,7 @@ class Call:
 
 @pytest.mark.parametrize(("operator", "name"), [*TENSORS, (FILL, "value")])
 def test_null_argument(device, operator, name):
-    call = Call(operator, torch.float64 if operator == FRAC else torch.float32)
+    call = RawCall(operator, torch.float64 if operator == FRAC else torch.float32)
     call.arguments[name] = None
     with refused(NULLPTR, operator + "GetWorkspaceSize", name, "NULL"):
         call.plan()
@@ -77,7 +77,7 @@ def test_null_argument(device, operator, name):
 
 @pytest.mark.parametrize("operator", PARAMETERS)
 def test_null_results(device, operator):
-    call = Call(operator)
+    call = RawCall(operator)
     first_phase = getattr(acl.lib, operator + "GetWorkspaceSize")
     with refused(NULLPTR, "workspaceSize"):
         acl.check(first_phase(*call.arguments.values(), *call.extra, None, byref(c_void_p())))
@@ -113,14 +113,14 @@ def test_dtypes_by_chip(family, chip):
         assert acl.lib.aclrtGetSocName().decode() == chip
         for code in [*range(-1, 43), 64, 1000]:
             for operator, accumulate in [*((name, False) for name in PARAMETERS), (PUT, True)]:
-                call = Call(operator, code, accumulate)
+                call = RawCall(operator, code, accumulate)
                 if code in accepted(operator, accumulate, family):
                     call.run()
                 else:
                     with refused(INVALID, operator, chip):
                         call.plan()
         for code in [7, 8, 10, 27, 33, 35]:
-            call = Call(FILL)
+            call = RawCall(FILL)
             call.arguments["value"] = acl.Scalar(torch.tensor(0), code)
             if code in accepted(FILL, False, family):
                 call.run()
@@ -131,25 +131,25 @@ def test_dtypes_by_chip(family, chip):
 
 def test_a_dtype_message_lists_the_choices(device):
     with refused(INVALID, "input has dtype ACL_DOUBLE", "ACL_FLOAT, ACL_FLOAT16", "ACL_BF16"):
-        Call(FRAC, torch.float64).plan()
+        RawCall(FRAC, torch.float64).plan()
     with refused(INVALID, "selfRef has dtype ACL_BF16", "when accumulate is true"):
-        Call(PUT, torch.bfloat16, accumulate=True).plan()
+        RawCall(PUT, torch.bfloat16, accumulate=True).plan()
 
 
 @pytest.mark.parametrize(("operator", "name"), TENSORS)
 @pytest.mark.parametrize("rank", [9, 40])
 def test_rank_above_eight(device, operator, name, rank):
     with refused(INVALID, f"{name} has rank {rank}", "8"):
-        Call(operator).set(name, layout=Layout.dense(4, *[1] * (rank - 1))).plan()
+        RawCall(operator).set(name, layout=Layout.dense(4, *[1] * (rank - 1))).plan()
 
 
 @pytest.mark.parametrize(("operator", "name"), TENSORS)
 def test_formats(device, operator, name):
     for plain in [0, 1, 2, 16, 27, 30, 35, 47]:
-        Call(operator).set(name, format=plain).run()
+        RawCall(operator).set(name, format=plain).run()
     for other in [-1, 3, 4, 12, 29, 32, 33, 50, 51, 52, 53, 54, 99]:
         with refused(INVALID, f"{name} has format {other}", "ACL_FORMAT_ND"):
-            Call(operator).set(name, format=other).plan()
+            RawCall(operator).set(name, format=other).plan()
 
 
 @pytest.mark.parametrize(
@@ -167,13 +167,13 @@ def test_formats(device, operator, name):
 )
 def test_operands_that_disagree(device, operator, name, change, words):
     with refused(INVALID, operator, *words):
-        Call(operator).set(name, **change).plan()
+        RawCall(operator).set(name, **change).plan()
 
 
 @pytest.mark.parametrize(("operator", "name"), OUTPUTS)
 @pytest.mark.parametrize("strides", [(0, 1), (1, 0), (1, 1), (2, 4), (6, 3)])
 def test_an_output_that_overlaps_itself(device, operator, name, strides):
-    call = Call(operator, layout=Layout.dense(3, 3)).set(name, layout=Layout((3, 3), strides))
+    call = RawCall(operator, layout=Layout.dense(3, 3)).set(name, layout=Layout((3, 3), strides))
     with refused(INVALID, name, "overlaps itself", str(list(strides))):
         call.plan()
 
@@ -181,7 +181,7 @@ def test_an_output_that_overlaps_itself(device, operator, name, strides):
 @pytest.mark.parametrize(("operator", "name"), TENSORS)
 @pytest.mark.parametrize("layout", [Layout((4,), (1,), 1000), Layout((4,), (2**40,))], ids=str)
 def test_a_view_that_leaves_its_allocation(device, operator, name, layout):
-    call = Call(operator).set(name, layout=layout)
+    call = RawCall(operator).set(name, layout=layout)
     with refused(INVALID, operator, name, "allocation"):
         call.run()
     for buffer in call.buffers.values():
@@ -199,10 +199,10 @@ def test_bounds_are_exact(device):
 def test_null_data(device, operator, name):
     dtype = torch.int64 if name == "index" else torch.float32
     empty = Layout.dense(2, 0)
-    call = Call(operator, layout=empty)
+    call = RawCall(operator, layout=empty)
     call.arguments[name] = acl.Tensor(None, dtype, empty)
     assert call.run() == 0
-    call = Call(operator)
+    call = RawCall(operator)
     call.arguments[name] = acl.Tensor(None, dtype, FOUR)
     with refused(NULLPTR, name, "NULL"):
         call.run()
@@ -225,7 +225,7 @@ def test_a_tensor_that_cannot_be_described(layout, word):
         acl.Tensor(None, torch.float32, layout)
 
 
-def test_strides_too_tangled_to_judge_are_refused_quickly(device):
+def test_strides_too_costly_to_analyse_are_refused_quickly(device):
     strides = tuple(2**48 + pow(7, 17 + 3 * axis, 2**47) for axis in range(8))
     with refused(INVALID, "inputRef", "overlap"):
         acl.plan(FRAC_, acl.Tensor(None, torch.int8, Layout((60,) * 8, strides)))

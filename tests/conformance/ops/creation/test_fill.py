@@ -1,23 +1,21 @@
+"""FillScalar in every kind of layout, and how it converts its scalar."""
+
 import math
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import acl
 from acl import Layout
+from calls import Rng, Scalar
 from cases import (
     FULL,
     INTEGERS,
     LARGE_LAYOUTS,
     NO_WORKSPACE,
     Buffer,
-    layouts,
-    random_values,
-    seeds,
-    shapes,
 )
+from composed import case, random_cases
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -30,31 +28,41 @@ def fill(buffer, layout, value):
     )
 
 
-def check_fill(layout, dtype, seed=1, misalignment=0):
-    buffer = Buffer.random(layout, dtype, seed, misalignment)
-    value = random_values(1, dtype, seed + 1, any_bits=False)
+def check_fill(rng, layout, dtype, misalignment=0):
+    buffer = rng.buffer(layout, dtype, misalignment)
+    value = rng.any_values(1, dtype, any_bits=False)
     fill(buffer, layout, value)
     layout.over(buffer.host).fill_(value[0].item())
     buffer.assert_matches()
 
 
+@case("InplaceFillScalar", draws=2)
+def fill_scalar(rng, dtype):
+    x, value = rng.values(rng.shape(least_size=0), dtype), rng.values((), dtype).item()
+    return [x, Scalar(value, dtype)], [(torch.full_like(x, value), 0)]
+
+
+test_random_cases = random_cases(__name__)
+
+
 @pytest.mark.parametrize("dtype", FULL, ids=str)
-@given(shapes().flatmap(lambda shape: layouts(shape, may_repeat=True)), seeds, st.integers(0, 63))
-def test_random_layouts(dtype, layout, seed, misalignment):
-    check_fill(layout, dtype, seed, misalignment)
+def test_random_layouts(dtype):
+    rng = Rng(dtype)
+    for misalignment in [*range(64), *[0] * 16]:
+        check_fill(rng, rng.any_layout(may_repeat=True), dtype, misalignment)
 
 
 @pytest.mark.parametrize("name", LARGE_LAYOUTS)
 @pytest.mark.parametrize("dtype", ONE_OF_EACH_WIDTH, ids=str)
 def test_large_layouts(dtype, name):
-    check_fill(LARGE_LAYOUTS[name], dtype)
+    check_fill(Rng(name), LARGE_LAYOUTS[name], dtype)
 
 
 @pytest.mark.each_instruction_set
 @pytest.mark.parametrize("dtype", ONE_OF_EACH_WIDTH, ids=str)
 def test_every_short_length(dtype):
     for length in range(131):
-        check_fill(Layout((length,), (1,), length % 17), dtype, length)
+        check_fill(Rng(length), Layout((length,), (1,), length % 17), dtype)
 
 
 def test_gaps_keep_their_values():

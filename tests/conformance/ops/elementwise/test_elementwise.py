@@ -6,8 +6,6 @@ import os
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import acl
 from acl import Layout
@@ -25,7 +23,7 @@ from calls import (
     special_values,
     with_in_place,
 )
-from cases import FLOATS, FULL, LARGE_LAYOUTS, Buffer, layouts, seeds, shapes
+from cases import FLOATS, FULL, LARGE_LAYOUTS, Buffer
 from formulas import ROWS
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
@@ -57,7 +55,7 @@ def is_widened(row, inputs, dtype):
 
 
 def evaluate(row, inputs, numbers, dtype):
-    """The result, and how far from it one may be."""
+    """The expected result and its tolerance."""
     computed = torch.float32 if dtype in FLOATS else torch.int64 if dtype in UNSIGNED else dtype
     if dtype == torch.bool and row.reference is not torch.bitwise_not:
         computed = torch.uint8
@@ -184,9 +182,13 @@ def test_random_layouts_and_mixed_dtypes(name):
         check(rng, name, inputs, rng.choice(row.numbers))
 
 
-@given(data=st.data(), shape=shapes(), seed=seeds)
-def test_the_engine_on_any_layouts(data, shape, seed):
-    rng = Rng(seed)
+def test_any_layouts():
+    for seed in range(80):
+        check_any_layouts(Rng(seed))
+
+
+def check_any_layouts(rng):
+    shape = rng.shape(most=6000, least_size=0)
     dtypes = [rng.choice([d for d in FULL if not d.is_complex]) for _ in range(2)]
     inputs = [
         rng.values(rng.part_of(shape), torch.bool),
@@ -194,9 +196,9 @@ def test_the_engine_on_any_layouts(data, shape, seed):
         rng.values(rng.part_of(shape), dtypes[1]),
     ]
     expected = torch.where(inputs[0], *(x.to(torch.promote_types(*dtypes)) for x in inputs[1:]))
-    placed = [Placed(x, data.draw(layouts(tuple(x.shape)))) for x in inputs]
+    placed = [Placed(x, rng.any_layout(x.shape)) for x in inputs]
     assert_same(
-        call(rng, "SWhere", *placed, Placed(Out.like(expected), data.draw(layouts(shape)))),
+        call(rng, "SWhere", *placed, Placed(Out.like(expected), rng.any_layout(shape))),
         expected,
     )
 
@@ -240,17 +242,18 @@ def test_every_length_in_place():
         buffer.assert_matches()
 
 
-@given(data=st.data(), shape=shapes(most=500, least_size=1), seed=seeds)
-def test_inputs_that_the_output_overlaps(data, shape, seed):
-    out = data.draw(layouts(shape))
-    inputs = [
-        data.draw(layouts(Rng(seed).part_of(shape), may_repeat=True)),
-        data.draw(layouts(shape) | st.just(out)),
-    ]
-    buffer = Buffer(Rng(seed).values((max(each.end for each in (out, *inputs)),), torch.int32))
-    acl.run("aclnnMul", *(buffer.tensor(each) for each in (*inputs, out)))
-    out.over(buffer.host).copy_(inputs[0].over(buffer.host) * inputs[1].over(buffer.host))
-    buffer.assert_matches()
+def test_inputs_that_the_output_overlaps():
+    rng = Rng()
+    for _ in range(80):
+        out = rng.any_layout(rng.shape(most=500))
+        inputs = [
+            rng.any_layout(rng.part_of(out.shape), may_repeat=True),
+            rng.choice([rng.any_layout(out.shape), out]),
+        ]
+        buffer = Buffer(rng.values((max(each.end for each in (out, *inputs)),), torch.int32))
+        acl.run("aclnnMul", *(buffer.tensor(each) for each in (*inputs, out)))
+        out.over(buffer.host).copy_(inputs[0].over(buffer.host) * inputs[1].over(buffer.host))
+        buffer.assert_matches()
 
 
 def test_the_rows_that_differ_from_pytorch():

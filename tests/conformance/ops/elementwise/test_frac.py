@@ -1,13 +1,15 @@
+"""Frac in every kind of layout and overlap, bit for bit against PyTorch."""
+
 import math
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import acl
 from acl import Layout
-from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, NO_WORKSPACE, Buffer, layouts, seeds, shapes
+from calls import Rng
+from cases import FLOATS, INTEGERS, LARGE_LAYOUTS, NO_WORKSPACE, Buffer
+from composed import case, exact_case, random_cases
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -24,9 +26,9 @@ def check_frac(source, input_layout, target, out_layout):
     return workspace
 
 
-def check_apart(input_layout, out_layout, dtype, seed=1, misalignments=(0, 0)):
-    source = Buffer.random(input_layout, dtype, seed, misalignments[0])
-    target = Buffer.random(out_layout, dtype, seed + 1, misalignments[1])
+def check_apart(rng, input_layout, out_layout, dtype, misalignments=(0, 0)):
+    source = rng.buffer(input_layout, dtype, misalignments[0])
+    target = rng.buffer(out_layout, dtype, misalignments[1])
     assert check_frac(source, input_layout, target, out_layout) == NO_WORKSPACE
     source.assert_matches()
 
@@ -37,51 +39,59 @@ def check_in_place(buffer, layout):
     buffer.assert_matches(computed=layout)
 
 
-layout_pairs = shapes().flatmap(lambda s: st.tuples(layouts(s, may_repeat=True), layouts(s)))
+@case("Frac", draws=2)
+def frac(rng, dtype):
+    x = rng.values(rng.shape(least_size=0), dtype)
+    return exact_case([x], reference(x))
+
+
+test_random_cases = random_cases(__name__)
 
 
 @pytest.mark.parametrize("dtype", FLOATS + INTEGERS, ids=str)
-@given(layout_pairs, seeds, st.tuples(st.integers(0, 63), st.integers(0, 63)))
-def test_random_layouts(dtype, pair, seed, misalignments):
-    check_apart(*pair, dtype, seed, misalignments)
-
-
-@pytest.mark.parametrize("dtype", FLOATS + INTEGERS, ids=str)
-@given(shapes().flatmap(layouts), seeds, st.integers(0, 63))
-def test_random_layouts_in_place(dtype, layout, seed, misalignment):
-    check_in_place(Buffer.random(layout, dtype, seed, misalignment), layout)
+def test_random_layouts(dtype):
+    rng = Rng(dtype)
+    for misalignment in [*range(64), *[0] * 16]:
+        read = rng.any_layout(may_repeat=True)
+        written = rng.any_layout(read.shape)
+        other = rng.choice([0, misalignment, rng.randrange(64)])
+        check_apart(rng, read, written, dtype, rng.sample([misalignment, other], 2))
+        check_in_place(rng.buffer(written, dtype, misalignment), written)
 
 
 @pytest.mark.parametrize("dtype", [*FLOATS, torch.int8], ids=str)
-@given(layout_pairs, seeds)
-def test_overlap_reads_the_input_first(dtype, pair, seed):
-    buffer = Buffer.random(max(pair, key=lambda layout: layout.end), dtype, seed)
-    workspace = check_frac(buffer, pair[0], buffer, pair[1])
-    read, written = (layout.over(torch.arange(len(buffer.host))) for layout in pair)
-    if torch.equal(read, written) or not torch.isin(read.flatten(), written.flatten()).any():
-        assert workspace == NO_WORKSPACE
+def test_overlap_reads_the_input_first(dtype):
+    rng = Rng(dtype)
+    for _ in range(80):
+        out = rng.any_layout()
+        pair = out if rng.random() < 0.15 else rng.any_layout(out.shape, may_repeat=True), out
+        buffer = rng.buffer(max(pair, key=lambda layout: layout.end), dtype)
+        workspace = check_frac(buffer, pair[0], buffer, out)
+        read, written = (layout.over(torch.arange(len(buffer.host))) for layout in pair)
+        if torch.equal(read, written) or not torch.isin(read.flatten(), written.flatten()).any():
+            assert workspace == NO_WORKSPACE
 
 
 def test_interleaved_views_need_no_workspace():
     even, odd = Layout((5000,), (2,), 0), Layout((5000,), (2,), 1)
-    buffer = Buffer.random(odd, torch.float32, 1)
+    buffer = Rng().buffer(odd, torch.float32)
     assert check_frac(buffer, even, buffer, odd) == NO_WORKSPACE
 
 
 def test_an_output_with_interleaved_axes_is_accepted():
-    check_apart(Layout.dense(3, 2), Layout((3, 2), (2, 3)), torch.float32)
+    check_apart(Rng(), Layout.dense(3, 2), Layout((3, 2), (2, 3)), torch.float32)
 
 
 @pytest.mark.parametrize("name", LARGE_LAYOUTS)
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_large_layouts(dtype, name):
-    layout = LARGE_LAYOUTS[name]
+    rng, layout = Rng(name), LARGE_LAYOUTS[name]
     dense = Layout.dense(*layout.shape)
-    check_apart(layout, dense, dtype)
-    check_apart(dense, layout, dtype)
-    buffer = Buffer.random(layout, dtype, 2)
+    check_apart(rng, layout, dense, dtype)
+    check_apart(rng, dense, layout, dtype)
+    buffer = rng.buffer(layout, dtype)
     check_in_place(buffer, layout)
-    buffer = Buffer.random(layout, dtype, 3)
+    buffer = rng.buffer(layout, dtype)
     check_frac(buffer, layout, buffer, dense)
 
 
@@ -98,9 +108,9 @@ def test_every_16_bit_input(dtype, step):
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
 def test_every_short_length(dtype):
     for length in range(131):
-        layout = Layout((length,), (1,), length % 17)
-        check_apart(Layout.dense(length), layout, dtype, length)
-        check_in_place(Buffer.random(layout, dtype, length), layout)
+        rng, layout = Rng(length), Layout((length,), (1,), length % 17)
+        check_apart(rng, Layout.dense(length), layout, dtype)
+        check_in_place(rng.buffer(layout, dtype), layout)
 
 
 @pytest.mark.each_instruction_set

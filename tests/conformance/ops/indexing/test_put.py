@@ -1,12 +1,13 @@
+"""Put in every kind of layout, overlap and pattern of indices, bit for bit against PyTorch."""
+
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import acl
 from acl import Layout
-from cases import FULL, LARGE_LAYOUTS, Buffer, layouts, meta, seeds, shapes
-from conftest import IS_MATRIX
+from calls import Rng
+from cases import FULL, LARGE_LAYOUTS, Buffer, meta
+from composed import case, random_cases
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
 
@@ -15,15 +16,14 @@ MODES = [(dtype, False) for dtype in FULL] + [(d, True) for d in FULL if d != to
 BAD_INDEX = 507035
 
 
-def draw_indices(pattern, count, bound, seed=1):
-    generator = torch.Generator().manual_seed(seed)
-    uniform = torch.randint(-bound, bound, (count,), generator=generator)
+def draw_indices(rng, pattern, count, bound):
+    uniform = rng.indices((count,), bound, -bound).long()
     if pattern == "sorted":
         return (uniform % bound).sort().values
     if pattern == "sorted-with-negatives":
         return uniform.sort().values
     if pattern == "skewed":
-        return (torch.rand(count, generator=generator) ** 8 * (bound - 1)).long()
+        return (torch.rand(count, generator=rng.generator) ** 8 * (bound - 1)).long()
     if pattern == "equal":
         return uniform[:1].repeat(count)
     if pattern == "runs":
@@ -42,42 +42,50 @@ def put(target, index, source, accumulate):
     return workspace
 
 
-def make_operands(views, dtype, accumulate, index_dtype, pattern, seed=1):
+def make_operands(views, dtype, accumulate, index_dtype, pattern, rng=None):
     target_layout, index_layout, source_layout = views
-    indices = draw_indices(pattern, index_layout.count, target_layout.count, seed)
+    rng = rng or Rng(pattern)
+    indices = draw_indices(rng, pattern, index_layout.count, target_layout.count)
     return (
-        (Buffer.random(target_layout, dtype, seed, any_bits=not accumulate), target_layout),
+        (rng.buffer(target_layout, dtype, any_bits=not accumulate), target_layout),
         (Buffer.holding(indices.to(index_dtype), index_layout), index_layout),
-        (Buffer.random(source_layout, dtype, seed + 1, any_bits=not accumulate), source_layout),
+        (rng.buffer(source_layout, dtype, any_bits=not accumulate), source_layout),
     )
 
 
-def check_put(views, dtype, accumulate, index_dtype=torch.int64, pattern="uniform", seed=1):
-    operands = make_operands(views, dtype, accumulate, index_dtype, pattern, seed)
+def check_put(views, dtype, accumulate, index_dtype=torch.int64, pattern="uniform", rng=None):
+    operands = make_operands(views, dtype, accumulate, index_dtype, pattern, rng)
     put(*operands, accumulate)
     operands[1][0].assert_matches()
     operands[2][0].assert_matches()
 
 
-@st.composite
-def layout_triples(draw):
-    index_shape = draw(shapes(most=3000))
-    source_shape = tuple(draw(st.permutations(index_shape)))
-    return (
-        draw(shapes(least_size=1).flatmap(layouts)),
-        draw(layouts(index_shape, may_repeat=True)),
-        draw(layouts(source_shape, may_repeat=True)),
+@case("InplacePut", draws=4)
+def put_case(rng, dtype):
+    x = rng.values(rng.shape(), dtype)
+    index = rng.indices(rng.shape(least_size=0), x.numel(), -x.numel())
+    source, accumulate = (
+        rng.values(index.shape, dtype),
+        rng.random() < 0.5 and (dtype, True) in MODES,
     )
+    return [x, index, source, accumulate], [(x.put(index.long(), source, accumulate), 0)]
+
+
+test_random_cases = random_cases(__name__)
 
 
 PATTERNS = ["uniform", "sorted", "sorted-with-negatives", "skewed", "equal", "runs"]
 
 
 @pytest.mark.parametrize(("dtype", "accumulate"), MODES, ids=str)
-@settings(max_examples=60 if IS_MATRIX else 20)  # for each of many modes, and slow to draw
-@given(layout_triples(), st.sampled_from(INDEX_DTYPES), st.sampled_from(PATTERNS[:-1]), seeds)
-def test_random_layouts(dtype, accumulate, views, index_dtype, pattern, seed):
-    check_put(views, dtype, accumulate, index_dtype, pattern, seed)
+def test_random_layouts(dtype, accumulate):
+    rng = Rng(dtype, accumulate)
+    for _ in range(60):
+        target, shape = rng.any_layout(rng.shape(most=6000)), rng.shape(least_size=0)
+        shapes = shape, rng.sample(shape, len(shape))
+        views = [target, *(rng.any_layout(each, may_repeat=True) for each in shapes)]
+        index_dtype, pattern = rng.choice(INDEX_DTYPES), rng.choice(PATTERNS[:-1])
+        check_put(views, dtype, accumulate, index_dtype, pattern, rng)
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
@@ -102,22 +110,23 @@ def test_large_layouts(accumulate, name):
 
 
 @pytest.mark.parametrize("dtype", [torch.int32, torch.int64], ids=str)
-@given(shapes(most=500, least_size=1).flatmap(layouts), st.data(), st.booleans(), seeds)
-def test_overlap_reads_index_and_source_first(dtype, target_layout, data, accumulate, seed):
-    shape = data.draw(shapes(most=500))
-    views = [target_layout] + [data.draw(layouts(shape, may_repeat=True)) for _ in range(2)]
-    size = max(view.end for view in views) + 1
-    buffer = Buffer(draw_indices("uniform", size, target_layout.count, seed).to(dtype))
-    put(*((buffer, view) for view in views), accumulate)
+def test_overlap_reads_index_and_source_first(dtype):
+    rng = Rng(dtype)
+    for accumulate in [False, True] * 40:
+        target, shape = rng.any_layout(rng.shape(most=500)), rng.shape(most=500, least_size=0)
+        views = [target, *(rng.any_layout(shape, may_repeat=True) for _ in range(2))]
+        size = max(view.end for view in views) + 1
+        buffer = Buffer(draw_indices(rng, "uniform", size, target.count).to(dtype))
+        put(*((buffer, view) for view in views), accumulate)
 
 
 @pytest.mark.parametrize("name", ["transposed", "rank-8", "step-2", "rows-of-3"])
 @pytest.mark.parametrize("dtype", [torch.uint8, torch.float64, torch.complex128], ids=str)
 def test_large_overlapping_source(dtype, name):
-    layout = LARGE_LAYOUTS[name]
+    rng, layout = Rng(name), LARGE_LAYOUTS[name]
     dense = Layout.dense(layout.count)
-    buffer = Buffer.random(layout, dtype, 1)
-    index = Buffer(draw_indices("uniform", layout.count, layout.count))
+    buffer = rng.buffer(layout, dtype)
+    index = Buffer(draw_indices(rng, "uniform", layout.count, layout.count))
     assert put((buffer, dense), (index, dense), (buffer, layout), False) > 0
 
 
@@ -166,7 +175,7 @@ def test_a_bad_index_changes_nothing(target_layout, count, index_dtype, accumula
         [count - 1, 0, count // 2, count // 3, count - 1], bad_values, strict=True
     ):
         spoiled = index.host.clone()
-        spoiled[count - 1] = bound + 1  # a later fault is not the one to name
+        spoiled[count - 1] = bound + 1  # the message must name the first bad index, not this
         spoiled[position] = value
         index.memory.write(spoiled, index.start)
         with pytest.raises(acl.AclError) as error:
@@ -199,6 +208,6 @@ def test_many_updates_leave_the_other_elements_alone(accumulate):
         (target_layout, updates, updates), torch.int64, accumulate, torch.int64, "uniform"
     )
     # Only a few indices, at the edges of blocks, reach an odd element.
-    indices = draw_indices("uniform", updates.count, 1000) % 1000 * 2
+    indices = draw_indices(Rng(), "uniform", updates.count, 1000) % 1000 * 2
     indices[[0, 255, 256, 100_001, 200_002]] = torch.tensor([1, 3, 3, 2999, -2])
     put(target, (Buffer(indices), updates), source, accumulate)
