@@ -2,7 +2,7 @@
 
 import torch
 
-from calls import Out
+from calls import Out, Rng, call
 from composed import case, random_cases, rounded, widened
 
 
@@ -32,3 +32,11 @@ def layer_norm_backward(rng, dtype):
 
 
 test_random_cases = random_cases(__name__)
+
+
+def test_the_statistics_of_no_rows_may_be_an_empty_vector(every_configuration):
+    x, statistic, weight = torch.ones(0, 5), torch.ones(0), torch.ones(5)
+    arguments = [x, x, [5], statistic, statistic, weight, None, [True] * 3]
+    outs = map(Out.like, (x, weight, weight))
+    _, of_weight, of_bias = call(Rng(), "LayerNormBackward", *arguments, *outs)
+    assert of_weight.tolist() == of_bias.tolist() == [0] * 5
