@@ -53,7 +53,7 @@ struct fh_affine {
 };
 
 /* Either may be NULL. */
-struct fh_companions {
+struct fh_weight_bias {
     const char *weight, *bias;
     enum fh_format format; /* the panel's, or as computed */
 };
@@ -66,21 +66,21 @@ struct fh_moments {
  * the lanes are joined as a reduce's are. */
 enum { FH_NORM_LANES = 32 };
 struct fh_normalise_kernels {
-    /* Raises each shift to the greatest element. It may miss a NaN. */
-    void (*raise_shifts)(struct fh_affine *terms, const struct fh_line_panel *panel);
+    /* Raises each shift to the line's maximum. It may miss a NaN. */
+    void (*update_max)(struct fh_affine *coeffs, const struct fh_line_panel *panel);
     /* Adds up `lift` * exp(x - shift), and writes it as computed to `kept` unless that is NULL.
-     * Its lines have room for whole cache lines. */
+     * Its lines are padded to whole cache lines. */
     void (*exponentials)(double *sums, char *kept, int64_t kept_pitch,
-                         const struct fh_line_panel *panel, const struct fh_affine *terms);
+                         const struct fh_line_panel *panel, const struct fh_affine *coeffs);
     double lift;
     /* y = x * scale, from what was kept. */
-    void (*scale)(const struct fh_line_panel *panel, const struct fh_affine *terms);
+    void (*scale)(const struct fh_line_panel *panel, const struct fh_affine *coeffs);
     /* Adds up x * prescale - shift, and its square. */
     void (*moments)(struct fh_moments *sums, const struct fh_line_panel *panel,
-                    const struct fh_affine *terms);
+                    const struct fh_affine *coeffs);
     /* Writes y * weight + bias, in the format of x. */
-    void (*affine)(const struct fh_line_panel *panel, const struct fh_affine *terms,
-                   const struct fh_companions *companions);
+    void (*affine)(const struct fh_line_panel *panel, const struct fh_affine *coeffs,
+                   const struct fh_weight_bias *params);
 };
 
 enum fh_line_type {

@@ -63,10 +63,10 @@ FH_TEMPLATE vector narrow_pair(float_vector low, float_vector high, enum fh_form
                : join_halves(narrow_f16(low), narrow_f16(high));
 }
 
-FH_TEMPLATE word_vector byte_places(void)
+FH_TEMPLATE word_vector byte_offsets(void)
 {
-    static const uint32_t places[] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
-    return (word_vector)load((const char *)places);
+    static const uint32_t offsets[] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+    return (word_vector)load((const char *)offsets);
 }
 
 FH_TEMPLATE vector choose(vector takes_a, vector a, vector b)
@@ -77,13 +77,14 @@ FH_TEMPLATE vector choose(vector takes_a, vector a, vector b)
 /* The first `bytes` of `v`, and then `others`. */
 FH_TEMPLATE vector first_bytes(vector v, int64_t bytes, vector others)
 {
-    return bytes >= VECTOR_BYTES ? v : choose((vector)(byte_places() < (uint32_t)bytes), v, others);
+    return bytes >= VECTOR_BYTES ? v
+                                 : choose((vector)(byte_offsets() < (uint32_t)bytes), v, others);
 }
 
 /* Exchanges neighbouring blocks of a power of two of bytes. */
 FH_TEMPLATE vector swap_blocks(vector v, int bytes)
 {
-    word_vector words = (word_vector)v, order = (byte_places() ^ (uint32_t)bytes) / 4;
+    word_vector words = (word_vector)v, order = (byte_offsets() ^ (uint32_t)bytes) / 4;
 #ifdef __clang__
     word_vector swapped = words;
 #pragma unroll
@@ -140,7 +141,6 @@ FH_TEMPLATE double_vector lifted_exp_f64(double_vector v)
 #include "cpu/kernels/typed_normalise.h"
 
 const struct fh_normalise_kernels OF_ISA(normalise)[] = {
-    [FH_LINE_F32] = {raise_shifts_f32, exponentials_f32, FH_LIFT, scale_f32, moments_f32,
-                     affine_f32},
-    [FH_LINE_F64] = {raise_shifts_f64, exponentials_f64, 1, scale_f64, moments_f64, affine_f64},
+    [FH_LINE_F32] = {update_max_f32, exponentials_f32, FH_LIFT, scale_f32, moments_f32, affine_f32},
+    [FH_LINE_F64] = {update_max_f64, exponentials_f64, 1, scale_f64, moments_f64, affine_f64},
 };

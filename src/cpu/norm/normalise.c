@@ -28,7 +28,7 @@ struct normalise_job {
     aclDataType dtype;     /* as computed */
     enum fh_format format; /* of the lines that the kernels take as they lie */
     int64_t width, format_width, length, together;
-    bool reads_directly, writes_directly, has_direct_companions;
+    bool reads_directly, writes_directly, has_direct_params;
     bool fits, is_transposed, streams;
     struct fh_packing in_packing, out_packing;
 };
@@ -65,43 +65,43 @@ static void write_chunk(const struct lines *lines, int64_t done, const struct fh
         fh_write_line(lines->out, lines->whole.to, done, chunk->length, chunk->to);
 }
 
-static const char *read_companion(const struct normalise_job *job, const char *data,
-                                  const struct fh_line *access, int64_t done, int64_t count,
-                                  char *buffer)
+static const char *read_param(const struct normalise_job *job, const char *data,
+                              const struct fh_line *access, int64_t done, int64_t count,
+                              char *buffer)
 {
     if (!data)
         return NULL;
-    return job->has_direct_companions ? data + done * job->format_width
-                                      : fh_read_line(access, data, done, count, buffer);
+    return job->has_direct_params ? data + done * job->format_width
+                                  : fh_read_line(access, data, done, count, buffer);
 }
 
-static void write_affine(const struct lines *lines, const struct fh_affine *terms)
+static void write_affine(const struct lines *lines, const struct fh_affine *coeffs)
 {
     const struct normalise_job *job = lines->job;
     alignas(FH_CACHE_LINE) char weight[CHUNK_BYTES / 2 + FH_BUFFER_SLACK], bias[sizeof weight];
     for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = read_chunk(lines, done);
-        struct fh_companions companions = {
-            read_companion(job, lines->weight, &job->weight, done, chunk.length, weight),
-            read_companion(job, lines->bias, &job->bias, done, chunk.length, bias),
-            job->has_direct_companions ? job->format : FH_AS_COMPUTED};
-        job->kernels->affine(&chunk, terms, &companions);
+        struct fh_weight_bias params = {
+            read_param(job, lines->weight, &job->weight, done, chunk.length, weight),
+            read_param(job, lines->bias, &job->bias, done, chunk.length, bias),
+            job->has_direct_params ? job->format : FH_AS_COMPUTED};
+        job->kernels->affine(&chunk, coeffs, &params);
         write_chunk(lines, done, &chunk);
     }
 }
 
-/* `kept` has the exponentials, or is NULL if there was no room for them. */
-static void write_shares(const struct lines *lines, const struct fh_affine *terms, const char *kept,
-                         int64_t kept_pitch)
+/* `kept` has the exponentials, or is NULL if they did not fit the scratch memory. */
+static void write_probabilities(const struct lines *lines, const struct fh_affine *coeffs,
+                                const char *kept, int64_t kept_pitch)
 {
     const struct normalise_job *job = lines->job;
     for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = (kept ? place_chunk : read_chunk)(lines, done);
         if (!kept)
-            job->kernels->exponentials(&(double){0}, lines->buffer, 0, &chunk, terms);
+            job->kernels->exponentials(&(double){0}, lines->buffer, 0, &chunk, coeffs);
         chunk.from = kept ? kept + done * job->width : lines->buffer;
         chunk.from_pitch = kept_pitch;
-        job->kernels->scale(&chunk, terms);
+        job->kernels->scale(&chunk, coeffs);
         write_chunk(lines, done, &chunk);
     }
 }
@@ -111,15 +111,15 @@ static void softmax(const struct lines *lines, char *scratch)
     const struct normalise_job *job = lines->job;
     const struct fh_normalise_kernels *kernels = job->kernels;
     bool is_log = job->norm->normaliser == FH_LOG_SOFTMAX;
-    struct fh_affine terms[PANEL_LINES];
+    struct fh_affine coeffs[PANEL_LINES];
     double sums[PANEL_LINES];
     for (int64_t i = 0; i < lines->whole.lines; i++) {
-        terms[i] = (struct fh_affine){1, -INFINITY, 0, 1};
+        coeffs[i] = (struct fh_affine){1, -INFINITY, 0, 1};
         sums[i] = 0;
     }
     for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = read_chunk(lines, done);
-        kernels->raise_shifts(terms, &chunk);
+        kernels->update_max(coeffs, &chunk);
     }
 
     /* A long line runs on into the parts of the scratch that only short ones use. */
@@ -128,35 +128,35 @@ static void softmax(const struct lines *lines, char *scratch)
     for (int64_t done = 0; done < job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = read_chunk(lines, done);
         kernels->exponentials(sums, kept ? kept + done * job->width : NULL, kept_pitch, &chunk,
-                              terms);
+                              coeffs);
     }
 
     for (int64_t i = 0; i < lines->whole.lines; i++)
         if (is_log)
-            terms[i].correction = log(sums[i] / kernels->lift);
+            coeffs[i].correction = log(sums[i] / kernels->lift);
         else
-            terms[i].scale = 1 / sums[i];
+            coeffs[i].scale = 1 / sums[i];
     if (is_log)
-        write_affine(lines, terms);
+        write_affine(lines, coeffs);
     else
-        write_shares(lines, terms, kept, kept_pitch);
+        write_probabilities(lines, coeffs, kept, kept_pitch);
 }
 
-static void find_moments(const struct lines *lines, const struct fh_affine *terms,
+static void find_moments(const struct lines *lines, const struct fh_affine *coeffs,
                          struct fh_moments *sums)
 {
     for (int64_t i = 0; i < lines->whole.lines; i++)
         sums[i] = (struct fh_moments){0, 0};
     for (int64_t done = 0; done < lines->job->length; done += FH_CHUNK) {
         struct fh_line_panel chunk = read_chunk(lines, done);
-        lines->job->kernels->moments(sums, &chunk, terms);
+        lines->job->kernels->moments(sums, &chunk, coeffs);
     }
 }
 
-/* The moments about 0 serve unless the mean is so large beside the standard deviation that the
- * variance would cancel, or they overflow. */
-static void mend_moments(const struct lines *lines, int64_t number, struct fh_affine *terms,
-                         struct fh_moments *sums)
+/* Sums of x and of its square serve unless the variance would cancel, or they overflow. Then the
+ * line is summed again: shifted by its mean, and if need be scaled down. */
+static void refine_moments(const struct lines *lines, int64_t number, struct fh_affine *coeffs,
+                           struct fh_moments *sums)
 {
     bool centres = lines->job->norm->normaliser == FH_LAYER_NORM;
     double length = (double)lines->job->length;
@@ -166,16 +166,16 @@ static void mend_moments(const struct lines *lines, int64_t number, struct fh_af
     one.whole.lines = 1;
     one.whole.from += number * one.whole.from_pitch;
     if (centres) {
-        terms->shift = (float)(sums->sum / length);
-        find_moments(&one, terms, sums);
+        coeffs->shift = (float)(sums->sum / length);
+        find_moments(&one, coeffs, sums);
     }
     if (isfinite(sums->squares))
         return;
     /* The squares of any floats fit a float after this. */
-    *terms = (struct fh_affine){.prescale = 0x1p-72};
-    find_moments(&one, terms, sums);
-    terms->shift = centres ? (float)(sums->sum / length) : 0;
-    find_moments(&one, terms, sums);
+    *coeffs = (struct fh_affine){.prescale = 0x1p-72};
+    find_moments(&one, coeffs, sums);
+    coeffs->shift = centres ? (float)(sums->sum / length) : 0;
+    find_moments(&one, coeffs, sums);
 }
 
 /* Where an optional operand starts, for a line of the tile at `offsets`. */
@@ -199,28 +199,28 @@ static void write_statistic(const struct normalise_job *job, int operand, const 
 static void norm(const struct lines *lines, const int64_t *offsets, int64_t first)
 {
     const struct normalise_job *job = lines->job;
-    struct fh_affine terms[PANEL_LINES];
+    struct fh_affine coeffs[PANEL_LINES];
     struct fh_moments sums[PANEL_LINES];
     int64_t count = lines->whole.lines;
     for (int64_t i = 0; i < count; i++)
-        terms[i] = (struct fh_affine){.prescale = 1};
-    find_moments(lines, terms, sums);
+        coeffs[i] = (struct fh_affine){.prescale = 1};
+    find_moments(lines, coeffs, sums);
     for (int64_t i = 0; i < count; i++) {
-        mend_moments(lines, i, &terms[i], &sums[i]);
-        double prescale = terms[i].prescale;
+        refine_moments(lines, i, &coeffs[i], &sums[i]);
+        double prescale = coeffs[i].prescale;
         struct fh_variance moments =
             fh_variance_of(job->norm, sums[i].sum, sums[i].squares, job->length,
                            job->norm->epsilon * prescale * prescale);
-        terms[i].correction = moments.correction;
-        terms[i].scale = moments.rstd;
+        coeffs[i].correction = moments.correction;
+        coeffs[i].scale = moments.rstd;
     }
-    write_affine(lines, terms);
+    write_affine(lines, coeffs);
     for (int64_t i = 0; job->norm->mean && i < count; i++)
         write_statistic(job, job->norm->mean, offsets, first + i,
-                        (terms[i].shift + terms[i].correction) / terms[i].prescale);
+                        (coeffs[i].shift + coeffs[i].correction) / coeffs[i].prescale);
     for (int64_t i = 0; job->norm->rstd && i < count; i++)
         write_statistic(job, job->norm->rstd, offsets, first + i,
-                        terms[i].scale * terms[i].prescale);
+                        coeffs[i].scale * coeffs[i].prescale);
 }
 
 static void normalise_lines(const struct normalise_job *job, struct fh_line_panel panel,
@@ -322,14 +322,14 @@ static void choose_format(struct normalise_job *job)
     job->format_width = fh_dtype_width(dtype);
     job->reads_directly = is_dense_in(job, &job->in, 1, dtype);
     job->writes_directly = is_dense_in(job, &job->out, 0, dtype);
-    job->has_direct_companions =
+    job->has_direct_params =
         (!norm->weight || is_dense_in(job, &job->weight, norm->weight, dtype)) &&
         (!norm->bias || is_dense_in(job, &job->bias, norm->bias, dtype));
     const struct fh_layout *outer = &job->step->layouts[FH_OUTER];
-    bool shares_companions =
+    bool shares_params =
         outer->dims[0] == 1 || ((!norm->weight || outer->stride_bytes[norm->weight][0] == 0) &&
                                 (!norm->bias || outer->stride_bytes[norm->bias][0] == 0));
-    job->together = job->reads_directly && job->writes_directly && shares_companions
+    job->together = job->reads_directly && job->writes_directly && shares_params
                         ? fh_max(1, fh_min(PANEL_LINES, PANEL_ELEMENTS / job->length))
                         : 1;
 }

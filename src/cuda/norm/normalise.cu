@@ -32,15 +32,15 @@ template <class T> struct normalise_kernel {
                                 operands[operand].dtype);
     }
 
-    static FH_DEVICE double reduce_values(const double *values, bool takes_greatest)
+    static FH_DEVICE double reduce_values(const double *values, bool takes_max)
     {
         double result = values[0];
         for (int i = 1; i < GROUP; i++)
-            result = takes_greatest ? FH_GREATER(result, values[i]) : result + values[i];
+            result = takes_max ? FH_GREATER(result, values[i]) : result + values[i];
         return result;
     }
 
-    /* The greatest element, the mean, or 0. */
+    /* What is subtracted from each element: the maximum, the mean, or 0. */
     FH_DEVICE double shift_of(const shared &memory) const
     {
         bool is_softmax = norm.normaliser <= FH_LOG_SOFTMAX;
@@ -55,15 +55,14 @@ template <class T> struct normalise_kernel {
         double shift = shift_of(memory), sum = reduce_values(memory.second[0], false);
         fh_variance moments = fh_variance_of(&norm, sum, reduce_values(memory.second[1], false),
                                              along.count, norm.epsilon);
-        double logarithm = norm.normaliser == FH_LOG_SOFTMAX ? log(sum) : 0;
+        double log_sum = norm.normaliser == FH_LOG_SOFTMAX ? log(sum) : 0;
         int64_t out = outer.offset_of(0, here.block),
                 weight = outer.offset_of(norm.weight, here.block),
                 bias = outer.offset_of(norm.bias, here.block);
         for (int64_t i = here.thread; i < along.count; i += THREADS) {
             double y = read(1, start, i) - shift;
             if (norm.normaliser <= FH_LOG_SOFTMAX)
-                y = norm.normaliser == FH_SOFTMAX ? std::exp(static_cast<T>(y)) / sum
-                                                  : y - logarithm;
+                y = norm.normaliser == FH_SOFTMAX ? std::exp(static_cast<T>(y)) / sum : y - log_sum;
             else
                 y = (y - moments.correction) * moments.rstd *
                         (norm.weight ? read(norm.weight, weight, i) : 1) +

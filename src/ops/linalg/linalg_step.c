@@ -4,15 +4,15 @@
 static void add_matrices(struct fh_step *step, fh_value matrices, unsigned access)
 {
     const struct fh_view *given = &matrices->view;
-    struct fh_value_data term = *matrices;
+    struct fh_value_data batched = *matrices;
     int rows = given->rank - 2;
-    FH_ASSERT(term.source == FH_FROM_WORKSPACE && given->dtype == fh_linalg_dtype(given->dtype));
-    term.view.rank = 3;
-    term.view.dims[0] = given->count / given->dims[rows] / given->dims[rows + 1];
-    term.view.strides[0] = given->dims[rows] * given->strides[rows];
-    memcpy(term.view.dims + 1, given->dims + rows, 2 * sizeof *given->dims);
-    memcpy(term.view.strides + 1, given->strides + rows, 2 * sizeof *given->strides);
-    fh_add_operand(step, &term, access);
+    FH_ASSERT(batched.source == FH_FROM_WORKSPACE && given->dtype == fh_linalg_dtype(given->dtype));
+    batched.view.rank = 3;
+    batched.view.dims[0] = given->count / given->dims[rows] / given->dims[rows + 1];
+    batched.view.strides[0] = given->dims[rows] * given->strides[rows];
+    memcpy(batched.view.dims + 1, given->dims + rows, 2 * sizeof *given->dims);
+    memcpy(batched.view.strides + 1, given->strides + rows, 2 * sizeof *given->strides);
+    fh_add_operand(step, &batched, access);
 }
 
 void fh_linalg_in_place(struct fh_call *call, struct fh_linalg linalg,

@@ -111,7 +111,7 @@ def dense(x):
     return Placed(x, Layout.dense(*x.shape))
 
 
-def chain(left, right):
+def fma_sum(left, right):
     """Fused multiply-adds of floats. Their products are exact in double."""
     total = torch.zeros(len(left), right.shape[1])
     for a, b in zip(left.T.double(), right.double(), strict=True):
@@ -123,15 +123,15 @@ def chain(left, right):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
 @pytest.mark.parametrize(("groups", "inputs", "outputs"), [(1, 33, 83), (37, 1, 1), (18, 2, 3)])
 def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
-    """Several blocks of places and of channels, and for one group two sections of terms."""
+    """Several blocks of positions and of channels, and for one group two blocks of K."""
     rng = Rng(groups)
     x = rng.values((2, groups * inputs, 21, 20), dtype)
     weight = rng.values((groups * outputs, inputs, 3, 3), dtype)
     windows = torch.nn.functional.unfold(x.float(), 3, padding=1).transpose(0, 1).flatten(1)
     totals = []
     for left, right in zip(weight.flatten(1).chunk(groups), windows.chunk(groups), strict=True):
-        sections = zip(left.split(160, 1), right.split(160), strict=True)
-        totals.append(sum(chain(*section) for section in sections))
+        blocks = zip(left.split(160, 1), right.split(160), strict=True)
+        totals.append(sum(fma_sum(*block) for block in blocks))
     expected = torch.cat(totals).view(-1, 2, 21, 20).transpose(0, 1).to(dtype)
     options = [[1], [1], [1], False, [0], groups]
     for place in (dense, lambda each: each):

@@ -18,14 +18,14 @@ def numbers(rng, shape, dtype):
     return rng.values(shape, dtype, 1)
 
 
-def shares(rng, shape, dtype):
+def probabilities(rng, shape, dtype):
     return rng.values(shape, dtype, 1).sigmoid()
 
 
 def draw_loss(rng, dtype, function, makers, weights, options):
     """Self and the target, the arguments after them, and the loss as a function of the two."""
     shape = rng.shape(most=300)
-    given = [rng.choice([None, shares(rng, shape[-1:], dtype)]) for _ in range(weights)]
+    given = [rng.choice([None, probabilities(rng, shape[-1:], dtype)]) for _ in range(weights)]
     rest = [rng.randrange(3), *map(rng.choice, options)]
     wide = [each if each is None else widened(each) for each in given]
     x, target = (make(rng, shape, dtype) for make in makers)
@@ -60,12 +60,17 @@ loss(
     "SoftMarginLoss",
     lambda x, target, reduction: aten.soft_margin_loss(x, target.detach(), reduction),
 )
-loss("BinaryCrossEntropy", aten.binary_cross_entropy, (shares, shares), 1)
-loss("BinaryCrossEntropyWithLogits", aten.binary_cross_entropy_with_logits, (numbers, shares), 2)
+loss("BinaryCrossEntropy", aten.binary_cross_entropy, (probabilities, probabilities), 1)
+loss(
+    "BinaryCrossEntropyWithLogits",
+    aten.binary_cross_entropy_with_logits,
+    (numbers, probabilities),
+    2,
+)
 divergence = loss(
     "KlDiv",
     lambda x, target, reduction, is_log: aten.kl_div(x, target, reduction, log_target=is_log),
-    (numbers, shares),
+    (numbers, probabilities),
     options=[[False, True]],
 )
 case("KlDivTargetBackward", draws=5)(lambda *drawn: backward(divergence, 1, *drawn))
@@ -78,7 +83,7 @@ def draw_classes(rng, dtype, is_image):
     x, ignored = rng.values((*batch, classes, *area), dtype), rng.choice([-100, 0])
     target = rng.indices((*batch, *area), classes).long()
     target[rng.values(target.shape, dtype) > 2] = ignored
-    return x, target, shares(rng, [classes], dtype), [rng.randrange(3), ignored]
+    return x, target, probabilities(rng, [classes], dtype), [rng.randrange(3), ignored]
 
 
 def likelihood(name, function, gradient):
@@ -125,15 +130,15 @@ def multilabel_margin(rng, dtype):
 def ctc_of(rng, dtype):
     """The arguments that both directions share, PyTorch's losses, and its alphas."""
     frames, count, blank = rng.choice([1, 5, 30]), rng.randint(1, 4), rng.choice([0, 4])
-    chances = rng.values((frames, count, 5), dtype, 1).log_softmax(2)
+    log_probs = rng.values((frames, count, 5), dtype, 1).log_softmax(2)
     targets = rng.indices((count, 6), 4) + (blank == 0)
     lengths = [[rng.randint(1, frames) for _ in targets], [rng.randint(0, 6) for _ in targets]]
     if rng.random() < 0.5:
         targets = torch.cat([row[:length] for row, length in zip(targets, lengths[1], strict=True)])
-    losses, alphas = torch._ctc_loss(widened(chances), targets, *lengths, blank)
+    losses, alphas = torch._ctc_loss(widened(log_probs), targets, *lengths, blank)
     for own, frame_count, length in zip(alphas, *lengths, strict=True):
         own[frame_count:] = own[:, 2 * length + 1 :] = -torch.inf
-    return [chances, targets, *lengths], blank, losses, alphas
+    return [log_probs, targets, *lengths], blank, losses, alphas
 
 
 def with_eight_states(alphas):

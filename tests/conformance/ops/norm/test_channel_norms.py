@@ -62,10 +62,10 @@ def group_norm_backward(rng, dtype):
 
 
 def draw_batch(rng, dtype):
-    """An input, and a mean and a positive spread for each of its channels."""
+    """An input, and a mean and a positive variance for each of its channels."""
     x = rng.values((rng.randint(2, 4), rng.choice([1, 3, 20]), *rng.shape(0, 3, 100)), dtype)
-    mean, spread = (rng.values(x.shape[1:2], torch.float32, 0.5) for _ in "ms")
-    return x, mean, spread.exp()
+    mean, variance = (rng.values(x.shape[1:2], torch.float32, 0.5) for _ in "ms")
+    return x, mean, variance.exp()
 
 
 @case("BatchNorm", optional=("weight", "bias", *STATISTICS))
@@ -82,9 +82,9 @@ def batch_norm(rng, dtype):
 
 @case("BatchNormBackward", optional=("weight", *STATISTICS[:2]))
 def batch_norm_backward(rng, dtype):
-    x, mean, spread = draw_batch(rng, dtype)
+    x, mean, rstd = draw_batch(rng, dtype)
     inputs, weight = [rng.values(x.shape, dtype), x], parameter(rng, x)
-    return gradients_of_batch(rng, inputs, weight, [None, None, mean, spread / 3], True)
+    return gradients_of_batch(rng, inputs, weight, [None, None, mean, rstd / 3], True)
 
 
 def gradients_of_batch(rng, inputs, weight, statistics, is_training):
