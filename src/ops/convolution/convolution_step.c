@@ -192,7 +192,7 @@ static struct fh_axes three_axes(const struct fh_step *step, fh_value x, fh_valu
 {
     const struct fh_axis single = {1, 1, .kernel = 1, .stride = 1, .dilation = 1};
     struct fh_axes given = fh_axes_of(&step->convolution.window, x, y),
-                   axes = {FH_SPATIAL_AXES, {single, single}};
+                   axes = {FH_SPATIAL_AXES, {single, single, single}};
     for (int i = 0; i < given.count; i++)
         axes.each[FH_SPATIAL_AXES - given.count + i] = given.each[i];
     return axes;
