@@ -149,29 +149,27 @@ int fh_check_broadcast(struct fh_list inputs, fh_value out)
     return fh_check_shape(out, rank, dims);
 }
 
-int fh_check_inner_sizes(fh_value left, fh_value right)
+int fh_check_inner_sizes(fh_value a, fh_value b)
 {
-    const struct fh_view *a = &left->view, *b = &right->view;
-    if (a->dims[a->rank - 1] == b->dims[b->rank > 1 ? b->rank - 2 : 0])
+    if (a->view.dims[a->view.rank - 1] == b->view.dims[b->view.rank > 1 ? b->view.rank - 2 : 0])
         return 0;
     return FH_REFUSE("%s has shape %s and %s %s; the sizes that are summed over must be equal",
-                     left->name, fh_shape_text(left).chars, right->name,
-                     fh_shape_text(right).chars);
+                     a->name, fh_shape_text(a).chars, b->name, fh_shape_text(b).chars);
 }
 
-int fh_find_matmul_shape(fh_value left, fh_value right, struct fh_view *shape)
+int fh_find_matmul_shape(fh_value a, fh_value b, struct fh_view *shape)
 {
     struct fh_text name = {""};
-    struct fh_value_data batch = {name.chars, .view = right->view};
-    FH_TRY(fh_check_inner_sizes(left, right));
-    *shape = left->view;
+    struct fh_value_data batch = {name.chars, .view = b->view};
+    FH_TRY(fh_check_inner_sizes(a, b));
+    *shape = a->view;
     shape->rank -= 2;
     batch.view.rank -= 2;
     if (!fh_broadcasts_to(&batch.view, shape->rank, shape->dims))
-        fh_append(&name, "the batch of %s", right->name);
+        fh_append(&name, "the batch of %s", b->name);
     FH_TRY(fh_broadcast_with(&batch, &shape->rank, shape->dims));
-    shape->dims[shape->rank++] = left->view.dims[left->view.rank - 2];
-    shape->dims[shape->rank++] = right->view.dims[right->view.rank - 1];
+    shape->dims[shape->rank++] = a->view.dims[a->view.rank - 2];
+    shape->dims[shape->rank++] = b->view.dims[b->view.rank - 1];
     return 0;
 }
 

@@ -46,10 +46,10 @@ int fh_broadcast_with(fh_value value, int *rank, int64_t *dims);
 int fh_check_broadcasts_to(fh_value value, const char *target, int rank, const int64_t *dims);
 /* The inputs broadcast, and the output has that shape. */
 int fh_check_broadcast(struct fh_list inputs, fh_value out);
-/* For the factors of a product, which may be vectors. */
-int fh_check_inner_sizes(fh_value left, fh_value right);
-/* For values of rank 2 or more. Sets only the rank and the sizes. */
-int fh_find_matmul_shape(fh_value left, fh_value right, struct fh_view *shape);
+/* A and B of a matmul have the same K. Either may be a vector. */
+int fh_check_inner_sizes(fh_value a, fh_value b);
+/* The shape of A B, for values of rank 2 or more. Sets only the rank and the sizes. */
+int fh_find_matmul_shape(fh_value a, fh_value b, struct fh_view *shape);
 
 /* Turns a number in [-rank, rank) into an axis. Rank 0 counts as 1. */
 int fh_find_axis(const char *name, int64_t number, int rank, int *axis);

@@ -108,6 +108,15 @@ static int add_matmul(struct fh_call *call, struct scaled_sum sum, int rank, int
 
 /* Addmm and Baddbmm take nothing complex, since the torch-npu wheel drops the conjugation of A
  * and B. PyTorch resolves it before it calls the other operators in this file. */
+FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
+            FH_IN(self), FH_IN(mat1), FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
+            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+{
+    FH_TRY(fh_check_listed(call, out));
+    return add_matmul(call, (struct scaled_sum){self, beta, alpha, mat1, mat2, .out = out}, 2,
+                      cubeMathType);
+}
+
 FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_CONST_INOUT(selfRef), FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_PLAIN(int8_t, cubeMathType))

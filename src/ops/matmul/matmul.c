@@ -63,27 +63,3 @@ FH_OPERATOR(aclnnBatchMatMul,
     FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 3, 3, out, &dtype));
     return store_matmul(call, dtype, self, mat2, out);
 }
-
-FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mat1), FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
-            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
-{
-    aclDataType dtype;
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
-    FH_TRY(fh_check_listed(call, self));
-    FH_TRY(check_matrices(call, FH_VALUES(mat1, mat2), 2, 2, out, &dtype));
-    FH_TRY(fh_check_result(call, out, self->view.dtype));
-    FH_TRY(fh_check_dtype(call, beta, FH_ALL & ~FH_CPLX));
-    FH_TRY(fh_check_dtype(call, alpha, FH_ALL & ~FH_CPLX));
-    FH_TRY(fh_check_shape(out, 2, (int64_t[]){mat1->view.dims[0], mat2->view.dims[1]}));
-    FH_TRY(fh_check_broadcasts_to(self, out->name, 2, out->view.dims));
-
-    aclDataType sum = fh_computing_dtype(dtype);
-    FH_TRY(fh_promote_with(self, &sum));
-    /* With a beta of 0, not even a NaN in `self` shows. */
-    fh_value start = fh_scalar_is(beta, 0)   ? beta
-                     : fh_scalar_is(beta, 1) ? self
-                                             : fh_map(call, FH_MUL, sum, self, beta);
-    fh_store(call, out, fh_matmul_with_bias(call, sum, start, alpha, dtype, mat1, mat2));
-    return 0;
-}
