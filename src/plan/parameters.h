@@ -133,16 +133,43 @@ struct fh_matmul {
     struct fh_quantisation quantisation;
 };
 
-/* softmax(scale * query key' + bias_scale * bias) value, in FLOAT. Row i sees the keys from
- * i - before to i + after, less those where the mask is not 0 or the bias is -inf. A row that sees
- * none is 0. The statistics are its greatest score, at least -FLT_MAX, and its sum of
- * exp(score - greatest). The inputs' rows are contiguous, and their other axes broadcast. */
-enum { FH_QUERY = 1, FH_KEY, FH_VALUE, FH_MAX_HEAD_SIZE = 1024 };
+/* Rows offsets[g] to offsets[g + 1] of C are (A B[g] + bias[g]) * column_scales[g] * row_scales,
+ * and the rows after the last group are 0. C is [1, M, N], A is [1, M, K], B is [groups, K, N], the
+ * row scales are [1, M, 1], and the bias and the column scales are [groups, 1, N]. The offsets are
+ * contiguous INT64 that rise from 0 to at most M. Only a matmul of integers has scales. */
+enum { FH_GROUP_OFFSETS = FH_MATMUL_B + 1 };
+
+struct fh_grouped_matmul {
+    aclDataType dtype;                   /* as in fh_matmul */
+    int bias, column_scales, row_scales; /* positions among the operands, or 0 */
+};
+
+/* A sequence's numbers of query rows and keys. Row i sees the keys from i - before to i + after. */
+struct fh_sequence {
+    int64_t rows, keys, before, after;
+};
+
+/* softmax(scale * Q K' + bias_scale * bias) V, in FLOAT, with the axes of plan/attention.h. A key
+ * is hidden outside the row's band, where the mask is not 0, and where the bias is -inf. A row that
+ * sees no key is 0. `row_max` is a row's greatest score, at least -FLT_MAX, and `sum` is its sum of
+ * exp(score - row_max). The forward step writes those two, and its inputs have contiguous rows. */
+enum { FH_QUERY = 1, FH_KEY, FH_VALUE, FH_MAX_HEAD_SIZE = 1024, FH_KV_BLOCK_UNIT = 16 };
+
+/* The gradient's step writes the query's gradient, and has these operands too. */
+enum { FH_ATTENTION_OUT = FH_VALUE + 1, FH_OUT_GRADIENT, FH_KEY_GRADIENT, FH_VALUE_GRADIENT };
 
 struct fh_attention {
     float scale, bias_scale;
-    int64_t before, after;
-    int bias, mask, row_max, sum; /* positions among the operands, or 0 */
+    double keep_probability;  /* of dropout */
+    struct fh_sequence whole; /* a sequence that is not shortened by `lengths` */
+    bool aligns_ends;         /* so a shorter sequence's band moves with its keys less its rows */
+    /* The rest are positions among the operands, or 0. */
+    int bias, mask, row_max, sum, bias_gradient;
+    int dropout_mask; /* a byte for each score, which is 0 to drop it */
+    int lengths;      /* each sequence's rows and keys, as two INT64; its later rows are 0 */
+    /* With a paged KV cache, the first axis of K and V counts blocks of keys, whose size is a
+     * multiple of FH_KV_BLOCK_UNIT. The table has a row of valid INT32 blocks for each sequence. */
+    int block_table;
 };
 
 enum fh_normaliser { FH_SOFTMAX, FH_LOG_SOFTMAX, FH_LAYER_NORM, FH_RMS_NORM };

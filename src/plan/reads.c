@@ -46,8 +46,23 @@ void fh_visit_masked_select_reads(const struct fh_step *step, int operand, fh_ra
     visit_where(step, operand, FH_SELECT_MASK, true, visit, data);
 }
 
+void fh_visit_grouped_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
+                            void *data)
+{
+    const struct fh_view *a = &step->operands[operand].view,
+                         *offsets = &step->operands[FH_GROUP_OFFSETS].view;
+    int64_t rows =
+        fh_load_number(ACL_INT64, fh_view_data(offsets) + (offsets->count - 1) * offsets->width)
+            .integer;
+    for (int64_t i = 0; i < rows * a->dims[2]; i++) {
+        int64_t place = i / a->dims[2] * a->strides[1] + i % a->dims[2] * a->strides[2];
+        if (visit(data, range_at(fh_view_data(a) + place * a->width, a->width)))
+            return;
+    }
+}
+
 /* What one query reads of an operand for one key of its band. The mask is read first, then the
- * bias, and then the key and the value unless either has hidden them. It may be empty. */
+ * bias, and then Q, K and V unless either has hidden the key. The range may be empty. */
 static struct fh_range read_for_key(const struct fh_step *step, int operand,
                                     const struct fh_attention_rows *rows, struct fh_row_place query,
                                     int64_t key)
@@ -64,8 +79,9 @@ static struct fh_range read_for_key(const struct fh_step *step, int operand,
         return range_at(bias, view->width);
     if (bias && fh_load_number(rows->bias.dtype, bias).real == -INFINITY)
         return range_at(NULL, 0);
-    query.row = key;
-    return range_at(fh_row_at(operand == FH_KEY ? &rows->key : &rows->value, query),
+    const struct fh_head_rows *cache = operand == FH_KEY ? &rows->key : &rows->value;
+    return range_at(operand == FH_QUERY ? fh_row_at(&rows->query, query)
+                                        : fh_row_at(cache, fh_place_of_key(rows, query, key)),
                     view->dims[FH_COLUMN_AXIS] * view->width);
 }
 
@@ -74,12 +90,11 @@ void fh_visit_attention_reads(const struct fh_step *step, int operand, fh_range_
 {
     const struct fh_attention_rows rows = fh_attention_rows_of(step);
     const int64_t *dims = fh_step_output(step)->dims;
-    int64_t keys = step->operands[FH_KEY].view.dims[FH_ROW_AXIS];
+
     for (int64_t i = 0; i < fh_step_count(step) / dims[FH_COLUMN_AXIS]; i++) {
-        int64_t head = i / dims[FH_ROW_AXIS], group = head / dims[FH_HEAD_AXIS];
-        struct fh_row_place query = {group / dims[FH_KEY_HEAD_AXIS], group % dims[FH_KEY_HEAD_AXIS],
-                                     head % dims[FH_HEAD_AXIS], i % dims[FH_ROW_AXIS]};
-        struct fh_range band = fh_band_of(&step->attention, query.row, query.row, keys);
+        struct fh_row_place query = fh_place_of_row(dims, i);
+        struct fh_range band =
+            fh_band_of(fh_sequence_at(&step->attention, &rows, query.batch), query.row, query.row);
         for (int64_t key = band.begin; key < band.end; key++) {
             struct fh_range read = read_for_key(step, operand, &rows, query, key);
             if (read.begin < read.end && visit(data, read))

@@ -7,6 +7,8 @@ void fh_visit_select_reads(const struct fh_step *step, int operand, fh_range_vis
                            void *data);
 void fh_visit_masked_select_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
                                   void *data);
+void fh_visit_grouped_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
+                            void *data);
 void fh_visit_attention_reads(const struct fh_step *step, int operand, fh_range_visitor visit,
                               void *data);
 

@@ -90,12 +90,14 @@ struct fh_step {
         struct fh_ctc ctc;
         struct fh_reduction reduction;
         struct fh_matmul matmul;
+        struct fh_grouped_matmul grouped_matmul;
         struct fh_attention attention;
         struct fh_normalisation normalisation;
     };
     char *scratch; /* set at launch, for a back end that asked for some */
     int64_t scratch_bytes;
-    bool is_pageable; /* of a memset's target */
+    bool follows_fault_check; /* an earlier step of its plan can fault, which would cancel it */
+    bool is_pageable;         /* of a memset's target */
 
     /* The output, then the inputs. An output that is also the first input stands once. */
     int operand_count;
@@ -150,6 +152,7 @@ static inline struct fh_step *fh_step_begin(struct fh_step_storage *storage, con
     step->call = call;
     step->kind = kind;
     step->scratch_bytes = 0;
+    step->follows_fault_check = false;
     step->operand_count = 0;
     step->operands = storage->operands;
     step->layouts = storage->layouts;

@@ -36,6 +36,8 @@ FH_HOT_PATH int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes)
         return ACLNN_ERR_RUNTIME_ERROR;
     int64_t scratch_bytes = 0;
     for (struct fh_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        step->follows_fault_check =
+            step > plan->steps && (step[-1].follows_fault_check || fh_step_can_fault(step - 1));
         FH_TRY(as_aclnn_status(config->backend->prepare(step, &step->scratch_bytes)));
         scratch_bytes = fh_max(scratch_bytes, step->scratch_bytes);
     }

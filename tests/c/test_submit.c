@@ -1,4 +1,5 @@
 /* Launches of several steps, built by hand: what a back end and the checker must keep to. */
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -87,6 +88,8 @@ static void submit(struct launch *launch, aclrtStream handle)
     for (struct fh_step *step = steps; step < steps + launch->count; step++) {
         *step = launch->storage[step - steps].step;
         fh_step_arrange(step);
+        step->follows_fault_check =
+            step > steps && (step[-1].follows_fault_check || fh_step_can_fault(step - 1));
         OK(stream->backend->prepare(step, &step->scratch_bytes));
         step->scratch = step->scratch_bytes ? new_memory((size_t)step->scratch_bytes) : NULL;
     }
@@ -141,8 +144,18 @@ static void a_fault_drops_a_later_step_with_indices(void **state)
     assert_true(read_float(target + 1) == 0);
 }
 
+/* How many matmuls the simulated cuBLAS has run, or -1 on another back end. */
+static int count_gemms(void)
+{
+    int (*count)(void) = NULL;
+    void *module = dlopen("libfoothill_cuda.so", RTLD_NOW | RTLD_NOLOAD);
+    if (module)
+        *(void **)&count = dlsym(module, "simulated_gemm_count");
+    return count ? count() : -1;
+}
+
 /* Each is a new stream's first launch, so a GPU meets the same queue and the same number twice. */
-static void a_product_runs_unless_its_own_launch_failed(void **state)
+static void a_matmul_runs_unless_its_own_launch_failed(void **state)
 {
     for (int is_good = 0; is_good < 2; is_good++) {
         aclrtStream stream = new_stream();
@@ -150,9 +163,12 @@ static void a_product_runs_unless_its_own_launch_failed(void **state)
         struct launch launch = {0};
         add_put(&launch, new_floats(4, 0), is_good ? 1 : 9, new_floats(1, 5), 1);
         add_square(&launch, out, new_floats(64, 3));
+        int gemms = count_gemms();
         submit(&launch, stream);
         assert_int_equal(aclrtSynchronizeStream(stream), is_good ? 0 : FAULT);
         assert_true(read_float(out + 63) == (is_good ? 72 : -1));
+        if (is_good && gemms >= 0)
+            assert_int_equal(count_gemms(), gemms + 1);
         OK(aclrtDestroyStream(stream));
     }
 }
@@ -241,11 +257,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_fault_drops_the_rest_of_its_launch_alone),
         DEVICE_TEST(a_fault_drops_a_later_step_with_indices),
-        DEVICE_TEST(a_product_runs_unless_its_own_launch_failed),
+        DEVICE_TEST(a_matmul_runs_unless_its_own_launch_failed),
         DEVICE_TEST(launches_from_several_threads_do_not_interleave),
         CHECKED_TEST(a_fault_drops_the_rest_of_its_launch_alone),
         CHECKED_TEST(a_fault_drops_a_later_step_with_indices),
-        CHECKED_TEST(a_product_runs_unless_its_own_launch_failed),
+        CHECKED_TEST(a_matmul_runs_unless_its_own_launch_failed),
         CHECKED_TEST(launches_from_several_threads_do_not_interleave),
         CHECKED_TEST(the_checker_sees_the_indices_that_a_step_wrote),
         CHECKED_TEST(the_checker_marks_no_dropped_step_as_written),

@@ -38,7 +38,9 @@ IDLE = {
     r"Convolution(Backward)?\.outputPadding\[extra\]": "Only a transposed convolution has it.",
     r"ThnnFusedLstmCellBackward\.hasBias": "The gradient of the bias is always written.",
     r"UniqueDim\.returnInverse": "An inverse that has room is always written, as in PyTorch.",
-    r".*Attention.*\.(blockSize|\w*ntiquantMode)": "It describes tensors that are refused.",
+    r".*Attention.*\.\w*ntiquantMode": "It describes tensors that are refused.",
+    r".*Attention.*\.blockSize": "It must repeat the size of a paged cache's blocks.",
+    r"GroupedMatmulV4\.splitItem": "Both values that are accepted mean one output.",
     r".*Attention.*\.actualSeqLengths.*\[extra\]": "The batch has no member for it.",
     r"TransMatmulWeight\.mmWeightRef": "A weight is left as it lies.",
 }

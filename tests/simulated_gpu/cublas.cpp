@@ -2,6 +2,7 @@
  * about which types go together. */
 #include "cublas_v2.h"
 
+#include <atomic>
 #include <cmath>
 
 extern "C" {
@@ -14,6 +15,8 @@ struct simulated_blas {
 
 namespace
 {
+
+std::atomic<int> gemm_count;
 
 struct matrix {
     const void *data;
@@ -43,6 +46,12 @@ struct matrix {
 } // namespace
 
 extern "C" {
+
+/* So that a test can tell cuBLAS from the plain kernel. */
+FH_SHARED int simulated_gemm_count(void)
+{
+    return gemm_count;
+}
 
 FH_SHARED cublasStatus_t cublasCreate_v2(cublasHandle_t *handle)
 {
@@ -77,6 +86,7 @@ FH_SHARED cublasStatus_t cublasGemmStridedBatchedEx(
         b_lead < (b_operation == CUBLAS_OP_T ? n : k) || c_lead < m || a_type != b_type ||
         (c_type != a_type && c_type != CUDA_R_32F))
         return CUBLAS_STATUS_INVALID_VALUE;
+    gemm_count++;
     float scale = *static_cast<const float *>(alpha), kept = *static_cast<const float *>(beta);
     cudaError_t error = simulate_launch(handle->stream, [=] {
         for (long long element = 0; element < 1LL * count * m * n; element++) {

@@ -18,10 +18,12 @@ struct attention_job {
 
 static int64_t cost(const struct fh_step *step)
 {
-    const struct fh_view *key = &step->operands[FH_KEY].view;
-    return fh_cost_of(fh_step_count(step) + step->operands[FH_QUERY].view.count,
-                      key->dims[FH_ROW_AXIS]) +
-           fh_cost_of(key->count, 2 * key->width);
+    const struct fh_view *query = &step->operands[FH_QUERY].view;
+    const int64_t *dims = query->dims;
+    int64_t key_elements = dims[FH_BATCH_AXIS] * dims[FH_KEY_HEAD_AXIS] * dims[FH_COLUMN_AXIS];
+    return fh_cost_of(fh_step_count(step) + query->count +
+                          fh_cost_of(key_elements, 2 * query->width),
+                      step->attention.whole.keys);
 }
 
 static void put_statistic(const struct fh_head_rows *rows, struct fh_row_place at, float value)
@@ -32,23 +34,23 @@ static void put_statistic(const struct fh_head_rows *rows, struct fh_row_place a
 
 /* A block takes all of a position's query heads before the next position's, so that under a
  * causal mask its rows see nearly the same keys. */
-static void attend_block(const struct attention_job *job, struct fh_attention_block *block,
-                         struct fh_row_place corner, int64_t first, float *scratch)
+static void attend_rows(const struct attention_job *job, struct fh_attention_block *block,
+                        struct fh_sequence sequence, struct fh_range rows, float *scratch)
 {
     const struct fh_attention_rows *own = &job->operands;
-    struct fh_row_place places[FH_MOST_ATTENTION_ROWS], at = corner;
+    struct fh_row_place places[FH_MOST_ATTENTION_ROWS], at = block->place;
     int64_t heads = fh_step_output(job->step)->dims[FH_HEAD_AXIS];
-    int count = block->row_count = (int)fh_min(job->block_rows, job->rows - first);
-    block->keys = fh_row_at(&own->key, corner);
-    block->values = fh_row_at(&own->value, corner);
+    int count = block->row_count = (int)(rows.end - rows.begin);
+    if (count == 0)
+        return;
+    block->key_count = sequence.keys;
     for (int i = 0; i < count; i++) {
-        at.head = (first + i) % heads;
-        at.row = (first + i) / heads;
+        at.head = (rows.begin + i) % heads;
+        at.row = (rows.begin + i) / heads;
         places[i] = at;
         block->rows[i] = (struct fh_attention_row){
             fh_row_at(&own->query, at), fh_row_at(&own->bias, at), fh_row_at(&own->mask, at),
-            fh_band_of(&job->step->attention, at.row, at.row, block->key_count),
-            .out = fh_row_at(&own->out, at)};
+            fh_band_of(sequence, at.row, at.row), .out = fh_row_at(&own->out, at)};
     }
     fh_machine.kernels->attention->attend(block, scratch);
     for (int i = 0; i < count; i++) {
@@ -66,9 +68,7 @@ static void attend_blocks(void *data, int64_t begin, int64_t end)
     block.dtype = key->dtype;
     block.bias_dtype = own->bias.dtype;
     block.out_dtype = out->dtype;
-    block.key_count = key->dims[FH_ROW_AXIS];
-    block.key_pitch = own->key.strides[FH_ROW_AXIS];
-    block.value_pitch = own->value.strides[FH_ROW_AXIS];
+    block.operands = own;
     block.out_stride = own->out.strides[FH_COLUMN_AXIS];
     block.head_size = (int)key->dims[FH_COLUMN_AXIS];
     block.value_head_size = (int)out->dims[FH_COLUMN_AXIS];
@@ -79,8 +79,13 @@ static void attend_blocks(void *data, int64_t begin, int64_t end)
         /* Take blocks from both ends in turn, since under a causal mask later rows cost more. */
         int64_t turn = i % job->blocks, number = turn % 2 ? job->blocks - 1 - turn / 2 : turn / 2;
         int64_t group = i / job->blocks, groups = out->dims[FH_KEY_HEAD_AXIS];
-        attend_block(job, &block, (struct fh_row_place){group / groups, .group = group % groups},
-                     number * job->block_rows, (float *)scratch);
+        block.place = (struct fh_row_place){group / groups, .group = group % groups};
+        struct fh_sequence sequence = fh_sequence_at(&job->step->attention, own, block.place.batch);
+        int64_t first = number * job->block_rows, last = fh_min(first + job->block_rows, job->rows);
+        /* Padding rows go apart, so that they are 0 even if some value is not finite. */
+        int64_t padding = fh_max(first, fh_min(sequence.rows * out->dims[FH_HEAD_AXIS], last));
+        attend_rows(job, &block, sequence, (struct fh_range){first, padding}, (float *)scratch);
+        attend_rows(job, &block, sequence, (struct fh_range){padding, last}, (float *)scratch);
     }
     fh_return_scratch(scratch);
 }
@@ -101,4 +106,4 @@ static void attend(const struct fh_step *step)
     fh_parallel_for(groups * job.blocks, threads, attend_blocks, &job);
 }
 
-const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost};
+const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost, .takes = fh_has_no_dropout};

@@ -78,24 +78,35 @@ FH_TEMPLATE void widen_row(aclDataType dtype, float *to, const char *from, int64
         put_floats(to + i, load_floats(dtype, from + i * width_of(dtype), count - i));
 }
 
+/* Converts a block of keys, transposed, and their values into the buffers. Even in a paged cache,
+ * each run of FH_KV_BLOCK_UNIT keys is evenly spaced. */
 FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attention_block *job,
                             const struct buffers *own, int64_t first, int count)
 {
+    enum { RUN = FH_KV_BLOCK_UNIT };
     const int width = width_of(dtype);
-    const char *keys = job->keys + first * job->key_pitch;
+    const struct fh_attention_rows *operands = job->operands;
+    const int64_t key_pitch = operands->key.strides[FH_ROW_AXIS],
+                  value_pitch = operands->value.strides[FH_ROW_AXIS];
+    const char *keys[KEYS / RUN] = {NULL}, *values[KEYS / RUN] = {NULL};
+    for (int run = 0; run * RUN < count; run++) {
+        struct fh_row_place at = fh_place_of_key(operands, job->place, first + run * RUN);
+        keys[run] = fh_row_at(&operands->key, at);
+        values[run] = fh_row_at(&operands->value, at);
+    }
     /* Keys are short and far apart, which defeats the hardware prefetcher. */
     for (int key = 0; key < count; key++)
         for (int byte = 0; byte < job->head_size * width; byte += FH_CACHE_LINE)
-            fetch_soon(keys, key * job->key_pitch + byte);
+            fetch_soon(keys[key / RUN], key % RUN * key_pitch + byte);
     for (int key = 0; key < count; key += FLOAT_LANES)
         for (int k = 0; k < job->head_size; k += FLOAT_LANES) {
             float_vector square[FLOAT_LANES];
-            const char *from = keys + key * job->key_pitch + k * width;
+            const char *from = keys[key / RUN] + key % RUN * key_pitch + k * width;
             if (count - key >= FLOAT_LANES && job->head_size - k >= FLOAT_LANES)
-                load_turned(square, dtype, from, job->key_pitch, FLOAT_LANES, VECTOR_BYTES,
-                            (int64_t)((uintptr_t)job->values - (uintptr_t)job->keys));
+                load_turned(square, dtype, from, key_pitch, FLOAT_LANES, VECTOR_BYTES,
+                            (int64_t)((uintptr_t)values[key / RUN] - (uintptr_t)keys[key / RUN]));
             else
-                load_turned(square, dtype, from, job->key_pitch, count - key,
+                load_turned(square, dtype, from, key_pitch, count - key,
                             (job->head_size - k) * width, 0);
             UNROLLED
             for (int i = 0; i < FLOAT_LANES; i++)
@@ -103,7 +114,7 @@ FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attention_block *
         }
     for (int key = 0; key < count; key++)
         widen_row(dtype, own->values + key * own->value_pitch,
-                  job->values + (first + key) * job->value_pitch, job->value_head_size,
+                  values[key / RUN] + key % RUN * value_pitch, job->value_head_size,
                   own->value_pitch);
 }
 

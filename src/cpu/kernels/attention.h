@@ -1,8 +1,7 @@
 /* The attention kernel, for a block of query rows that share their keys and values. */
 #pragma once
 
-#include "base/dtype.h"
-#include "base/integers.h"
+#include "plan/attention.h"
 
 enum { FH_MOST_ATTENTION_ROWS = 192 };
 
@@ -16,8 +15,10 @@ struct fh_attention_row {
 
 struct fh_attention_block {
     aclDataType dtype, bias_dtype, out_dtype;
-    const char *keys, *values;
-    int64_t key_count, key_pitch, value_pitch, out_stride;
+    /* These two locate the keys and values, which may be in a paged cache. */
+    const struct fh_attention_rows *operands;
+    struct fh_row_place place;
+    int64_t key_count, out_stride;
     int head_size, value_head_size;
     float scale, bias_scale;
     int row_count;

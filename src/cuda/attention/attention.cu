@@ -17,7 +17,7 @@ constexpr int COLUMNS = 16;
 struct attention_kernel {
     fh_attention attention;
     fh_attention_rows own;
-    int64_t dims[FH_ATTENTION_RANK], keys, head_size;
+    int64_t dims[FH_ATTENTION_RANK], head_size;
 
     static FH_DEVICE float read(const fh_head_rows &rows, fh_row_place at, int64_t column)
     {
@@ -35,11 +35,11 @@ struct attention_kernel {
                             fh_single_number(value));
     }
 
-    FH_DEVICE float score(fh_row_place at, fh_row_place key) const
+    FH_DEVICE float score(fh_row_place at, int64_t number, fh_row_place key) const
     {
-        float offset = own.bias.data ? read(own.bias, at, key.row) * attention.bias_scale : 0,
+        float offset = own.bias.data ? read(own.bias, at, number) * attention.bias_scale : 0,
               sum = 0;
-        if (offset == -INFINITY || (own.mask.data && fh_row_at(&own.mask, at)[key.row]))
+        if (offset == -INFINITY || (own.mask.data && fh_row_at(&own.mask, at)[number]))
             return -INFINITY;
         for (int64_t i = 0; i < head_size; i++)
             sum = fmaf(read(own.query, at, i), read(own.key, key, i), sum);
@@ -49,17 +49,15 @@ struct attention_kernel {
     FH_DEVICE void run(place here) const
     {
         int64_t parts = (dims[FH_COLUMN_AXIS] + COLUMNS - 1) / COLUMNS, row = here.item() / parts;
-        int64_t first = here.item() % parts * COLUMNS, head = row / dims[FH_ROW_AXIS],
-                group = head / dims[FH_HEAD_AXIS];
-        fh_row_place at = {group / dims[FH_KEY_HEAD_AXIS], group % dims[FH_KEY_HEAD_AXIS],
-                           head % dims[FH_HEAD_AXIS], row % dims[FH_ROW_AXIS]},
-                     key = at;
+        int64_t first = here.item() % parts * COLUMNS;
+        fh_row_place at = fh_place_of_row(dims, row);
         if (at.batch >= dims[FH_BATCH_AXIS])
             return;
-        fh_range band = fh_band_of(&attention, at.row, at.row, keys);
+        fh_range band = fh_band_of(fh_sequence_at(&attention, &own, at.batch), at.row, at.row);
         float row_max = -FLT_MAX, sum = 0, totals[COLUMNS] = {};
-        for (key.row = band.begin; key.row < band.end; key.row++) {
-            float x = score(at, key), earlier = row_max;
+        for (int64_t number = band.begin; number < band.end; number++) {
+            fh_row_place key = fh_place_of_key(&own, at, number);
+            float x = score(at, number, key), earlier = row_max;
             if (x == -INFINITY)
                 continue;
             row_max = fmaxf(row_max, x);
@@ -95,7 +93,7 @@ int run_attention(const stream_context &context, const fh_step &step)
     attention_kernel kernel = {step.attention,
                                fh_attention_rows_of(&step),
                                {},
-                               key.dims[FH_ROW_AXIS],
+
                                key.dims[FH_COLUMN_AXIS]};
     memcpy(kernel.dims, out.dims, sizeof kernel.dims);
     int64_t columns = out.dims[FH_COLUMN_AXIS];
@@ -105,6 +103,6 @@ int run_attention(const stream_context &context, const fh_step &step)
 
 } // namespace
 
-const step_kernels attention_step = {run_attention};
+const step_kernels attention_step = {run_attention, nullptr, nullptr, fh_has_no_dropout};
 
 } // namespace foothill

@@ -200,13 +200,44 @@ int open_cublas()
     return 0;
 }
 
-int run_matmul(const stream_context &context, const fh_step &step)
+/* The same matmul, but into a dense C in scratch memory. */
+fh_step *into_scratch(fh_step_storage &storage, const fh_step &step, char *scratch)
+{
+    fh_step *staged = fh_step_begin(&storage, step.call, FH_STEP_MATMUL);
+    staged->matmul = step.matmul;
+    staged->axes = step.axes;
+    for (int i = 0; i < step.operand_count; i++)
+        fh_step_add(staged, step.operands[i].name, step.operands[i].access, &step.operands[i].view);
+    fh_operand &c = staged->operands[0];
+    c.source = FH_FROM_WORKSPACE;
+    c.view.storage = scratch;
+    c.view.offset = 0;
+    fh_make_dense(&c.view);
+    fh_remeasure(&c.view);
+    fh_step_arrange(staged);
+    return staged;
+}
+
+/* No error predicate stops cuBLAS. So where an earlier fault could cancel the step, cuBLAS writes
+ * only the workspace, and a copy that the predicate does stop moves the result to the output. */
+int measure_scratch(const fh_step &step, int64_t *bytes)
+{
+    if (!step.follows_fault_check || step.operands[0].source == FH_FROM_WORKSPACE)
+        return 0;
+    fh_step_storage storage;
+    const fh_step &staged = *into_scratch(storage, step, nullptr);
+    fh_matrices m;
+    fh_find_matrices(&staged, &m);
+    if (suits_blas(staged, m, {staged, m.c}, {staged, m.a}, {staged, m.b}))
+        *bytes = FH_WORKSPACE_ALIGNMENT + fh_step_output(&staged)->span_bytes;
+    return 0;
+}
+
+int multiply(const stream_context &context, const fh_step &step)
 {
     fh_matrices matrices;
     fh_find_matrices(&step, &matrices);
     blas_operand c(step, matrices.c), a(step, matrices.a), b(step, matrices.b);
-    /* No error predicate stops cuBLAS, so where the step may be dropped it can only spoil the
-     * workspace. */
     bool may_skip_predicate =
         !context.follows_fault_check || step.operands[0].source == FH_FROM_WORKSPACE;
     if (!may_skip_predicate || !suits_blas(step, matrices, c, a, b))
@@ -220,8 +251,19 @@ int run_matmul(const stream_context &context, const fh_step &step)
     return run_on_blas(context, matrices, step.matmul.scale, c, a, b);
 }
 
+int run_matmul(const stream_context &context, const fh_step &step)
+{
+    if (step.scratch_bytes == 0)
+        return multiply(context, step);
+    fh_step_storage matmul, copy;
+    const fh_step *staged = into_scratch(matmul, step, aligned_scratch(step.scratch));
+    FH_TRY(multiply(context, *staged));
+    return copy_step.run(
+        context, *fh_copy_step(&copy, step.call, fh_step_output(&step), fh_step_output(staged)));
+}
+
 } // namespace
 
-const step_kernels matmul_step = {run_matmul, nullptr, open_cublas};
+const step_kernels matmul_step = {run_matmul, measure_scratch, open_cublas};
 
 } // namespace foothill

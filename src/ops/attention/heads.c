@@ -80,9 +80,14 @@ int fh_split_inputs(struct fh_call *call, const struct fh_heads *heads,
     FH_TRY(fh_check_kept_dtype(call, values->query, values->key));
     FH_TRY(fh_check_same_dtype(values->value, values->query));
     FH_TRY(fh_split_heads(call, &values->query, heads->layout, heads->groups, heads->each));
-    FH_TRY(fh_split_heads(call, &values->key, heads->layout, heads->groups, 1));
-    FH_TRY(fh_split_heads(call, &values->value, heads->layout, heads->groups, 1));
-    FH_TRY(check_size(values->key, values->query, FH_BATCH_AXIS));
+    /* A paged cache has a layout of its own, with blocks in place of the batch. */
+    const char *layout = !values->block_table          ? heads->layout
+                         : values->key->view.rank == 3 ? "BSH"
+                                                       : "BNSD";
+    FH_TRY(fh_split_heads(call, &values->key, layout, heads->groups, 1));
+    FH_TRY(fh_split_heads(call, &values->value, layout, heads->groups, 1));
+    if (!values->block_table)
+        FH_TRY(check_size(values->key, values->query, FH_BATCH_AXIS));
     FH_TRY(check_size(values->key, values->query, FH_COLUMN_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_BATCH_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_ROW_AXIS));
@@ -201,22 +206,15 @@ void fh_set_band(struct fh_attention *attention, struct fh_sparsity sparsity, fh
                  int64_t rows, int64_t keys)
 {
     int64_t far = fh_min(rows, INT64_MAX / 16) + fh_min(keys, INT64_MAX / 16);
-    int64_t shift = sparsity.mode >= CAUSAL_FROM_END ? keys - rows : 0;
-    attention->before = far;
-    attention->after =
+    attention->aligns_ends = sparsity.mode >= CAUSAL_FROM_END;
+    int64_t shift = attention->aligns_ends ? keys - rows : 0;
+    attention->whole.rows = rows;
+    attention->whole.keys = keys;
+    attention->whole.before = far;
+    attention->whole.after =
         sparsity.mode == CAUSAL_FROM_START || sparsity.mode == CAUSAL_FROM_END ? shift : far;
     if (sparsity.mode == BAND || (sparsity.mode == ANY_MASK && mask)) {
-        attention->before = fh_max(-2 * far, fh_min(sparsity.before, 2 * far)) - shift;
-        attention->after = fh_max(-2 * far, fh_min(sparsity.after, 2 * far)) + shift;
+        attention->whole.before = fh_max(-2 * far, fh_min(sparsity.before, 2 * far)) - shift;
+        attention->whole.after = fh_max(-2 * far, fh_min(sparsity.after, 2 * far)) + shift;
     }
-}
-
-fh_value fh_part_of_scores(struct fh_call *call, fh_value value, struct fh_range rows,
-                           struct fh_range keys)
-{
-    if (!value || call->status != 0)
-        return value;
-    if (value->view.dims[FH_ROW_AXIS] > 1)
-        value = fh_slice(call, value, FH_ROW_AXIS, rows.begin, rows.end - rows.begin);
-    return fh_slice(call, value, FH_COLUMN_AXIS, keys.begin, keys.end - keys.begin);
 }

@@ -41,10 +41,6 @@ struct fh_sparsity {
 int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
                   fh_value *mask);
 
-/* Sets the band. `mask` is what the check left. */
+/* Sets the sizes and the band of a whole sequence. `mask` is what fh_check_mask left. */
 void fh_set_band(struct fh_attention *attention, struct fh_sparsity sparsity, fh_value mask,
                  int64_t rows, int64_t keys);
-
-/* Some rows and keys of an optional value that broadcasts to the scores. */
-fh_value fh_part_of_scores(struct fh_call *call, fh_value value, struct fh_range rows,
-                           struct fh_range keys);

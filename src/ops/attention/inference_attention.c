@@ -1,6 +1,9 @@
-/* Attention for inference, where each member of a batch may have lengths of its own. */
+/* Attention for inference. Each sequence of a batch may have lengths of its own, and its keys may
+ * lie in a paged KV cache, as in vLLM's PagedAttention. */
 #include "ops/attention/heads.h"
 #include "ops/core/declare.h"
+#include "ops/core/lookups.h"
+#include "ops/core/reshape.h"
 
 static const char *const LAYOUTS[] = {"BSH", "BSND", "BNSD", "BNSD_BSND", NULL};
 
@@ -10,11 +13,11 @@ struct inference {
     double scale;
     struct fh_sparsity sparsity;
     fh_value out, logsumexp;
+    int64_t block_size;
 };
 
-static int check_lengths(struct fh_items lengths, fh_value tensor)
+static int check_lengths(struct fh_items lengths, int64_t batch, int64_t most)
 {
-    int64_t batch = tensor->view.dims[FH_BATCH_AXIS], most = tensor->view.dims[FH_ROW_AXIS];
     bool is_valid = lengths.size <= 1 || lengths.size >= batch;
     for (int64_t i = 0; i < fh_min(lengths.size, batch); i++)
         is_valid &= lengths.integers[i] >= 0 && lengths.integers[i] <= most;
@@ -25,69 +28,130 @@ static int check_lengths(struct fh_items lengths, fh_value tensor)
                            most);
 }
 
-/* The part that some members of the batch use, all of which have the first one's length. */
-static fh_value part_of(struct fh_call *call, fh_value value, struct fh_range members,
-                        int64_t length)
+static int64_t length_of(struct fh_items lengths, int64_t sequence, int64_t most)
 {
-    if (value && value->view.dims[FH_BATCH_AXIS] > 1)
-        value = fh_slice(call, value, FH_BATCH_AXIS, members.begin, members.end - members.begin);
-    return value && length >= 0 ? fh_slice(call, value, FH_ROW_AXIS, 0, length) : value;
+    return lengths.size == 0 ? most : lengths.integers[lengths.size > 1 ? sequence : 0];
 }
 
-static int64_t length_of(struct fh_items lengths, int64_t member, fh_value tensor)
+/* Finds how many keys each sequence's row of the block table has space for. */
+static int check_paging(const struct fh_call *call, const struct inference *own, int64_t *capacity)
 {
-    return lengths.size == 0 ? tensor->view.dims[FH_ROW_AXIS]
-                             : lengths.integers[lengths.size > 1 ? member : 0];
+    fh_value table = own->values.block_table, key = own->values.key;
+    FH_TRY(fh_check_dtype(call, table, FH_I32));
+    FH_TRY(fh_check_rank(table, 2, 2));
+    FH_TRY(fh_check_shape(table, 2,
+                          (int64_t[]){own->out->view.dims[FH_BATCH_AXIS], table->view.dims[1]}));
+    if (own->keys.size == 0)
+        return FH_REFUSE("%s is given, which needs the actual lengths of the keys", table->name);
+    if (own->block_size != key->view.dims[FH_ROW_AXIS] || own->block_size % FH_KV_BLOCK_UNIT != 0 ||
+        key->view.count == 0)
+        return FH_REFUSE("blockSize is %" PRId64 ", and %s has %" PRId64 " blocks of %" PRId64
+                         " keys; it must be "
+                         "their size and a multiple of %d, and the cache must not be empty",
+                         own->block_size, key->name, key->view.dims[FH_BATCH_AXIS],
+                         key->view.dims[FH_ROW_AXIS], FH_KV_BLOCK_UNIT);
+    if (__builtin_mul_overflow(table->view.dims[1], own->block_size, capacity))
+        return FH_REFUSE("%s has shape %s, whose number of keys does not fit 63 bits", table->name,
+                         fh_shape_text(table).chars);
+    return 0;
 }
 
-static void attend_members(struct fh_call *call, const struct inference *own,
-                           struct fh_range members)
+/* Each sequence's rows and keys, as fh_attention takes them. NULL if all have `rows` and `keys`. */
+static fh_value find_lengths(struct fh_call *call, const struct inference *own, int64_t rows,
+                             int64_t keys)
 {
-    const struct fh_attention_values *all = &own->values;
-    struct fh_range rows = {0, length_of(own->rows, members.begin, all->query)},
-                    keys = {0, length_of(own->keys, members.begin, all->key)};
-    struct fh_attention_values part = {
-        part_of(call, all->query, members, rows.end), part_of(call, all->key, members, keys.end),
-        part_of(call, all->value, members, keys.end),
-        fh_part_of_scores(call, part_of(call, all->bias, members, -1), rows, keys),
-        .mask = fh_part_of_scores(call, part_of(call, all->mask, members, -1), rows, keys)};
-    fh_value logsumexp = part_of(call, own->logsumexp, members, rows.end);
-    if (logsumexp) {
-        part.row_max = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logsumexp->view.dims);
-        part.sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, logsumexp->view.dims);
+    int64_t batch = own->out->view.dims[FH_BATCH_AXIS];
+    int64_t count = own->rows.size > 1 || own->keys.size > 1 ? batch : 1;
+    int64_t(*lengths)[2] = fh_call_memory(call, (size_t)count * sizeof *lengths);
+    bool is_ragged = false;
+    for (int64_t i = 0; lengths && i < count; i++) {
+        lengths[i][0] = length_of(own->rows, i, rows);
+        lengths[i][1] = length_of(own->keys, i, keys);
+        is_ragged |= lengths[i][0] != rows || lengths[i][1] != keys;
     }
-    struct fh_attention attention = {(float)own->scale, .bias_scale = 1};
-    fh_set_band(&attention, own->sparsity, part.mask, rows.end, keys.end);
-    fh_store_attention(call, part_of(call, own->out, members, rows.end), part, attention);
-    if (logsumexp)
-        fh_store(call, logsumexp,
-                 fh_map(call, FH_ADD, ACL_FLOAT, part.row_max,
-                        fh_map(call, FH_LOG, ACL_FLOAT, part.sum)));
+    if (!is_ragged)
+        return NULL;
+    return fh_in_shape(call,
+                       fh_host_vector(call, "the actual lengths", ACL_INT64, 2 * count, lengths),
+                       FH_ATTENTION_RANK, (int64_t[]){count, 1, 1, 1, 2});
+}
+
+/* A dense copy of the block table, with 0 in the entries past each sequence's end, which may hold
+ * anything. A bad block number among the others fails the launch as a bad index. */
+static fh_value checked_table(struct fh_call *call, const struct inference *own, int64_t keys)
+{
+    fh_value given = own->values.block_table, lengths = own->values.lengths, table = given;
+    for (int axis = 1; axis < FH_COLUMN_AXIS; axis++)
+        table = fh_with_axis_at(call, table, axis);
+    struct fh_value_data *first_keys = fh_iota(call, ACL_INT64, 1, &given->view.dims[1]);
+    first_keys->view.strides[0] = own->block_size;
+    fh_value is_used =
+        fh_map(call, FH_LT, ACL_INT64, first_keys,
+               lengths ? fh_slice(call, lengths, FH_COLUMN_AXIS, 1, 1) : fh_integer(call, keys));
+    struct fh_value_data *used =
+        fh_derive(call, fh_map(call, FH_SELECT, ACL_INT32, is_used, table, fh_integer(call, 0)));
+    used->name = given->name;
+    /* The gather is only for its check of the indices against the number of blocks. */
+    fh_value blocks =
+        fh_broadcast(call, fh_in_memory(call, fh_integer(call, 0)), 1, own->values.key->view.dims);
+    fh_materialise(call, fh_take_along(call, blocks, 0, fh_as_vector(call, used)));
+    return fh_slice(call, used, FH_COLUMN_AXIS, 0, fh_divide_up(keys, own->block_size));
+}
+
+static void store_outputs(struct fh_call *call, struct inference *own, int64_t keys)
+{
+    struct fh_attention_values *values = &own->values;
+    int64_t rows = own->out->view.dims[FH_ROW_AXIS];
+    struct fh_attention attention = {(float)own->scale, .bias_scale = 1, .keep_probability = 1};
+    fh_set_band(&attention, own->sparsity, values->mask, rows, keys);
+    values->lengths = find_lengths(call, own, rows, keys);
+    values->bias = values->bias ? fh_slice(call, values->bias, FH_COLUMN_AXIS, 0, keys) : NULL;
+    values->mask = values->mask ? fh_slice(call, values->mask, FH_COLUMN_AXIS, 0, keys) : NULL;
+    if (values->block_table) {
+        values->block_table = checked_table(call, own, keys);
+    } else {
+        values->key = fh_slice(call, values->key, FH_ROW_AXIS, 0, keys);
+        values->value = fh_slice(call, values->value, FH_ROW_AXIS, 0, keys);
+    }
+    if (own->logsumexp) {
+        values->row_max =
+            fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, own->logsumexp->view.dims);
+        values->sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, own->logsumexp->view.dims);
+    }
+    fh_store_attention(call, own->out, *values, attention);
+    if (own->logsumexp)
+        fh_store(call, own->logsumexp,
+                 fh_map(call, FH_ADD, ACL_FLOAT, values->row_max,
+                        fh_map(call, FH_LOG, ACL_FLOAT, values->sum)));
 }
 
 static int infer(struct fh_call *call, const struct fh_heads *heads, struct inference own)
 {
     struct fh_attention_values *values = &own.values;
+    if (values->block_table && values->block_table->view.count == 0)
+        values->block_table = NULL;
     FH_TRY(fh_split_inputs(call, heads, values));
     FH_TRY(fh_split_output(call, heads, values, &own.out));
-    int64_t keys = values->key->view.dims[FH_ROW_AXIS], batch = own.out->view.dims[FH_BATCH_AXIS];
-    /* A single row sees every key that its mask allows, whatever the tokens say. */
-    if (own.out->view.dims[FH_ROW_AXIS] == 1 && own.sparsity.mode >= 0 && own.sparsity.mode <= 1)
+    int64_t batch = own.out->view.dims[FH_BATCH_AXIS], rows = own.out->view.dims[FH_ROW_AXIS];
+    int64_t capacity = values->key->view.dims[FH_ROW_AXIS];
+    if (values->block_table)
+        FH_TRY(check_paging(call, &own, &capacity));
+    FH_TRY(check_lengths(own.rows, batch, rows));
+    FH_TRY(check_lengths(own.keys, batch, capacity));
+    int64_t longest = own.keys.size == 0 ? capacity : 0;
+    for (int64_t i = 0; i < fh_min(own.keys.size, batch); i++)
+        longest = fh_max(longest, own.keys.integers[i]);
+    /* With a single query row, preTokens and nextTokens do not apply. */
+    if (rows == 1 && own.sparsity.mode == 0)
         own.sparsity.mode = 1;
+    int64_t covered = values->block_table ? longest : capacity; /* by the bias and the mask */
     FH_TRY(fh_check_dtype(call, values->bias, FH_FLT));
-    FH_TRY(fh_split_scores(call, values->query, keys, &values->bias));
-    FH_TRY(fh_check_mask(call, own.sparsity, values->query, keys, &values->mask));
-    FH_TRY(check_lengths(own.rows, values->query));
-    FH_TRY(check_lengths(own.keys, values->key));
+    FH_TRY(fh_split_scores(call, values->query, covered, &values->bias));
+    FH_TRY(fh_check_mask(call, own.sparsity, values->query, covered, &values->mask));
     if (own.logsumexp)
         FH_TRY(fh_split_statistic(call, values->query, 1, &own.logsumexp));
-    if (own.rows.size > 0)
-        fh_store(call, own.out, fh_integer(call, 0));
-    if (own.rows.size > 0 && own.logsumexp)
-        fh_store(call, own.logsumexp, fh_double(call, -INFINITY));
-    int64_t together = own.rows.size > 1 || own.keys.size > 1 ? 1 : batch;
-    for (int64_t member = 0; member < batch && call->status == 0; member += together)
-        attend_members(call, &own, (struct fh_range){member, member + together});
+    if (own.out->view.count > 0)
+        store_outputs(call, &own, longest);
     return 0;
 }
 
@@ -122,8 +186,8 @@ FH_OPERATOR(aclnnFusedInferAttentionScoreV2,
             FH_CONST_OUT(attentionOut), FH_OPTIONAL_CONST_OUT(softmaxLse))
 {
     /* These only describe tensors that are refused. */
-    (void)actualSharedPrefixLenOptional, (void)blockSize, (void)antiquantMode,
-        (void)keyAntiquantMode, (void)valueAntiquantMode;
+    (void)actualSharedPrefixLenOptional, (void)antiquantMode, (void)keyAntiquantMode,
+        (void)valueAntiquantMode;
     struct fh_heads heads;
     FH_TRY(fh_check_absent(FH_VALUES(deqScale1Optional, quantScale1Optional, deqScale2Optional,
                                      quantScale2Optional, quantOffset2Optional,
@@ -131,10 +195,9 @@ FH_OPERATOR(aclnnFusedInferAttentionScoreV2,
                                      keyAntiquantScaleOptional, keyAntiquantOffsetOptional,
                                      valueAntiquantScaleOptional, valueAntiquantOffsetOptional),
                            "quantised attention"));
-    FH_TRY(fh_check_absent(FH_VALUES(blockTableOptional, queryPaddingSizeOptional,
-                                     kvPaddingSizeOptional, keySharedPrefixOptional,
-                                     valueSharedPrefixOptional),
-                           "paged, padded or shared keys"));
+    FH_TRY(fh_check_absent(FH_VALUES(queryPaddingSizeOptional, kvPaddingSizeOptional,
+                                     keySharedPrefixOptional, valueSharedPrefixOptional),
+                           "padded or shared keys"));
     FH_TRY(check_one_tensor(key));
     FH_TRY(check_one_tensor(value));
     FH_TRY(fh_check_choice("innerPrecise", innerPrecise, 0, 3, "0 to 3"));
@@ -143,13 +206,14 @@ FH_OPERATOR(aclnnFusedInferAttentionScoreV2,
         FH_TRY(fh_aclnn_require(softmaxLse, "softmaxLse"));
     return infer(call, &heads,
                  (struct inference){{query, key.items[0], value.items[0], pseShiftOptional,
-                                     .mask = attenMaskOptional},
+                                     attenMaskOptional, .block_table = blockTableOptional},
                                     actualSeqLengthsOptional,
                                     actualSeqLengthsKvOptional,
                                     scaleValue,
                                     {sparseMode, preTokens, nextTokens},
                                     attentionOut,
-                                    softmaxLseFlag ? softmaxLse : NULL});
+                                    softmaxLseFlag ? softmaxLse : NULL,
+                                    blockSize});
 }
 
 FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", FH_F16 | FH_BF16),
@@ -179,7 +243,7 @@ FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", F
                            .out = attentionOut});
 }
 
-/* Its lengths are those of the keys. */
+/* One decoding step. Here actualSeqLengthsOptional gives the lengths of the keys. */
 FH_OPERATOR(aclnnIncreFlashAttentionV4, ("aclnn_incre_flash_attention_v4.h", FH_F16 | FH_BF16),
             FH_IN(query), FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
             FH_OPTIONAL_IN(attenMaskOptional), FH_OPTIONAL_INTEGERS(actualSeqLengthsOptional),
@@ -192,23 +256,23 @@ FH_OPERATOR(aclnnIncreFlashAttentionV4, ("aclnn_incre_flash_attention_v4.h", FH_
             FH_PLAIN(int64_t, numKeyValueHeads), FH_PLAIN(int64_t, blockSize),
             FH_PLAIN(int64_t, innerPrecise), FH_CONST_OUT(attentionOut))
 {
-    (void)blockSize; /* of a block table, which is refused */
+
     struct fh_heads heads;
     FH_TRY(fh_check_absent(FH_VALUES(deqScale1Optional, quantScale1Optional, deqScale2Optional,
                                      quantScale2Optional, quantOffset2Optional,
                                      antiquantScaleOptional, antiquantOffsetOptional),
                            "quantised attention"));
-    FH_TRY(fh_check_absent(FH_VALUES(blockTableOptional, kvPaddingSizeOptional),
-                           "paged or padded keys"));
+    FH_TRY(fh_check_absent(FH_VALUES(kvPaddingSizeOptional), "padded keys"));
     FH_TRY(check_one_tensor(key));
     FH_TRY(check_one_tensor(value));
     FH_TRY(fh_check_choice("innerPrecise", innerPrecise, 0, 1, "0 or 1"));
     FH_TRY(fh_find_heads(inputLayout, LAYOUTS, "numHeads", numHeads, numKeyValueHeads, &heads));
     return infer(call, &heads,
                  (struct inference){{query, key.items[0], value.items[0], pseShiftOptional,
-                                     .mask = attenMaskOptional},
+                                     attenMaskOptional, .block_table = blockTableOptional},
                                     .keys = actualSeqLengthsOptional,
                                     scaleValue,
                                     {.mode = 1},
-                                    .out = attentionOut});
+                                    attentionOut,
+                                    .block_size = blockSize});
 }

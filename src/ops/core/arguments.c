@@ -140,7 +140,13 @@ static struct fh_list read_list(struct fh_call *call, const char *name, const vo
                                 unsigned use)
 {
     const struct fh_array *list =
-        find_array(call, name, handle, use ? &fh_tensor_lists : &fh_scalar_lists);
+        handle || !(use & FH_OPTIONAL)
+            ? find_array(call, name, handle, use ? &fh_tensor_lists : &fh_scalar_lists)
+            : NULL;
+    if ((use & FH_OPTIONAL) && (!list || list->size == 0)) {
+        add_tensor(call, name, NULL, use, false);
+        return (struct fh_list){name, 0, NULL};
+    }
     if (list && (list->size == 0 || list->size > MOST_MEMBERS))
         fh_succeeds(call, FH_REFUSE("%s has %" PRIu64 " %s; it must have 1 to %d", name, list->size,
                                     use ? "tensors" : "scalars", MOST_MEMBERS));

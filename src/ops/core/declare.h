@@ -23,8 +23,8 @@
 #include "ops/core/scalars.h"
 
 /* The parameters: (name, type in the prototype, type in the body, how it is read). An optional one
- * that is absent is NULL, or an array with no name. Some pages print an output as const, and an
- * input as not. */
+ * that is absent is NULL, an empty list, or an array with no name. Some pages print an output as
+ * const, and an input as not. */
 // clang-format off
 #define FH_TENSOR(name, type, use) (name, type, fh_value, fh_read_tensor(&call, #name, name, use))
 #define FH_IN(name) FH_TENSOR(name, const aclTensor *, FH_READ)
@@ -43,6 +43,7 @@
 #define FH_LIST_IN(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ))
 #define FH_LIST_OUT(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_WRITE))
 #define FH_LIST_INOUT(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ | FH_WRITE))
+#define FH_OPTIONAL_LIST(name, use) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, (use) | FH_OPTIONAL))
 #define FH_SCALARS(name) (name, const aclScalarList *, struct fh_list, fh_read_scalars(&call, #name, name))
 
 #define FH_ARRAY(name, type, pool, use) (name, const type *, struct fh_items, fh_read_items(&call, #name, name, &(pool), use))

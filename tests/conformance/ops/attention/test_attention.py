@@ -115,13 +115,32 @@ def fused_arguments(own, layout, out, logsumexp=None, rows=None, keys=None):
     return [*tensors, *options, 0, 0, 0, logsumexp is not None, 0, 0, out, logsumexp]
 
 
+def paged(rng, name, arguments, own, keys):
+    """The same call, with the keys scattered over the blocks of a cache that is otherwise NaN."""
+    size, (batch, _, length, _) = rng.choice([16, 48, 128]), own.key.shape
+    keys, width, layout = keys or [length], -(-length // size), rng.choice(["BSH", "BNSD"])
+    table = torch.randperm(batch * width + 1, generator=rng.generator)[1:].view(batch, width)
+    is_used = torch.arange(width * size) < torch.tensor(keys).expand(batch)[:, None]
+    given = dict(zip(TABLE[name]["parameters"], arguments, strict=True))
+    for parameter, x in ("key", own.key), ("value", own.value):
+        x = torch.nn.functional.pad(x, (0, 0, 0, width * size - length))
+        x = x.where(is_used[:, None, :, None], torch.nan)
+        cache = x.new_full((batch * width + 1, x.shape[1], size, x.shape[3]), torch.nan)
+        cache[table] = x.unflatten(2, (width, size)).transpose(1, 2)
+        given[parameter] = (arranged(cache, layout),)
+    given["actualSeqLengthsKvOptional" if name == FUSED else "actualSeqLengthsOptional"] = keys
+    given["blockTableOptional"] = table.where(is_used[:, ::size], -1).int()
+    return list((given | {"blockSize": size}).values())
+
+
 @case(FUSED, draws=20, optional=["softmaxLse"])
 def fused(rng, dtype):
     own, layout = Problem.draw(rng, dtype), rng.choice(LAYOUTS)
     rows, keys = draw_lengths(rng, own.query), draw_lengths(rng, own.key)
     expected = own.inferred(layout, rows, keys)[: rng.randint(1, 2)]
     outs = [Out.like(each) for each, _ in expected]
-    return fused_arguments(own, layout, *outs, rows=rows, keys=keys), expected
+    arguments = fused_arguments(own, layout, *outs, rows=rows, keys=keys)
+    return paged(rng, FUSED, arguments, own, keys) if rng.random() < 0.4 else arguments, expected
 
 
 @case("PromptFlashAttentionV3", draws=4)
@@ -134,14 +153,17 @@ def prompt(rng, dtype):
     return [*tensors, *options, Out.like(expected[0])], [expected]
 
 
-@case("IncreFlashAttentionV4", draws=4)
+@case("IncreFlashAttentionV4", draws=6)
 def incremental(rng, dtype):
     own, layout = Problem.draw(rng, dtype, rows=1, modes=[1]), rng.choice(LAYOUTS)
     keys, (query, key, value) = draw_lengths(rng, own.key), own.inputs(layout)
     expected = own.inferred(layout, keys=keys)[0]
     tensors = [query, (key,), (value,), own.bias, own.mask, keys, *[None] * 9]
     options = [own.heads, own.scale, layout, own.key.shape[1], 0, 1]
-    return [*tensors, *options, Out.like(expected[0])], [expected]
+    arguments = [*tensors, *options, Out.like(expected[0])]
+    if rng.random() < 0.4:
+        arguments = paged(rng, "IncreFlashAttentionV4", arguments, own, keys)
+    return arguments, [expected]
 
 
 class Training:
@@ -214,6 +236,34 @@ def test_a_row_is_the_same_alone(every_configuration):
         one = Problem(own.query[:, :, row, None], own.key, own.value, own.bias[:, :, row, None])
         one.scale = own.scale
         assert torch.equal(attend(rng, one), whole[:, :, row, None])
+
+
+@pytest.mark.each_instruction_set
+def test_a_sequence_is_the_same_alone_in_a_batch_and_paged(every_configuration):
+    rng, rows, keys = Rng(), [30, 1, 0, 17], [150, 64, 9, 0]
+    query, key = rng.values((4, 4, 30, 24), F16, 1), rng.values((4, 2, 150, 24), F16, 1)
+    own = Problem(query, key, rng.values(key.shape, F16), mask=TRIANGLE, mode=3)
+    arguments = fused_arguments(own, "BNSD", Out.like(query), rows=rows, keys=keys)
+    whole = call(rng, FUSED, *arguments)
+    for _ in range(4):
+        assert torch.equal(call(rng, FUSED, *paged(rng, FUSED, arguments, own, keys)), whole)
+    for i, (m, n) in enumerate(zip(rows, keys, strict=True)):
+        parts = query[i, None, :, :m], key[i, None, :, :n], own.value[i, None, :, :n]
+        alone = attend(rng, Problem(*parts, mask=TRIANGLE, mode=3))
+        assert torch.equal(alone, whole[i, None, :, :m]) and not whole[i, :, m:].any()
+
+
+@pytest.mark.parametrize("block", [-1, 3])
+def test_a_bad_block_number_changes_nothing(every_configuration, block):
+    query, cache = torch.ones(2, 1, 1, 8).half(), torch.ones(3, 1, 16, 8).half()
+    arguments = fused_arguments(
+        Problem(query, cache, cache), "BNSD", Out.like(query), keys=[16, 17]
+    )
+    arguments[14], arguments[32] = torch.tensor([[0, 99], [2, block]]).int(), 16
+    made = Call(Rng(), FUSED, *arguments)
+    with refused(507035, f"blockTableOptional[3] is {block}, outside [0, 3)"):
+        made.run()
+    made.assert_unchanged()
 
 
 def workspace_of(name, arguments):
@@ -302,7 +352,12 @@ X = torch.ones(2, 4, 3, 8).half()
         ({3: torch.ones(3, 2).half()}, "does not cover the scores, [2, 4, 3, 3]"),
         ({4: X}, "attenMaskOptional has dtype"),
         ({6: [1, 4]}, "actualSeqLengthsKvOptional is [1, 4]"),
-        ({14: torch.ones(2, 2).int()}, "blockTableOptional is given"),
+        ({14: torch.ones(2, 2).int()}, "needs the actual lengths of the keys"),
+        ({14: torch.ones(3, 2).int()}, "blockTableOptional has shape [3, 2]; it must have [2, 2]"),
+        ({14: torch.ones(2, 2).long()}, "blockTableOptional has dtype ACL_INT64"),
+        ({14: torch.ones(2, 2).int(), 6: [1], 32: 3}, "blockSize is 3, and key[0] has 2 blocks"),
+        ({14: torch.ones(2, 2).int(), 6: [1], 32: 16}, "blockSize is 16"),
+        ({15: torch.ones(1).long()}, "queryPaddingSizeOptional is given"),
         ({30: 2}, "needs attenMaskOptional"),
         ({30: 9}, "sparseMode is 9"),
     ],
