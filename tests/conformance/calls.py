@@ -180,10 +180,14 @@ class Rng(random.Random):
             reach += strides[axis] * max(shape[axis] - 1, 0)
         return Layout(tuple(shape), tuple(strides), self.randrange(20))
 
+    def any_shape(self, most=6000, least_size=0):
+        """Every rank is equally likely, where `shape` favours the low ones."""
+        rank = self.randint(0, 8)
+        return self.shape(rank, rank, most, least_size)
+
     def any_layout(self, shape=None, may_repeat=False):
         """Drawn from a wider range than `layout`, for the tests of the kernels' strided loops."""
-        shape = self.shape(most=6000, least_size=0) if shape is None else shape
-        return self.layout(shape, 24, may_repeat)
+        return self.layout(self.any_shape() if shape is None else shape, 24, may_repeat)
 
     def any_values(self, count, dtype, any_bits=True):
         """Integers of the whole range. With `any_bits`, a quarter of the floats are random bits."""

@@ -48,7 +48,7 @@ test_random_cases = random_cases(__name__)
 @pytest.mark.parametrize("dtype", FULL, ids=str)
 def test_random_layouts(dtype):
     rng = Rng(dtype)
-    for misalignment in [*range(64), *[0] * 16]:
+    for misalignment in [*range(64), *[0] * 56]:
         check_fill(rng, rng.any_layout(may_repeat=True), dtype, misalignment)
 
 

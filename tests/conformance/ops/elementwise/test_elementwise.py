@@ -188,7 +188,7 @@ def test_any_layouts():
 
 
 def check_any_layouts(rng):
-    shape = rng.shape(most=6000, least_size=0)
+    shape = rng.any_shape()
     dtypes = [rng.choice([d for d in FULL if not d.is_complex]) for _ in range(2)]
     inputs = [
         rng.values(rng.part_of(shape), torch.bool),
@@ -245,7 +245,7 @@ def test_every_length_in_place():
 def test_inputs_that_the_output_overlaps():
     rng = Rng()
     for _ in range(80):
-        out = rng.any_layout(rng.shape(most=500))
+        out = rng.any_layout(rng.any_shape(500, 1))
         inputs = [
             rng.any_layout(rng.part_of(out.shape), may_repeat=True),
             rng.choice([rng.any_layout(out.shape), out]),

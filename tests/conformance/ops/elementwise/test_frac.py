@@ -51,7 +51,7 @@ test_random_cases = random_cases(__name__)
 @pytest.mark.parametrize("dtype", FLOATS + INTEGERS, ids=str)
 def test_random_layouts(dtype):
     rng = Rng(dtype)
-    for misalignment in [*range(64), *[0] * 16]:
+    for misalignment in [*range(64), *[0] * 56]:
         read = rng.any_layout(may_repeat=True)
         written = rng.any_layout(read.shape)
         other = rng.choice([0, misalignment, rng.randrange(64)])
@@ -62,7 +62,7 @@ def test_random_layouts(dtype):
 @pytest.mark.parametrize("dtype", [*FLOATS, torch.int8], ids=str)
 def test_overlap_reads_the_input_first(dtype):
     rng = Rng(dtype)
-    for _ in range(80):
+    for _ in range(120):
         out = rng.any_layout()
         pair = out if rng.random() < 0.15 else rng.any_layout(out.shape, may_repeat=True), out
         buffer = rng.buffer(max(pair, key=lambda layout: layout.end), dtype)

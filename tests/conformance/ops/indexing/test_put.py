@@ -81,7 +81,7 @@ PATTERNS = ["uniform", "sorted", "sorted-with-negatives", "skewed", "equal", "ru
 def test_random_layouts(dtype, accumulate):
     rng = Rng(dtype, accumulate)
     for _ in range(60):
-        target, shape = rng.any_layout(rng.shape(most=6000)), rng.shape(least_size=0)
+        target, shape = rng.any_layout(rng.any_shape(least_size=1)), rng.any_shape(3000)
         shapes = shape, rng.sample(shape, len(shape))
         views = [target, *(rng.any_layout(each, may_repeat=True) for each in shapes)]
         index_dtype, pattern = rng.choice(INDEX_DTYPES), rng.choice(PATTERNS[:-1])
@@ -112,8 +112,8 @@ def test_large_layouts(accumulate, name):
 @pytest.mark.parametrize("dtype", [torch.int32, torch.int64], ids=str)
 def test_overlap_reads_index_and_source_first(dtype):
     rng = Rng(dtype)
-    for accumulate in [False, True] * 40:
-        target, shape = rng.any_layout(rng.shape(most=500)), rng.shape(most=500, least_size=0)
+    for accumulate in [False, True] * 60:
+        target, shape = rng.any_layout(rng.any_shape(500, 1)), rng.any_shape(500)
         views = [target, *(rng.any_layout(shape, may_repeat=True) for _ in range(2))]
         size = max(view.end for view in views) + 1
         buffer = Buffer(draw_indices(rng, "uniform", size, target.count).to(dtype))
