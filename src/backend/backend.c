@@ -6,7 +6,7 @@
 
 int fh_try_thread(void *(*body)(void *), void *data)
 {
-    /* The program's signals belong on its own threads. A fault can only go where it happens. */
+    /* The new thread blocks the program's signals, except faults, which go where they happen. */
     sigset_t blocked, saved;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);

@@ -1,7 +1,8 @@
-/* What the runtime asks of a back end. Everything here has been validated already.
- *
- * Any thread may call any slot. A slot that fails leaves a message and returns an aclError.
- * `device` is the back end's own number, before ASCEND_RT_VISIBLE_DEVICES renumbers it. */
+/*
+ * The table of functions that a back end gives the runtime. All arguments have been validated, and
+ * any thread may call any function. One that fails leaves a message and returns an aclError.
+ * `device` is the back end's own number, before ASCEND_RT_VISIBLE_DEVICES renumbers it.
+ */
 #pragma once
 
 #include "base/deadline.h"
@@ -15,19 +16,22 @@ enum { FH_BACKEND_VERSION = 6 };
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
 
-/* A queue is full at this many steps, or earlier if they are long. One that waits for a callback or
- * a collective may depend on the very thread that fills it. So each time that it has been blocked
- * for FH_BLOCKED_TIME it takes as much again, and a program slows down where it would deadlock. */
+/*
+ * Back-pressure. A queue is full at this many steps, or earlier if they are long, and a launch then
+ * waits. A queue that waits for a callback or a collective may depend on the very thread that fills
+ * it. So its limit grows by as much again after each FH_BLOCKED_TIME, and such a program slows down
+ * instead of deadlocking.
+ */
 enum { FH_QUEUE_STEPS = 1024 };
 #define FH_BLOCKED_TIME (125 * FH_MILLISECOND)
 
 enum fh_memory_kind { FH_MEMORY_DEVICE, FH_MEMORY_PINNED };
 
-/* An in-order queue of work, and a point in one. Each back end defines them. */
+/* An in-order queue of work, and an event recorded in one. Each back end defines them. */
 struct fh_queue;
 struct fh_backend_event;
 
-/* How a queue talks to its owner, which outlives all work in the queue. */
+/* The callbacks from a queue to its stream, which outlives all work in the queue. */
 struct fh_queue_owner {
     void *owner;
     /* Called in launch order, at the latest before a wait that covers the launch returns. */
@@ -77,7 +81,7 @@ struct fh_backend {
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_step *step);
 
-    /* In phase one: whether it runs a coarse step itself, and needs no decomposition. */
+    /* Asked in phase one about a coarse step. If false, the step is decomposed. */
     bool (*takes_whole)(const struct fh_step *step);
     /* In phase one. Refuses a step that it cannot run, and may ask for scratch memory. */
     int (*prepare)(const struct fh_step *step, int64_t *scratch_bytes);
@@ -91,8 +95,9 @@ struct fh_backend {
 
     /* The submits copy what they need, and do not wait for earlier work. */
 
-    /* The steps of one launch, at least one, with no other work between them. A fault drops the
-     * later ones. `launch` is 0 if none can fault, and else no other launch in the queue has it. */
+    /* Queues the steps of one launch, at least one, with no other work between them. A fault
+     * drops the later ones. `launch` numbers the launch within its queue, or is 0 if no step can
+     * fault. */
     int (*submit_steps)(struct fh_queue *queue, const struct fh_step *steps, int count,
                         uint64_t launch);
     int (*submit_wait)(struct fh_queue *queue, struct fh_backend_event *event);
@@ -112,6 +117,6 @@ struct fh_backend {
 
 /* Starts a detached thread for a queue. */
 FH_SHARED int fh_start_thread(void *(*body)(void *), void *data);
-/* Its two halves: one gives 0 or an errno, and the other makes a failure of that. */
+/* The two halves of fh_start_thread: one gives 0 or an errno, and the other reports an errno. */
 int fh_try_thread(void *(*body)(void *), void *data);
 int fh_report_thread(int error);

@@ -1,4 +1,4 @@
-/* Keys: unsigned numbers in the order that a sort gives to the elements of any real dtype. */
+/* Sort keys: elements of any real dtype as unsigned numbers that compare in the sort's order. */
 #pragma once
 
 #include "plan/step.h"
@@ -9,10 +9,10 @@ struct fh_sort_item {
 };
 
 struct fh_key_rule {
-    uint64_t sign;     /* the bit, or 0 */
-    uint64_t infinity; /* its bits, or 0 for an integer */
-    uint64_t greatest; /* of the keys */
-    uint64_t reversal; /* that again to descend, or 0 */
+    uint64_t sign;     /* the sign bit, or 0 */
+    uint64_t infinity; /* the bits of infinity, or 0 for an integer */
+    uint64_t greatest; /* the largest key */
+    uint64_t reversal; /* XORed into a key: `greatest` to descend, or 0 */
 };
 
 static inline struct fh_key_rule fh_key_rule_of(const struct fh_step *step)

@@ -19,7 +19,7 @@ struct fh_chip {
 /* Reads FOOTHILL_SOC. */
 FH_SHARED int fh_choose_chip(const struct fh_chip **chip);
 
-/* What a chip has of a list for Atlas A2. */
+/* The dtypes that a chip supports, out of an operator's list for Atlas A2. */
 static inline fh_dtype_set fh_dtypes_on(const struct fh_chip *chip, fh_dtype_set listed)
 {
     return chip->family & (FH_ATLAS_A2 | FH_ATLAS_A3) ? listed : listed & ~FH_BF16;

@@ -12,8 +12,10 @@
 #define FH_TEMPLATE static inline __attribute__((always_inline))
 #endif
 
-/* A small call takes about a hundred nanoseconds. Its main functions take in all that they call,
- * except what is marked as being off that path. */
+/*
+ * A small call takes about a hundred nanoseconds. Its main functions inline all that they call,
+ * except functions that are marked as cold.
+ */
 #define FH_HOT_PATH __attribute__((flatten))
 #define FH_OFF_PATH __attribute__((noinline))
 

@@ -29,7 +29,7 @@ typedef uint64_t fh_dtype_set;
 #define FH_CPLX (FH_C64 | FH_DTYPE(ACL_COMPLEX128))
 #define FH_INEXACT (FH_FLT | FH_F64 | FH_CPLX)
 #define FH_REAL_OR_BOOL (FH_FLT | FH_F64 | FH_INT | FH_BOOL)
-/* The twelve that PyTorch computes in. */
+/* The twelve dtypes that PyTorch computes in. */
 #define FH_COMMON (FH_REAL_OR_BOOL | FH_CPLX)
 #define FH_ALL (FH_COMMON | FH_WIDE_UINT)
 

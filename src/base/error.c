@@ -42,7 +42,7 @@ void fh_refuse_forked_children(void)
     pthread_once(&once, watch_forks);
 }
 
-/* The oldest messages fall off the end, whole. */
+/* When the log is full, the oldest messages are dropped whole. */
 static void prepend_to_log(const char *message)
 {
     size_t length = strlen(message);

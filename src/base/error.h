@@ -50,7 +50,7 @@ static inline int fh_out_of_memory(const char *what)
     return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "there is no host memory left for %s", what);
 }
 
-/* If this thread's latest message has these words. */
+/* Drops this thread's latest message if it contains these words. */
 FH_SHARED void fh_drop_latest_message_with(const char *words);
 
 /* Both clear what they return. */
@@ -59,6 +59,6 @@ int fh_take_last_error(void);
 
 int fh_last_error(void);
 
-/* Of this thread. The message ends at a newline. */
+/* This thread's current call and latest message. The message ends at a newline. */
 FH_SHARED const char *fh_current_call(void);
 FH_SHARED const char *fh_latest_message(void);

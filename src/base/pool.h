@@ -43,7 +43,7 @@ struct fh_slot {
     struct fh_pool *pool;
     struct fh_slot *next_free, *next_batch;
     uint32_t index;
-    uint32_t batch_size; /* of the list that a free slot starts */
+    uint32_t batch_size; /* the length of the free list that starts here */
     alignas(max_align_t) char object[];
 };
 
@@ -120,7 +120,7 @@ static inline void *fh_pool_find(struct fh_pool *pool, const void *handle)
 }
 FH_SHARED void *fh_pool_acquire(struct fh_pool *pool, const void *handle);
 
-/* For a pool whose objects are never acquired: gives one to this thread alone, or NULL. */
+/* Takes an object for this thread alone, or gives NULL. For pools that never use `acquire`. */
 FH_SHARED void *fh_pool_claim(struct fh_pool *pool, const void *handle);
 FH_SHARED void fh_end_claim(void *object, bool retires);
 

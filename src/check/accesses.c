@@ -7,8 +7,10 @@
 #include "check/pinned.h"
 #include "check/sites.h"
 
-/* Past either, a stream's oldest accesses count as covered. That can hide a mistake, but keeps the
- * memory flat in a program that never waits. */
+/*
+ * Past either limit, a stream's oldest accesses are forgotten. That can hide a mistake, but keeps
+ * the memory flat in a program that never waits.
+ */
 static const int64_t MOST_ACCESSES = 16384, MOST_EXTRA_BYTES = 1024 * FH_MIB;
 
 static struct fh_span *kept;

@@ -7,7 +7,7 @@
 
 #include "check/handles.h"
 
-/* Freed blocks are kept up to these limits, and the latest whatever its size. */
+/* The quarantine of freed blocks stays within these limits, but always has the latest. */
 static const int64_t MOST_FREED_BLOCKS = 4096, MOST_FREED_BYTES = 1024 * FH_MIB;
 
 pthread_mutex_t fh_check_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,4 +1,4 @@
-/* The program's allocations, live and lately freed. */
+/* The program's allocations: live ones, and freed ones in a quarantine, as in AddressSanitizer. */
 #pragma once
 
 #include <sys/queue.h>
@@ -24,15 +24,15 @@ struct fh_block {
     void *held;
 };
 
-/* Adds a copy. False if memory is short. */
+/* Adds a copy of `given`. False if memory is short. */
 bool fh_add_block(const struct fh_block *given);
-/* For one that no kept access uses. */
+/* For a block that no kept access uses. */
 void fh_remove_block(struct fh_block *block);
 struct fh_block *fh_block_at(const void *address);
 
-/* Keeps a freed block for a while, so that a later use of it is recognised. */
+/* Puts a freed block in the quarantine, so that a later use of it is recognised. */
 void fh_keep_freed(struct fh_block *block);
-/* Releases all that are kept. False if there was none. */
+/* Empties the quarantine. False if it was empty. */
 bool fh_release_freed(void);
 
 /* "bytes 0 to 15 of 64 at 0x1000" */

@@ -11,7 +11,9 @@
 
 bool fh_is_checking;
 
-/* The one that has used the runtime. Its forked children have nothing of their own to report. */
+/*
+ * The process that has used the runtime. Its forked children have nothing of their own to report.
+ */
 static pid_t reporting_process;
 
 static void on_dead_handle(const void *handle)

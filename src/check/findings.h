@@ -67,7 +67,7 @@ void fh_count_failure(int code);
 
 struct fh_site;
 
-/* A stack, under a heading such as "allocated by". Lists of these end with an empty one. */
+/* A stack trace, under a heading such as "allocated by". A list of these ends with an empty one. */
 struct fh_witness {
     const char *role;
     const struct fh_site *site;

@@ -30,7 +30,7 @@ static bool find_from(const struct fh_view *view, const char *data, int axis,
     return false;
 }
 
-/* The first of the tensors with this access that has such an element. */
+/* The first tensor with this access that holds a NaN or an infinity. */
 static const struct fh_argument *find(const struct fh_checked_stream *stream,
                                       const struct fh_plan *plan, unsigned access,
                                       struct sighting *found)

@@ -6,6 +6,9 @@
 
 extern bool fh_seeks_non_finite;
 
-/* Around a launch. Each waits for the stream, and the first is false if it must not. */
+/*
+ * Called before and after a launch. Each waits for the stream. The first is false if it may not
+ * wait.
+ */
 bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_plan *plan);
 void fh_check_outputs_finite(struct fh_checked_stream *stream, const struct fh_plan *plan);

@@ -12,7 +12,7 @@
 #include "check/findings.h"
 #include "check/sites.h"
 
-/* Each splits a mapping, of which a process may have only so many. */
+/* Each guard splits a mapping, and a process may have only so many mappings. */
 enum { MOST_GUARDS = 256 };
 
 struct guard {

@@ -10,7 +10,7 @@ struct fh_life {
     const struct fh_site *began, *ended; /* NULL where unknown */
 };
 
-/* `missed` is told of each that a program uses though it is dead. */
+/* `missed` is called for each dead handle that a program uses. */
 void fh_watch_handles(void (*missed)(const void *handle));
 struct fh_life fh_life_of_handle(const void *handle);
 void fh_report_leaked_handles(void);

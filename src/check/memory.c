@@ -19,7 +19,7 @@ int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int 
     return is_known ? 0 : fh_out_of_memory("the checker's record of an allocation");
 }
 
-/* Only the addresses are worth keeping. */
+/* A block in the quarantine needs only its addresses, so its pages go back to the system. */
 static void drop_pages(const struct fh_block *block)
 {
     int64_t page = sysconf(_SC_PAGESIZE);

@@ -3,7 +3,7 @@
 
 #include "backend/backend.h"
 
-/* After a failure the memory must be given up, since every use of it would be accused. */
+/* If this fails the caller must free the memory, since the checker would report every use of it. */
 int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device);
 /* The checker keeps the address from being used again, until it calls `release`. */
 void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), void *held);

@@ -8,7 +8,7 @@ bool fh_has_lost_order;
 static struct fh_checked_stream **streams;
 static int stream_count;
 
-/* One count for all streams, so that a slot's ticks go on rising when another stream takes it. */
+/* One clock for all streams, so that a slot's ticks go on rising when another stream reuses it. */
 static uint64_t now;
 
 struct fh_mark *fh_copy_mark(const struct fh_mark *mark)

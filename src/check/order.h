@@ -1,7 +1,8 @@
-/* Which work comes before which, by vector clocks over the streams.
- *
- * All host threads count as one, since the checker cannot see how they order each other. So a wait
- * covers work for the whole program, and the checker then forgets that work. */
+/*
+ * The happens-before order of queued work, by vector clocks over the streams. A mark is a copy of
+ * one. All host threads count as one, since the checker cannot see how they order each other. So a
+ * wait covers work for the whole program, and the checker then forgets that work.
+ */
 #pragma once
 
 #include <stdatomic.h>
@@ -41,7 +42,7 @@ struct fh_checked_stream *fh_add_checked_stream(const struct fh_backend *backend
 /* NULL past the last. */
 struct fh_checked_stream *fh_stream_in_slot(int slot);
 
-/* Once a mark could not be made, nothing counts as a race, and any wait covers all work. */
+/* Set if memory ran out for a mark. Then nothing counts as a race, and any wait covers all work. */
 extern bool fh_has_lost_order;
 
 /* A copy with room for every stream. `mark` may be NULL. */
@@ -49,7 +50,7 @@ struct fh_mark *fh_copy_mark(const struct fh_mark *mark);
 /* The stream's later work comes after the mark. */
 void fh_follow_mark(struct fh_checked_stream *stream, const struct fh_mark *mark);
 
-/* Gives the stream's next work its time. */
+/* Advances the stream's clock for its next work, and returns the tick. */
 uint64_t fh_tick(struct fh_checked_stream *stream);
 
 /* Whether what `stream` gets next comes after that tick of `earlier`. */

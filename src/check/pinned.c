@@ -15,7 +15,7 @@ static const struct fh_range EVERYWHERE = {0, INT64_MAX};
 struct fh_watch {
     struct fh_span span; /* first, so that a span leads to its watch */
     struct fh_queued_access *access;
-    char saved[]; /* what a source held, or what a target is owed */
+    char saved[]; /* a source's contents, or a target's under the poison */
 };
 
 static struct fh_span *sources, *targets;
@@ -96,7 +96,9 @@ static void save_all(struct fh_span *watches, struct fh_range range)
         save(part_of(watch, range));
 }
 
-/* A target may be the source of a later copy, and what the checker does to it is no mistake. */
+/*
+ * Changes a target. It may be the source of a later copy, whose watch must not blame the program.
+ */
 static void alter(struct fh_watch *target, void (*action)(struct part), struct fh_range within)
 {
     within = (struct fh_range){fh_max(within.begin, target->span.range.begin),

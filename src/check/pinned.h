@@ -1,5 +1,7 @@
-/* Watching the pinned side of an asynchronous copy until a wait covers it. A source must stay as it
- * is, and a target holds poison in place of its contents. */
+/*
+ * Watching the pinned side of an asynchronous copy until a wait covers it. A source must not
+ * change. A target is filled with poison, a NaN, so that an early read gives a visibly wrong value.
+ */
 #pragma once
 
 #include "check/queued_access.h"

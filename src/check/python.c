@@ -154,7 +154,7 @@ FH_OFF_PATH const struct fh_python_stack *fh_find_python_stack(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_python);
-    /* A thread that Python does not know may be one that it waits for. */
+    /* A thread that Python does not know must not take the GIL, whose holder may wait for it. */
     void *thread = has_python && python.is_running() ? python.this_thread() : NULL;
     const struct fh_python_stack *stack = NULL;
     if (thread) {

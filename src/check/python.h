@@ -3,11 +3,13 @@
 
 #include "base/compiler.h"
 
-/* Each is kept once, for good. */
+/* Stacks are interned, and never freed. */
 struct fh_python_stack;
 
-/* Finds this thread's, or NULL, and makes it that of the call under way. It takes the interpreter's
- * lock, so it is only for calls that clients make with none of their own held: not for allocating.
+/*
+ * Finds this thread's Python stack, or NULL, and attaches it to the call under way. It takes the
+ * GIL, so it is only for calls that clients make with no lock of their own held: not for
+ * allocating.
  */
 FH_SHARED const struct fh_python_stack *fh_find_python_stack(void);
 /* For a launch, whose first phase may have been on another thread. */

@@ -16,8 +16,8 @@ struct fh_queued_access {
     struct fh_block *block;
     struct fh_region region;
     struct fh_watch *watch; /* of the pinned side of a copy */
-    /* Only behind a callback or a collective: all that it comes after, and an address that it reads
-     * and that nothing has written, unless a callback yet does. */
+    /* These are set only behind a callback or a collective: the access's vector clock, and an
+     * address that it reads and that is unwritten, unless a callback writes it first. */
     struct fh_mark *clock;
     int64_t unwritten;
 };

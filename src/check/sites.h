@@ -1,4 +1,4 @@
-/* A site is a public call with its caller's stack. Each is kept once, for good. */
+/* A site is a public call with its caller's stack. Sites are interned, and never freed. */
 #pragma once
 
 #include <stdio.h>
@@ -8,7 +8,7 @@ struct fh_site;
 /* Before the first site. */
 void fh_find_unwinder(void);
 
-/* That of the call under way on this thread, or NULL for lack of memory. */
+/* The site of this thread's current call, or NULL for lack of memory. */
 const struct fh_site *fh_this_site(void);
 
 const char *fh_call_at(const struct fh_site *site);

@@ -1,5 +1,4 @@
-/* A set of ranges that may overlap, searchable by overlap: a treap that knows each subtree's reach.
- */
+/* An interval tree: ranges that may overlap, in a treap that keeps each subtree's furthest end. */
 #pragma once
 
 #include "base/integers.h"

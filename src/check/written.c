@@ -1,5 +1,7 @@
-/* A bit for each byte, in chunks that take no memory while they are untouched or full. If memory
- * is short, bytes count as written. */
+/*
+ * Shadow memory: a bit for each byte, in chunks that take no memory while they are untouched or
+ * full. If memory is short, bytes count as written.
+ */
 #include "check/written.h"
 
 #include <stdlib.h>
@@ -16,8 +18,10 @@ struct fh_chunk {
 static struct fh_chunk full;
 static uint64_t serial;
 
-/* Strided views that are wholly written, as they then stay. Going through one again would take
- * longer than an operator does. */
+/*
+ * A cache of strided views that are wholly written. Scanning one again would take longer than an
+ * operator does.
+ */
 static struct known_view {
     uint64_t serial;
     struct fh_view view;

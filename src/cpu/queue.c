@@ -25,11 +25,12 @@ static const int64_t LEAST_STEP_COST = CAPACITY / FH_QUEUE_STEPS;
 
 /* How long a task is left for a waiter to claim. */
 static const int64_t GRACE = 50 * FH_MICROSECOND;
-/* While tasks keep coming, the worker looks this often, so that submitters need not wake it. A
- * look takes a core from the thread pool, so looks grow rarer for as long as waiters do all the
- * work. */
+/*
+ * While tasks keep coming, the worker polls this often, so that submitters need not wake it. A poll
+ * takes a core from the thread pool, so it backs off for as long as waiters do all the work.
+ */
 static const int64_t SHORTEST_WATCH = 250 * FH_MICROSECOND, LONGEST_WATCH = 8 * FH_MILLISECOND;
-/* An idle worker ends, and takes its OpenMP thread pool with it. */
+/* An idle worker ends after this long, and takes its OpenMP thread pool with it. */
 static const int64_t WORKER_LIFE = 100 * FH_MILLISECOND;
 
 struct task {
@@ -121,7 +122,7 @@ struct backlog {
     uint64_t ticket;
 };
 
-/* This one takes the lock itself, so that nobody waits for it while the thread pool gathers. */
+/* This function takes the lock itself, so that nobody waits for it while the thread pool starts. */
 static void run_backlog(void *data)
 {
     const struct backlog *backlog = data;

@@ -4,9 +4,9 @@
 #include "plan/step.h"
 
 struct fh_cpu_step {
-    /* On the calling thread and, if the step is large, on the thread pool. A kind that can fault
-     * has the second, which is false after a fault and leaves its `call` and `launch` to the
-     * caller. */
+    /* Runs a step on the calling thread and, if it is large, on the thread pool. A kind that can
+     * fault has the second instead, which is false after a fault and leaves the fault's `call`
+     * and `launch` to the caller. */
     void (*run)(const struct fh_step *step);
     bool (*run_or_fault)(const struct fh_step *step, struct fh_fault *fault);
     /* In the units of fh_threads_for. */
@@ -19,7 +19,8 @@ struct fh_cpu_step {
     int64_t (*scratch_bytes)(const struct fh_step *step);
     /* Optional, for a coarse kind: false for a step that needs its decomposition. */
     bool (*takes)(const struct fh_step *step);
-    /* So it does not need the default floating-point state, which takes some cycles to read. */
+    /* Such a kind does not need the default floating-point state, which takes some cycles to
+     * set. */
     bool only_moves_bytes;
 };
 
@@ -33,7 +34,7 @@ struct fh_cpu_step {
 /* An element that is handled alone takes about as long as this many bytes of a vector loop. */
 enum { FH_INLINE_MATH_COST = 12, FH_STRIDED_COST = 16, FH_LIBRARY_COST = 32, FH_UPDATE_COST = 64 };
 
-/* It saturates, with room left to add a few. */
+/* count * each, saturating low enough that a few costs can still be added. */
 static inline int64_t fh_cost_of(int64_t count, int64_t each)
 {
     const int64_t most = INT64_MAX / 16;

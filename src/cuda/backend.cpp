@@ -15,7 +15,7 @@ namespace
 int (*get_context)(void **context);
 int (*set_context)(void *context);
 
-/* Those after which, by CUDA's manual, the process must be started again. */
+/* CUDA's sticky errors, after which the process must be started again. */
 bool spoils_the_context(cudaError_t error)
 {
     const cudaError_t sticky[] = {
@@ -141,7 +141,7 @@ int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
     return 0;
 }
 
-/* cudaFreeHost waits for every stream, so freed blocks are chained up until none has work. */
+/* cudaFreeHost waits for every stream, so freed blocks are kept in a list until all are idle. */
 void release_pinned(void *address)
 {
     static std::mutex lock;

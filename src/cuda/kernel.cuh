@@ -1,8 +1,9 @@
-/* What kernels are made of.
- *
- * A kernel is a struct of its arguments, with `void run(place) const`. One that needs barriers
- * has PHASES and a `shared` type instead, and `run(place, phase, shared &)`, with a barrier after
- * each phase. Only grid.cuh knows CUDA's launch syntax, so tests can put a loop in its stead. */
+/*
+ * What kernels are made of. A kernel is a struct of its arguments, with `void run(place) const`.
+ * One that needs barriers has PHASES and a `shared` type instead, and `run(place, phase, shared
+ * &)`, with a barrier after each phase. Only grid.cuh knows CUDA's launch syntax, so the tests can
+ * replace it with a loop on the CPU.
+ */
 #pragma once
 
 #include <type_traits>
@@ -20,7 +21,8 @@ struct place {
     int64_t block;
     int thread;
 
-    /* Of a thread's `count` items, which lie so that neighbouring threads take neighbours. */
+    /* One of a thread's `count` items. Neighbouring threads get neighbours, so accesses
+     * coalesce. */
     FH_DEVICE int64_t item(int which = 0, int count = 1) const
     {
         return (block * count + which) * THREADS + thread;
@@ -197,8 +199,11 @@ struct flat_view {
     }
 };
 
-/* What makes a kernel do nothing: a stop after an earlier fault, a fault in an earlier step of its
- * launch, or a bad index of its own step. Most kernels can meet none, and read no state. */
+/*
+ * The error predicate makes a kernel do nothing: after a stop on an earlier fault, a fault in an
+ * earlier step of its launch, or a bad index of its own step. Most kernels can meet none of these,
+ * and read no state.
+ */
 struct error_predicate {
     const stream_state *state;
     uint64_t launch;

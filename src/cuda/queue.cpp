@@ -29,7 +29,7 @@ struct fh_queue {
     fh_text late_message;
 };
 
-/* Work in a backlog shares the event, which may outlive the event. */
+/* Work in a backlog shares the CUDA event, which may so outlive this object. */
 struct fh_backend_event {
     fh_queue *queue;
     std::shared_ptr<std::remove_pointer_t<cudaEvent_t>> event;
@@ -51,7 +51,7 @@ int clear_state(const stream_context &context)
     return 0;
 }
 
-/* Goes on from where an earlier try failed. */
+/* Creates the stream and its memory, going on from where an earlier try failed. */
 int equip(stream_context &context)
 {
     if (!context.stream)
@@ -100,7 +100,7 @@ void read_errors(fh_queue *queue)
     }
 }
 
-/* CUDA's waits have no limit, so one with a limit asks again and again. */
+/* CUDA's waits have no time limit, so a wait with one polls. */
 template <class Query> int poll(fh_deadline deadline, Query query)
 {
     for (;; usleep(50)) {
@@ -250,7 +250,7 @@ int queue_wait(fh_queue *queue, fh_deadline deadline)
     });
     FH_TRY(status == FH_NOT_READY ? status : queue->calls.wait(calls, deadline));
     FH_TRY(status);
-    /* The runtime's own looks at a queue would swallow a failure. */
+    /* The runtime's own polls of a queue must not consume a failure. */
     if (deadline != FH_AT_ONCE)
         return report_late_failure(queue);
     read_errors(queue);

@@ -1,5 +1,7 @@
-/* Telling a run's headers, and pairing them with those of the peers. That agrees its moves, or ends
- * the world. All is called with the world's lock held. */
+/*
+ * Sending a run's headers, and matching them with those of the peers. A match lets its data move,
+ * and a mismatch fails the world. All is called with the world's lock held.
+ */
 #pragma once
 
 #include "hccl/moves.h"

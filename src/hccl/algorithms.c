@@ -28,8 +28,8 @@ static void move_parts(struct fh_run *run)
 {
     const struct fh_transfer *transfers = run->collective->transfers,
                              *own = &transfers[run->communicator->rank];
-    /* Either order lets the buffers overlap: a gather gives from its copy, and a scatter copies
-     * once it has given. */
+    /* Either order lets the buffers overlap: a gather sends from its local copy, and a scatter
+     * makes that copy after it has sent. */
     bool copies_last = own->header.operation == FH_SCATTER;
     for (int peer = 0; peer < run->collective->count; peer++) {
         set_move(run, peer, FH_GIVING, transfers[peer].given, false);

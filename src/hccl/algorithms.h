@@ -1,5 +1,7 @@
-/* How collectives run. Every rank sends to every other directly, so that terms meet in rank order
- * and each rank sees for itself whether the others agree. */
+/*
+ * How collectives run. Every rank sends to every other directly, with no ring or tree. So
+ * reductions add in rank order, and each rank sees for itself whether the others agree.
+ */
 #pragma once
 
 #include "hccl/collective.h"

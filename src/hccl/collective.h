@@ -9,8 +9,10 @@ struct fh_part {
     int64_t bytes;
 };
 
-/* What passes between this rank and one peer. In a reduction `taken` is only for the results of
- * others, since their terms go to scratch memory. */
+/*
+ * What passes between this rank and one peer. In a reduction `taken` is only for the peer's result,
+ * since its input goes to scratch memory.
+ */
 struct fh_transfer {
     int peer;
     struct fh_header header;
@@ -18,7 +20,7 @@ struct fh_transfer {
 };
 
 struct fh_collective {
-    struct fh_host_task host_task; /* first, so that it leads here */
+    struct fh_host_task host_task; /* first, so that it can be cast to the collective */
     struct fh_communicator *communicator;
     /* Sends and receives have a transfer each. The others have one for each rank, in order. */
     bool is_paired;

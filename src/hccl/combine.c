@@ -64,7 +64,7 @@ FH_TEMPLATE int64_t load_integer(int width, const char *from, int64_t i)
     return width == 1 ? own.x8 : width == 2 ? own.x16 : width == 4 ? own.x32 : own.x64;
 }
 
-/* They wrap. */
+/* Integer sums and products wrap. */
 FH_TEMPLATE int64_t join_integers(HcclReduceOp reducer, int64_t total, int64_t term)
 {
     if (reducer == HCCL_REDUCE_SUM)

@@ -53,7 +53,7 @@ int fh_describe_communicator(const HcclCommConfig *config, struct fh_hccl_settin
     return config ? read_config(config, settings->has_own_timeout, description) : 0;
 }
 
-/* One that is made again must not meet the headers of the last. */
+/* A communicator that is made again gets a new id, so that it ignores the old one's headers. */
 static int give_id(struct fh_communicator *communicator)
 {
     struct fh_world *world = communicator->world;

@@ -21,11 +21,16 @@ struct fh_communicator {
     atomic_bool awaits_first_headers;
 };
 
-/* What a new one takes from the thread, the environment and the optional config. */
+/*
+ * Fills in what a new communicator takes from the thread, the environment and the optional config.
+ */
 int fh_describe_communicator(const HcclCommConfig *config, struct fh_hccl_settings *settings,
                              struct fh_communicator *description);
 
-/* Takes over a membership of description's world, and copies `members`, or has all for NULL. */
+/*
+ * Takes over one membership of the description's world. It copies `members`, and NULL means all
+ * ranks.
+ */
 int fh_open_communicator(const struct fh_communicator *description, const uint32_t *members,
                          HcclComm *handle);
 int fh_close_communicator(struct fh_communicator *communicator);

@@ -5,10 +5,11 @@
 
 #include "base/integers.h"
 
-/* Peers in step answer within the first. After that, sleeping adds an eighth to the wait at most.
+/*
+ * Peers that are in step answer within SPIN. After that, sleeps add at most an eighth to the wait.
  */
 static const int64_t SPIN = 400 * FH_MICROSECOND, LONGEST_SLEEP = FH_MILLISECOND;
-/* A rank counts as lost if it had gone at two looks, since what it sent may still arrive. */
+/* A rank counts as lost once two checks find it gone, since what it sent may still arrive. */
 static const int64_t BETWEEN_LOOKS = 200 * FH_MILLISECOND;
 static const int64_t WORTH_A_WORD = 60 * FH_SECOND;
 

@@ -9,7 +9,7 @@
 #include "backend/backend.h"
 #include "base/error.h"
 
-/* It is sent up to the end of whichever it has. */
+/* A header or a failure's text. Only the bytes in use are sent. */
 struct message {
     uint64_t key;
     int32_t from, is_failure;
@@ -223,7 +223,7 @@ bool fh_is_in_world(uint64_t key, int rank)
     return world;
 }
 
-/* Between operations, peers still need answers, and a failure must still be heard. */
+/* The progress thread. Between operations, peers still need answers, and failures must be heard. */
 static void *keep_link_moving(void *data)
 {
     struct fh_world *world = data;

@@ -1,5 +1,8 @@
-/* A world is the ranks that met, as one of them sees it: its link, and what the others have told
- * it. A communicator and its sub-communicators share one, and a failure ends them all. */
+/*
+ * A world is the ranks of one rendezvous, as one of them sees it: its link, and what the others
+ * have told it. A communicator and its sub-communicators share a world, and a failure ends them
+ * all.
+ */
 #pragma once
 
 #include <stdatomic.h>
@@ -26,7 +29,7 @@ struct fh_world {
     const struct fh_transport *transport;
     int rank, ranks;
     uint64_t key; /* every message shows it */
-    /* The first, on any rank. Its text lasts for good. */
+    /* The first failure on any rank. Its text is never freed. */
     _Atomic(const char *) failure;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -57,7 +60,7 @@ __attribute__((format(printf, 2, 3))) void fh_fail_world(struct fh_world *world,
 
 /* Gives the header its tag. */
 void fh_send_header(struct fh_world *world, int rank, struct fh_header *header);
-/* A rank's first for a communicator after `earlier`, which may be NULL. */
+/* A rank's next header for a communicator after `earlier`, which may be NULL. */
 struct fh_received_header *fh_next_header(struct fh_world *world, int rank, uint64_t communicator,
                                           struct fh_received_header *earlier);
 void fh_drop_header(struct fh_world *world, int rank, struct fh_received_header *received);

@@ -31,7 +31,7 @@ enum fh_math { FH_MATH_FUNCTIONS(FH_MATH_CONSTANT) FH_MATH_COUNT, FH_FIRST_OF_TW
 
 enum { FH_MAX_INPUTS = 6 };
 
-/* 1, from another file, so that compilers cannot fold it away. */
+/* The number 1, defined in another file so that compilers cannot fold it away. */
 extern const float fh_one;
 
 /* The forms of a formula's function, which formulas/table.h describes. */

@@ -89,7 +89,7 @@ FH_ELEMENT float fh_exp(float x)
     return x == x ? y : x; // NOLINT(misc-redundant-expression)
 }
 
-/* Raised by FH_LIFT, the exponentials that matter are all normal numbers, and need one factor. */
+/* Scaled by FH_LIFT, the exponentials that matter are all normal numbers, so 2^n is one factor. */
 #define FH_LIFT 0x1p32F
 #define FH_DEEPEST 110.0F
 

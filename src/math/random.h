@@ -9,8 +9,10 @@ struct fh_random_bits {
     uint32_t words[4];
 };
 
-/* Philox4x32-10 (Salmon and others, 2011). The offset and the sequence are the two halves of its
- * iota, so that no two sequences share a number, however near they are. */
+/*
+ * Philox4x32-10 (Salmon and others, 2011). The offset and the sequence are the two halves of its
+ * counter, so that no two sequences share a number, however near they are.
+ */
 FH_ELEMENT struct fh_random_bits fh_philox(uint64_t seed, uint64_t sequence, uint64_t offset)
 {
     uint32_t a = (uint32_t)offset, b = (uint32_t)(offset >> 32);

@@ -11,7 +11,7 @@ struct fh_tensor {
     struct fh_view view;
     aclFormat format;
     int64_t rank, storage_rank;
-    /* The dims, the strides, then the storage dims: in `inline storage` if they fit. */
+    /* The dims, the strides, then the storage dims. They are inline if they fit. */
     int64_t *numbers;
     int64_t inline_storage[3 * FH_MAX_RANK];
 };

@@ -8,9 +8,9 @@
 
 struct fh_executor {
     bool is_repeatable;
-    uint64_t workspace_bytes; /* as reported */
+    uint64_t workspace_bytes; /* what phase one told the caller */
     uint64_t needed_bytes;    /* with the tensors where they are now */
-    bool was_rebound;         /* since that was measured */
+    bool was_rebound;         /* since `needed_bytes` was measured */
     struct fh_plan plan;
     int most_arguments, most_steps; /* that the plan has room for */
     struct fh_arena arena;          /* holds the arguments' views and the steps' payloads */
@@ -24,7 +24,7 @@ struct fh_executor {
 /* An executor with no steps and no handle yet, or NULL. fh_release discards it. */
 FH_SHARED struct fh_executor *fh_begin_executor(const char *call);
 
-/* Each doubles the room, and so may move what is in it. */
+/* Each doubles the capacity of its array, which may move. */
 FH_SHARED int fh_grow_arguments(struct fh_executor *executor);
 FH_SHARED int fh_grow_steps(struct fh_executor *executor);
 

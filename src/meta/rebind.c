@@ -21,7 +21,8 @@ static int find_tensor(const struct fh_plan *plan, unsigned which, size_t index,
     if (by_index < 0)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID, "index is %zu; for %s it must be below %zu", index,
                        plan->call, count);
-    /* How a card counts an in-place tensor is not documented, so the tensor outranks the index. */
+    /* How a card numbers an in-place tensor is not documented, so the handle wins over the
+     * index. */
     *found = by_handle < 0 || plan->arguments[by_index].handle == tensor ? by_index : by_handle;
     if (!plan->arguments[*found].handle)
         return FH_FAIL(ACLNN_ERR_PARAM_INVALID,

@@ -101,7 +101,8 @@ static int describe(struct fh_tensor *tensor, const struct description *given)
                        view->offset);
     for (int64_t axis = 0; rank <= FH_MAX_RANK && axis < rank; axis++) {
         view->dims[axis] = dims[axis];
-        /* One that is never stepped may be anything, and would overflow as bytes. */
+        /* The stride of an axis that is never stepped along may be anything, and overflow as
+         * bytes. */
         bool is_idle = strides[axis] > INT32_MAX && (dims[axis] == 1 || elements == 0);
         view->strides[axis] = is_idle ? 0 : strides[axis];
     }

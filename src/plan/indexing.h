@@ -6,7 +6,7 @@
 #include "math/divisor.h"
 #include "plan/layout.h"
 
-/* A layout, with its divisions prepared. */
+/* A layout with magic-number divisors, so that finding an offset needs no division. */
 struct fh_indexing {
     int rank;
     bool is_narrow; /* the count is below 2^31, and each stride below 2^32 */

@@ -86,8 +86,10 @@ static FH_OFF_PATH void arrange_selection(struct fh_step *step)
                    step->kind == FH_STEP_GATHER ? FH_ORDER_MEMORY : FH_ORDER_LOGICAL);
 }
 
-/* A view of four axes in the shape of the first and the spatial ones of `model`, or of its channels
- * and those. Spatial strides are multiplied by `steps`, if there are any. */
+/*
+ * A view of four axes: the batch and the spatial axes of `model`, or its channels and the spatial
+ * axes. Spatial strides are multiplied by `steps`, if there are any.
+ */
 static struct fh_view four_axes(const struct fh_view *view, const struct fh_view *model, int first,
                                 const int64_t *steps)
 {

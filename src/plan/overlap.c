@@ -8,7 +8,10 @@
 /* Spans fit 63 bits, and sums of two of them need more. */
 __extension__ typedef __int128 wide;
 
-/* Running out between two views only costs a copy; within one view it refuses the call. */
+/*
+ * Budgets of the search. Running out costs only a copy between two views, but within one view it
+ * refuses the call.
+ */
 enum { PAIR_STEPS = 1 << 14, SELF_STEPS = 1 << 22 };
 
 enum { MOST_TERMS = 2 * FH_MAX_RANK };

@@ -1,4 +1,4 @@
-/* What the kinds of step need to say, beside their operands. */
+/* The parameters of the kinds of step, beside their operands. */
 #pragma once
 
 #include "math/update.h"
@@ -17,35 +17,39 @@ struct fh_selection {
     int index_count;
     int index_end; /* the indices broadcast to the dense axes before this one */
     bool allows_negative;
-    unsigned lists; /* a bit for each index that a listing made from a mask */
+    unsigned lists; /* a bit for each index that a nonzero step made from a mask */
     /* For each dense axis, the indexed operand's axis that moves with it, or -1. */
     int own_axes[FH_MAX_RANK];
     /* For each index, the axis that it counts along, or -1 for all of them, as put's does. */
     int indexed_axes[FH_MAX_RANK];
 };
 
-/* A mask becomes a list of indices for each of its axes, in the workspace. Its operands are those
- * lists, as rows, and then the masks. A list ends with FH_NO_INDEX where the masks select fewer
- * elements than it holds. One whose mask does not broadcast holds its bound plus the count. */
+/*
+ * A nonzero step turns masks into indices, as PyTorch's indexing does. Its operands are the lists
+ * of indices, one row for each axis of a mask, and then the masks. The count is not known in phase
+ * one, so a list has room for the most, and is padded with FH_NO_INDEX. If the masks' counts do not
+ * broadcast, the list is filled with its bound plus its count. The step that uses it then faults on
+ * that index, and the message recovers the count.
+ */
 enum { FH_NO_INDEX = -1 };
 
 struct fh_nonzero {
     bool is_full; /* the count is known, and is the length of a list */
 };
 
-/* How many elements masks with these counts select together. */
+/* The count that masks broadcast to, taking one more mask's count each time. */
 FH_ELEMENT int64_t fh_common_count(int64_t so_far, int64_t count)
 {
     return so_far == 1 ? count : so_far;
 }
 
-/* How many of the `count` indices that a mask gave stay in its list. */
+/* How many of the `count` indices of a mask stay in its list: none if they do not broadcast. */
 FH_ELEMENT int64_t fh_listed_count(int64_t count, int64_t common)
 {
     return count == common || (count == 1 && common > 0) ? count : 0;
 }
 
-/* What each place after those holds, in a list that starts with `first`. */
+/* The padding of a list whose first index is `first`. A single index is repeated to broadcast. */
 FH_ELEMENT int64_t fh_list_filler(int64_t place, int64_t count, int64_t common, int64_t first,
                                   int64_t bound)
 {
@@ -96,7 +100,7 @@ struct fh_linalg {
 /* The following work along some axes of their input, the second operand. The other operands have
  * its rank, and broadcast to it. */
 
-/* FH_SQUARES is their sum, in FLOAT or DOUBLE. */
+/* FH_SQUARES is the sum of squares, in FLOAT or DOUBLE. */
 enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_SQUARES, FH_ARGMAX, FH_ARGMIN };
 
 /* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum. */
@@ -180,7 +184,7 @@ struct fh_normalisation {
     int weight, bias, mean, rstd; /* positions among the operands, or 0 */
 };
 
-/* The mean and the variance of a line, from the sums of its distances from a guess at the mean. */
+/* The mean and the variance of a line, by the shifted-data algorithm. */
 struct fh_variance {
     double correction, rstd;
 };

@@ -12,7 +12,9 @@ struct fh_argument {
     bool is_member;
 };
 
-/* An operand that a step reads from a copy, made before an earlier step or that one writes over it.
+/*
+ * An operand that is staged: copied into the workspace before a step overwrites it, and read from
+ * there.
  */
 struct fh_staging {
     int before_step, step, operand;
@@ -30,19 +32,19 @@ struct fh_plan {
 
     void *constants; /* host data that the steps read */
     int64_t constant_bytes;
-    /* An output of which the data decides one size, or -1, and where in the constants a step puts
-     * it. Unless that is its first size, it ends up dense. */
+    /* The output that has a data-dependent size, or -1, and where in the constants a step puts
+     * that size. Unless it is the first size, the output ends up dense. */
     int counted_argument;
     int64_t count_offset;
     int counted_axis;
-    int counted_alike; /* a later output that gets it as its first size, or 0 */
+    int counted_alike; /* a later output with that first size too, or 0 */
 
     /* For the checker. */
     const struct fh_python_stack *origin;
     bool has_non_finite_scalar;
 };
 
-/* Bytes that work with no step reads or writes. */
+/* A range of memory that a host task reads or writes. */
 struct fh_buffer {
     const char *name;
     unsigned access;

@@ -4,7 +4,7 @@
 
 #include "plan/overlap.h"
 
-/* The view without its repetitions, which a copy need not hold. */
+/* The view without its broadcast axes, which a copy need not hold. */
 static struct fh_view without_broadcast(struct fh_view view)
 {
     for (int axis = 0; axis < view.rank; axis++)
@@ -68,7 +68,8 @@ static int count_before(const struct writes *writes, uintptr_t address)
     return low;
 }
 
-/* The first step to write over what `reader` of `step` is to read, or else a later one than that.
+/*
+ * The first step that overwrites what `reader` is to read. If there is none, a step after `step`.
  */
 static int find_overwriter(const struct fh_plan *plan, const struct writes *writes, int step,
                            const struct fh_operand *reader)

@@ -49,7 +49,7 @@ enum fh_access {
     FH_MAY_BE_OUTPUT = 1 << 3,
     /* An input of which only some elements reach the result. */
     FH_PARTLY_USED = 1 << 4,
-    /* An input that a card would read, and that no kernel here does. */
+    /* An input that a card would read, but no kernel here does. The checker still counts it. */
     FH_ONLY_CHECKED = 1 << 5,
     /* A mask whose values decide which elements of the FH_PARTLY_USED inputs count. */
     FH_SELECTOR = 1 << 6,

@@ -21,13 +21,13 @@ struct allocation {
     int device;
     const struct fh_config *config;
     uint64_t users;    /* the user_bit of each stream that has used it */
-    atomic_int owners; /* the program, then each stream that has to catch up */
+    atomic_int owners; /* references: the program's, and one for each busy stream */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
 
-/* Each thread remembers its latest finds, which hold until the next free. */
+/* Each thread caches its latest lookups. This count of frees invalidates the caches. */
 static _Atomic uint64_t frees;
 static _Thread_local struct recent_finds {
     uint64_t frees;

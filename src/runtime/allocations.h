@@ -9,7 +9,7 @@
 int fh_allocate(const struct fh_config *config, int device, enum fh_memory_kind kind, size_t bytes,
                 size_t padding, void **address);
 
-/* The address ends now, and the memory goes when the streams that used it have caught up. */
+/* The address is invalid at once. The memory is released when its streams have finished with it. */
 int fh_free(void *address, enum fh_memory_kind kind, const char *name);
 
 /* Finds the extent's base. If it is in an allocation or a reservation, then checks that the extent

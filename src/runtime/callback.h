@@ -11,7 +11,10 @@ struct fh_subscription;
 
 int fh_subscribe(struct fh_subscription **subscription, uint64_t thread);
 int fh_unsubscribe(struct fh_subscription **subscription, uint64_t thread);
-/* Of any thread. Reports that were posted can still be processed, but no longer hold the stream. */
+/*
+ * May end any thread's subscription. Reports that were posted can still be processed, but no longer
+ * hold the stream.
+ */
 void fh_end_subscription(struct fh_subscription **subscription);
 
 struct fh_report {
@@ -26,7 +29,7 @@ struct fh_report {
     struct fh_checked_stream *held; /* as the checker sees it, until the callback has run */
 };
 
-/* The stream's reference goes with the post, when the stream reaches the report, or the cancel. */
+/* The new report has one reference, the stream's. Posting or cancelling the report drops it. */
 int fh_new_report(struct fh_subscription *const *subscription, struct fh_report contents,
                   struct fh_report **report);
 void fh_post_report(void *data);

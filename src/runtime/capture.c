@@ -50,7 +50,7 @@ static int add_member(struct fh_capture *capture, struct fh_stream *stream)
     return 0;
 }
 
-/* The next moment of a member. */
+/* Ticks the capture's logical clock, and gives that point in one of its streams. */
 static struct fh_captured_point next_point(const struct fh_stream *stream)
 {
     struct fh_capture *capture = stream->capture;
@@ -87,7 +87,7 @@ static void finish(struct fh_capture *capture, bool keeps_graph)
     free(capture);
 }
 
-/* Follows the waits back from the end of the first member. */
+/* Every stream must have joined the first one again. This follows the waits back from its end. */
 static int check_joined(const struct fh_capture *capture)
 {
     member_at(capture, 0)->joined = SIZE_MAX;

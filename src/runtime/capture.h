@@ -6,12 +6,12 @@
 #include "runtime/stream.h"
 #include "runtime/task.h"
 
-/* The code of all that a capture forbids. */
+/* The error code of every call that a capture forbids. */
 enum { FH_CAPTURE_ERROR = ACL_ERROR_RT_PARAM_INVALID };
 
 int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode);
 int fh_end_capture(struct fh_stream *stream, aclmdlRI *graph);
-/* With a NULL context, all of them. */
+/* Abandons the captures of a context, or of all contexts for NULL. */
 void fh_abandon_captures(const struct fh_context *context);
 
 /* The graph that the stream is being captured into, or NULL. */
@@ -20,8 +20,10 @@ aclmdlRI fh_captured_graph(struct fh_stream *stream);
 /* For a stream that is being captured, and for a wait for a point that was. */
 int fh_capture_task(struct fh_stream *stream, const struct fh_task *task);
 
-/* For memory that the runtime allocated for the stream's latest launch. It lasts until that has
- * run, or as long as the graph that has it. */
+/*
+ * Frees memory that the runtime allocated for the stream's latest launch, once that has run or the
+ * graph that captured it has gone.
+ */
 void fh_free_after_launch(struct fh_stream *stream, void *address, enum fh_memory_kind kind);
 
 /* Fails if the stream is being captured. The message says that `what` is not allowed then. */

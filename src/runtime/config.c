@@ -21,7 +21,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kept_config *newest;
 static _Atomic(const struct fh_config *) current, started_config;
 
-/* The vendor's rule: the list ends, without an error, at the first thing that is out of place. */
+/* The vendor's rule: the list ends, without an error, at the first entry that is not valid. */
 static void choose_visible_devices(struct fh_config *config, int present)
 {
     struct fh_setting list = fh_setting_text("ASCEND_RT_VISIBLE_DEVICES");

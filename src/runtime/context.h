@@ -16,7 +16,7 @@ struct fh_context {
     /* Set once a wait has told the program. Until then new work is dropped and not refused, so
      * that which call fails does not depend on timing. */
     atomic_bool is_refusing;
-    struct fh_faults halting; /* its first is the cause */
+    struct fh_faults halting; /* the first of these faults is the cause */
 };
 
 static inline int fh_ordinal_of(const struct fh_context *context)
@@ -37,11 +37,13 @@ void fh_set_current_context(aclrtContext handle);
 void fh_set_fallback_context(aclrtContext handle);
 aclrtContext fh_current_context(void);
 
-/* The second is for a program that asks whether there is one, whose failure is no mistake. */
+/*
+ * The second is for a program that asks whether it has a device, so the checker ignores a failure.
+ */
 FH_SHARED int fh_current_device(int *device);
 int fh_ask_for_device(int *device);
 
-/* The thread's, or else 0. */
+/* The thread's current device, or else 0. */
 int fh_likely_device(void);
 
 /* Fails, with the cause, if the context has halted. */
@@ -50,8 +52,10 @@ int fh_check_running(struct fh_context *context);
 /* The same for this thread's context, while the thread has messages that it has not read. */
 int fh_check_failure_was_seen(void);
 
-/* For the checker, where a card needs the thread to have this context, or for NULL any, and
- * Foothill does not. */
+/*
+ * Tells the checker that a card would need this context to be current here, or any context for
+ * NULL. Foothill itself does not.
+ */
 void fh_expect_context(const struct fh_context *context);
 
 /* Fails if the thread has a current context, and it is not this one. */

@@ -6,8 +6,10 @@
 
 #include "plan/step.h"
 
-/* A synchronise reports the first fault that it covers, and drops the others that it covers.
- * The last is kept too, so that one after an event outlives a wait for that event. */
+/*
+ * A synchronise reports the first fault among the launches that it waits for, and drops the rest of
+ * those. The last fault is kept too, so that a wait for an earlier event does not lose it.
+ */
 struct fh_faults {
     pthread_mutex_t lock;
     atomic_bool any;
@@ -19,7 +21,7 @@ void fh_add_fault(struct fh_faults *faults, const struct fh_fault *fault);
 /* Fails, once, if a launch up to `launch` had a fault. */
 int fh_report_faults(struct fh_faults *faults, uint64_t launch);
 
-/* For faults that have had one. */
+/* The first fault, of which there must be one. */
 struct fh_fault fh_first_fault(struct fh_faults *faults);
 
 void fh_drop_faults(struct fh_faults *faults);

@@ -120,7 +120,7 @@ static int submit_placed(struct fh_stream *stream, const struct fh_plan *plan, s
     return status;
 }
 
-/* What is allocated here is freed at once, and so lasts until the stream has used it. */
+/* Allocates memory for one launch. It is freed at once, which takes effect after the launch. */
 static int provide(struct fh_stream *stream, enum fh_memory_kind kind, uint64_t bytes,
                    char **memory)
 {

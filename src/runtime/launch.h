@@ -9,8 +9,8 @@
 FH_SHARED int fh_measure_workspace(struct fh_plan *plan, uint64_t *bytes);
 
 struct fh_launched {
-    bool is_queued; /* which tells a refusal from a fault that a blocking launch met */
-    int64_t count;  /* for a plan with a counted output, which the launch waits for */
+    bool is_queued; /* false if it was refused, and true if it faulted */
+    int64_t count;  /* the size that the data decided for an output, if any */
 };
 
 /* Returns an aclnnStatus. `workspace_bytes` is from fh_measure_workspace; with a NULL `workspace`

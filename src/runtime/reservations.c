@@ -328,8 +328,8 @@ int fh_unmap_physical(void *address)
     pthread_mutex_unlock(&lock);
     FH_TRY(fh_as_finding(FH_INVALID_FREE, address, status));
 
-    /* The address may be mapped again at once, so its end cannot be put off as a free's is. This
-     * wait is not the program's, and covers nothing for the checker. */
+    /* The address may be mapped again at once, so unlike a free this must wait for the streams.
+     * The program did not ask for the wait, so the checker does not count it. */
     struct fh_stream *stream;
     for (uint32_t cursor = 0; users && (stream = fh_next_stream(&cursor)); fh_release(stream))
         if (status == 0 && users & stream->user_bit)

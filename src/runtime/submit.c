@@ -150,7 +150,7 @@ static int queue_task(struct fh_stream *stream, const struct fh_task *task)
 int fh_submit(struct fh_stream *stream, const struct fh_task *task)
 {
     int status = queue_task(stream, task);
-    fh_keep_if_closed(stream); /* which at worst keeps it for good */
+    fh_keep_if_closed(stream); /* at worst, this leaks the stream */
     if (status == 0 && !stream->capture)
         stream->backend->queue_throttle(stream->queue);
     return status;

@@ -21,13 +21,15 @@ struct fh_captured_point {
     size_t member, time;
 };
 
-/* A point in a stream, which a record fills in. Its owner destroys the event and frees the mark.
+/*
+ * A point in a stream, which recording an event fills in. Its owner destroys the event and frees
+ * the mark.
  */
 struct fh_point {
     struct fh_backend_event *event;
-    uint64_t launches;                 /* of the stream, up to the point */
-    struct fh_mark *mark;              /* the checker's */
-    struct fh_captured_point captured; /* in place of all those */
+    uint64_t launches;                 /* how many the stream had had by then */
+    struct fh_mark *mark;              /* the checker's vector clock */
+    struct fh_captured_point captured; /* instead of those, in a capture */
 };
 
 /* As for the back end's submit_call. */
@@ -48,7 +50,7 @@ struct fh_host_task {
     struct fh_buffer *buffers;
     /* Called as it is queued. `run` then gets the answer, exactly once. */
     uint64_t (*take_turn)(struct fh_host_task *host_task);
-    /* With an obstacle it must only fail. Returns NULL, or a cause whose text lasts for good. */
+    /* Given an obstacle, it only fails. Returns NULL, or a message that is never freed. */
     const char *(*run)(struct fh_host_task *host_task, uint64_t turn, const char *obstacle);
     void (*destroy)(struct fh_host_task *host_task);
 };

@@ -3,7 +3,7 @@
 
 #include "runtime/stream.h"
 
-/* A wait whose end the program learns of. It passes FH_NOT_READY on. */
+/* A wait that the program asked for, so the checker counts it. It passes FH_NOT_READY on. */
 int fh_wait_openly(struct fh_stream *stream, fh_deadline deadline);
 
 /* Waits for the work queued so far. Only `synchronize` reports its faults. */

@@ -15,7 +15,10 @@ typedef double _Complex fh_complex;
 #define TYPED(name) name##_c128
 #include "math/formulas/functions.h"
 
-/* By parts, since a whole number that is stored and then loaded as parts has to wait. */
+/*
+ * Loads by parts, since store forwarding stalls on a number that is stored whole and loaded in
+ * parts.
+ */
 FH_TEMPLATE T load(const char *from, int64_t i)
 {
     return FH_COMPLEX(((const fh_f64 *)from)[2 * i], ((const fh_f64 *)from)[2 * i + 1]);

@@ -73,7 +73,7 @@ void fh_cpu_copy(const struct fh_step *step)
     int threads = fh_threads_for(cost(step));
     bool has_rows =
         layout->stride_bytes[0][0] == output->width && layout->stride_bytes[1][0] == output->width;
-    /* One run needs no engine, and a small one has no time for it. */
+    /* One contiguous run needs no strided engine, and a small one cannot afford its planning. */
     if (has_rows && layout->rank == 1)
         fh_parallel_bytes(
             bytes, threads, map_contiguous,

@@ -133,9 +133,10 @@ static void prepare_job(struct formula_job *job, const struct fh_step *step,
         pipeline->is_in_place = instruction->result == 0 && engine->is_in_place;
         pipeline->streams = instruction->result == 0 && engine->streams;
         for (int i = 0; i < instruction->input_count; i++)
-            pipeline->is_uniform[i] = inputs[i].operand == 0 ||
-                                      (inputs[i].operand > 0 &&
-                                       engine->operands[inputs[i].operand].way == FH_UNIFORM_ROWS);
+            pipeline->is_uniform[i] =
+                inputs[i].operand == 0 ||
+                (inputs[i].operand > 0 &&
+                 engine->operands[inputs[i].operand].route == FH_UNIFORM_ROWS);
         fh_prepare_pipeline(pipeline, instruction);
         if (instruction->result < 0)
             job->block = fh_min(job->block, REGISTER_BYTES / pipeline->output.to_width);

@@ -189,7 +189,9 @@ static void run_directly(const struct fh_pipeline *pipeline, char *to, const cha
     pipeline->kernel(to, &inputs, groups);
 }
 
-/* While a block is converted or streamed out, nothing else would be fetching the inputs. */
+/*
+ * Software prefetch: while a block is converted or streamed out, nothing else fetches the inputs.
+ */
 static void read_ahead(const struct fh_pipeline *pipeline, const char *const *from, int64_t first,
                        int64_t count)
 {
@@ -238,8 +240,8 @@ void fh_run_pipeline(const struct fh_pipeline *pipeline, char *to, const char *c
         run_short_row(pipeline, to, from, 0, count);
         return;
     }
-    /* The ends are groups that overlap the body. They go aside where a plain store would change an
-     * input, or share a line with a streaming one. */
+    /* The head and the tail are full groups that overlap the body. They go through a buffer
+     * where a plain store would change an input, or share a cache line with a streaming store. */
     struct fh_uniform aside;
     int64_t width = pipeline->output.to_width, first = 0;
     bool streams = pipeline->streams && count >= 2 * FH_GROUP && (uintptr_t)to % width == 0;

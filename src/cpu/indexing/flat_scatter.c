@@ -13,14 +13,14 @@
 
 enum {
     BLOCK = 2048,
-    /* Located updates should stay in the level 1 cache, unless the target is far away: then
-     * the pause in prefetching between blocks costs more. */
+    /* A block of offsets should stay in the level 1 cache. If the target is beyond the caches,
+     * the pause in prefetching between blocks costs more, so blocks are longer. */
     SHORT_BLOCK = 512,
     LONG_BLOCK = 4 * BLOCK,
-    /* Every owner reads every index, so more of them would only multiply that work. */
+    /* Each thread that owns a part of the target reads every index, so more would only add work. */
     MOST_OWNERS = 8,
-    /* Below this, sorting out updates costs more than sharing them saves, if they hit a core's
-       cache. */
+    /* With a target in a core's cache, fewer owners spend more on filtering updates than they
+     * save. */
     LEAST_OWNERS_IN_CACHE = 4,
 };
 

@@ -77,7 +77,8 @@ void fh_begin_float_sums(struct fh_float_sums *sums, const struct fh_step *step,
     fh_begin_conversion(&sums->narrowing, ACL_FLOAT);
     fh_extend_conversion(&sums->narrowing, sums->dtype);
 
-    /* The room decides, since a staged operand may have longer rows than the first phase saw. */
+    /* The scratch's size decides, since a staged operand may have longer rows than phase one
+     * saw. */
     bool sorts = sorting_bytes(step) <= step->scratch_bytes;
     void *buffer = step->scratch + -(uintptr_t)step->scratch % FH_CACHE_LINE;
     sums->table = sorts ? NULL : buffer;

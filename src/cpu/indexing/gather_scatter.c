@@ -1,5 +1,6 @@
-/* Gathers and scatters. The indices become a list of offsets, a block at a time, and each offset is
- * that of an element or of a whole row. As in put, one thread makes all the updates of an element.
+/*
+ * Gathers and scatters. The indices become a list of offsets, a block at a time, and each offset is
+ * that of an element or of a whole row. One thread makes all the updates of an element, in order.
  */
 #include "cpu/elementwise/pipeline.h"
 #include "cpu/indexing/flat_scatter.h"
@@ -24,7 +25,7 @@ static int64_t cost(const struct fh_step *step)
 enum {
     BLOCK = 512,
     AHEAD = 32,
-    /* Every owner reads every index, so more of them would only multiply that work. */
+    /* Each thread that owns a part of the target reads every index, so more would only add work. */
     MOST_OWNERS = 8,
 };
 
@@ -40,7 +41,7 @@ struct select_job {
     struct fh_listed_rows rows;
     const struct fh_update_kernels *update;
     struct fh_pipeline pipeline; /* for long rows */
-    struct fh_float_sums *sums;  /* takes the updates in the target's stead, or is NULL */
+    struct fh_float_sums *sums;  /* accumulates instead of the target, or is NULL */
 
     int split_axis, owners;
 };
@@ -222,8 +223,10 @@ static void scatter_part(void *data, int64_t begin, int64_t end)
     visit_layout(&share, &layout, 1);
 }
 
-/* Threads split an axis that the target has too, or else each owns a part of the target. Only long
- * rows are worth that: for less, picking one's own out takes longer than making them all. */
+/*
+ * Threads split an axis that the target has too, or else each owns a part of the target. Only long
+ * rows are worth that: for short ones, filtering the updates takes longer than making them.
+ */
 static void scatter(struct select_job *job, int threads)
 {
     const struct fh_layout *layout = job->layout;

@@ -1,4 +1,4 @@
-/* The pass over an index that comes first, so that a bad one changes nothing. */
+/* The bounds check of an index. It comes before any write, so that a bad index changes nothing. */
 #pragma once
 
 #include "cpu/strided/reader.h"

@@ -1,5 +1,7 @@
-/* The elements that a mask selects, side by side. Each thread counts its part of the mask, and so
- * learns where its elements go. */
+/*
+ * Masked select, as a stream compaction. Each thread counts its part of the mask, and a prefix sum
+ * says where its elements go.
+ */
 #include <stdalign.h>
 
 #include "cpu/machine/parallel.h"
@@ -8,7 +10,7 @@
 
 enum { BLOCK = 1024, MOST_PARTS = 64 };
 
-struct compact_job {
+struct select_job {
     const struct fh_step *step;
     struct fh_reader mask, values;
     struct fh_layout out_layout;
@@ -17,7 +19,7 @@ struct compact_job {
     int64_t starts[MOST_PARTS + 1];
 };
 
-static const char *data_of(const struct compact_job *job, int operand)
+static const char *data_of(const struct select_job *job, int operand)
 {
     return fh_view_data(&job->step->operands[operand].view);
 }
@@ -32,7 +34,7 @@ static int count_true(const char *mask, int64_t count)
 
 static void count_parts(void *data, int64_t part, int64_t end_part)
 {
-    struct compact_job *job = data;
+    struct select_job *job = data;
     char buffer[BLOCK + FH_BUFFER_SLACK];
     for (; part < end_part; part++) {
         int64_t found = 0, end = fh_min(job->count, (part + 1) * job->part_size);
@@ -73,8 +75,7 @@ static void keep(char *to, const char *from, const char *mask, int64_t count, in
 }
 
 /* Returns the place after the last element that it wrote. */
-static int64_t compact_range(const struct compact_job *job, int64_t begin, int64_t end,
-                             int64_t place)
+static int64_t select_range(const struct select_job *job, int64_t begin, int64_t end, int64_t place)
 {
     alignas(FH_CACHE_LINE) char masks[BLOCK + FH_BUFFER_SLACK],
         values[BLOCK * FH_MAX_WIDTH + FH_BUFFER_SLACK],
@@ -98,9 +99,9 @@ static int64_t compact_range(const struct compact_job *job, int64_t begin, int64
 
 static void compact_parts(void *data, int64_t part, int64_t end_part)
 {
-    const struct compact_job *job = data;
-    compact_range(job, part * job->part_size, fh_min(job->count, end_part * job->part_size),
-                  job->starts[part]);
+    const struct select_job *job = data;
+    select_range(job, part * job->part_size, fh_min(job->count, end_part * job->part_size),
+                 job->starts[part]);
 }
 
 static void compact(const struct fh_step *step)
@@ -108,14 +109,14 @@ static void compact(const struct fh_step *step)
     const struct fh_layout *layout = step->layouts;
     const struct fh_view *out = fh_step_output(step);
     int parts = (int)fh_min(fh_threads_for(fh_cost_of_passes(step)), MOST_PARTS);
-    struct compact_job job = {step, .count = fh_layout_count(layout)};
+    struct select_job job = {step, .count = fh_layout_count(layout)};
     job.part_size = fh_divide_up(job.count, parts);
     fh_open_reader(&job.mask, layout, layout->rank, FH_SELECT_MASK, 1);
     fh_open_reader(&job.values, layout, layout->rank, FH_SELECT_VALUES, out->width);
     fh_plan_layout(&job.out_layout, &out, 1, FH_ORDER_LOGICAL);
     fh_open_line(&job.out, step, 0, &job.out_layout, 1, out->dtype, out->dtype);
     if (parts == 1) {
-        job.starts[1] = compact_range(&job, 0, job.count, 0);
+        job.starts[1] = select_range(&job, 0, job.count, 0);
     } else {
         fh_parallel_for(parts, parts, count_parts, &job);
         for (int part = 0; part < parts; part++)

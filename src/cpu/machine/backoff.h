@@ -1,13 +1,15 @@
-/* When to do without the thread pool. It ends at a barrier, where all spin for as long as one of
- * them waits for a core. So where others want the cores too, microseconds of work take
- * milliseconds. */
+/*
+ * The oversubscription back-off: when to do without the thread pool. A parallel region ends at a
+ * barrier, where all threads spin while one of them waits for a core. So where other processes want
+ * the cores too, microseconds of work take milliseconds.
+ */
 #pragma once
 
 #include "base/deadline.h"
 #include "base/integers.h"
 
 struct fh_backoff {
-    int64_t lost; /* time in stalls, less what has been forgiven */
+    int64_t lost; /* time lost in stalls, which decays */
     int64_t next_try;
 };
 

@@ -67,7 +67,7 @@ struct sharing {
     int64_t alone; /* about how long one thread would have taken */
 };
 
-/* Fixed shares let each core find its part of a tensor in its own cache the next time. */
+/* A static schedule lets each core find its part of a tensor in its own cache the next time. */
 static void run_share(void *data, int share)
 {
     struct sharing *own = data;
@@ -79,8 +79,7 @@ static void run_share(void *data, int share)
         own->alone = (fh_now() - began) * own->shares;
 }
 
-/* Always the whole thread pool, as libgomp ends and restarts threads when a thread pool's size
- * changes. */
+/* Always the whole pool, as libgomp ends and restarts threads when a region's size changes. */
 static void share_with_thread_pool(struct sharing *sharing, int threads)
 {
 #pragma omp parallel num_threads(threads) firstprivate(sharing)

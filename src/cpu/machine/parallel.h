@@ -4,7 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Work is costed in bytes that a core moves within its own cache in the same time. */
+/*
+ * How many threads some work deserves. A cost is the number of bytes that a core moves within its
+ * own cache in the same time.
+ */
 int fh_threads_for(int64_t cost);
 
 typedef void (*fh_range_work)(void *job, int64_t begin, int64_t end);
@@ -31,8 +34,10 @@ static inline void fh_parallel_bytes(int64_t bytes, int threads, fh_range_work w
         fh_share_out(bytes, 256, threads, work, job);
 }
 
-/* Calls `lead`, with the thread pool at hand for all the work that it shares out. It must not wait
- * for other work. */
+/*
+ * Calls `lead` inside a persistent parallel region, which serves all its parallel loops. It must
+ * not wait for other work.
+ */
 void fh_run_in_persistent_region(void (*lead)(void *data), void *data);
 
 /* False on a thread where fh_parallel_for would have to work alone. */

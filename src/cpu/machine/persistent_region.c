@@ -31,8 +31,10 @@ static void relax(void)
 #endif
 }
 
-/* True if the state changes soon. If not, the core may be wanted: by the very thread that is
- * awaited, or by the one that submits the work. */
+/*
+ * Spins, and is true if the state changes soon. If not, the core may be wanted by the very thread
+ * that is awaited, or by the one that submits the work.
+ */
 static bool watch(struct post *post, enum state state)
 {
     enum { LOOKS = 256 };

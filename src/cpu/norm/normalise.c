@@ -33,7 +33,7 @@ struct normalise_job {
     struct fh_packing in_packing, out_packing;
 };
 
-/* A few lines. Several go together only if both sides are direct. */
+/* A few lines. Several go together only if the kernels read and write them in place. */
 struct lines {
     const struct normalise_job *job;
     struct fh_line_panel whole;

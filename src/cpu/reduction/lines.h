@@ -1,4 +1,4 @@
-/* What the steps that work along axes share. */
+/* What the steps that work along axes share. A line is the elements that make one result. */
 #pragma once
 
 #include "cpu/machine/machine.h"

@@ -1,4 +1,4 @@
-/* Every way here keeps the one order, so neither the layout nor the threads change a bit. */
+/* Every path here keeps the same order, so neither the layout nor the threads change a bit. */
 #include "cpu/reduction/reducer.h"
 
 #include <stdalign.h>

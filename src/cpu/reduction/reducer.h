@@ -1,7 +1,8 @@
-/* Reducing the lines of a reduction, in an order that its shape alone decides.
- *
- * A line is cut into rows and those into chunks. A chunk is reduced as kernels/lines.h says. The
- * chunks of a row, and then the rows, are joined pairwise in a tree of powers of two. */
+/*
+ * Pairwise reduction, in an order that the shape alone decides. A line is cut into rows and those
+ * into chunks. A chunk is reduced as kernels/lines.h says. The chunks of a row, and then the rows,
+ * are joined pairwise in a tree of powers of two.
+ */
 #pragma once
 
 #include "cpu/reduction/lines.h"
@@ -20,7 +21,7 @@ struct fh_reduction_job {
     /* A row takes up 2^row_bits chunk numbers, so that it is a subtree. */
     int row_bits;
     int64_t chunk_numbers;
-    /* Reductions `even_rows` rows at a time as if they were lines, or is NULL. */
+    /* A job that reduces `even_rows` rows at a time as if they were lines, or NULL. */
     const struct fh_reduction_job *of_rows;
     int64_t even_rows;
 };

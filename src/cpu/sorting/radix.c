@@ -5,7 +5,7 @@
 
 enum { DIGITS = 256, MOST_PARTS = 16, RANKED_PER_KEY_BYTE = 10 };
 
-/* Quadratic, but with no branch to mispredict and no table to clear. */
+/* A rank sort: quadratic, but with no branch to mispredict and no table to clear. */
 static void place_by_rank(const struct fh_sort_item *items, struct fh_sort_item *to, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {

@@ -1,4 +1,4 @@
-/* A stable sort of keys with their positions. */
+/* A stable LSD radix sort of keys with their positions. */
 #pragma once
 
 #include "backend/sort_keys.h"

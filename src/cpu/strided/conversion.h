@@ -1,4 +1,4 @@
-/* Conversion from one dtype to another, by a few kernels in a row. */
+/* Conversion from one dtype to another, by a chain of a few kernels. */
 #pragma once
 
 #include "cpu/kernels/kernels.h"

@@ -3,7 +3,7 @@
 #include <stdalign.h>
 
 /* What a thread has for the tile at hand. */
-struct desk {
+struct scratch {
     alignas(FH_CACHE_LINE) char buffers[FH_ENGINE_BUFFER_BYTES];
     int64_t corners[FH_ENGINE_OPERANDS];
     /* What each buffer holds, since a broadcast operand often stays the same. */
@@ -15,14 +15,14 @@ struct place {
     int64_t row, column, rows, columns;
 };
 
-static int64_t offset_of(const struct fh_engine *engine, const struct desk *desk, int index,
+static int64_t offset_of(const struct fh_engine *engine, const struct scratch *scratch, int index,
                          struct place place)
 {
     const struct fh_engine_operand *operand = &engine->operands[index];
-    return desk->corners[index] + place.row * operand->pitch + place.column * operand->step;
+    return scratch->corners[index] + place.row * operand->pitch + place.column * operand->step;
 }
 
-/* Stores that miss wait for each other, so their lines are fetched while the inputs are listed. */
+/* Store misses wait for each other, so their lines are prefetched while the inputs are gathered. */
 static void fetch_listed(const struct fh_engine_operand *out, const char *to, int64_t pieces)
 {
     int64_t bytes = out->run * out->width,
@@ -32,33 +32,33 @@ static void fetch_listed(const struct fh_engine_operand *out, const char *to, in
             __builtin_prefetch(to + out->offsets[i] + fh_min(byte, bytes - 1), 1, 3);
 }
 
-static void lay_out(const struct fh_engine *engine, struct desk *desk, int index,
+static void lay_out(const struct fh_engine *engine, struct scratch *scratch, int index,
                     struct place place, struct fh_panel *panel)
 {
     const struct fh_engine_operand *operand = &engine->operands[index];
-    int64_t offset = offset_of(engine, desk, index, place);
+    int64_t offset = offset_of(engine, scratch, index, place);
     char *data = operand->is_iota ? NULL : fh_view_data(operand->view) + offset;
-    if (operand->way < FH_PACKED) {
+    if (operand->route < FH_PACKED) {
         panel->data[index] = data;
         panel->pitches[index] = operand->pitch;
         return;
     }
-    char *buffer = panel->data[index] = desk->buffers + operand->buffer_start;
+    char *buffer = panel->data[index] = scratch->buffers + operand->buffer_start;
     int64_t pitch = panel->pitches[index] = fh_buffer_pitch(engine, place.columns * operand->width);
     if (operand->is_output) {
-        if (operand->way == FH_LISTED)
+        if (operand->route == FH_LISTED)
             fetch_listed(operand, data, place.columns);
         return;
     }
-    struct fh_iota_panel *held = &desk->held[index];
+    struct fh_iota_panel *held = &scratch->held[index];
     int64_t first = operand->view->offset + offset;
     if (!engine->shares_buffer && held->rows == place.rows && held->columns == place.columns &&
         held->first == first)
         return;
     *held = (struct fh_iota_panel){first, operand->step, operand->pitch, place.rows, place.columns};
-    if (operand->way == FH_PACKED)
+    if (operand->route == FH_PACKED)
         fh_pack(&operand->packing, buffer, pitch, data, place.rows, place.columns);
-    else if (operand->way == FH_LISTED)
+    else if (operand->route == FH_LISTED)
         fh_machine.kernels->gather_listed(buffer, data, operand->offsets,
                                           place.columns / operand->run,
                                           operand->run * operand->width);
@@ -66,12 +66,12 @@ static void lay_out(const struct fh_engine *engine, struct desk *desk, int index
         engine->kernel.count(engine, index, held, buffer, pitch);
 }
 
-static void put_back(const struct fh_engine *engine, const struct desk *desk, int index,
+static void put_back(const struct fh_engine *engine, const struct scratch *scratch, int index,
                      struct place place, const struct fh_panel *panel)
 {
     const struct fh_engine_operand *out = &engine->operands[index];
-    char *to = fh_view_data(out->view) + offset_of(engine, desk, index, place);
-    if (out->way == FH_PACKED)
+    char *to = fh_view_data(out->view) + offset_of(engine, scratch, index, place);
+    if (out->route == FH_PACKED)
         fh_unpack(&out->packing, to, panel->data[index], panel->pitches[index], place.rows,
                   place.columns);
     else
@@ -89,7 +89,7 @@ FH_TEMPLATE void run_whole_lines(const struct fh_engine *engine, int count,
     struct fh_panel line;
     line.rows = 1;
     for (int i = 0; i < count; i++) {
-        steps[i] = engine->operands[i].way == FH_UNIFORM_ROWS ? 0 : engine->operands[i].width;
+        steps[i] = engine->operands[i].route == FH_UNIFORM_ROWS ? 0 : engine->operands[i].width;
         line.pitches[i] = 0;
     }
     for (int64_t row = 0; row < place.rows; row++) {
@@ -103,12 +103,12 @@ FH_TEMPLATE void run_whole_lines(const struct fh_engine *engine, int count,
     }
 }
 
-FH_TEMPLATE void run_panel(const struct fh_engine *engine, int count, struct desk *desk,
+FH_TEMPLATE void run_panel(const struct fh_engine *engine, int count, struct scratch *scratch,
                            struct place place, bool is_first_strip)
 {
     struct fh_panel panel;
     for (int i = 0; i < count; i++)
-        lay_out(engine, desk, i, place, &panel);
+        lay_out(engine, scratch, i, place, &panel);
     panel.rows = engine->joins_rows ? 1 : place.rows;
     panel.columns = (engine->joins_rows ? place.rows : 1) * place.columns * engine->piece;
     if (engine->overhang > 0)
@@ -116,22 +116,22 @@ FH_TEMPLATE void run_panel(const struct fh_engine *engine, int count, struct des
     else
         engine->kernel.run(engine, &panel);
     for (int i = 0; i < count; i++)
-        if (engine->operands[i].is_output && engine->operands[i].way >= FH_PACKED)
-            put_back(engine, desk, i, place, &panel);
+        if (engine->operands[i].is_output && engine->operands[i].route >= FH_PACKED)
+            put_back(engine, scratch, i, place, &panel);
 }
 
 FH_TEMPLATE void run_panels(const struct fh_engine *engine, int count, const struct fh_tile *tile)
 {
     const struct fh_layout *layout = engine->tiling.layout;
-    struct desk desk; /* its buffers are too large to clear */
-    if (count < 1)    /* there is always an output */
+    struct scratch scratch; /* its buffers are too large to clear */
+    if (count < 1)          /* there is always an output */
         __builtin_unreachable();
     for (int i = 0; i < count; i++) {
         int64_t corner = 0;
         for (int axis = 0; axis < layout->rank; axis++)
             corner += tile->position[axis] * layout->stride_bytes[i][axis];
-        desk.corners[i] = corner;
-        desk.held[i] = (struct fh_iota_panel){0};
+        scratch.corners[i] = corner;
+        scratch.held[i] = (struct fh_iota_panel){0};
     }
     /* A listed tile is one row. */
     int64_t rows = engine->is_listed ? 1 : tile->extents[engine->across],
@@ -142,7 +142,7 @@ FH_TEMPLATE void run_panels(const struct fh_engine *engine, int count, const str
 
     for (int64_t row = 0; row < rows; row += engine->rows)
         for (int64_t column = 0; column < columns; column += engine->columns)
-            run_panel(engine, count, &desk,
+            run_panel(engine, count, &scratch,
                       (struct place){row, column, fh_min(engine->rows, rows - row),
                                      fh_min(engine->columns + engine->overhang, reach - column)},
                       tile->position[0] == 0);

@@ -1,8 +1,9 @@
-/* The strided engine, which runs a kernel for contiguous rows on operands of any layouts.
- *
- * The layout is cut into tiles for the threads, and each tile into panels of rows. An operand whose
- * rows are not contiguous passes through a buffer in the level 1 cache, by movers that know only
- * widths. engine_planning.c chooses the shapes, and engine.c runs them. */
+/*
+ * The strided engine, which does the job of PyTorch's TensorIterator: it runs a kernel for
+ * contiguous rows on operands of any layouts. The layout is cut into tiles for the threads, and
+ * each tile into panels of rows. An operand whose rows are not contiguous is packed into a buffer
+ * in the level 1 cache. engine_planning.c chooses the shapes, and engine.c runs them.
+ */
 #pragma once
 
 #include "base/invariant.h"
@@ -43,8 +44,8 @@ struct fh_row_kernel {
     bool may_share_buffer; /* between its output and its one input, of the same width */
 };
 
-enum fh_way {
-    FH_WHERE_IT_LIES,
+enum fh_route {
+    FH_DIRECT,
     FH_UNIFORM_ROWS, /* the kernel gets one element for each row */
     FH_PACKED,
     FH_LISTED,
@@ -54,7 +55,7 @@ enum fh_way {
 struct fh_engine_operand {
     const struct fh_view *view;
     bool is_output, is_iota;
-    enum fh_way way;
+    enum fh_route route;
     int width;           /* of a piece */
     int64_t step, pitch; /* in bytes, to the next piece and to the next row */
     int64_t buffer_start;
@@ -64,7 +65,7 @@ struct fh_engine_operand {
     int64_t run;
 };
 
-/* It is large, so nothing clears it. */
+/* It is large, so it is never cleared. */
 struct fh_engine {
     struct fh_row_kernel kernel;
     int operand_count;
@@ -102,7 +103,7 @@ static inline void fh_add_to_engine(struct fh_engine *engine, const struct fh_vi
     operand->is_iota = is_iota;
 }
 
-/* Between these two, a kernel can prepare for the ways of its operands. */
+/* Between these two calls, a kernel can prepare for how its operands will arrive. */
 void fh_plan_engine(struct fh_engine *engine, const struct fh_layout *layout, int threads);
 void fh_run_engine(struct fh_engine *engine);
 

@@ -1,4 +1,4 @@
-/* How the strided engine cuts a layout, and the way that each operand takes to the kernel. */
+/* How the strided engine cuts a layout, and how each operand reaches the kernel. */
 #include <stdlib.h>
 
 #include "cpu/strided/engine.h"
@@ -50,10 +50,10 @@ static struct traits find_traits(struct fh_engine *engine)
         struct fh_engine_operand *operand = &engine->operands[i];
         const struct fh_view *view = operand->view;
         operand->width = operand->is_iota ? fh_dtype_width(view->dtype) : view->width;
-        operand->way = is_one_element(engine, operand) ? FH_UNIFORM_ROWS : FH_WHERE_IT_LIES;
+        operand->route = is_one_element(engine, operand) ? FH_UNIFORM_ROWS : FH_DIRECT;
         if (i > 0 && !operand->is_iota && fh_view_data(view) == output)
             engine->is_in_place = true;
-        if (operand->way == FH_UNIFORM_ROWS)
+        if (operand->route == FH_UNIFORM_ROWS)
             continue;
         int64_t step = stride_of(engine, i, 0);
         traits.widest = (int)fh_max(traits.widest, operand->width);
@@ -128,8 +128,8 @@ static int64_t rounded_down(int64_t count)
 
 static bool shares_buffer(const struct fh_engine *engine)
 {
-    return engine->kernel.may_share_buffer && engine->operands[0].way >= FH_PACKED &&
-           engine->operands[1].way >= FH_PACKED;
+    return engine->kernel.may_share_buffer && engine->operands[0].route >= FH_PACKED &&
+           engine->operands[1].route >= FH_PACKED;
 }
 
 static void size_lines(struct fh_engine *engine, int widest)
@@ -239,7 +239,7 @@ static void list_offsets(struct fh_engine *engine, int index, int partial_axis, 
                 offsets[step * count + i] = offsets[i] + step * stride;
         count *= tile[axis];
     }
-    operand->way = count == 1 ? FH_WHERE_IT_LIES : FH_LISTED;
+    operand->route = count == 1 ? FH_DIRECT : FH_LISTED;
 }
 
 static void plan_listed(struct fh_engine *engine, struct crossing crossing, int widest)
@@ -254,7 +254,7 @@ static void plan_listed(struct fh_engine *engine, struct crossing crossing, int 
         engine->columns *= engine->tiling.tile[axis];
     for (int i = 0; i < engine->operand_count; i++) {
         engine->operands[i].step = engine->operands[i].pitch = 0;
-        if (engine->operands[i].way != FH_UNIFORM_ROWS)
+        if (engine->operands[i].route != FH_UNIFORM_ROWS)
             list_offsets(engine, i, partial_axis, engine->offsets + i * most);
     }
 }
@@ -262,7 +262,7 @@ static void plan_listed(struct fh_engine *engine, struct crossing crossing, int 
 /* Choosing among them */
 
 /* Returns the widest piece that goes through a buffer, or 0. */
-static int choose_ways(struct fh_engine *engine, bool is_far)
+static int choose_routes(struct fh_engine *engine, bool is_far)
 {
     int64_t length = dims_of(engine)[0];
     int widest = 0;
@@ -272,21 +272,21 @@ static int choose_ways(struct fh_engine *engine, bool is_far)
         int64_t pitch = operand->pitch = stride_of(engine, i, engine->across);
         bool is_even = !engine->joins_rows || pitch == step * length;
         if (operand->is_iota)
-            operand->way = FH_IOTA;
+            operand->route = FH_IOTA;
         else if (is_even && step == operand->width)
-            operand->way = FH_WHERE_IT_LIES;
+            operand->route = FH_DIRECT;
         else if (is_even && step == 0 && !operand->is_output && engine->kernel.takes_uniform_rows &&
                  engine->piece == 1)
-            operand->way = FH_UNIFORM_ROWS;
-        else if (operand->way != FH_UNIFORM_ROWS)
-            operand->way = FH_PACKED;
-        if (operand->way == FH_PACKED) {
+            operand->route = FH_UNIFORM_ROWS;
+        else if (operand->route != FH_UNIFORM_ROWS)
+            operand->route = FH_PACKED;
+        if (operand->route == FH_PACKED) {
             fh_prepare_packing(&operand->packing, operand->width, step, pitch, length);
             operand->packing.is_far = is_far;
             operand->packing.along.is_far =
                 is_far && engine->across == 1 && llabs(pitch) != operand->width;
         }
-        if (operand->way >= FH_PACKED)
+        if (operand->route >= FH_PACKED)
             widest = (int)fh_max(widest, operand->width);
     }
     return widest;
@@ -298,7 +298,7 @@ static bool place_buffers(struct fh_engine *engine)
     engine->shares_buffer = shares_buffer(engine);
     for (int i = 0; i < engine->operand_count; i++) {
         struct fh_engine_operand *operand = &engine->operands[i];
-        if (operand->way < FH_PACKED)
+        if (operand->route < FH_PACKED)
             continue;
         end = operand->buffer_start = engine->shares_buffer ? 0 : end;
         end += engine->rows *
@@ -316,7 +316,7 @@ static bool has_strips(const struct fh_engine *engine, struct crossing crossing)
             dims[0] >= STRIP_COLUMNS);
 }
 
-/* Pixels made from planes: short rows of output that lie side by side. */
+/* Whether planes are interleaved into pixels: short rows of output that lie side by side. */
 static bool interleaves(const struct fh_engine *engine, struct crossing crossing)
 {
     const int64_t *dims = dims_of(engine);
@@ -370,10 +370,10 @@ void fh_plan_engine(struct fh_engine *engine, const struct fh_layout *layout, in
 
     int widest = 0;
     if (is_banded || has_lines(engine, crossing, traits))
-        widest = choose_ways(engine, is_far || is_interleaved);
+        widest = choose_routes(engine, is_far || is_interleaved);
     else
         plan_listed(engine, crossing, traits.widest);
-    engine->streams = is_far && engine->operands[0].way == FH_WHERE_IT_LIES;
+    engine->streams = is_far && engine->operands[0].route == FH_DIRECT;
     /* Only the first output is streamed, and its overhang would be written twice in another. */
     for (int i = 1; i < engine->operand_count; i++)
         engine->streams &= !engine->operands[i].is_output;

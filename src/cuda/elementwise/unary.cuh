@@ -77,7 +77,7 @@ template <class Operation> struct transposed_kernel {
     static constexpr int SIDE = WIDTH <= 4 ? 64 : 32;
     static constexpr int PHASES = 2;
     struct shared {
-        /* Padded by a bank, so that a column lies in all of them. */
+        /* Padded by a bank, so that reading a column has no bank conflicts. */
         vec<WIDTH> tile[SIDE][SIDE + (WIDTH < 4 ? 4 / WIDTH : 1)];
     };
 

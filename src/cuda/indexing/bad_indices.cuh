@@ -26,7 +26,7 @@ FH_DEVICE void post_bad_index(const stream_context &context, const char *call,
                          index.rule, nullptr, nullptr});
 }
 
-/* A bad position has the number of its index above it, so that the first index wins. */
+/* A bad position has its index operand's number in the high bits, so the minimum is the first. */
 constexpr int POSITION_BITS = 61;
 static_assert(FH_MAX_RANK <= 1 << (64 - POSITION_BITS), "room for the number of every index");
 

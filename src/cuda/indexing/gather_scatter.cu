@@ -1,4 +1,4 @@
-/* Gathers, scatters, and the lists that masks become. */
+/* Gathers, scatters, and the nonzero step that turns masks into indices. */
 #include "cuda/indexing/flat_scatter.h"
 #include "cuda/indexing/updates.cuh"
 

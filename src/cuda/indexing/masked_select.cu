@@ -1,5 +1,7 @@
-/* The elements that a mask selects, side by side. Each block counts its stretch of the mask, one
- * block sums those counts, and each then knows where its elements go. */
+/*
+ * Masked select, as a stream compaction. Each block counts its stretch of the mask, one block makes
+ * the prefix sum of those counts, and each then knows where its elements go.
+ */
 #include <cuda/grid.cuh>
 
 namespace foothill
@@ -22,7 +24,7 @@ struct counts_of_threads {
 };
 
 /* With no `out`, it only leaves each block's count in `starts`. */
-template <int WIDTH> struct compact_kernel {
+template <int WIDTH> struct select_kernel {
     static constexpr int PHASES = 2;
     using shared = counts_of_threads;
 
@@ -96,13 +98,13 @@ int run_compact(const stream_context &context, const fh_step &step)
     int64_t blocks = blocks_for(fh_step_count(&step), PER_THREAD);
     auto *starts = reinterpret_cast<int64_t *>(aligned_scratch(step.scratch));
     return with_width(out.width, [&](auto width) {
-        compact_kernel<width> kernel = {offset_calculator<FH_SELECT_COUNT>(step.layouts[0]),
-                                        fh_view_data(&step.operands[FH_SELECT_MASK].view),
-                                        fh_view_data(&values),
-                                        nullptr,
-                                        out.strides[0] * out.width,
-                                        starts,
-                                        is_aligned(out) && is_aligned(values)};
+        select_kernel<width> kernel = {offset_calculator<FH_SELECT_COUNT>(step.layouts[0]),
+                                       fh_view_data(&step.operands[FH_SELECT_MASK].view),
+                                       fh_view_data(&values),
+                                       nullptr,
+                                       out.strides[0] * out.width,
+                                       starts,
+                                       is_aligned(out) && is_aligned(values)};
         FH_TRY(launch(context, blocks, kernel));
         FH_TRY(
             launch(context, 1,

@@ -2,7 +2,7 @@
 #include "hccl/communicator.h"
 #include "hccl/hccl.h"
 
-/* Only read back, since reductions always keep one order. */
+/* This is only stored and read back, since reductions always keep one order. */
 static _Atomic int32_t determinism;
 
 static int enter(const char *call, HcclConfig config)

@@ -4,8 +4,10 @@
 #include "hccl/collective.h"
 #include "hccl/hccl.h"
 
-/* Has a reference to the communicator, `count` empty transfers, and room for twice as many buffers.
- * The caller drops the host task. */
+/*
+ * The collective has a reference to the communicator, `count` empty transfers, and room for twice
+ * as many buffers. The caller releases its host task.
+ */
 int fh_new_collective(struct fh_communicator *communicator, int count, struct fh_collective **made);
 
 int fh_check_moved_dtype(const struct fh_communicator *communicator, HcclDataType dtype,

@@ -197,7 +197,7 @@ static bool overlap(const struct fh_buffer *a, const struct fh_buffer *b)
     return a->data < b->data + b->bytes && b->data < a->data + a->bytes;
 }
 
-/* A reduction may replace a whole block, since it writes each piece after it has given it. */
+/* A reduction may work in place on a whole block, since it writes each piece after sending it. */
 static int check_overlap(const struct fh_collective *collective, enum fh_operation operation)
 {
     const struct fh_buffer *buffers = collective->host_task.buffers,

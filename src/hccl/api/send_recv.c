@@ -123,7 +123,7 @@ static int issue_batch(const struct item *first, int count)
     return status;
 }
 
-/* Every rank puts its communicators in one order, so that their batches cannot wait in a circle. */
+/* Every rank sorts its communicators in the same order, so that their batches cannot deadlock. */
 static int compare_items(const void *left, const void *right)
 {
     const struct item *a = left, *b = right;

@@ -22,8 +22,10 @@ struct session {
     struct fh_link_addresses *addresses;
 };
 
-/* Equal for ranks that can share memory and see each other's processes, and that chose the same
- * address. So two addresses of the loopback make two machines. */
+/*
+ * Identifies a machine. It is equal for ranks that can share memory and see each other's processes,
+ * and that chose the same address. So two addresses of the loopback make two machines.
+ */
 static uint64_t machine_of(const struct fh_interface *interface)
 {
     char boot[64] = "";
@@ -52,7 +54,7 @@ static int connect_to(const struct addrinfo *address, fh_deadline deadline, int 
     int error = connect(own, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
     if (error == EINPROGRESS && (error = fh_await_socket(own, POLLOUT, deadline)) == 0)
         getsockopt(own, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
-    /* Where nothing listens, the kernel may give a socket the very port that it dials. */
+    /* Where nothing listens, TCP may connect a socket to itself. */
     struct sockaddr_storage here = {0};
     if (!error && getsockname(own, (struct sockaddr *)&here, &(socklen_t){sizeof here}) == 0 &&
         memcmp(&here, address->ai_addr, address->ai_addrlen) == 0)
@@ -148,7 +150,7 @@ static int connect_all(const struct session *session, struct fh_world *world)
         FH_TRY(fh_connect(world, rank, is_near ? other->near : other->far,
                           is_near ? hellos[rank].process : 0));
     }
-    /* Or a quick rank could leave while another is still connecting to it. */
+    /* A barrier, so that a quick rank does not leave while another is still connecting to it. */
     return all_gather(session, "", session->addresses, 1);
 }
 

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "hccl/hccl_types.h"
 
-/* NULL for one that is down, or that no other machine could name. */
+/* NULL for an interface that is down, or whose address no other machine could use. */
 static const void *address_of(const struct ifaddrs *each)
 {
     const struct sockaddr *address = each->ifa_addr;
@@ -31,10 +31,10 @@ static struct fh_interface describe(const struct ifaddrs *each)
     return interface;
 }
 
-/* The lower the better, and negative for one that will not do. */
-typedef int (*judge)(const struct ifaddrs *each, const char *wish);
+/* Ranks an interface: the lower the better, and negative for one that will not do. */
+typedef int (*ranking)(const struct ifaddrs *each, const char *wish);
 
-static bool is_better(const struct ifaddrs *each, const struct ifaddrs *best, judge rank_of,
+static bool is_better(const struct ifaddrs *each, const struct ifaddrs *best, ranking rank_of,
                       const char *wish)
 {
     int order = rank_of(each, wish) - rank_of(best, wish);
@@ -43,7 +43,8 @@ static bool is_better(const struct ifaddrs *each, const struct ifaddrs *best, ju
     return order < 0 || (order == 0 && strcmp(each->ifa_name, best->ifa_name) < 0);
 }
 
-static int choose(judge rank_of, const char *wish, const char *source, struct fh_interface *chosen)
+static int choose(ranking rank_of, const char *wish, const char *source,
+                  struct fh_interface *chosen)
 {
     struct ifaddrs *all;
     if (getifaddrs(&all) != 0)

@@ -22,7 +22,7 @@ struct rendezvous {
     struct fh_reply reply;
     int ranks, arrived, next_pending;
 
-    /* The listener, the strangers and then the ranks. An unused one is -1. */
+    /* The listener, the pending connections and then the ranks. An unused socket is -1. */
     struct pollfd sockets[1 + MOST_PENDING + FH_MOST_RANKS], *pending, *members;
     struct {
         struct fh_hello hello;
@@ -57,7 +57,7 @@ static void accept_client(struct rendezvous *rendezvous)
     rendezvous->received[place].bytes = 0;
 }
 
-/* In the same time wherever they differ. */
+/* A comparison in constant time. */
 static bool has_token(const struct rendezvous *rendezvous, const struct fh_hello *hello)
 {
     unsigned difference = 0;

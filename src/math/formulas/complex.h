@@ -18,7 +18,7 @@ FH_ELEMENT bool fh_complex_is_finite(fh_complex a)
     return fabs(FH_RE(a)) < INFINITY && fabs(FH_IM(a)) < INFINITY;
 }
 
-/* Of its larger part. */
+/* The magnitude of the larger part. */
 FH_ELEMENT double fh_complex_size(fh_complex a)
 {
     double real = fabs(FH_RE(a)), imaginary = fabs(FH_IM(a));
@@ -37,7 +37,8 @@ FH_ELEMENT double fh_complex_moderator(fh_complex a)
     return size > 0x1p1021 ? 0.25 : size < 0x1p-900 ? 0x1p200 : 1;
 }
 
-/* A retry on a smaller scale has lost the tiny terms, so it stands only for parts that overflowed.
+/*
+ * A retry on a smaller scale loses the tiny terms, so it replaces only the parts that overflowed.
  */
 FH_ELEMENT double fh_mended_part(double first, double retry)
 {

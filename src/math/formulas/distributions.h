@@ -1,7 +1,7 @@
 /* Distributions, and dropout. */
 
 #ifdef FOR_FLOATS
-/* Box and Muller's, from `u` and `v` in [0, 1). Half a turn gives each sine once. */
+/* The Box-Muller transform, from `u` and `v` in [0, 1). Half a turn gives each sine once. */
 FH_ELEMENT T TYPED(normal)(LIBRARY *library, T u, T v, T mean, T deviation)
 {
     T radius = sqrt(-2 * TYPED(log)(library, 1 - u));

@@ -1,4 +1,4 @@
-/* Roots, and powers with the short ways for the usual exponents. */
+/* Roots and powers, with fast paths for the usual exponents. */
 /* NOLINTBEGIN(bugprone-narrowing-conversions): integers wrap */
 
 #ifndef FOR_ROWS

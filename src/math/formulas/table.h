@@ -6,7 +6,7 @@
  *   EXACT       CHEAP, of one input, and with a result that the input's dtype holds exactly
  *   TEST        returns bool
  *   CALLS       for floats, takes `LIBRARY *library` first: see library.h
- *   INLINE         CALLS for double; for float it is CHEAP, and uses only inline_math.h
+ *   INLINE      CALLS for double; for float it is CHEAP, and uses only inline_math.h
  *
  * The including file defines DECLARE(dtypes, row...) to get every row, or ROW(row...) to get those
  * of the type that it has chosen for functions.h, or EXACT_ROW(NAME, function) to get the EXACT

@@ -1,4 +1,4 @@
-/* The builders of steps that work along axes: reductions, scans, norms and products. */
+/* The builders of steps that work along axes: reductions, scans, norms and matmuls. */
 #include "ops/core/builders.h"
 #include "ops/core/checks.h"
 #include "ops/core/scalar_range.h"

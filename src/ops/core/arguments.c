@@ -12,7 +12,7 @@
 
 enum { MOST_MEMBERS = 65536 };
 
-/* "tensors[3]", kept for good, since a queued step may outlive its executor. */
+/* A name such as "tensors[3]". It is interned, since a queued step may outlive its executor. */
 static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,7 +29,7 @@ static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
     return kept;
 }
 
-/* These only name the axes, so the strides say all there is to know. */
+/* These formats only name the axes, so the strides give the whole layout. */
 static bool is_plain(aclFormat format)
 {
     return format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC ||
@@ -44,7 +44,7 @@ static bool is_converted_weight(const struct fh_tensor *tensor)
     return tensor->format == ACL_FORMAT_FRACTAL_NZ && tensor->storage_rank < 4;
 }
 
-/* Gives the view the tensor's elements in their order, if few enough axes can. */
+/* Merges axes of a tensor whose rank is over the limit, if that brings it within the limit. */
 static FH_OFF_PATH void merge_axes(const struct fh_tensor *tensor, struct fh_view *view)
 {
     const int64_t *dims = tensor->numbers, *strides = dims + tensor->rank;
@@ -76,29 +76,30 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     static const struct fh_tensor absent = {.format = ACL_FORMAT_ND};
     struct fh_tensor *tensor = (struct fh_tensor *)&absent;
     struct fh_plan *plan = call->plan;
-    struct fh_value_data *term = fh_plan_memory(call, sizeof *term);
-    if (!term ||
+    struct fh_value_data *result = fh_plan_memory(call, sizeof *result);
+    if (!result ||
         ((handle || !(use & FH_OPTIONAL)) &&
          !is_found(call, fh_find_tensor(handle, name, &tensor))) ||
         (plan->argument_count == call->executor->most_arguments &&
          !fh_succeeds(call, fh_grow_arguments(call->executor))))
         return &call->spare;
-    term->name = name;
-    term->view = tensor->view;
-    term->source = plan->argument_count++;
-    term->version = 0;
-    term->format = tensor->format;
-    term->is_random = false;
+    result->name = name;
+    result->view = tensor->view;
+    result->source = plan->argument_count++;
+    result->version = 0;
+    result->format = tensor->format;
+    result->is_random = false;
     if ((use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
-        merge_axes(tensor, &term->view);
+        merge_axes(tensor, &result->view);
     bool has_format =
         is_plain(tensor->format) || ((use & FH_MAY_BE_NZ) && is_converted_weight(tensor));
-    if ((term->view.rank > FH_MAX_RANK || !has_format) && !call->invalid_argument)
-        call->invalid_argument = term;
+    if ((result->view.rank > FH_MAX_RANK || !has_format) && !call->invalid_argument)
+        call->invalid_argument = result;
 
-    plan->arguments[term->source] = (struct fh_argument){
-        name, use & (FH_READ | FH_WRITE), &term->view, handle, call->tensor_parameters, is_member};
-    return handle ? term : NULL;
+    plan->arguments[result->source] =
+        (struct fh_argument){name,   use & (FH_READ | FH_WRITE), &result->view,
+                             handle, call->tensor_parameters,    is_member};
+    return handle ? result : NULL;
 }
 
 FH_HOT_PATH fh_value fh_read_tensor(struct fh_call *call, const char *name, const aclTensor *handle,
@@ -116,13 +117,13 @@ FH_HOT_PATH fh_value fh_read_scalar(struct fh_call *call, const char *name, cons
         return NULL;
     if (call->status != 0 || !is_found(call, fh_find_scalar(handle, name, &scalar)))
         return &call->spare;
-    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_SCALAR, scalar->dtype);
-    term->element = scalar->value;
+    struct fh_value_data *result = fh_new_value(call, name, FH_FROM_SCALAR, scalar->dtype);
+    result->element = scalar->value;
     if (fh_is_checking && fh_dtype_in(scalar->dtype, FH_INEXACT)) {
-        struct fh_number number = fh_scalar_number(term);
+        struct fh_number number = fh_scalar_number(result);
         call->plan->has_non_finite_scalar |= !isfinite(number.real) || !isfinite(number.imaginary);
     }
-    return term;
+    return result;
 }
 
 /* NULL if the call has failed. */

@@ -61,15 +61,15 @@ void *fh_plan_memory(struct fh_call *call, size_t bytes)
 struct fh_value_data *fh_new_value(struct fh_call *call, const char *name, int source,
                                    aclDataType dtype)
 {
-    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
-    if (!term)
+    struct fh_value_data *result = fh_call_memory(call, sizeof *result);
+    if (!result)
         return &call->spare;
     int width = fh_dtype_width(dtype);
-    term->name = name;
-    term->view = (struct fh_view){NULL, dtype, width, .count = 1, .span_bytes = width};
-    term->source = source;
-    term->version = 0;
-    term->format = ACL_FORMAT_ND;
-    term->is_random = false;
-    return term;
+    result->name = name;
+    result->view = (struct fh_view){NULL, dtype, width, .count = 1, .span_bytes = width};
+    result->source = source;
+    result->version = 0;
+    result->format = ACL_FORMAT_ND;
+    result->is_random = false;
+    return result;
 }

@@ -1,4 +1,4 @@
-/* One call of an operator's first phase: the work that it steps, and the memory for its values. */
+/* One call of an operator's first phase: the plan that it builds, and the memory for its values. */
 #pragma once
 
 #include <stdalign.h>
@@ -50,8 +50,8 @@ struct fh_call {
     struct fh_executor *executor;
     struct fh_plan *plan;
 
-    /* The first failure of a reader or a builder. From then on they do nothing and return `spare`,
-     * so an operator need not look at each. */
+    /* The first failure in reading an argument or building a step. From then on builders do
+     * nothing and return `spare`, so an operator need not check each of them. */
     int status;
     struct fh_value_data spare;
 

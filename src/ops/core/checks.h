@@ -3,7 +3,7 @@
 
 #include "ops/core/call.h"
 
-/* An array of numbers, whose parameter says which of these it has. */
+/* An array argument. The kind of its parameter says which member is valid. */
 struct fh_items {
     const char *name;
     int64_t size;
@@ -19,17 +19,20 @@ static inline struct fh_text fh_shape_text(fh_value value)
     return fh_list_text(value->view.dims, value->view.rank);
 }
 
-/* `allowed` is the list for Atlas A2. `condition` ends the message, and may be empty. */
+/*
+ * Checks a dtype against `allowed`, the list for Atlas A2. `condition` ends the message, and may be
+ * empty.
+ */
 int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
                          fh_dtype_set allowed, const char *condition);
-/* This and the next two pass a value that is absent. */
+/* This check and the next two accept an optional value that is absent. */
 int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed);
 int fh_check_shape(fh_value value, int rank, const int64_t *dims);
 int fh_check_same_shape(fh_value value, fh_value model);
 
 /* The tensor's dtype is in the operator's list. */
 int fh_check_listed(const struct fh_call *call, fh_value tensor);
-/* The input's dtype is, and the output has the same. */
+/* The input's dtype is in the operator's list, and the output has the same. */
 int fh_check_kept_dtype(const struct fh_call *call, fh_value input, fh_value out);
 int fh_check_index_dtype(const struct fh_call *call, fh_value index);
 int fh_check_same_dtype(fh_value value, fh_value model);
@@ -51,7 +54,7 @@ int fh_check_inner_sizes(fh_value a, fh_value b);
 /* The shape of A B, for values of rank 2 or more. Sets only the rank and the sizes. */
 int fh_find_matmul_shape(fh_value a, fh_value b, struct fh_view *shape);
 
-/* Turns a number in [-rank, rank) into an axis. Rank 0 counts as 1. */
+/* Wraps a `dim` argument in [-rank, rank) to an axis. Rank 0 counts as 1. */
 int fh_find_axis(const char *name, int64_t number, int rank, int *axis);
 /* The same for each item of an array, as bits. None may repeat. */
 int fh_find_axes(struct fh_items array, int rank, unsigned *axes);
@@ -66,7 +69,9 @@ struct fh_masked_output {
  * become NULL. */
 int fh_apply_output_mask(struct fh_items mask, int count, const struct fh_masked_output *outputs);
 
-/* For optional tensors that ask for something that Foothill lacks. An empty one counts as absent.
+/*
+ * Refuses optional tensors that ask for a feature that Foothill lacks. An empty one counts as
+ * absent.
  */
 int fh_check_absent(struct fh_list tensors, const char *feature);
 

@@ -70,7 +70,7 @@ static bool can_be_fused(const struct fh_step *step, aclDataType program)
     return fits_type(own->dtype, program);
 }
 
-/* Whether the elements of the run and of one more step can go through them all one at a time. */
+/* Whether the run and one more step can be computed one element at a time, with no hazard. */
 static bool is_independent(const struct run *run, const struct fh_step *next)
 {
     const struct fh_operand *result = next->operands;
@@ -113,7 +113,7 @@ static bool is_elementwise(const struct fh_step *step)
     return step->kind == FH_STEP_FORMULA || step->kind == FH_STEP_COPY;
 }
 
-/* As long as it can be, before the limits of a program are counted. */
+/* Extends the run as far as its data allows. The limits of a program are applied later. */
 static void grow(struct run *run, int most)
 {
     run->count = 1;

@@ -3,15 +3,18 @@
 
 #include "ops/core/builders.h"
 
-/* An element of `source` for each of `index`, which has its rank and is no larger elsewhere. */
+/* As torch.gather. `index` has the rank of `source`, and is no larger along the other axes. */
 fh_value fh_take_along(struct fh_call *call, fh_value source, int axis, fh_value index);
 
-/* The reverse. `values` broadcast to the index, and have out's dtype. */
+/* As torch.scatter. `values` broadcast to the index, and have out's dtype. */
 void fh_store_along(struct fh_call *call, fh_value out, fh_value start, int axis, fh_value index,
                     enum fh_combination combination, fh_value values);
 
-/* For each of `sought`, how many elements of its line of `sorted` are less, or with `counts_equals`
- * no greater. Lines are along the last axis, and the other sizes are the same. NaN is greatest. */
+/*
+ * As torch.searchsorted: for each of `sought`, how many elements of its line of `sorted` are less,
+ * or with `counts_equals` no greater. Lines are along the last axis, and the other sizes are the
+ * same. NaN is greatest.
+ */
 fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorted, fh_value sought,
                          bool counts_equals);
 

@@ -47,7 +47,7 @@ static struct fh_formula_input add_input(struct fh_step *step, const struct map 
 static void add_formula(struct fh_call *call, const struct map *map, fh_value out)
 {
     fh_value first = map->inputs[0];
-    /* One element for all is quickest as a formula's uniform input. */
+    /* A broadcast of one element is quicker as a formula with a uniform input than as a copy. */
     bool is_copy = map->formula == FH_IDENTITY && is_in_memory(first) &&
                    first->view.dtype == map->dtype && out->view.dtype == map->dtype &&
                    (first->view.count > 1 || out->view.count == 1);
@@ -124,7 +124,7 @@ fh_value fh_cast(struct fh_call *call, fh_value value, aclDataType dtype)
 struct fh_value_data *fh_iota(struct fh_call *call, aclDataType dtype, int rank,
                               const int64_t *dims)
 {
-    struct fh_value_data *iota = fh_new_value(call, "a counter", FH_FROM_NOWHERE, dtype);
+    struct fh_value_data *iota = fh_new_value(call, "an iota", FH_FROM_NOWHERE, dtype);
     iota->view.width = 1; /* so that its offsets in bytes are its numbers */
     iota->view.rank = rank;
     memcpy(iota->view.dims, dims, (size_t)rank * sizeof *dims);

@@ -8,11 +8,11 @@ struct fh_op_info {
     const char *header;
     fh_dtype_set dtypes;  /* of the main input, on Atlas A2 */
     fh_dtype_set results; /* of the output, or 0 for no list */
-    /* No current page confirms the list. So it has what PyTorch accepts too, and as there a bool
-     * may stand beside an input that lifts it. */
+    /* No current page of the vendor's confirms the list of dtypes. So it also has those that
+     * PyTorch accepts, and as in PyTorch a bool input may be promoted by another input. */
     bool follows_pytorch;
     bool only_fills;           /* so its output may overlap itself */
-    unsigned missing_families; /* which do not have the operator at all */
+    unsigned missing_families; /* the families of chips that lack the operator */
 };
 
 struct fh_operator {

@@ -1,4 +1,4 @@
-/* What the operators that are one formula share: the dtype that it computes in, and the output. */
+/* Whole bodies for operators that are one formula. Each picks a dtype and checks the output. */
 #pragma once
 
 #include "ops/core/declare.h"
@@ -7,13 +7,13 @@
 int fh_compute(struct fh_call *call, enum fh_formula formula, aclDataType dtype,
                struct fh_list inputs, fh_value out);
 
-/* In the inputs' common dtype. */
+/* Computes in the inputs' promoted dtype. */
 int fh_compute_promoted(struct fh_call *call, enum fh_formula formula, struct fh_list inputs,
                         fh_value out);
-/* The same, with integers as FLOAT. */
+/* The same, but integers are computed as FLOAT. */
 int fh_compute_floating(struct fh_call *call, enum fh_formula formula, struct fh_list inputs,
                         fh_value out);
-/* In the input's dtype, which the output has too. */
+/* Computes in the input's dtype, which the output must have too. */
 int fh_compute_kept(struct fh_call *call, enum fh_formula formula, fh_value input, fh_value out);
 
 int fh_check_real_scalars(const struct fh_call *call, struct fh_list inputs);

@@ -7,7 +7,7 @@
  * skipped, and a scalar widens only a tensor of a lower category. */
 int fh_promote(const struct fh_call *call, struct fh_list inputs, aclDataType *dtype);
 
-/* Folds one more tensor into *dtype. */
+/* Promotes *dtype with one more tensor. */
 int fh_promote_with(fh_value tensor, aclDataType *dtype);
 
 /* No value may convert to a lower category by itself: bool, integer, floating, complex. */

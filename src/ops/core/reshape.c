@@ -22,15 +22,15 @@ static bool is_dense(const struct fh_view *view)
 fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
 {
     value = fh_in_memory(call, value);
-    struct fh_value_data *term = fh_derive(
+    struct fh_value_data *result = fh_derive(
         call, is_dense(&value->view) ? value : fh_dense_copy(call, value, value->view.dtype));
     if (call->status != 0)
-        return term;
-    term->view.rank = rank;
-    memcpy(term->view.dims, dims, (size_t)rank * sizeof *dims);
-    fh_make_dense(&term->view);
-    FH_ASSERT(term->view.count == value->view.count);
-    return term;
+        return result;
+    result->view.rank = rank;
+    memcpy(result->view.dims, dims, (size_t)rank * sizeof *dims);
+    fh_make_dense(&result->view);
+    FH_ASSERT(result->view.count == value->view.count);
+    return result;
 }
 
 fh_value fh_as_vector(struct fh_call *call, fh_value value)
@@ -50,34 +50,34 @@ void fh_store_in_order(struct fh_call *call, fh_value out, fh_value value)
 
 fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int other)
 {
-    struct fh_value_data *term = fh_derive(call, value);
+    struct fh_value_data *result = fh_derive(call, value);
     if (call->status != 0)
-        return term;
-    struct fh_view before = term->view;
-    term->view.dims[one] = before.dims[other];
-    term->view.dims[other] = before.dims[one];
-    term->view.strides[one] = before.strides[other];
-    term->view.strides[other] = before.strides[one];
-    return term;
+        return result;
+    struct fh_view before = result->view;
+    result->view.dims[one] = before.dims[other];
+    result->view.dims[other] = before.dims[one];
+    result->view.strides[one] = before.strides[other];
+    result->view.strides[other] = before.strides[one];
+    return result;
 }
 
 fh_value fh_every_nth(struct fh_call *call, fh_value value, int axis, int64_t first, int64_t step,
                       int64_t count)
 {
-    struct fh_value_data *term =
+    struct fh_value_data *result =
         fh_derive(call, fh_slice(call, value, axis, count > 0 ? first : 0, count));
     if (count > 1)
-        term->view.strides[axis] *= step;
-    fh_remeasure(&term->view);
-    return term;
+        result->view.strides[axis] *= step;
+    fh_remeasure(&result->view);
+    return result;
 }
 
 fh_value fh_matrix_diagonal(struct fh_call *call, fh_value matrices, int64_t diagonal)
 {
-    struct fh_value_data *term = fh_derive(call, matrices);
-    struct fh_view *view = &term->view;
+    struct fh_value_data *result = fh_derive(call, matrices);
+    struct fh_view *view = &result->view;
     if (call->status != 0)
-        return term;
+        return result;
     int axis = --view->rank - 1;
     int64_t *dims = view->dims + axis, *strides = view->strides + axis;
     diagonal = fh_max(-dims[0], fh_min(diagonal, dims[1]));
@@ -86,7 +86,7 @@ fh_value fh_matrix_diagonal(struct fh_call *call, fh_value matrices, int64_t dia
         view->offset += diagonal * (diagonal > 0 ? strides[1] : -strides[0]);
     strides[0] = dims[0] > 1 && view->count > 0 ? strides[0] + strides[1] : 0;
     fh_remeasure(view);
-    return term;
+    return result;
 }
 
 fh_value fh_positions_along(struct fh_call *call, const struct fh_view *shape, int axis)

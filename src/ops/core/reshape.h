@@ -1,4 +1,6 @@
-/* More views of a value, and what operators with several outputs along an axis share. */
+/*
+ * Reshapes and other views of a value, and checks for operators with several outputs along an axis.
+ */
 #pragma once
 
 #include "ops/core/builders.h"
@@ -34,12 +36,14 @@ int fh_check_contiguous(fh_value value);
 /* The output is INT64, or INT32 if that can count the elements along an axis of `input`. */
 int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis);
 
-/* Gives a later output the decided size too, as its first. */
+/* Gives a later output the same data-dependent first size; see fh_decided_size. */
 void fh_share_decided_size(struct fh_call *call, fh_value out);
-/* The selected values go to the start of a contiguous output, a parameter. Their number, over
- * `each`, becomes its size along the axis. */
+/*
+ * A masked select into the start of `out`, a contiguous parameter. The number of selected values,
+ * divided by `each`, becomes its size along the axis.
+ */
 void fh_store_packed(struct fh_call *call, fh_value out, int axis, fh_value values, fh_value mask,
                      int64_t each);
 
-/* Passes an output that is absent. */
+/* Refuses outputs that overlap. One that is absent passes. */
 int fh_check_outputs_apart(fh_value output, fh_value other);

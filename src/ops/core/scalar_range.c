@@ -30,7 +30,10 @@ static FH_OFF_PATH bool holds(aclDataType dtype, fh_value scalar, enum fh_formul
            is_in_range(given.imaginary, dtype, fh_gives_bool(formula));
 }
 
-/* Sums, products and bits wrap alike whether or not their scalars do, and bounds saturate. */
+/*
+ * Sums, products and bitwise formulas give the same result if their scalars wrap, and a clamp's
+ * bounds saturate. Every other formula needs the scalar's whole value.
+ */
 static bool needs_whole_integers(enum fh_formula formula)
 {
     return fh_gives_bool(formula) || formula == FH_DIV_TRUNC || formula == FH_DIV_FLOOR ||

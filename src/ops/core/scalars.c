@@ -6,9 +6,9 @@
 static fh_value new_scalar(struct fh_call *call, const char *name, aclDataType dtype,
                            union fh_element element)
 {
-    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_SCALAR, dtype);
-    term->element = element;
-    return term;
+    struct fh_value_data *result = fh_new_value(call, name, FH_FROM_SCALAR, dtype);
+    result->element = element;
+    return result;
 }
 
 fh_value fh_integer(struct fh_call *call, int64_t number)

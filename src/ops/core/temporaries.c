@@ -46,7 +46,7 @@ static void measure(struct placing *placing, struct temporary *temporary,
                                   fh_workspace_part(view->offset * view->width + view->span_bytes));
 }
 
-/* The smallest that holds it, or else the largest. */
+/* Best fit: the smallest part that is large enough, or else the largest. */
 static bool suits_better(const struct part *part, const struct part *best, int64_t bytes)
 {
     return best->bytes >= bytes ? part->bytes >= bytes && part->bytes < best->bytes

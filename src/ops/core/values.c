@@ -16,42 +16,43 @@ static void set_shape(struct fh_call *call, struct fh_view *view, int rank, cons
 fh_value fh_defer(struct fh_call *call, const struct fh_lazy *lazy, size_t bytes, aclDataType dtype,
                   const struct fh_view *shape)
 {
-    struct fh_value_data *term = fh_new_value(call, "a result", FH_FROM_LAZY, dtype);
+    struct fh_value_data *result = fh_new_value(call, "a result", FH_FROM_LAZY, dtype);
     struct fh_lazy *kept = fh_call_memory(call, bytes);
     if (!kept)
         return &call->spare;
-    term->lazy = memcpy(kept, lazy, bytes);
+    result->lazy = memcpy(kept, lazy, bytes);
     /* Its size is checked if it gets memory. An output may be narrower. */
-    term->view.rank = shape->rank;
-    memcpy(term->view.dims, shape->dims, sizeof shape->dims);
+    result->view.rank = shape->rank;
+    memcpy(result->view.dims, shape->dims, sizeof shape->dims);
     for (int axis = 0; axis < shape->rank; axis++)
-        if (__builtin_mul_overflow(term->view.count, shape->dims[axis], &term->view.count))
-            term->view.count = INT64_MAX;
-    return term;
+        if (__builtin_mul_overflow(result->view.count, shape->dims[axis], &result->view.count))
+            result->view.count = INT64_MAX;
+    return result;
 }
 
 fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims)
 {
-    struct fh_value_data *term = fh_new_value(call, "workspace", FH_FROM_WORKSPACE, dtype);
-    struct fh_view *view = &term->view;
+    struct fh_value_data *result = fh_new_value(call, "workspace", FH_FROM_WORKSPACE, dtype);
+    struct fh_view *view = &result->view;
     set_shape(call, view, rank, dims);
     if (call->status != 0)
         return &call->spare;
-    term->version = call->temporaries++;
+    result->version = call->temporaries++;
     fh_make_dense(view);
-    return term;
+    return result;
 }
 
 fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
                         const void *elements)
 {
     struct fh_plan *plan = call->plan;
-    struct fh_value_data *term = fh_new_value(call, name, FH_FROM_CONSTANTS, dtype);
-    term->view.strides[0] = 1;
-    set_shape(call, &term->view, 1, &count);
+    struct fh_value_data *result = fh_new_value(call, name, FH_FROM_CONSTANTS, dtype);
+    result->view.strides[0] = 1;
+    set_shape(call, &result->view, 1, &count);
     if (call->status != 0 || count == 0)
-        return term;
-    int64_t start = fh_round_up(plan->constant_bytes, FH_MAX_WIDTH), bytes = term->view.span_bytes;
+        return result;
+    int64_t start = fh_round_up(plan->constant_bytes, FH_MAX_WIDTH),
+            bytes = result->view.span_bytes;
     char *constants = realloc(plan->constants, (size_t)(start + bytes));
     if (!constants) {
         fh_succeeds(call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
@@ -61,8 +62,8 @@ fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtyp
     memcpy(constants + start, elements, (size_t)bytes);
     plan->constants = constants;
     plan->constant_bytes = start + bytes;
-    term->view.offset = start / term->view.width;
-    return term;
+    result->view.offset = start / result->view.width;
+    return result;
 }
 
 fh_value fh_materialise(struct fh_call *call, fh_value value)
@@ -82,40 +83,40 @@ fh_value fh_materialise(struct fh_call *call, fh_value value)
 struct fh_value_data *fh_derive(struct fh_call *call, fh_value value)
 {
     value = fh_materialise(call, value);
-    struct fh_value_data *term = fh_call_memory(call, sizeof *term);
-    if (!term)
-        term = &call->spare;
-    *term = *value;
-    return term;
+    struct fh_value_data *result = fh_call_memory(call, sizeof *result);
+    if (!result)
+        result = &call->spare;
+    *result = *value;
+    return result;
 }
 
 fh_value fh_broadcast(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
 {
-    struct fh_value_data *term = fh_derive(call, value);
-    struct fh_view own = term->view;
-    fh_broadcast_view(&term->view, &own, rank, dims);
-    set_shape(call, &term->view, rank, dims);
-    return term;
+    struct fh_value_data *result = fh_derive(call, value);
+    struct fh_view own = result->view;
+    fh_broadcast_view(&result->view, &own, rank, dims);
+    set_shape(call, &result->view, rank, dims);
+    return result;
 }
 
 fh_value fh_slice(struct fh_call *call, fh_value value, int axis, int64_t start, int64_t length)
 {
-    struct fh_value_data *term = fh_derive(call, value);
-    FH_ASSERT(call->status != 0 || (start >= 0 && start + length <= term->view.dims[axis]));
-    term->view.dims[axis] = length;
-    fh_remeasure(&term->view);
-    if (term->view.count > 0)
-        term->view.offset += start * term->view.strides[axis];
-    return term;
+    struct fh_value_data *result = fh_derive(call, value);
+    FH_ASSERT(call->status != 0 || (start >= 0 && start + length <= result->view.dims[axis]));
+    result->view.dims[axis] = length;
+    fh_remeasure(&result->view);
+    if (result->view.count > 0)
+        result->view.offset += start * result->view.strides[axis];
+    return result;
 }
 
 fh_value fh_as_one_element(struct fh_call *call, fh_value value)
 {
     if (value->view.count != 1 || value->view.rank == 0)
         return value;
-    struct fh_value_data *term = fh_derive(call, value);
-    term->view.rank = 0;
-    return term;
+    struct fh_value_data *result = fh_derive(call, value);
+    result->view.rank = 0;
+    return result;
 }
 
 fh_value fh_with_an_axis(struct fh_call *call, fh_value value)
@@ -125,10 +126,10 @@ fh_value fh_with_an_axis(struct fh_call *call, fh_value value)
 
 fh_value fh_with_axis_at(struct fh_call *call, fh_value value, int axis)
 {
-    struct fh_value_data *term = fh_derive(call, value);
+    struct fh_value_data *result = fh_derive(call, value);
     if (call->status == 0)
-        fh_insert_axis(&term->view, axis);
-    return term;
+        fh_insert_axis(&result->view, axis);
+    return result;
 }
 
 fh_value fh_with_rank(struct fh_call *call, fh_value value, int rank)
@@ -140,16 +141,16 @@ fh_value fh_with_rank(struct fh_call *call, fh_value value, int rank)
 
 fh_value fh_without_axis(struct fh_call *call, fh_value value, int axis)
 {
-    struct fh_value_data *term = fh_derive(call, value);
-    struct fh_view *view = &term->view;
+    struct fh_value_data *result = fh_derive(call, value);
+    struct fh_view *view = &result->view;
     if (call->status != 0)
-        return term;
+        return result;
     FH_ASSERT(axis < view->rank && view->dims[axis] == 1);
     for (view->rank--; axis < view->rank; axis++) {
         view->dims[axis] = view->dims[axis + 1];
         view->strides[axis] = view->strides[axis + 1];
     }
-    return term;
+    return result;
 }
 
 struct fh_step *fh_begin_step(struct fh_call *call, enum fh_step_kind kind)

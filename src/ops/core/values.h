@@ -4,30 +4,37 @@
 
 #include "ops/core/call.h"
 
-/* A value that no step has made yet. It is made where it is first needed: straight into an output
- * if that is a store, and else into a temporary. Its inputs are in memory already. */
+/*
+ * A lazy value: the result of a builder whose steps have not been added yet. They are added where
+ * it is first needed, and write straight into the output if that is a store, or else into a
+ * temporary. Its inputs are in memory already.
+ */
 struct fh_lazy {
     void (*add_steps)(struct fh_call *call, const struct fh_lazy *lazy, fh_value out);
     bool broadcasts, converts; /* whether `out` may have a wider shape, and another dtype */
     fh_value materialised;
 };
 
-/* `recipe` starts `bytes` of a builder's own, which are copied. The value has the shape of `shape`.
+/*
+ * Makes a lazy value with the shape of `shape`. `lazy` is the first member of a builder's own
+ * struct of `bytes`, which is copied.
  */
 fh_value fh_defer(struct fh_call *call, const struct fh_lazy *lazy, size_t bytes, aclDataType dtype,
                   const struct fh_view *shape);
 
-/* Dense and unwritten, in the workspace. */
+/* A dense, uninitialised temporary in the workspace. */
 fh_value fh_temporary(struct fh_call *call, aclDataType dtype, int rank, const int64_t *dims);
 
 /* A vector whose elements are on the host now, and are kept with the plan. */
 fh_value fh_host_vector(struct fh_call *call, const char *name, aclDataType dtype, int64_t count,
                         const void *elements);
 
-/* The value, once it is no lazy value. */
+/*
+ * Adds the steps of a lazy value, and returns its temporary. Any other value is returned as it is.
+ */
 fh_value fh_materialise(struct fh_call *call, fh_value value);
 
-/* A copy whose view the caller may change. */
+/* A new value for the same memory, whose view the caller may change. */
 struct fh_value_data *fh_derive(struct fh_call *call, fh_value value);
 
 /* Other views of a value. */
@@ -56,8 +63,10 @@ void fh_add_operands(struct fh_step *step, struct fh_list values, unsigned acces
 /* Drops the step if it has nothing to do. */
 void fh_end_step(struct fh_call *call, struct fh_step *step);
 
-/* Adds simpler steps that do what a coarse one does. `operands` has a value for each of the step's,
- * and all that it may know of the problem is in those two. Outputs may be empty. */
+/*
+ * A decomposition adds simpler steps that do what a coarse one does. `operands` has a value for
+ * each operand of `step`. Those two describe the whole problem. Outputs may be empty.
+ */
 typedef void (*fh_decomposition)(struct fh_call *call, const struct fh_step *step,
                                  const fh_value *operands);
 /* Ends a step of a COARSE kind, whose operands are all in memory. It stays whole if the back end

@@ -75,8 +75,8 @@ static fh_value diagonals(struct fh_call *call, fh_value tensor, int64_t row, in
                           int64_t spacing, int64_t length)
 {
     const struct fh_view *whole = &tensor->view;
-    struct fh_value_data *term = fh_derive(call, tensor);
-    struct fh_view *part = &term->view;
+    struct fh_value_data *result = fh_derive(call, tensor);
+    struct fh_view *part = &result->view;
     part->rank = 2;
     part->dims[0] = count;
     part->dims[1] = length;
@@ -86,7 +86,7 @@ static fh_value diagonals(struct fh_call *call, fh_value tensor, int64_t row, in
         part->strides[1] += whole->strides[axis];
     part->offset += count > 0 && length > 0 ? row * whole->strides[0] : 0;
     fh_remeasure(part);
-    return term;
+    return result;
 }
 
 FH_OPERATOR(aclnnInplaceFillDiagonal,

@@ -12,14 +12,14 @@ static aclDataType dtype_of_parts(aclDataType dtype)
 /* A view of a whole temporary. Arithmetic would turn an infinite part into NaN. */
 static fh_value part_of(struct fh_call *call, fh_value numbers, enum part part)
 {
-    struct fh_value_data *term = fh_derive(call, numbers);
-    term->view.dtype = dtype_of_parts(term->view.dtype);
-    term->view.width /= 2;
-    term->view.offset = term->view.count > 0 ? part : 0;
-    for (int axis = 0; axis < term->view.rank; axis++)
-        term->view.strides[axis] *= 2;
-    fh_remeasure(&term->view);
-    return term;
+    struct fh_value_data *result = fh_derive(call, numbers);
+    result->view.dtype = dtype_of_parts(result->view.dtype);
+    result->view.width /= 2;
+    result->view.offset = result->view.count > 0 ? part : 0;
+    for (int axis = 0; axis < result->view.rank; axis++)
+        result->view.strides[axis] *= 2;
+    fh_remeasure(&result->view);
+    return result;
 }
 
 static int check_parts(struct fh_call *call, fh_value one, fh_value other, fh_value out)

@@ -22,8 +22,8 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
             FH_PLAIN(float, beta2), FH_PLAIN(float, weightDecay), FH_PLAIN(float, eps),
             FH_PLAIN(bool, amsgrad), FH_PLAIN(bool, maximize))
 {
-    fh_value greatest = maxGradNormOptionalRef;
-    struct fh_list tensors = FH_VALUES(varRef, mRef, vRef, greatest, grad);
+    fh_value max_square = maxGradNormOptionalRef;
+    struct fh_list tensors = FH_VALUES(varRef, mRef, vRef, max_square, grad);
     for (int i = 0; i < tensors.size; i++) {
         FH_TRY(fh_check_dtype(call, tensors.items[i], call->info->dtypes));
         FH_TRY(fh_check_same_shape(tensors.items[i], varRef));
@@ -31,7 +31,7 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
     FH_TRY(fh_find_number(call, &step, FH_F32 | FH_I64));
     FH_TRY(check_decay("beta1", beta1));
     FH_TRY(check_decay("beta2", beta2));
-    if (amsgrad && !greatest)
+    if (amsgrad && !max_square)
         return FH_FAIL(ACLNN_ERR_PARAM_NULLPTR,
                        "maxGradNormOptionalRef is NULL, but amsgrad needs it");
 
@@ -48,7 +48,8 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
     fh_value square = fh_store(
         call, vRef, fh_map(call, FH_MEAN_SQUARE, ACL_FLOAT, vRef, grad, fh_double(call, beta2)));
     if (amsgrad)
-        square = fh_store(call, greatest, fh_map(call, FH_MAXIMUM, ACL_FLOAT, greatest, square));
+        square =
+            fh_store(call, max_square, fh_map(call, FH_MAXIMUM, ACL_FLOAT, max_square, square));
     fh_value decay = fh_double(call, 1 - (double)lr * weightDecay);
     fh_store(call, varRef,
              fh_map(call, FH_ADAM_STEP, ACL_FLOAT, varRef, mean, square, decay, rate, epsilon));

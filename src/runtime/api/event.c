@@ -1,4 +1,7 @@
-/* Events. A new record replaces the old, and a wait binds to the record of its own moment. */
+/*
+ * Events. A new record replaces the old, and a wait binds to the record that is current at its
+ * call.
+ */
 #include "runtime/api/event.h"
 
 #include <stdlib.h>
