@@ -1,6 +1,5 @@
 """Reductions and scans, against PyTorch in double precision."""
 
-
 import pytest
 import torch
 
