@@ -56,22 +56,12 @@ FH_ELEMENT T TYPED(gelu_erf_gradient)(LIBRARY *library, T gradient, T x)
     return gradient * (share + x * density);
 }
 
-FH_ELEMENT T TYPED(log_softmax_gradient)(LIBRARY *library, T gradient, T y, T sum)
-{
-    return gradient - TYPED(exp)(library, y) * sum;
-}
-
 /* A distance that would overflow is halved first. */
 FH_ELEMENT T TYPED(standardise)(T x, T mean, T rstd)
 {
     bool halves = TYPED(is_inf)(x - mean);
     T factor = halves ? (T)0.5 : 1;
     return (x * factor - mean * factor) * rstd * (halves ? (T)2 : 1);
-}
-
-FH_ELEMENT T TYPED(centred_product)(T gradient, T x, T mean)
-{
-    return gradient * (x - mean);
 }
 
 FH_ELEMENT T TYPED(norm_gradient)(T gradient, T x, T mean, T scale, T slope, T shift)
@@ -90,8 +80,6 @@ FLOATS(TANH_GRADIENT, tanh_gradient, 2, PLAIN)
 FLOATS(SILU_GRADIENT, silu_gradient, 2, INLINE)
 FLOATS(GELU_TANH_GRADIENT, gelu_tanh_gradient, 2, INLINE)
 FLOATS(GELU_ERF_GRADIENT, gelu_erf_gradient, 2, INLINE)
-FLOATS(LOG_SOFTMAX_GRADIENT, log_softmax_gradient, 3, INLINE)
 FLOATS(STANDARDISE, standardise, 3, PLAIN)
-FLOATS(CENTRED_PRODUCT, centred_product, 3, PLAIN)
 FLOATS(NORM_GRADIENT, norm_gradient, 6, PLAIN)
 #endif

@@ -144,6 +144,6 @@ FH_OPERATOR(aclnnLogSoftmaxBackward, ("aclnn_logsoftmax_backward.h", FH_ON_FLOAT
     FH_TRY(fh_check_same_shape(output, gradOutput));
     FH_TRY(fh_find_axis("dim", dim, output->view.rank, &axis));
     fh_value sums = fh_reduce(call, FH_SUM, dtype, gradOutput, 1U << axis);
-    fh_store(call, out, FH_OF(LOG_SOFTMAX_GRADIENT, gradOutput, output, sums));
+    fh_store(call, out, FH_OF(SUB, gradOutput, FH_OF(MUL, FH_OF(EXP, output), sums)));
     return 0;
 }

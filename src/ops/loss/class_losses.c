@@ -63,7 +63,7 @@ static int store_nll(struct fh_call *call, bool is_image, fh_value self, fh_valu
     const struct fh_selecting *scores = &targets.scores;
     fh_value chosen = fh_gather(call, &scores->selection, &scores->dense, self, &scores->index);
     fh_value losses = FH_OF(SELECT, targets.is_ignored, FH_NUMBER(0),
-                            FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), chosen));
+                            FH_OF(MUL, targets.weights, FH_OF(SUB, FH_NUMBER(0), chosen)));
     /* As in PyTorch, a batch of separate losses has no total. */
     fh_value sum =
         reduction == FH_UNREDUCED_LOSS && self->view.rank > 1
@@ -96,7 +96,7 @@ static int store_nll_gradient(struct fh_call *call, bool is_image, fh_value grad
     aclDataType dtype = targets.dtype;
     if (reduction == FH_MEAN_LOSS)
         gradOutput = FH_OF(DIV, gradOutput, total);
-    fh_value losses = FH_OF(CENTRED_PRODUCT, targets.weights, FH_NUMBER(0), gradOutput);
+    fh_value losses = FH_OF(MUL, targets.weights, FH_OF(SUB, FH_NUMBER(0), gradOutput));
     fh_store_scattered(
         call, out, fh_zeros_like(call, out), &targets.scores.selection, FH_REPLACES,
         fh_map(call, FH_SELECT, out->view.dtype, targets.is_ignored, FH_NUMBER(0), losses),

@@ -53,7 +53,7 @@ FH_OPERATOR(aclnnMseLossBackward, ("aclnn_mse_loss_backward.h", FH_ON_FLOATS), F
     FH_TRY(check_gradient(call, (struct loss){FH_VALUES(self, target), reduction}, gradInput,
                           &gradOutput, &dtype));
     fh_store(call, gradInput,
-             FH_OF(CENTRED_PRODUCT, FH_OF(ADD, gradOutput, gradOutput), self, target));
+             FH_OF(MUL, FH_OF(ADD, gradOutput, gradOutput), FH_OF(SUB, self, target)));
     return 0;
 }
 
@@ -145,7 +145,7 @@ FH_OPERATOR(aclnnBinaryCrossEntropy, ("aclnn_binary_cross_entropy.h", FH_ON_FLOA
     fh_value log_p = FH_OF(MAXIMUM, FH_OF(LOG, self), FH_NUMBER(-100)),
              log_not_p = FH_OF(MAXIMUM, FH_OF(LOG1P, FH_OF(NEG, self)), FH_NUMBER(-100));
     fh_value losses =
-        FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, log_not_p, target, FH_NUMBER(1)), target, log_p);
+        FH_OF(SUB_SCALED, FH_OF(MUL, log_not_p, FH_OF(SUB, target, FH_NUMBER(1))), target, log_p);
     fh_store_loss(call, out, weighted(call, dtype, losses, weightOptional), reduction);
     return 0;
 }
@@ -160,7 +160,7 @@ FH_OPERATOR(aclnnBinaryCrossEntropyBackward,
                           gradInput, &gradOutput, &dtype));
     fh_value variance =
         FH_OF(MAXIMUM, FH_OF(SIGMOID_GRADIENT, FH_NUMBER(1), self), FH_NUMBER(1e-12F));
-    fh_value losses = FH_OF(DIV, FH_OF(CENTRED_PRODUCT, gradOutput, self, target), variance);
+    fh_value losses = FH_OF(DIV, FH_OF(MUL, gradOutput, FH_OF(SUB, self, target)), variance);
     fh_store(call, gradInput, weighted(call, dtype, losses, weightOptional));
     return 0;
 }
@@ -183,7 +183,7 @@ FH_OPERATOR(aclnnBinaryCrossEntropyWithLogits,
     FH_TRY(check_loss(
         call, (struct loss){FH_VALUES(self, target, weightOptional, posWeightOptional), reduction},
         out, &dtype));
-    fh_value losses = FH_OF(SUB_SCALED, FH_OF(CENTRED_PRODUCT, self, FH_NUMBER(1), target),
+    fh_value losses = FH_OF(SUB_SCALED, FH_OF(MUL, self, FH_OF(SUB, FH_NUMBER(1), target)),
                             fh_log_sigmoid(call, dtype, self),
                             log_weight(call, dtype, target, posWeightOptional));
     fh_store_loss(call, out, weighted(call, dtype, losses, weightOptional), reduction);
@@ -201,8 +201,8 @@ FH_OPERATOR(aclnnBinaryCrossEntropyWithLogitsBackward,
         gradInput, &gradOutput, &dtype));
     fh_value expected =
         FH_OF(MUL, FH_OF(SIGMOID, self), log_weight(call, dtype, target, posWeightOptional));
-    fh_value losses = FH_OF(CENTRED_PRODUCT, gradOutput, expected,
-                            weighted(call, dtype, target, posWeightOptional));
+    fh_value losses = FH_OF(MUL, gradOutput,
+                            FH_OF(SUB, expected, weighted(call, dtype, target, posWeightOptional)));
     fh_store(call, gradInput, weighted(call, dtype, losses, weightOptional));
     return 0;
 }
@@ -220,7 +220,7 @@ FH_OPERATOR(aclnnKlDiv, ("aclnn_kl_div.h", FH_ON_FLOATS), FH_IN(self), FH_IN(tar
     FH_TRY(check_loss(call, (struct loss){FH_VALUES(self, target), reduction}, out, &dtype));
     fh_value probability = logTarget ? FH_OF(EXP, target) : target,
              log_target = logTarget ? target : log_of_target(call, dtype, target);
-    fh_store_loss(call, out, FH_OF(CENTRED_PRODUCT, probability, log_target, self), reduction);
+    fh_store_loss(call, out, FH_OF(MUL, probability, FH_OF(SUB, log_target, self)), reduction);
     return 0;
 }
 
@@ -245,7 +245,7 @@ FH_OPERATOR(aclnnKlDivTargetBackward, ("aclnn_kl_div_target_backward.h", FH_ON_F
                           &gradOutput, &dtype));
     fh_value log_target = logTarget ? target : log_of_target(call, dtype, target),
              losses =
-                 FH_OF(CENTRED_PRODUCT, gradOutput, FH_OF(ADD, log_target, FH_NUMBER(1)), self);
+                 FH_OF(MUL, gradOutput, FH_OF(SUB, FH_OF(ADD, log_target, FH_NUMBER(1)), self));
     fh_store(call, gradInput,
              logTarget ? FH_OF(MUL, losses, FH_OF(EXP, target))
                        : FH_OF(SELECT, FH_OF(EQ, target, FH_NUMBER(0)), target, losses));

@@ -114,7 +114,7 @@ FH_OPERATOR(aclnnBatchNorm, ("aclnn_batch_norm.h", OP_INFO), FH_IN(input), FH_OP
 
 static fh_value sum_dy_xmu_of(struct fh_call *call, fh_value gradOut, fh_value input, fh_value mean)
 {
-    return fh_reduce(call, FH_SUM, dtype, FH_OF(CENTRED_PRODUCT, gradOut, input, mean), OTHER_AXES);
+    return fh_reduce(call, FH_SUM, dtype, FH_OF(MUL, gradOut, FH_OF(SUB, input, mean)), OTHER_AXES);
 }
 
 struct sums {

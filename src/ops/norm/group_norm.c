@@ -98,7 +98,7 @@ static void decompose_gradients(struct fh_call *call, const struct fh_step *step
     const unsigned spatial = ~0U << 3, channels = 1U << 2, batch = 1;
     fh_value sum_dy = fh_reduce(call, FH_SUM, dtype, grad_output, spatial),
              sum_dy_xmu = fh_reduce(call, FH_SUM, dtype,
-                                    FH_OF(CENTRED_PRODUCT, grad_output, input, mean), spatial);
+                                    FH_OF(MUL, grad_output, FH_OF(SUB, input, mean)), spatial);
     if (grad_bias)
         fh_store(call, grad_bias, fh_reduce(call, FH_SUM, dtype, sum_dy, batch));
     if (grad_weight)
