@@ -11,7 +11,6 @@ static const struct {
     {"nn.GRU", "aclnnGRU, aclnnGRUBackward"},
     {"The gradient of cdist", "aclnnCdistBackward"},
     {"quantize_per_tensor, quantize_per_channel", "aclnnQuantize"},
-    {"_add_relu", "aclnnAddRelu, aclnnInplaceAddRelu"},
     {"_scaled_grouped_mm", "aclnnGroupedMatmulV5"},
     {"_scaled_mm", "aclnnQuantMatmulV5"},
     {"_masked_softmax", "aclnnScaledMaskedSoftmax"},

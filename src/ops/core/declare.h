@@ -38,6 +38,7 @@
 #define FH_OPTIONAL_OUT(name) FH_TENSOR(name, aclTensor *, FH_WRITE | FH_OPTIONAL)
 
 #define FH_SCALAR(name) (name, const aclScalar *, fh_value, fh_read_scalar(&call, #name, name, 0))
+#define FH_NON_CONST_SCALAR(name) (name, aclScalar *, fh_value, fh_read_scalar(&call, #name, name, 0))
 #define FH_OPTIONAL_SCALAR(name) (name, const aclScalar *, fh_value, fh_read_scalar(&call, #name, name, FH_OPTIONAL))
 
 #define FH_LIST_IN(name) (name, const aclTensorList *, struct fh_list, fh_read_tensors(&call, #name, name, FH_READ))
