@@ -155,8 +155,8 @@ template <class T> struct program_kernel {
             }
             aclDataType dtype = instruction.result_dtype;
             fh_element result = fh_element_of(
-                dtype, typed_memory::rounded(number_from(apply_formula(instruction.formula, x)), dtype,
-                                             rounds_to[number]));
+                dtype, typed_memory::rounded(number_from(apply_formula(instruction.formula, x)),
+                                             dtype, rounds_to[number]));
             if (instruction.result >= 0) {
                 operands[instruction.result].write_value(pick(offsets, instruction.result), result);
                 continue;
