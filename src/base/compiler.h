@@ -14,10 +14,18 @@
 
 /*
  * A small call takes about a hundred nanoseconds. Its main functions inline all that they call,
- * except functions that are marked as cold.
+ * except functions that are marked as off that path.
  */
 #define FH_HOT_PATH __attribute__((flatten))
 #define FH_OFF_PATH __attribute__((noinline))
+
+/* For the address of a thread-local variable. In a shared library, finding it is a call, which
+ * compilers would repeat at every use. */
+static inline void *fh_found_once(void *address)
+{
+    __asm__("" : "+r"(address));
+    return address;
+}
 
 /* Code that runs per element, on every back end. */
 #ifdef __CUDACC__

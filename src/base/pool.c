@@ -82,7 +82,7 @@ static __attribute__((constructor)) void make_stash_key(void)
 
 static struct batches *batches_of(const struct fh_pool *pool)
 {
-    struct stash *own = &stash;
+    struct stash *own = fh_found_once(&stash);
     if (!own->is_watched)
         own->is_watched = has_stash_key && pthread_setspecific(stash_key, own) == 0;
     return &own->kinds[pool->kind];

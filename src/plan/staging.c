@@ -128,7 +128,7 @@ static int compare_stagings(const void *left, const void *right)
            ((const struct fh_staging *)right)->before_step;
 }
 
-bool fh_find_stagings(struct fh_plan *plan)
+static FH_OFF_PATH bool search_for_stagings(struct fh_plan *plan)
 {
     struct write inline_storage[32];
     size_t most = 0;
@@ -138,8 +138,6 @@ bool fh_find_stagings(struct fh_plan *plan)
                                 ? inline_storage
                                 : reallocarray(NULL, most, sizeof *inline_storage),
                             0};
-    plan->staging_count = 0;
-    plan->scratch_offset = plan->temporary_bytes;
     if (!writes.sorted)
         return false;
     list_writes(plan, &writes);
@@ -150,6 +148,37 @@ bool fh_find_stagings(struct fh_plan *plan)
         qsort(plan->stagings, (size_t)plan->staging_count, sizeof *plan->stagings,
               compare_stagings);
     return succeeded;
+}
+
+/* The usual plan: one step with one output, and inputs that lie elsewhere or are that output. */
+static bool plainly_needs_no_staging(const struct fh_plan *plan)
+{
+    if (plan->step_count != 1)
+        return false;
+    const struct fh_step *step = plan->steps;
+    const struct fh_view *out = fh_step_output(step);
+    uintptr_t written = (uintptr_t)out->storage + (uintptr_t)(out->offset * out->width);
+    for (const struct fh_operand *in = step->operands + 1;
+         in < step->operands + step->operand_count; in++) {
+        if (in->access & FH_WRITE)
+            return false;
+        if (!is_placed_tensor(in))
+            continue;
+        const struct fh_view *whole = plan->arguments[in->source].view;
+        uintptr_t read = (uintptr_t)fh_view_data(whole);
+        bool is_apart = read >= written + (uintptr_t)out->span_bytes ||
+                        written >= read + (uintptr_t)whole->span_bytes;
+        if (!is_apart && !((in->access & FH_MAY_BE_OUTPUT) && fh_same_elements(out, &in->view)))
+            return false;
+    }
+    return true;
+}
+
+bool fh_find_stagings(struct fh_plan *plan)
+{
+    plan->staging_count = 0;
+    plan->scratch_offset = plan->temporary_bytes;
+    return plainly_needs_no_staging(plan) || search_for_stagings(plan);
 }
 
 /* Plans the copy of an operand to `buffer`, and makes `plan` read it from there. */

@@ -166,7 +166,7 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
 
 static const struct known *recall(const char *address, uint64_t user)
 {
-    const struct recent_finds *finds = &recent;
+    const struct recent_finds *finds = fh_found_once(&recent);
     if (finds->frees != frees)
         return NULL;
     for (unsigned i = 0; i < RECENT_FINDS; i++) {

@@ -11,6 +11,8 @@ enum { REGISTER_BYTES = 2 * FH_KIB };
 
 static int64_t cost(const struct fh_step *step)
 {
+    if (fh_is_exact_unary(&step->program))
+        return fh_cost_of_moving(step, 2);
     int64_t each = 2 * (step->program.count - 1);
     for (int i = 0; i < step->program.count; i++)
         each += fh_cost_of_computing(&step->program.instructions[i]);

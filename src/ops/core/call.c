@@ -39,12 +39,14 @@ bool fh_succeeds(struct fh_call *call, int status)
     return call->status == 0;
 }
 
+/* With one return for both cases, gcc takes what follows an allocation for cold code. */
 void *fh_expect_memory(struct fh_call *call, void *memory)
 {
-    if (!memory)
-        keep_failure(call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR,
-                                   "there is no host memory to plan the call"));
-    return memory;
+    if (memory)
+        return memory;
+    keep_failure(
+        call, FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory to plan the call"));
+    return NULL;
 }
 
 void *fh_call_memory(struct fh_call *call, size_t bytes)

@@ -22,26 +22,28 @@ static bool only_moves(enum fh_formula formula)
     return formula == FH_IDENTITY || formula == FH_SELECT;
 }
 
-static struct fh_formula_input add_input(struct fh_step *step, const struct map *map, int position)
+static void add_input(struct fh_step *step, const struct map *map, int position)
 {
     fh_value input = map->inputs[position];
+    struct fh_formula_input *added = &step->program.instructions->inputs[position];
+    added->dtype = input->view.dtype;
+    added->is_random = input->is_random;
     if (fh_is_scalar(input)) {
         /* As in PyTorch, x == 0.1 is true of the float16 that is nearest. */
         bool is_rounded = only_moves(map->formula) || fh_gives_bool(map->formula);
-        aclDataType dtype = map->formula == FH_SELECT && position == 0       ? ACL_BOOL
-                            : !is_rounded && fh_dtype_in(map->dtype, FH_FLT) ? ACL_FLOAT
-                                                                             : map->dtype;
-        return (struct fh_formula_input){0, dtype, .constant = fh_convert_scalar(input, dtype)};
+        added->operand = 0;
+        added->dtype = map->formula == FH_SELECT && position == 0       ? ACL_BOOL
+                       : !is_rounded && fh_dtype_in(map->dtype, FH_FLT) ? ACL_FLOAT
+                                                                        : map->dtype;
+        added->constant = fh_convert_scalar(input, added->dtype);
+        return;
     }
     unsigned access = FH_READ | FH_MAY_BE_OUTPUT |
                       (map->formula != FH_SELECT ? 0
                        : position == 0           ? FH_SELECTOR
                                                  : FH_PARTLY_USED);
-    struct fh_formula_input added = {fh_add_operand(step, input, is_in_memory(input) ? access : 0),
-                                     input->view.dtype, .is_random = input->is_random};
-    if (input->is_random)
-        added.constant = input->element;
-    return added;
+    added->operand = fh_add_operand(step, input, is_in_memory(input) ? access : 0);
+    added->constant = input->is_random ? input->element : (union fh_element){.x64 = {0, 0}};
 }
 
 static void add_formula(struct fh_call *call, const struct map *map, fh_value out)
@@ -63,7 +65,7 @@ static void add_formula(struct fh_call *call, const struct map *map, fh_value ou
     instruction->result = fh_add_operand(step, out, FH_WRITE);
     instruction->input_count = map->input_count;
     for (int i = 0; i < map->input_count; i++)
-        instruction->inputs[i] = add_input(step, map, i);
+        add_input(step, map, i);
     fh_end_step(call, step);
 }
 
@@ -108,8 +110,8 @@ fh_value fh_map_list(struct fh_call *call, enum fh_formula formula, aclDataType 
                              &shape);
 }
 
-void fh_store_map(struct fh_call *call, fh_value out, enum fh_formula formula, aclDataType dtype,
-                  struct fh_list inputs)
+FH_HOT_PATH void fh_store_map(struct fh_call *call, fh_value out, enum fh_formula formula,
+                              aclDataType dtype, struct fh_list inputs)
 {
     struct map map;
     describe_map(call, &map, formula, dtype, inputs);
