@@ -58,7 +58,7 @@ void fh_find_matrices(const struct fh_step *step, struct fh_matrices *matrices)
 struct fh_blas_form fh_blas_form_of(const struct fh_step *step, const struct fh_matrix *matrix)
 {
     const struct fh_view *view = &step->operands[matrix->operand].view;
-    for (int flips = 0; flips < 2 && (uintptr_t)fh_view_data(view) % view->width == 0; flips++) {
+    for (int flips = 0; flips < 2 && (uintptr_t)view->storage % view->width == 0; flips++) {
         struct fh_matrix m = flips ? fh_transposed(*matrix) : *matrix;
         int64_t lead = m.rows == 1 ? m.columns : m.row_stride;
         if ((m.columns == 1 || m.column_stride == 1) && lead >= m.columns &&
