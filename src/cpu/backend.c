@@ -9,6 +9,7 @@
 #include "base/integers.h"
 #include "base/settings.h"
 #include "cpu/elementwise/sleef.h"
+#include "cpu/linalg/lapack.h"
 #include "cpu/machine/machine.h"
 #include "cpu/pages.h"
 #include "cpu/queue.h"
@@ -38,6 +39,7 @@ static void describe(struct fh_text *text)
     fh_append(text, "instruction set: %s\nthreads: %d\n", fh_machine.kernels->name,
               fh_machine.threads);
     fh_describe_sleef(text);
+    fh_describe_lapack(text);
     fh_append(text, "bfloat16 instructions: %s\n",
               fh_machine.uses_bf16 && fh_machine.kernels->matmul->has_pairs ? "used" : "not used");
 }

@@ -360,12 +360,12 @@ static void run_steps(struct fh_queue *queue, const struct fh_step *steps, int c
         return;
     for (const struct fh_step *step = steps; step < steps + count; step++) {
         struct fh_fault fault;
+        fault.assertion = NULL;
         if (fh_cpu_run(step, &fault))
             continue;
         fault.call = step->call;
         fault.launch = launch;
         fault.cause = NULL;
-        fault.assertion = step->kind == FH_STEP_ASSERT ? step->assertion : NULL;
         queue->owner.on_fault(queue->owner.owner, &fault);
         return;
     }

@@ -12,7 +12,16 @@ from calls import ACCEPTED, Call, Out, Rng, assert_same, call, with_in_place
 from programs import ROOT, output_of
 
 # Their fused kernels sum in another order than their decompositions, and have tests of their own.
-REORDERED = ("Attention", "GroupedMatmul")
+REORDERED = (
+    "Attention",
+    "Inverse",
+    "LinalgCholesky",
+    "LinalgQr",
+    "Slogdet",
+    "Svd",
+    "TriangularSolve",
+    "GroupedMatmul",
+)
 NAMES = [name for name in with_in_place(composed.CASES) if not any(x in name for x in REORDERED)]
 
 

@@ -5,7 +5,7 @@
 
 static bool check(const struct fh_step *step, struct fh_fault *fault)
 {
-    *fault = (struct fh_fault){0};
+    *fault = (struct fh_fault){.assertion = step->assertion};
     memcpy(&fault->index, fh_view_data(&step->operands[0].view), sizeof fault->index);
     return fault->index == 0;
 }
