@@ -34,6 +34,8 @@ def main() -> None:
     parser.add_argument("--targets-only", action="store_true", help="cases that have a target")
     parser.add_argument("--threads", type=int, help="default: every core")
     parser.add_argument("--rounds", type=int, default=11, help="samples of each (default: 11)")
+    parser.add_argument("--opinfos", default="", metavar="REGEX", help="of the sweep, by name")
+    parser.add_argument("--samples", type=int, default=2, help="of each OpInfo (default: 2)")
     parser.add_argument("--output", type=Path, help="default: build/bench-results")
     options = parser.parse_args()
     if options.rounds < 2:

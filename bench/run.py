@@ -26,6 +26,7 @@ from bench import (
     report,
     runners,
     structured,
+    sweep,
     text,
     wheel,
 )
@@ -71,6 +72,7 @@ def run(options: Namespace, label: str) -> None:
         "gpt2": text.measure,
         "wheel": wheel.measure,
         "models": models.measure,
+        "sweep": lambda _: sweep.measure(options.opinfos, options.samples),
     }
     programs = [
         each
