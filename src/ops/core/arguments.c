@@ -1,6 +1,5 @@
 #include "ops/core/arguments.h"
 
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,21 +11,35 @@
 
 enum { MOST_MEMBERS = 65536 };
 
-/* A name such as "tensors[3]". It is interned, since a queued step may outlive its executor. */
-static FH_OFF_PATH const char *member_name(const char *list, int64_t member)
+/* Names such as "tensors[3]". They are never freed, since a queued step may outlive its executor.
+ */
+struct member_names {
+    struct member_names *next;
+    const char *list;
+    int64_t count;
+    char *names[MOST_MEMBERS]; /* only the pages in use take memory */
+};
+
+/* The names of a list's first `count` members, or NULL if there is no memory for them. */
+static FH_OFF_PATH char *const *name_members(const char *list, int64_t count)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static void *names;
-    char *name;
-    if (asprintf(&name, "%s[%" PRId64 "]", list, member) < 0)
-        return list;
+    static struct member_names *tables;
     pthread_mutex_lock(&lock);
-    char **found = tsearch(name, &names, (int (*)(const void *, const void *))strcmp);
-    const char *kept = found ? *found : list;
+    struct member_names *table = tables;
+    while (table && strcmp(table->list, list) != 0)
+        table = table->next;
+    if (!table && (table = calloc(1, sizeof *table))) {
+        table->next = tables;
+        table->list = list;
+        tables = table;
+    }
+    while (table && table->count < count &&
+           asprintf(&table->names[table->count], "%s[%" PRId64 "]", list, table->count) >= 0)
+        table->count++;
+    char *const *names = table && table->count >= count ? table->names : NULL;
     pthread_mutex_unlock(&lock);
-    if (kept != name)
-        free(name);
-    return kept;
+    return names;
 }
 
 /* These formats only name the axes, so the strides give the whole layout. */
@@ -152,11 +165,13 @@ static struct fh_list read_list(struct fh_call *call, const char *name, const vo
         fh_succeeds(call, FH_REFUSE("%s has %" PRIu64 " %s; it must have 1 to %d", name, list->size,
                                     use ? "tensors" : "scalars", MOST_MEMBERS));
     fh_value *items = list ? fh_call_memory(call, list->size * sizeof(fh_value)) : NULL;
+    char *const *names = items ? name_members(name, (int64_t)list->size) : NULL;
     int64_t size = 0;
     for (; items && call->status == 0 && size < (int64_t)list->size; size++) {
         const void *member = ((void **)list->items)[size];
-        items[size] = use ? add_tensor(call, member_name(name, size), member, use, true)
-                          : fh_read_scalar(call, member_name(name, size), member, 0);
+        const char *member_name = names ? names[size] : name;
+        items[size] = use ? add_tensor(call, member_name, member, use, true)
+                          : fh_read_scalar(call, member_name, member, 0);
     }
     return (struct fh_list){name, size, items};
 }
