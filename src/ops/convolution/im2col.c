@@ -1,5 +1,6 @@
 /* Unfold (im2col), which copies out the windows of a tensor, and fold (col2im), which adds them
  * back. */
+#include "base/integers.h"
 #include "ops/core/resample.h"
 
 /* The tap of one output, where the outputs are the elements of each window in turn. */
@@ -106,6 +107,33 @@ FH_OPERATOR(aclnnIm2colBackward,
     return 0;
 }
 
+/* Windows that are far enough apart do not overlap, so one formula adds all of those. */
+static void store_summed_windows(struct fh_call *call, fh_value out, fh_value windows, int axis,
+                                 int64_t step)
+{
+    const struct fh_view *shape = &out->view;
+    aclDataType dtype = fh_computing_dtype(shape->dtype);
+    fh_value sums =
+        dtype == shape->dtype ? out : fh_temporary(call, dtype, shape->rank, shape->dims);
+    fh_store(call, sums, fh_integer(call, 0));
+    int64_t count = windows->view.dims[axis], size = windows->view.dims[shape->rank];
+    int64_t apart = windows->view.count > 0 ? fh_min(count, (size - 1) / step + 1) : 0;
+    for (int64_t first = 0; first < apart && call->status == 0; first++) {
+        int64_t taken = fh_divide_up(count - first, apart);
+        struct fh_value_data *to =
+            fh_derive(call, fh_every_nth(call, sums, axis, first * step, apart * step, taken));
+        to->view.dims[shape->rank] = size;
+        to->view.strides[shape->rank] = sums->view.strides[axis];
+        to->view.rank = shape->rank + 1;
+        fh_remeasure(&to->view);
+        fh_store(call, to,
+                 fh_map(call, FH_ADD, dtype, fh_as_written(call, to),
+                        fh_every_nth(call, windows, axis, first, apart, taken)));
+    }
+    if (sums != out)
+        fh_store(call, out, sums);
+}
+
 FH_OPERATOR(aclnnUnfoldGrad, ("aclnn_unfold_grad.h", FH_FLT | FH_F64, .follows_pytorch = true),
             FH_IN(gradOut), FH_INTEGERS(inputSizes), FH_PLAIN(int64_t, dim),
             FH_PLAIN(int64_t, size), FH_PLAIN(int64_t, step), FH_CONST_OUT(gradIn))
@@ -124,12 +152,9 @@ FH_OPERATOR(aclnnUnfoldGrad, ("aclnn_unfold_grad.h", FH_FLT | FH_F64, .follows_p
     int64_t length = shape.dims[axis];
     FH_TRY(fh_check_choice("size", size, 0, length, "0 to the size of the axis"));
     FH_TRY(fh_check_choice("step", step, 1, INT64_MAX, "positive"));
-    struct fh_axes axes = {
-        1, {{length, (length - size) / step + 1, .kernel = size, step, .dilation = 1}}};
-    shape.dims[axis] = axes.each[0].outputs;
+    shape.dims[axis] = (length - size) / step + 1;
     shape.dims[shape.rank] = size;
     FH_TRY(fh_check_shape(gradOut, shape.rank + 1, shape.dims));
-    store_folded(call, fh_with_axes_swapped(call, gradIn, axis, shape.rank - 1),
-                 fh_with_axes_swapped(call, gradOut, axis, shape.rank - 1), &axes);
+    store_summed_windows(call, gradIn, gradOut, axis, step);
     return 0;
 }

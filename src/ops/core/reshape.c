@@ -61,6 +61,18 @@ fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int
     return result;
 }
 
+fh_value fh_flipped(struct fh_call *call, fh_value value, unsigned axes)
+{
+    struct fh_value_data *flipped = fh_derive(call, value);
+    struct fh_view *view = &flipped->view;
+    for (int axis = 0; axis < view->rank && view->count > 0; axis++)
+        if (axes & 1U << axis) {
+            view->offset += (view->dims[axis] - 1) * view->strides[axis];
+            view->strides[axis] = -view->strides[axis];
+        }
+    return flipped;
+}
+
 fh_value fh_every_nth(struct fh_call *call, fh_value value, int axis, int64_t first, int64_t step,
                       int64_t count)
 {

@@ -16,6 +16,8 @@ fh_value fh_as_vector(struct fh_call *call, fh_value value);
 void fh_store_in_order(struct fh_call *call, fh_value out, fh_value value);
 
 fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int other);
+/* Its strides are negative along `axes`, so only a store or a formula may read it. */
+fh_value fh_flipped(struct fh_call *call, fh_value value, unsigned axes);
 /* `count` elements of an axis: `first`, `first + step` and so on. */
 fh_value fh_every_nth(struct fh_call *call, fh_value value, int axis, int64_t first, int64_t step,
                       int64_t count);

@@ -1,6 +1,7 @@
 /* Operators that move elements. Most are a store of another view. */
 #include "base/integers.h"
 #include "ops/core/pointwise.h"
+#include "ops/core/reshape.h"
 
 FH_OPERATOR(aclnnCast, ("aclnn_cast.h", FH_ALL), FH_IN(self), FH_PLAIN(aclDataType, dtype),
             FH_OUT(out))
@@ -52,14 +53,7 @@ FH_OPERATOR(aclnnFlip, ("aclnn_flip.h", FH_COMMON), FH_IN(self), FH_INTEGERS(dim
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_find_axes(dims, self->view.rank, &axes));
     FH_TRY(fh_check_same_shape(out, self));
-    struct fh_value_data *flipped = fh_derive(call, self);
-    struct fh_view *view = &flipped->view;
-    for (int axis = 0; axis < view->rank && view->count > 0; axis++)
-        if (axes & 1U << axis) {
-            view->offset += (view->dims[axis] - 1) * view->strides[axis];
-            view->strides[axis] = -view->strides[axis];
-        }
-    fh_store(call, out, flipped);
+    fh_store(call, out, fh_flipped(call, self, axes));
     return 0;
 }
 

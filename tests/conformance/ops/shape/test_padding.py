@@ -37,6 +37,18 @@ def constant_padding(rng, dtype):
 test_random_cases = random_cases(__name__)
 
 
+@pytest.mark.parametrize("padding", [(3, -4), (-4, 3), (-3, 0), (4, 4), (4, -6), (-6, 4)])
+@pytest.mark.parametrize("name", ["ReflectionPad1d", "ReplicationPad1d"])
+def test_a_crop_may_cut_into_the_padding_of_the_other_end(name, padding):
+    x = torch.arange(10.0).view(2, 5).requires_grad_()
+    places = torch.arange(-padding[0], 5 + padding[1])
+    y = x[:, 4 - (4 - places.abs()).abs() if name == "ReflectionPad1d" else places.clamp(0, 4)]
+    (gradient,) = torch.autograd.grad(y, x, y)
+    x, y = x.detach(), y.detach()
+    assert call(Rng(), name, x, list(padding), Out.like(y)).equal(y)
+    assert call(Rng(), name + "Backward", y, x, list(padding), Out.like(x)).equal(gradient)
+
+
 X = torch.ones(1, 1, 2, 4)
 OUT = Out.like(X)
 
