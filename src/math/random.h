@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "math/divisor.h"
+#include "base/compiler.h"
 
 struct fh_random_bits {
     uint32_t words[4];
@@ -45,10 +45,17 @@ FH_ELEMENT double fh_random_double(struct fh_random_bits bits)
 /* In [0, span), where 0 stands for 2^64. With all 128 bits, no span has a bias that could show. */
 FH_ELEMENT uint64_t fh_random_below(struct fh_random_bits bits, uint64_t span)
 {
-    uint64_t high = (uint64_t)bits.words[0] << 32 | bits.words[1],
-             low = (uint64_t)bits.words[2] << 32 | bits.words[3];
-    fh_uint128 scaled = (fh_uint128)high * span + ((fh_uint128)low * span >> 64);
-    return span == 0 ? high : (uint64_t)(scaled >> 64);
+    /* The top of their product, a word at a time: vectors have no wider multiplication. */
+    uint32_t low = (uint32_t)span, high = (uint32_t)(span >> 32);
+    uint64_t top = 0;
+#ifndef __CUDACC__
+#pragma GCC unroll 4
+#endif
+    for (int i = 3; i >= 0; i--) {
+        uint64_t carried = (uint64_t)bits.words[i] * low + (uint32_t)top;
+        top = (uint64_t)bits.words[i] * high + (top >> 32) + (carried >> 32);
+    }
+    return span == 0 ? (uint64_t)bits.words[0] << 32 | bits.words[1] : top;
 }
 
 /* Four bits, each set with the chance `odds` in 2^32. */

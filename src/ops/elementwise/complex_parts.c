@@ -74,9 +74,12 @@ FH_OPERATOR(aclnnAngleV2,
 {
     aclDataType dtype = dtype_of_parts(fh_floating_dtype(x->view.dtype));
     FH_TRY(fh_check_listed(call, x));
-    if (!fh_dtype_in(x->view.dtype, FH_CPLX)) /* -0 has the angle of 0 */
-        return fh_compute(call, FH_ATAN2, dtype,
-                          FH_VALUES(FH_NUMBER(0), FH_OF(ADD, x, FH_NUMBER(0))), out);
+    if (!fh_dtype_in(x->view.dtype, FH_CPLX)) {
+        FH_TRY(fh_check_same_shape(out, x));
+        fh_value zero_or_nan = FH_OF(SELECT, FH_OF(EQ, x, x), FH_NUMBER(0), x);
+        return fh_compute(call, FH_SELECT, dtype,
+                          FH_VALUES(FH_OF(LT, x, FH_NUMBER(0)), FH_NUMBER(M_PI), zero_or_nan), out);
+    }
     x = fh_dense_copy(call, x, x->view.dtype);
     return fh_compute(call, FH_ATAN2, dtype,
                       FH_VALUES(part_of(call, x, IMAGINARY), part_of(call, x, REAL)), out);

@@ -87,6 +87,8 @@ FH_OPERATOR(aclnnErfinv, ("aclnn_erfinv.h", OF_REALS), FH_IN(self), FH_OUT(out))
     const aclDataType dtype = ACL_DOUBLE;
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_same_shape(out, self));
+    if (self->view.dtype != ACL_DOUBLE && out->view.dtype != ACL_DOUBLE)
+        return fh_compute_floating(call, FH_ERFINV, FH_VALUES(self), out);
     fh_value y = FH_OF(ABS, self), size = FH_OF(SELECT, FH_OF(EQ, y, FH_NUMBER(1)),
                                                 FH_NUMBER(INFINITY), inverse_erf(call, y));
     return fh_compute(call, FH_MUL, dtype, FH_VALUES(FH_OF(SIGN, self), size), out);
