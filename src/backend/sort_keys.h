@@ -15,9 +15,8 @@ struct fh_key_rule {
     uint64_t reversal; /* XORed into a key: `greatest` to descend, or 0 */
 };
 
-static inline struct fh_key_rule fh_key_rule_of(const struct fh_step *step)
+static inline struct fh_key_rule fh_ascending_key_rule(const struct fh_view *input)
 {
-    const struct fh_view *input = &step->operands[FH_SORTED_INPUT].view;
     aclDataType dtype = input->dtype;
     uint64_t top = UINT64_C(1) << (8 * input->width - 1);
     struct fh_key_rule rule;
@@ -28,6 +27,13 @@ static inline struct fh_key_rule fh_key_rule_of(const struct fh_step *step)
                     : dtype == ACL_DOUBLE ? UINT64_C(0x7ff) << 52
                                           : 0;
     rule.greatest = dtype == ACL_BOOL ? 1 : 2 * top - 1;
+    rule.reversal = 0;
+    return rule;
+}
+
+static inline struct fh_key_rule fh_key_rule_of(const struct fh_step *step)
+{
+    struct fh_key_rule rule = fh_ascending_key_rule(&step->operands[FH_SORTED_INPUT].view);
     rule.reversal = step->sorting.descends ? rule.greatest : 0;
     return rule;
 }

@@ -100,8 +100,18 @@ struct fh_linalg {
 /* The following work along some axes of their input, the second operand. The other operands have
  * its rank, and broadcast to it. */
 
-/* FH_SQUARES is the sum of squares, in FLOAT or DOUBLE. */
-enum fh_reducer { FH_SUM, FH_PRODUCT, FH_MAX, FH_MIN, FH_MEAN, FH_SQUARES, FH_ARGMAX, FH_ARGMIN };
+/* FH_SQUARES is the sum of squares, and FH_NANSUM a sum that takes NaN as 0. Both are of floats. */
+enum fh_reducer {
+    FH_SUM,
+    FH_PRODUCT,
+    FH_MAX,
+    FH_MIN,
+    FH_MEAN,
+    FH_SQUARES,
+    FH_NANSUM,
+    FH_ARGMAX,
+    FH_ARGMIN
+};
 
 /* The input is converted to `dtype`, and the result is rounded to it. A scan is a sum. */
 struct fh_reduction {

@@ -33,6 +33,12 @@ struct fh_reduce_kernels {
     void (*scan)(char *to, const char *from, int64_t length, char *total);
 };
 
+/* For FH_SQUARES and FH_NANSUM, whose terms are a function of the elements. */
+struct fh_term_kernels {
+    fh_reduce_along along;
+    void (*make)(char *to, const char *from, int64_t count); /* `to` may be `from` */
+};
+
 /* How the elements of a panel are stored. Only the kernels for float have the last two. */
 enum fh_format { FH_AS_COMPUTED, FH_AS_F16, FH_AS_BF16 };
 
@@ -100,4 +106,5 @@ struct fh_line_kernels {
     struct fh_reduce_kernels reductions[FH_LINE_TYPES][FH_MEAN];
     const struct fh_normalise_kernels *normalise; /* for the first two types */
     fh_reduce_along sum_halves[2];                /* of FLOAT16 and of BF16, as floats */
+    struct fh_term_kernels squares[2], nansum[2]; /* for the first two types */
 };

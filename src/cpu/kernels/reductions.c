@@ -28,6 +28,7 @@ FH_TEMPLATE void load_over(char *to, const char *from, int64_t bytes)
 #define TYPED(name) name##_i64
 #include "cpu/kernels/typed_reductions.h"
 
+#define HAS_TERMS
 #define T float
 #define TYPED(name) name##_f32
 #include "cpu/kernels/typed_reductions.h"
@@ -36,6 +37,7 @@ FH_TEMPLATE void load_over(char *to, const char *from, int64_t bytes)
 #define TYPED(name) name##_f64
 #include "cpu/kernels/typed_reductions.h"
 
+#undef HAS_TERMS
 #undef HAS_SUMS
 #define T int32_t
 #define TYPED(name) name##_i32
@@ -125,4 +127,6 @@ const struct fh_line_kernels OF_ISA(lines) = {
     },
     OF_ISA(normalise),
     {sum_along_f16, sum_along_bf16},
+    {{squares_along_f32, make_squares_f32}, {squares_along_f64, make_squares_f64}},
+    {{nansum_along_f32, zero_nans_f32}, {nansum_along_f64, zero_nans_f64}},
 };

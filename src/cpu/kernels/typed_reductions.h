@@ -1,5 +1,5 @@
-/* One type's reductions. The including file defines T and TYPED(name), and those of HAS_ORDER and
- * HAS_SUMS that apply. */
+/* One type's reductions. The including file defines T and TYPED(name), and those of HAS_ORDER,
+ * HAS_SUMS and HAS_TERMS that apply. */
 
 typedef T TYPED(loose) __attribute__((aligned(1), may_alias));
 
@@ -12,7 +12,17 @@ FH_TEMPLATE T TYPED(combine)(enum fh_reducer reducer, T a, T b)
         return (T)(FH_IS_NAN(b) ? b : chosen);
     }
 #endif
-    return (T)(reducer == FH_SUM ? a + b : a * b);
+    return (T)(reducer == FH_PRODUCT ? a * b : a + b);
+}
+
+FH_TEMPLATE T TYPED(term)(enum fh_reducer reducer, T x)
+{
+#ifdef HAS_TERMS
+    return reducer == FH_SQUARES ? x * x : reducer == FH_NANSUM && FH_IS_NAN(x) ? 0 : x;
+#else
+    (void)reducer;
+    return x;
+#endif
 }
 
 FH_TEMPLATE void TYPED(add_to_lanes)(enum fh_reducer reducer, T *lanes, const void *from, int count)
@@ -20,7 +30,7 @@ FH_TEMPLATE void TYPED(add_to_lanes)(enum fh_reducer reducer, T *lanes, const vo
     const TYPED(loose) *x = from;
     INDEPENDENT
     for (int i = 0; i < count; i++)
-        lanes[i] = TYPED(combine)(reducer, lanes[i], x[i]);
+        lanes[i] = TYPED(combine)(reducer, lanes[i], TYPED(term)(reducer, x[i]));
 }
 
 FH_TEMPLATE T TYPED(join_lanes)(enum fh_reducer reducer, T *lanes)
@@ -41,14 +51,15 @@ FH_TEMPLATE void TYPED(load_rest)(T *lanes, const TYPED(loose) * x, int64_t leng
 
 FH_TEMPLATE T TYPED(reduce_values)(enum fh_reducer reducer, const TYPED(loose) * x, int64_t length)
 {
-    T result = x[0];
+    const enum fh_reducer joining = reducer > FH_MIN ? FH_SUM : reducer;
+    T result = TYPED(term)(reducer, x[0]);
     if (length <= FH_FEW) {
         for (int64_t i = 1; i < length; i++)
-            result = TYPED(combine)(reducer, result, x[i]);
+            result = TYPED(combine)(reducer, result, TYPED(term)(reducer, x[i]));
         return result;
     }
     /* Adding -0 changes no bit. */
-    const T neutral = (T)(reducer == FH_SUM ? -(T)0 : reducer == FH_PRODUCT ? (T)1 : result);
+    const T neutral = (T)(joining == FH_SUM ? -(T)0 : reducer == FH_PRODUCT ? (T)1 : result);
     alignas(FH_CACHE_LINE) T lanes[FH_LANES], rest[FH_LANES];
     for (int i = 0; i < FH_LANES; i++)
         lanes[i] = neutral;
@@ -59,7 +70,7 @@ FH_TEMPLATE T TYPED(reduce_values)(enum fh_reducer reducer, const TYPED(loose) *
         TYPED(load_rest)(rest, x, length, neutral);
         TYPED(add_to_lanes)(reducer, lanes, rest, FH_LANES);
     }
-    return TYPED(join_lanes)(reducer, lanes);
+    return TYPED(join_lanes)(joining, lanes);
 }
 
 FH_TEMPLATE void TYPED(reduce_columns)(enum fh_reducer reducer, char *to, const char *const *rows,
@@ -122,19 +133,45 @@ FH_TEMPLATE void TYPED(across)(enum fh_reducer reducer, char *to, const char *co
     (reducer, to, (const char *[]){row == 1 ? rows[0] : to, rows[row]}, 2, columns);
 }
 
-#define DEFINE_REDUCTIONS(name, reducer)                                                           \
+#define DEFINE_ALONG(name, reducer)                                                                \
     static void TYPED(name##_along)(char *results, const char *from, int64_t length, int64_t rows, \
                                     int64_t pitch)                                                 \
     {                                                                                              \
         for (int64_t row = 0; row < rows; row++)                                                   \
             ((TYPED(loose) *)results)[row] =                                                       \
                 TYPED(reduce_values)(reducer, (const void *)(from + row * pitch), length);         \
-    }                                                                                              \
+    }
+
+#define DEFINE_REDUCTIONS(name, reducer)                                                           \
+    DEFINE_ALONG(name, reducer)                                                                    \
     static void TYPED(name##_across)(char *to, const char *const *rows, int count,                 \
                                      int64_t columns)                                              \
     {                                                                                              \
         TYPED(across)(reducer, to, rows, count, columns);                                          \
     }
+
+#ifdef HAS_TERMS
+FH_TEMPLATE void TYPED(make_terms)(enum fh_reducer reducer, char *to, const char *from,
+                                   int64_t count)
+{
+    INDEPENDENT
+    for (int64_t i = 0; i < count; i++)
+        ((TYPED(loose) *)to)[i] = TYPED(term)(reducer, ((const TYPED(loose) *)from)[i]);
+}
+
+static void TYPED(make_squares)(char *to, const char *from, int64_t count)
+{
+    TYPED(make_terms)(FH_SQUARES, to, from, count);
+}
+
+static void TYPED(zero_nans)(char *to, const char *from, int64_t count)
+{
+    TYPED(make_terms)(FH_NANSUM, to, from, count);
+}
+
+DEFINE_ALONG(squares, FH_SQUARES)
+DEFINE_ALONG(nansum, FH_NANSUM)
+#endif
 
 #ifdef HAS_SUMS
 DEFINE_REDUCTIONS(sum, FH_SUM)

@@ -8,10 +8,11 @@
 
 static int64_t cost(const struct fh_step *step)
 {
-    return fh_cost_of(fh_step_input(step)->count, fh_step_input(step)->width);
+    return fh_cost_of(step->operands[1].view.count, step->operands[1].view.width);
 }
 
 struct reduce_job {
+    const struct fh_step *step;
     enum fh_reducer reducer;
     enum fh_line_type type;
     struct fh_reduction_job reducing, spare;
@@ -52,6 +53,19 @@ static void divide(enum fh_line_type type, void *sums, int64_t count, int64_t le
             ((double *)sums)[i] /= (double)length;
 }
 
+/* NULL unless the step sums squared deviations. */
+static const double *read_centres(const struct fh_step *step, const struct fh_tile *tile,
+                                  double *centres)
+{
+    if (step->kind != FH_STEP_SQUARED_DEVIATIONS)
+        return NULL;
+    const struct fh_layout *outer = &step->layouts[FH_OUTER];
+    const char *from = fh_view_data(&step->operands[2].view) + fh_tile_offset(outer, 2, tile);
+    for (int64_t line = 0; line < tile->extents[0]; line++)
+        memcpy(&centres[line], from + line * outer->stride_bytes[2][0], sizeof *centres);
+    return centres;
+}
+
 static void reduce_tile(const void *data, const struct fh_tile *tile)
 {
     const struct reduce_job *job = data;
@@ -60,7 +74,9 @@ static void reduce_tile(const void *data, const struct fh_tile *tile)
     if (job->reducer >= FH_ARGMAX) {
         find_best(&job->reducing, tile->from, lines, (int64_t *)results);
     } else {
-        fh_reduce_lines(&job->reducing, tile->from, lines, job->threads, results);
+        double centres[FH_RESULTS_BYTES / sizeof(double)];
+        fh_reduce_lines(&job->reducing, tile->from, read_centres(job->step, tile, centres), lines,
+                        job->threads, results);
         if (job->reducer == FH_MEAN)
             divide(job->type, results, lines, job->reducing.length);
     }
@@ -92,12 +108,14 @@ static void prepare(struct reduce_job *job, const struct fh_step *step)
                                                  FH_MIN,
                                                  [FH_MEAN] = FH_SUM,
                                                  [FH_SQUARES] = FH_SUM,
+                                                 [FH_NANSUM] = FH_SUM,
                                                  [FH_ARGMAX] = FH_MAX,
                                                  [FH_ARGMIN] = FH_MIN};
     enum fh_reducer reduce_values = reductions[step->reduction.reducer];
     aclDataType dtype = step->reduction.dtype;
     struct fh_line_dtype computed =
         reduce_values >= FH_MAX ? compared_as(dtype) : fh_summed_as(dtype);
+    job->step = step;
     job->reducer = step->reduction.reducer;
     job->type = computed.type;
     fh_prepare_reduction(&job->reducing, &job->spare, step, computed, reduce_values);
@@ -113,7 +131,7 @@ static void reduce(const struct fh_step *step)
     const struct fh_reduction_job *reducing = &job.reducing;
     const struct fh_layout *outer = &step->layouts[FH_OUTER];
     struct fh_tiling tiling = {outer, fh_view_data(fh_step_output(step)),
-                               fh_view_data(fh_step_input(step)), .visit = reduce_tile,
+                               fh_view_data(&step->operands[1].view), .visit = reduce_tile,
                                .job = &job};
     int threads = fh_threads_for(cost(step));
     int64_t most = FH_RESULTS_BYTES / fh_max(reducing->width, job.out.conversion.from_width),
@@ -131,3 +149,4 @@ static void reduce(const struct fh_step *step)
 }
 
 const struct fh_cpu_step fh_cpu_reduce_step = {reduce, .cost = cost};
+const struct fh_cpu_step fh_cpu_squared_deviations_step = {reduce, .cost = cost};

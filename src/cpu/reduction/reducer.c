@@ -17,8 +17,11 @@ enum {
 struct bundle {
     const struct fh_reduction_job *job;
     const char *from;
+    const double *centres;
     int64_t lines;
 };
+
+typedef double loose_double __attribute__((aligned(1), may_alias));
 
 static void join(const struct fh_reduction_job *job, char *to, const char *first,
                  const char *second, int64_t columns)
@@ -30,22 +33,44 @@ static void join(const struct fh_reduction_job *job, char *to, const char *first
 static const char *read_terms(const struct fh_reduction_job *job, const struct fh_line *line,
                               const char *start, int64_t first, int64_t count, char *buffer)
 {
-    typedef float loose_float __attribute__((aligned(1), may_alias));
-    typedef double loose_double __attribute__((aligned(1), may_alias));
     const char *from = fh_read_line(line, start, first, count, buffer);
-    if (!job->squares)
+    if (!job->make_terms)
         return from;
-    // NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside OpenMP loops
-    if (job->width == sizeof(float)) {
+    job->make_terms(buffer, from, count);
+    return buffer;
+}
+
+/* The same for some lines end to end, of a bundle that has centres. */
+static const char *read_deviations_along(const struct bundle *bundle, struct fh_range lines,
+                                         int64_t first, int64_t count, char *buffer)
+{
+    const struct fh_reduction_job *job = bundle->job;
+    const loose_double *x =
+        (const void *)fh_read_line(&job->along, bundle->from + lines.begin * job->pitch, first,
+                                   (lines.end - lines.begin) * count, buffer);
+    loose_double *squares = (void *)buffer;
+    for (int64_t line = lines.begin; line < lines.end; line++, x += count, squares += count) {
+        double centre = bundle->centres[line];
 #pragma omp simd
         for (int64_t i = 0; i < count; i++)
-            ((loose_float *)buffer)[i] =
-                ((const loose_float *)from)[i] * ((const loose_float *)from)[i];
-    } else {
+            squares[i] = (x[i] - centre) * (x[i] - centre);
+    }
+    return buffer;
+}
+
+/* And for whole rows across such a bundle. */
+static const char *read_deviations_across(const struct bundle *bundle, const char *start,
+                                          int64_t count, char *buffer)
+{
+    const loose_double *x =
+        (const void *)fh_read_line(&bundle->job->beside, start, 0, count, buffer);
+    const double *centres = bundle->centres;
+    loose_double *squares = (void *)buffer;
+    int64_t lines = bundle->lines;
+    for (int64_t done = 0; done < count; done += lines) {
 #pragma omp simd
-        for (int64_t i = 0; i < count; i++)
-            ((loose_double *)buffer)[i] =
-                ((const loose_double *)from)[i] * ((const loose_double *)from)[i];
+        for (int64_t i = 0; i < lines; i++)
+            squares[done + i] = (x[done + i] - centres[i]) * (x[done + i] - centres[i]);
     }
     return buffer;
 }
@@ -61,10 +86,12 @@ static FH_OFF_PATH void reduce_each_line(const struct bundle *bundle, int64_t fi
     int64_t batch = lines_touch ? FH_CHUNK / count : 1;
     for (int64_t line = 0; line < bundle->lines; line += batch) {
         int64_t lines = fh_min(batch, bundle->lines - line);
-        job->kernels->along(
-            results + line * job->width,
-            read_terms(job, along, bundle->from + line * job->pitch, first, lines * count, buffer),
-            count, lines, count * job->width);
+        const char *terms =
+            bundle->centres ? read_deviations_along(bundle, (struct fh_range){line, line + lines},
+                                                    first, count, buffer)
+                            : read_terms(job, along, bundle->from + line * job->pitch, first,
+                                         lines * count, buffer);
+        job->kernels->along(results + line * job->width, terms, count, lines, count * job->width);
     }
 }
 
@@ -82,9 +109,11 @@ static FH_OFF_PATH const char *reduce_rows(const struct bundle *bundle, struct r
     int count = 0;
     for (int64_t row = 0; row < rows.count; row++) {
         const char *start = bundle->from + fh_offset_at(job->line, 1, rows.first + row * rows.step);
-        if (rows.count == 1 && !job->squares && fh_line_is_plain(&job->beside))
+        if (rows.count == 1 && !job->make_terms && fh_line_is_plain(&job->beside))
             return start;
-        taken[count] = read_terms(job, &job->beside, start, 0, rows.columns, buffers[count]);
+        taken[count] = bundle->centres
+                           ? read_deviations_across(bundle, start, rows.columns, buffers[count])
+                           : read_terms(job, &job->beside, start, 0, rows.columns, buffers[count]);
         if (++count == FH_MOST_ROWS || row + 1 == rows.count) {
             job->kernels->across(to, taken, count, rows.columns);
             taken[0] = to;
@@ -179,8 +208,8 @@ static FH_OFF_PATH void reduce_rows_as_lines(const struct bundle *bundle, int64_
     for (int64_t done = 0, rows; done < count; done += rows) {
         rows = fh_min(count - done, job->even_rows - (first + done) % job->even_rows);
         fh_reduce_lines(job->of_rows,
-                        bundle->from + fh_offset_at(job->line, 1, (first + done) * job->row), rows,
-                        1, results + done * job->width);
+                        bundle->from + fh_offset_at(job->line, 1, (first + done) * job->row), NULL,
+                        rows, 1, results + done * job->width);
     }
     for (; count > 1; count = fh_divide_up(count, 2)) {
         job->kernels->along(results, results, 2, count / 2, 2 * job->width);
@@ -200,7 +229,8 @@ static void reduce_chunks(const struct bundle *bundle, int64_t first, int64_t co
         reduce_chunk(bundle, chunk_of(job, first), results);
         return;
     }
-    if (job->of_rows && bundle->lines == 1 && rows > 1 && rows * job->width <= FH_RESULTS_BYTES) {
+    if (job->of_rows && !bundle->centres && bundle->lines == 1 && rows > 1 &&
+        rows * job->width <= FH_RESULTS_BYTES) {
         reduce_rows_as_lines(bundle, first >> job->row_bits, rows, results);
         return;
     }
@@ -257,10 +287,10 @@ static FH_OFF_PATH void reduce_on_threads(const struct bundle *bundle, int threa
     memcpy(results, parts.results, (size_t)(bundle->lines * job->width));
 }
 
-void fh_reduce_lines(const struct fh_reduction_job *reducing, const char *from, int64_t lines,
-                     int threads, char *results)
+void fh_reduce_lines(const struct fh_reduction_job *reducing, const char *from,
+                     const double *centres, int64_t lines, int threads, char *results)
 {
-    struct bundle bundle = {reducing, from, lines};
+    struct bundle bundle = {reducing, from, centres, lines};
     if (threads > 1)
         reduce_on_threads(&bundle, threads, results);
     else
@@ -270,7 +300,7 @@ void fh_reduce_lines(const struct fh_reduction_job *reducing, const char *from, 
 /* The fewest last axes that make a fair length. They lie in one piece in most layouts. */
 static int64_t find_row(const struct fh_reduction_job *job, const struct fh_step *step)
 {
-    const struct fh_view *input = fh_step_input(step);
+    const struct fh_view *input = &step->operands[1].view;
     int64_t row = job->has_order ? 1 : job->line->dims[0];
     for (int axis = input->rank - 1; job->has_order && axis >= 0 && row < LEAST_ROW &&
                                      (step->axes & 1U << axis || input->dims[axis] == 1);
@@ -283,7 +313,7 @@ static int64_t find_row(const struct fh_reduction_job *job, const struct fh_step
 
 static void cut_line(struct fh_reduction_job *job, int64_t row, fh_reduce_along on_dense)
 {
-    job->direct = job->along.reader.is_dense && !job->squares ? on_dense : NULL;
+    job->direct = job->along.reader.is_dense ? on_dense : NULL;
     job->row = row;
     job->chunk = !job->has_order && !job->goes_across && job->direct ? LONG_CHUNK : FH_CHUNK;
     int64_t chunks = fh_divide_up(row, job->chunk);
@@ -316,7 +346,7 @@ void fh_prepare_reduction(struct fh_reduction_job *reducing, struct fh_reduction
 {
     const struct fh_line_kernels *kernels = fh_machine.kernels->lines;
     const struct fh_layout *outer = &step->layouts[FH_OUTER], *line = &step->layouts[FH_ALONG];
-    aclDataType dtype = step->reduction.dtype, given = fh_step_input(step)->dtype;
+    aclDataType dtype = step->reduction.dtype, given = step->operands[1].view.dtype;
     reducing->line = line;
     reducing->kernels = &kernels->reductions[computed.type][reduce_values];
     reducing->width = fh_dtype_width(computed.dtype);
@@ -324,13 +354,18 @@ void fh_prepare_reduction(struct fh_reduction_job *reducing, struct fh_reduction
     reducing->pitch = outer->stride_bytes[1][0];
     reducing->goes_across = fh_goes_across(step);
     reducing->has_order = fh_order_shows(&step->reduction);
-    reducing->squares = step->reduction.reducer == FH_SQUARES;
+    const struct fh_term_kernels *terms =
+        step->reduction.reducer == FH_SQUARES  ? &kernels->squares[computed.type]
+        : step->reduction.reducer == FH_NANSUM ? &kernels->nansum[computed.type]
+                                               : NULL;
+    reducing->make_terms = terms ? terms->make : NULL;
     fh_open_line(&reducing->along, step, 1, line, line->rank, dtype, computed.dtype);
     fh_open_line(&reducing->beside, step, 1, outer, 1, dtype, computed.dtype);
 
-    fh_reduce_along on_dense =
-        reducing->along.conversion.hops == 0 ? reducing->kernels->along : NULL;
-    if (reduce_values == FH_SUM && reducing->along.conversion.hops == 1 &&
+    fh_reduce_along on_dense = terms ? terms->along : reducing->kernels->along;
+    if (reducing->along.conversion.hops > 0 || step->kind == FH_STEP_SQUARED_DEVIATIONS)
+        on_dense = NULL;
+    if (reduce_values == FH_SUM && !terms && reducing->along.conversion.hops == 1 &&
         fh_dtype_in(given, FH_FLT & ~FH_F32) && computed.type == FH_LINE_F32)
         on_dense = kernels->sum_halves[given == ACL_BF16];
     cut_line(reducing, find_row(reducing, step), on_dense);

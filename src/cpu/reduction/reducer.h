@@ -16,7 +16,9 @@ struct fh_reduction_job {
     fh_reduce_along direct; /* for lines as they lie, or NULL */
     struct fh_line along, beside;
     int64_t width, length, pitch;
-    bool goes_across, has_order, squares;
+    bool goes_across, has_order;
+    /* For a sum whose terms are not the elements themselves, or NULL. */
+    void (*make_terms)(char *to, const char *from, int64_t count);
     int64_t row, chunk;
     /* A row takes up 2^row_bits chunk numbers, so that it is a subtree. */
     int row_bits;
@@ -31,5 +33,6 @@ void fh_prepare_reduction(struct fh_reduction_job *reducing, struct fh_reduction
                           const struct fh_step *step, struct fh_line_dtype computed,
                           enum fh_reducer reduce_values);
 
-void fh_reduce_lines(const struct fh_reduction_job *reducing, const char *from, int64_t lines,
-                     int threads, char *results);
+/* `centres` may be NULL. Otherwise a sum of squares in DOUBLE subtracts each line's own first. */
+void fh_reduce_lines(const struct fh_reduction_job *reducing, const char *from,
+                     const double *centres, int64_t lines, int threads, char *results);

@@ -5,7 +5,12 @@
 #include "cpu/step.h"
 #include "math/number.h"
 
-enum { SORT_COST = 256, LEAST_ROOM = 256, BYTES_PER_ITEM = 2 * sizeof(struct fh_sort_item) };
+enum {
+    SORT_COST = 256,
+    MOST_INSERTED = 16,
+    LEAST_ROOM = 256,
+    BYTES_PER_ITEM = 2 * sizeof(struct fh_sort_item)
+};
 
 struct sort_job {
     const struct fh_step *step;
@@ -27,23 +32,35 @@ static int64_t scratch_bytes(const struct fh_step *step)
     return bytes > FH_SCRATCH_BYTES ? bytes + BYTES_PER_ITEM : 0;
 }
 
-FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct fh_sort_item *items,
-                              int threads, int width)
+/* The first few of a line, by an insertion sort that drops the rest. */
+FH_TEMPLATE void insert_first(const struct sort_job *job, const char *input,
+                              struct fh_sort_item *items, int width)
 {
     const struct fh_sorted_lines lines = job->lines;
     const struct fh_key_rule rule = job->rule;
-    char *at[FH_SORTED_VALUES + 1] = {NULL};
-    FH_ASSERT(job->step->operand_count >= FH_SORTED_VALUES);
-    for (int i = 0; i < job->step->operand_count; i++)
-        at[i] = lines.data[i] + fh_offset_at(&job->step->layouts[FH_OUTER], i, line);
+    for (int64_t position = 0; position < lines.length; position++) {
+        uint64_t key =
+            fh_key_at(rule, input + position * lines.stride_bytes[FH_SORTED_INPUT], width);
+        if (position >= lines.kept && key >= items[lines.kept - 1].key)
+            continue;
+        int64_t place = fh_min(position, lines.kept - 1);
+        for (; place > 0 && items[place - 1].key > key; place--)
+            items[place] = items[place - 1];
+        items[place] = (struct fh_sort_item){key, position};
+    }
+}
 
-    const char *input = at[FH_SORTED_INPUT];
-    int64_t count = 0, capacity = job->capacity, stride = lines.stride_bytes[FH_SORTED_INPUT];
+/* The same by radix sorts. Returns where in `items` they are. */
+FH_TEMPLATE struct fh_sort_item *sort_first(const struct sort_job *job, const char *input,
+                                            struct fh_sort_item *items, int threads, int width)
+{
+    const struct fh_sorted_lines lines = job->lines;
+    const struct fh_key_rule rule = job->rule;
+    int64_t count = 0, capacity = job->capacity;
     uint64_t last_kept = UINT64_MAX;
     for (int64_t position = 0; position < lines.length; position++) {
-        uint64_t bits = 0;
-        memcpy(&bits, input + position * stride, (size_t)width);
-        uint64_t key = fh_sort_key(rule, bits);
+        uint64_t key =
+            fh_key_at(rule, input + position * lines.stride_bytes[FH_SORTED_INPUT], width);
         if (key > last_kept)
             continue;
         if (count == capacity) {
@@ -54,7 +71,24 @@ FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct f
         }
         items[count++] = (struct fh_sort_item){key, position};
     }
-    items = fh_sort_items(items, items + capacity, count, width, threads);
+    return fh_sort_items(items, items + capacity, count, width, threads);
+}
+
+FH_TEMPLATE void sort_line_of(const struct sort_job *job, int64_t line, struct fh_sort_item *items,
+                              int threads, int width)
+{
+    const struct fh_sorted_lines lines = job->lines;
+    char *at[FH_SORTED_VALUES + 1] = {NULL};
+    FH_ASSERT(job->step->operand_count >= FH_SORTED_VALUES);
+    for (int i = 0; i < job->step->operand_count; i++)
+        at[i] = lines.data[i] + fh_offset_at(&job->step->layouts[FH_OUTER], i, line);
+
+    const char *input = at[FH_SORTED_INPUT];
+    int64_t stride = lines.stride_bytes[FH_SORTED_INPUT];
+    if (lines.kept <= fh_min(MOST_INSERTED, lines.length / 4))
+        insert_first(job, input, items, width);
+    else
+        items = sort_first(job, input, items, threads, width);
 
     for (int64_t i = 0; i < lines.kept; i++) {
         *(fh_x64 *)(at[FH_SORTED_POSITIONS] + i * lines.stride_bytes[FH_SORTED_POSITIONS]) =

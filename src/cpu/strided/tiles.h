@@ -20,6 +20,16 @@ struct fh_tiling {
     const void *job;
 };
 
+/* Where a tile starts in any operand of its layout, in bytes. */
+static inline int64_t fh_tile_offset(const struct fh_layout *layout, int operand,
+                                     const struct fh_tile *tile)
+{
+    int64_t offset = 0;
+    for (int axis = 0; axis < layout->rank; axis++)
+        offset += tile->position[axis] * layout->stride_bytes[operand][axis];
+    return offset;
+}
+
 /* Sets tiles that span at most the innermost `axes`, as large as an even split allows. */
 void fh_choose_tiles(struct fh_tiling *tiling, int axes, int threads);
 

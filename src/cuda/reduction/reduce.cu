@@ -23,7 +23,7 @@ template <class T> FH_DEVICE partial<T> combine(fh_reducer reducer, partial<T> a
     if constexpr (std::is_same_v<T, fh_complex>) {
         a.value = reducer == FH_PRODUCT ? fh_plain_product(a.value, b.value) : a.value + b.value;
     } else if (reducer == FH_SUM || reducer == FH_MEAN || reducer == FH_SQUARES ||
-               reducer == FH_PRODUCT) {
+               reducer == FH_NANSUM || reducer == FH_PRODUCT) {
         a.value = reducer == FH_PRODUCT ? a.value * b.value : a.value + b.value;
     } else {
         bool wants_greater = reducer == FH_MAX || reducer == FH_ARGMAX;
@@ -79,7 +79,9 @@ template <class T> struct level {
             return at(from, length, line, position);
         T value = as<T>(in.read(start + along.offset_of(1, position), reduction.dtype));
         if constexpr (std::is_floating_point_v<T>)
-            value = reduction.reducer == FH_SQUARES ? value * value : value;
+            value = reduction.reducer == FH_SQUARES                      ? value * value
+                    : reduction.reducer == FH_NANSUM && FH_IS_NAN(value) ? 0
+                                                                         : value;
         return {value, position};
     }
 

@@ -50,6 +50,8 @@ fh_value fh_reduce(struct fh_call *call, enum fh_reducer reducer, aclDataType dt
         }
     if (is_empty)
         return everywhere(call, of_nothing(reducer), dtype, &shape);
+    if (reducer <= FH_MEAN && fh_same_shape(&shape, &input->view)) /* each line is one element */
+        return fh_map(call, FH_IDENTITY, dtype, fh_in_memory(call, input));
     struct along along = {ALONG, FH_STEP_REDUCE, {reducer, dtype}, axes, fh_in_memory(call, input)};
     return fh_defer(call, &along.lazy, sizeof along, reducer >= FH_ARGMAX ? ACL_INT64 : dtype,
                     &shape);

@@ -36,21 +36,22 @@ fh_value fh_count_before(struct fh_call *call, aclDataType dtype, fh_value sorte
 {
     int axis = sorted->view.rank - 1;
     int64_t length = sorted->view.dims[axis];
-    fh_value last = fh_store(call, fh_temporary(call, ACL_INT64, axis + 1, sought->view.dims),
+    aclDataType index = length < INT32_MAX / 2 ? ACL_INT32 : ACL_INT64;
+    fh_value last = fh_store(call, fh_temporary(call, index, axis + 1, sought->view.dims),
                              fh_integer(call, -1));
     for (int bit = 62; bit >= 0 && call->status == 0; bit--) {
         if (length >> bit == 0)
             continue;
         fh_value probe =
-            fh_map(call, FH_MINIMUM, ACL_INT64,
-                   fh_map(call, FH_ADD, ACL_INT64, last, fh_integer(call, INT64_C(1) << bit)),
+            fh_map(call, FH_MINIMUM, index,
+                   fh_map(call, FH_ADD, index, last, fh_integer(call, INT64_C(1) << bit)),
                    fh_integer(call, length - 1));
         fh_value is_before = fh_map(call, counts_equals ? FH_LE : FH_LT, dtype,
                                     fh_take_along(call, sorted, axis, probe), sought);
-        fh_store(call, last, fh_map(call, FH_SELECT, ACL_INT64, is_before, probe, last));
+        fh_store(call, last, fh_map(call, FH_SELECT, index, is_before, probe, last));
     }
     if (fh_dtype_in(dtype, FH_INEXACT))
-        last = fh_map(call, FH_SELECT, ACL_INT64, fh_map(call, FH_EQ, dtype, sought, sought), last,
+        last = fh_map(call, FH_SELECT, index, fh_map(call, FH_EQ, dtype, sought, sought), last,
                       fh_integer(call, length - 1));
     return fh_map(call, FH_ADD, ACL_INT64, last, fh_integer(call, 1));
 }

@@ -20,29 +20,63 @@ FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pyt
     return 0;
 }
 
+static void decompose_argwhere(struct fh_call *call, const struct fh_step *step,
+                               const fh_value *operands)
+{
+    fh_value out = operands[0], mask = operands[1], count = operands[2];
+    int rank = mask->view.rank;
+    const int64_t *dims = mask->view.dims;
+    if (out->view.count == 0)
+        return;
+    if (step->axes == 1U << 0) {
+        for (int axis = 0; axis < rank; axis++) {
+            int64_t line[FH_MAX_RANK] = {dims[axis], 1, 1, 1, 1, 1, 1, 1};
+            struct fh_value_data *places = fh_iota(call, ACL_INT64, rank - axis, line);
+            places->view.strides[0] = 1;
+            fh_value column = fh_without_axis(call, fh_slice(call, out, 1, axis, 1), 1);
+            fh_store_selected(call, column, count,
+                              fh_broadcast(call, fh_in_memory(call, places), rank, dims), mask);
+        }
+        return;
+    }
+    fh_value places = fh_temporary(call, ACL_INT64, 2, out->view.dims);
+    for (int axis = 0; axis < rank; axis++)
+        fh_store_in_order(call, fh_slice(call, places, 0, axis, 1),
+                          fh_positions_along(call, &mask->view, axis));
+    fh_store_selected(call, fh_as_vector(call, out), count, places,
+                      fh_broadcast(call, fh_as_vector(call, mask), 2, out->view.dims));
+    fh_store(call, count, fh_map(call, FH_DIV_TRUNC, ACL_INT64, count, fh_integer(call, rank)));
+}
+
+/* The coordinates of the elements that are not zero follow each other along an axis of `out`. */
+static void store_coordinates(struct fh_call *call, fh_value out, int axis, fh_value self)
+{
+    fh_value mask = fh_materialise(call, fh_cast(call, self, ACL_BOOL));
+    fh_value count = fh_decided_size(call, out);
+    call->plan->counted_axis = axis;
+    if (self->view.rank == 0) {
+        fh_store(call, count, mask);
+        return;
+    }
+    struct fh_step *step = fh_begin_step(call, FH_STEP_ARGWHERE);
+    step->axes = 1U << axis;
+    fh_add_operand(step, out, FH_WRITE);
+    fh_add_operand(step, mask, FH_READ);
+    fh_add_operand(step, count, FH_WRITE);
+    fh_end_coarse_step(call, step, decompose_argwhere);
+}
+
 FH_OPERATOR(aclnnNonzero,
             ("aclnn_nonzero.h", FH_COMMON, .results = FH_I64, .follows_pytorch = true), FH_IN(self),
             FH_OUT(out))
 {
     int rank = self->view.rank;
-    const int64_t *dims = self->view.dims;
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_result(call, out, ACL_INT64));
     /* Of rank 0, PyTorch has looked already, and leaves no row for a zero. */
     int64_t rows = rank == 0 && out->view.dims[0] == 0 ? 0 : self->view.count;
     FH_TRY(fh_check_shape(out, 2, (int64_t[]){rows, rank}));
-
-    fh_value mask = fh_cast(call, self, ACL_BOOL), count = fh_decided_size(call, out);
-    if (rank == 0)
-        fh_store(call, count, mask);
-    for (int axis = 0; axis < rank && self->view.count > 0; axis++) {
-        int64_t line[FH_MAX_RANK] = {dims[axis], 1, 1, 1, 1, 1, 1, 1};
-        struct fh_value_data *places = fh_iota(call, ACL_INT64, rank - axis, line);
-        places->view.strides[0] = 1;
-        fh_value column = fh_without_axis(call, fh_slice(call, out, 1, axis, 1), 1);
-        fh_store_selected(call, column, count,
-                          fh_broadcast(call, fh_in_memory(call, places), rank, dims), mask);
-    }
+    store_coordinates(call, out, 0, self);
     return 0;
 }
 
@@ -56,18 +90,7 @@ FH_OPERATOR(aclnnNonzeroV2,
     FH_TRY(fh_check_result(call, out, ACL_INT64));
     FH_TRY(fh_check_shape(out, 2, (int64_t[]){rank, self->view.count}));
     FH_TRY(fh_check_contiguous(out));
-
-    fh_value mask = fh_as_vector(call, fh_cast(call, self, ACL_BOOL));
-    if (rank == 0) {
-        fh_store(call, fh_decided_size(call, out), mask);
-        call->plan->counted_axis = 1;
-        return 0;
-    }
-    fh_value places = fh_temporary(call, ACL_INT64, 2, out->view.dims);
-    for (int axis = 0; axis < rank; axis++)
-        fh_store_in_order(call, fh_slice(call, places, 0, axis, 1),
-                          fh_positions_along(call, &self->view, axis));
-    fh_store_packed(call, out, 1, places, fh_broadcast(call, mask, 2, out->view.dims), rank);
+    store_coordinates(call, out, 1, self);
     return 0;
 }
 

@@ -19,6 +19,28 @@ struct spread {
     fh_value out, mean; /* the mean may be absent */
 };
 
+static void decompose_deviations(struct fh_call *call, const struct fh_step *step,
+                                 const fh_value *operands)
+{
+    fh_value deviations = fh_map(call, FH_SUB, ACL_DOUBLE, operands[1], operands[2]);
+    fh_store(call, operands[0], fh_reduce(call, FH_SQUARES, ACL_DOUBLE, deviations, step->axes));
+}
+
+static fh_value sum_squared_deviations(struct fh_call *call, fh_value input, fh_value mean,
+                                       unsigned axes)
+{
+    fh_value sums = fh_temporary(call, ACL_DOUBLE, mean->view.rank, mean->view.dims);
+    mean = fh_in_memory(call, mean);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_SQUARED_DEVIATIONS);
+    step->reduction = (struct fh_reduction){FH_SQUARES, ACL_DOUBLE};
+    step->axes = axes;
+    fh_add_operand(step, sums, FH_WRITE);
+    fh_add_operand(step, input, FH_READ);
+    fh_add_operand(step, mean, FH_READ);
+    fh_end_coarse_step(call, step, decompose_deviations);
+    return sums;
+}
+
 /* In double precision, so that no square of a FLOAT overflows. */
 static int measure_spread(struct fh_call *call, fh_value self, struct fh_items dims,
                           struct spread spread)
@@ -37,9 +59,7 @@ static int measure_spread(struct fh_call *call, fh_value self, struct fh_items d
 
     int64_t count = self->view.count / spread.out->view.count;
     fh_value mean = fh_reduce(call, FH_MEAN, dtype, self, axes);
-    fh_value squares = fh_materialise(call, fh_map(call, FH_SUB, dtype, self, mean));
-    fh_store(call, squares, fh_map(call, FH_SQUARE, dtype, squares));
-    fh_value variance = fh_map(call, FH_DIV, dtype, fh_reduce(call, FH_SUM, dtype, squares, axes),
+    fh_value variance = fh_map(call, FH_DIV, dtype, sum_squared_deviations(call, self, mean, axes),
                                fh_double(call, fmax(0, (double)count - (double)spread.correction)));
     fh_store(call, spread.out,
              spread.takes_root ? fh_map(call, FH_SQRT, dtype, variance) : variance);
@@ -87,10 +107,12 @@ FH_OPERATOR(aclnnReduceNansum, ("aclnn_reduce_nansum.h", FH_REAL_OR_BOOL, .follo
     FH_TRY(find_axes(call, self, dim, keepDim, &out, &axes));
     FH_TRY(fh_check_listed(call, out));
     FH_TRY(fh_check_named_dtype(out, dtype));
-    if (fh_dtype_in(own, FH_INEXACT))
+    /* An integer dtype would not keep a NaN for the sum to skip. */
+    bool skips_nan = fh_dtype_in(dtype, FH_INEXACT);
+    if (!skips_nan && fh_dtype_in(own, FH_INEXACT))
         self = fh_map(call, FH_NAN_TO_NUM, own, self, fh_double(call, 0), fh_double(call, INFINITY),
                       fh_double(call, -INFINITY));
-    fh_store(call, out, fh_reduce(call, FH_SUM, dtype, self, axes));
+    fh_store(call, out, fh_reduce(call, skips_nan ? FH_NANSUM : FH_SUM, dtype, self, axes));
     return 0;
 }
 

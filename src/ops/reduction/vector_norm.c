@@ -18,6 +18,27 @@ int fh_check_norm_order(const struct fh_call *call, fh_value order, fh_value inp
     return 0;
 }
 
+/* In DOUBLE, since high powers soon leave FLOAT's range. A long axis goes in parts, whose powers
+ * take turns in the workspace. */
+static fh_value sum_powers(struct fh_call *call, aclDataType dtype, fh_value input, double p,
+                           unsigned axes)
+{
+    enum { PARTS = 4, LONG_AXIS = 64 };
+    int axis = axes ? __builtin_ctz(axes) : FH_MAX_RANK;
+    int64_t length = axis < input->view.rank ? input->view.dims[axis] : 0;
+    int parts = length < LONG_AXIS ? 1 : PARTS;
+    fh_value total = NULL;
+    for (int i = 0; i < parts; i++) {
+        int64_t start = length / parts * i, end = i + 1 < parts ? start + length / parts : length;
+        fh_value part = parts > 1 ? fh_slice(call, input, axis, start, end - start) : input;
+        fh_value powers =
+            fh_map(call, FH_POW, ACL_DOUBLE, fh_map(call, FH_ABS, dtype, part), fh_double(call, p));
+        fh_value sums = fh_reduce(call, FH_SUM, ACL_DOUBLE, powers, axes);
+        total = fh_materialise(call, total ? fh_map(call, FH_ADD, ACL_DOUBLE, total, sums) : sums);
+    }
+    return total;
+}
+
 fh_value fh_vector_norm(struct fh_call *call, aclDataType dtype, fh_value input, fh_value order,
                         unsigned axes)
 {
@@ -27,11 +48,12 @@ fh_value fh_vector_norm(struct fh_call *call, aclDataType dtype, fh_value input,
                          fh_map(call, FH_NE, dtype, input, fh_integer(call, 0)), axes);
     if (p == 2)
         return fh_map(call, FH_SQRT, dtype, fh_reduce(call, FH_SQUARES, dtype, input, axes));
-    fh_value sizes = fh_map(call, FH_ABS, dtype, input);
     if (p == 1 || isinf(p))
-        return fh_reduce(call, p == 1 ? FH_SUM : p > 0 ? FH_MAX : FH_MIN, dtype, sizes, axes);
-    /* High powers soon leave FLOAT's range. */
-    fh_value powers = fh_map(call, FH_POW, ACL_DOUBLE, sizes, fh_double(call, p));
-    return fh_map(call, FH_POW, ACL_DOUBLE, fh_reduce(call, FH_SUM, ACL_DOUBLE, powers, axes),
+        return fh_reduce(call,
+                         p == 1  ? FH_SUM
+                         : p > 0 ? FH_MAX
+                                 : FH_MIN,
+                         dtype, fh_map(call, FH_ABS, dtype, input), axes);
+    return fh_map(call, FH_POW, ACL_DOUBLE, sum_powers(call, dtype, input, p, axes),
                   fh_double(call, 1 / p));
 }

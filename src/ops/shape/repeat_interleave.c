@@ -1,4 +1,5 @@
 /* repeat_interleave with a tensor of counts, and its gradient. */
+#include "base/integers.h"
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 #include "ops/indexing/selections.h"
@@ -20,9 +21,12 @@ static int find_repeated(struct fh_call *call, fh_value repeats, int64_t length,
                     fh_map(call, FH_SUB, ACL_INT64, fh_reduce(call, FH_SUM, ACL_INT64, repeats, 1),
                            fh_integer(call, total)),
                     "the sum of repeats, less outputSize,");
-    fh_value places = fh_positions_along(call, &(struct fh_view){.rank = 1, .dims = {total}}, 0);
-    *items = fh_count_before(call, ACL_INT64, fh_cumulative_sum(call, ACL_INT64, repeats, 0),
-                             places, true);
+    /* The item at a place is the number of items that end at or before it. */
+    fh_value ends = fh_temporary(call, ACL_INT64, 1, (int64_t[]){fh_min(total, INT64_MAX - 1) + 1});
+    fh_store_along(call, ends, fh_integer(call, 0), 0,
+                   fh_cumulative_sum(call, ACL_INT64, repeats, 0), FH_ADDS, fh_integer(call, 1));
+    ends = fh_slice(call, ends, 0, 0, total);
+    *items = fh_store(call, ends, fh_cumulative_sum(call, ACL_INT64, ends, 0));
     return call->status;
 }
 

@@ -68,6 +68,39 @@ FH_OPERATOR(aclnnMinDim, ("aclnn_min_dim.h", FH_REAL_OR_BOOL, .follows_pytorch =
                           keepdim);
 }
 
+static void decompose_nth_element(struct fh_call *call, const struct fh_step *step,
+                                  const fh_value *operands)
+{
+    int axis = __builtin_ctz(step->axes);
+    fh_value lines = operands[FH_SORTED_INPUT],
+             ranks = step->operand_count > 2 ? operands[2] : NULL;
+    int64_t kept = ranks ? lines->view.dims[axis] : (int64_t)step->value.x64[0] + 1;
+    fh_value order = fh_sort(call, lines, axis, false, kept).positions;
+    fh_store(call, operands[FH_SORTED_POSITIONS],
+             ranks ? fh_take_along(call, order, axis, ranks)
+                   : fh_slice(call, order, axis, kept - 1, 1));
+}
+
+/* The position of the element of each line that has a rank in its order. One scalar may give the
+ * rank for all. */
+static fh_value find_nth(struct fh_call *call, fh_value lines, int axis, fh_value ranks)
+{
+    struct fh_view shape = lines->view;
+    shape.dims[axis] = 1;
+    fh_value positions = fh_temporary(call, ACL_INT64, shape.rank, shape.dims);
+    ranks = fh_materialise(call, ranks);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_NTH_ELEMENT);
+    step->axes = 1U << axis;
+    fh_add_operand(step, positions, FH_WRITE);
+    fh_add_operand(step, lines, FH_READ);
+    if (fh_is_scalar(ranks))
+        step->value = ranks->element;
+    else
+        fh_add_operand(step, ranks, FH_READ);
+    fh_end_coarse_step(call, step, decompose_nth_element);
+    return positions;
+}
+
 FH_OPERATOR(aclnnKthvalue, ("aclnn_kthvalue.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
             FH_IN(self), FH_PLAIN(int64_t, k), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim),
             FH_OUT(valuesOut), FH_OUT(indicesOut))
@@ -77,8 +110,7 @@ FH_OPERATOR(aclnnKthvalue, ("aclnn_kthvalue.h", FH_FLT | FH_F64 | FH_INT, .follo
     int64_t length = choice.lines->view.dims[choice.axis];
     if (k < 1 || k > length)
         return FH_REFUSE("k is %" PRId64 "; it must be in [1, %" PRId64 "]", k, length);
-    fh_value order = fh_sort(call, choice.lines, choice.axis, false, k).positions;
-    store_choice(call, &choice, fh_slice(call, order, choice.axis, k - 1, 1));
+    store_choice(call, &choice, find_nth(call, choice.lines, choice.axis, fh_integer(call, k - 1)));
     return 0;
 }
 
@@ -86,7 +118,8 @@ FH_OPERATOR(aclnnKthvalue, ("aclnn_kthvalue.h", FH_FLT | FH_F64 | FH_INT, .follo
 static fh_value find_medians(struct fh_call *call, fh_value lines, int axis, bool skips_nan)
 {
     int64_t length = lines->view.dims[axis];
-    fh_value order = fh_sort(call, lines, axis, false, length).positions;
+    if (!fh_dtype_in(lines->view.dtype, FH_INEXACT))
+        return find_nth(call, lines, axis, fh_integer(call, (length - 1) / 2));
     fh_value numbers = fh_reduce(call, FH_SUM, ACL_INT64,
                                  fh_map(call, FH_EQ, lines->view.dtype, lines, lines), 1U << axis);
     fh_value middle =
@@ -96,8 +129,8 @@ static fh_value find_medians(struct fh_call *call, fh_value lines, int axis, boo
                               ? fh_cast(call, numbers, ACL_BOOL)
                               : fh_map(call, FH_EQ, ACL_INT64, numbers, fh_integer(call, length));
     fh_value otherwise = skips_nan ? fh_integer(call, (length - 1) / 2) : numbers;
-    return fh_take_along(call, order, axis,
-                         fh_map(call, FH_SELECT, ACL_INT64, has_middle, middle, otherwise));
+    return find_nth(call, lines, axis,
+                    fh_map(call, FH_SELECT, ACL_INT64, has_middle, middle, otherwise));
 }
 
 static int choose_medians(struct fh_call *call, bool skips_nan, struct choice choice, int64_t dim,

@@ -104,11 +104,15 @@ FH_OPERATOR(aclnnHistc, ("aclnn_histc.h", FH_FLT | FH_F64 | FH_INT, .follows_pyt
     fh_value places =
         fh_map(call, FH_MUL, dtype, fh_map(call, FH_SUB, dtype, x, min), fh_integer(call, bins));
     places = fh_map(call, FH_DIV, dtype, places, fh_map(call, FH_SUB, dtype, max, min));
-    places =
-        fh_map(call, FH_CLAMP, ACL_INT64, places, fh_integer(call, 0), fh_integer(call, bins - 1));
-    fh_value counts = fh_temporary(call, ACL_INT64, 1, &bins);
-    fh_store_along(call, counts, fh_integer(call, 0), 0, places, FH_ADDS,
-                   fh_cast(call, is_inside, ACL_INT64));
-    fh_store(call, out, counts);
+    /* A first bin takes the elements that lie outside. */
+    aclDataType index = bins < INT32_MAX / 2 ? ACL_INT32 : ACL_INT64;
+    places = fh_dense_copy(
+        call, fh_map(call, FH_SELECT, dtype, is_inside, places, fh_integer(call, -1)), index);
+    fh_value bin =
+        fh_map(call, FH_CLAMP, index, places, fh_integer(call, -1), fh_integer(call, bins - 1));
+    fh_store(call, places, fh_map(call, FH_ADD, index, bin, fh_integer(call, 1)));
+    fh_value counts = fh_temporary(call, ACL_INT64, 1, (int64_t[]){bins + 1});
+    fh_store_along(call, counts, fh_integer(call, 0), 0, places, FH_ADDS, fh_integer(call, 1));
+    fh_store(call, out, fh_slice(call, counts, 0, 1, bins));
     return 0;
 }

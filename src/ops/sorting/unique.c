@@ -3,16 +3,17 @@
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 #include "ops/core/sort_step.h"
+#include "ops/indexing/selections.h"
 
-/* Whether each element differs from the one before it along axis 0. */
-static fh_value find_starts(struct fh_call *call, fh_value items)
+/* Whether each element differs from the one before it along an axis. */
+static fh_value find_starts(struct fh_call *call, fh_value items, int axis)
 {
-    int64_t rest = items->view.dims[0] - 1;
+    int64_t rest = items->view.dims[axis] - 1;
     fh_value starts = fh_temporary(call, ACL_BOOL, items->view.rank, items->view.dims);
-    fh_store(call, fh_slice(call, starts, 0, 0, 1), fh_integer(call, 1));
-    fh_store(call, fh_slice(call, starts, 0, 1, rest),
-             fh_map(call, FH_NE, items->view.dtype, fh_slice(call, items, 0, 1, rest),
-                    fh_slice(call, items, 0, 0, rest)));
+    fh_store(call, fh_slice(call, starts, axis, 0, 1), fh_integer(call, 1));
+    fh_store(call, fh_slice(call, starts, axis, 1, rest),
+             fh_map(call, FH_NE, items->view.dtype, fh_slice(call, items, axis, 1, rest),
+                    fh_slice(call, items, axis, 0, rest)));
     return starts;
 }
 
@@ -37,8 +38,8 @@ static fh_value rank_rows(struct fh_call *call, fh_value matrix)
     int64_t rows = matrix->view.dims[0];
     for (int64_t columns = matrix->view.dims[1]; columns > 1 && call->status == 0;) {
         struct fh_sorted sorted = fh_sort(call, matrix, 0, false, rows);
-        fh_value ranks =
-            unsorted(call, number_runs(call, find_starts(call, sorted.values)), sorted.positions);
+        fh_value ranks = unsorted(call, number_runs(call, find_starts(call, sorted.values, 0)),
+                                  sorted.positions);
         int64_t pairs = columns / 2;
         columns -= pairs;
         matrix = fh_every_nth(call, ranks, 1, 0, 2, columns);
@@ -48,6 +49,24 @@ static fh_value rank_rows(struct fh_call *call, fh_value matrix)
                         firsts, fh_integer(call, rows)));
     }
     return fh_without_axis(call, matrix, 1);
+}
+
+static void decompose_lexsort(struct fh_call *call, const struct fh_step *step,
+                              const fh_value *operands)
+{
+    (void)step;
+    fh_store_sorted(call, (struct fh_sorted){NULL, operands[FH_SORTED_POSITIONS]},
+                    rank_rows(call, operands[FH_SORTED_INPUT]), 0, false);
+}
+
+static fh_value order_rows(struct fh_call *call, fh_value matrix)
+{
+    fh_value positions = fh_temporary(call, ACL_INT64, 1, matrix->view.dims);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_LEXSORT);
+    fh_add_operand(step, positions, FH_WRITE);
+    fh_add_operand(step, matrix, FH_READ);
+    fh_end_coarse_step(call, step, decompose_lexsort);
+    return positions;
 }
 
 /* The last two may be absent. */
@@ -96,19 +115,19 @@ static int drop_elements(struct fh_call *call, fh_value self, bool sorts, struct
     if (sorts)
         line = fh_sort(call, line.values, 0, false, self->view.count);
     FH_TRY(call->status);
-    fh_value starts = find_starts(call, line.values);
+    fh_value starts = find_starts(call, line.values, 0);
     fh_store_selected(call, out.values, fh_decided_size(call, out.values), line.values, starts);
     store_runs(call, out, starts, line.positions);
     return 0;
 }
 
-/* A vector that lies along one axis of a shape, and repeats along the others. */
-static fh_value spread_over(struct fh_call *call, fh_value vector, const struct fh_view *shape,
-                            int axis)
+/* A matrix with a row for each slice along an axis. */
+static fh_value slices_as_rows(struct fh_call *call, fh_value value, int axis)
 {
-    for (int later = axis + 1; later < shape->rank; later++)
-        vector = fh_with_axis_at(call, vector, 1);
-    return fh_broadcast(call, vector, shape->rank, shape->dims);
+    int64_t dims[] = {value->view.dims[axis], value->view.count / value->view.dims[axis]};
+    for (int later = axis; later > 0; later--)
+        value = fh_with_axes_swapped(call, value, later - 1, later);
+    return value->view.rank == 2 ? value : fh_in_shape(call, value, 2, dims);
 }
 
 static int drop_slices(struct fh_call *call, fh_value self, int64_t dim, bool sorts,
@@ -129,22 +148,20 @@ static int drop_slices(struct fh_call *call, fh_value self, int64_t dim, bool so
         return FH_REFUSE("self has shape %s; its slices must have elements, and be fewer than 2^31",
                          fh_shape_text(self).chars);
 
-    fh_value slices = self, starts, positions = NULL;
-    for (int later = axis; later > 0; later--)
-        slices = fh_with_axes_swapped(call, slices, later - 1, later);
-    fh_value matrix = fh_in_shape(call, slices, 2, (int64_t[]){rows, self->view.count / rows});
-    FH_TRY(call->status);
+    fh_value positions = sorts ? order_rows(call, slices_as_rows(call, self, axis)) : NULL;
     if (sorts) {
-        struct fh_sorted order = fh_sort(call, rank_rows(call, matrix), 0, false, rows);
+        struct fh_selecting slices;
         FH_TRY(call->status);
-        starts = find_starts(call, order.values);
-        positions = order.positions;
-        self = fh_take_along(call, self, axis, spread_over(call, positions, &self->view, axis));
-    } else {
-        starts = fh_without_axis(
-            call, fh_reduce(call, FH_MAX, ACL_BOOL, find_starts(call, matrix), 2), 1);
+        FH_TRY(fh_select_slices(call, self, axis, positions, &slices));
+        self = fh_materialise(call,
+                              fh_gather(call, &slices.selection, &slices.dense, self, &positions));
+        FH_TRY(call->status);
     }
-    fh_store_packed(call, out.values, axis, self, spread_over(call, starts, &self->view, axis),
+    fh_value differs =
+        fh_reduce(call, FH_MAX, ACL_BOOL, find_starts(call, self, axis), ~(1U << axis));
+    fh_value starts = fh_as_vector(call, differs);
+    fh_store_packed(call, out.values, axis, self,
+                    fh_broadcast(call, differs, self->view.rank, self->view.dims),
                     self->view.count / rows);
     store_runs(call, out, starts, positions);
     return 0;

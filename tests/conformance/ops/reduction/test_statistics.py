@@ -126,6 +126,18 @@ def aminmax_all(rng, dtype):
 test_random_cases = random_cases(__name__)
 
 
+@pytest.mark.parametrize("shape", [(3, 9000), (9000, 3), (70, 1100)])
+@pytest.mark.parametrize("dim", [0, 1])
+def test_each_of_many_or_long_lines_has_its_own_mean_and_extreme(shape, dim):
+    rng = Rng(dim)
+    x = rng.values(shape, torch.float32) + 100 * torch.arange(shape[1 - dim]).unsqueeze(dim)
+    exact = x.double().var(dim)
+    variance = call(rng, "VarCorrection", x, [dim], 1, False, Out.like(exact, x.dtype))
+    assert torch.allclose(variance.double(), exact, rtol=1e-7, atol=0)
+    expected = x.cummax(dim)
+    assert all(map(torch.equal, call(rng, "Cummax", x, dim, *map(Out.like, expected)), expected))
+
+
 def test_a_product_that_has_reached_zero_stays_there():
     x = torch.tensor([0.0] + [1e30] * 50)
     assert not call(Rng(), "Cumprod", x, Scalar(0), x.dtype, Out.like(x)).any()

@@ -45,7 +45,7 @@ def topk(rng, dtype):
     (x, dim), largest = lines(rng, dtype), rng.random() < 0.5
     results, k = x.sort(stable=True, dim=dim, descending=largest), 1
     if x.dim():
-        k = rng.randint(0, rng.choice([x.shape[dim], min(3, x.shape[dim])]))
+        k = rng.randint(0, rng.choice([x.shape[dim], min(3, x.shape[dim]), min(17, x.shape[dim])]))
         results = [each.narrow(dim, 0, k) for each in results]
     outs, expected = exactly(*results)
     return [x, k, dim, largest, rng.random() < 0.5, *outs], expected
@@ -100,6 +100,18 @@ def test_a_long_line(k, dtype):
     for line in (x, x.sort()[0]) if k < 1000 else (x,):
         expected = [each[:k] for each in line.sort(stable=True, descending=True)]
         results = call(rng, "Topk", line, k, 0, True, True, *map(Out.like, expected))
+        for result, wanted in zip(results, expected, strict=True):
+            assert_same(result, wanted)
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.half, torch.float32, torch.float64, I64])
+def test_a_rank_in_a_line_too_long_to_hold(dtype):
+    rng = Rng(str(dtype))
+    x = with_ties(rng, (70_000,), dtype)
+    for line in (x, x[rng.indices(x.shape, 2).long()]):
+        k = rng.randint(1, len(line))
+        expected = [each[k - 1] for each in line.sort(stable=True)]
+        results = call(rng, "Kthvalue", line, k, 0, False, *map(Out.like, expected))
         for result, wanted in zip(results, expected, strict=True):
             assert_same(result, wanted)
 
