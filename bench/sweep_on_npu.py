@@ -8,6 +8,7 @@ import ctypes
 import json
 import os
 import re
+import runpy
 import signal
 import sys
 import time
@@ -170,7 +171,8 @@ def main() -> None:
     # The CPU at its best: freed memory stays in the process, as it does in the wheel's allocator.
     LIBC.mallopt(M_MMAP_MAX, 0)
     LIBC.mallopt(M_TRIM_THRESHOLD, 1 << 30)
-    infos = {info.full_name: info for info in invocations.op_db}
+    extras = runpy.run_path(str(Path(__file__).parents[1] / "tests/pytorch/opinfo/extras.py"))
+    infos = {info.full_name: info for info in (*invocations.op_db, *extras["EXTRAS"])}
     samples, *names = sys.argv[1:]
     for name in filter(infos.__contains__, names):
         print(json.dumps({"begins": name}), flush=True)

@@ -25,6 +25,7 @@ static int64_t cost(const struct fh_step *step)
 enum {
     BLOCK = 512,
     AHEAD = 32,
+    SHORT_LIST = 8,
     /* Each thread that owns a part of the target reads every index, so more would only add work. */
     MOST_OWNERS = 8,
 };
@@ -33,7 +34,8 @@ struct select_job {
     struct fh_uniform value;
     const struct fh_step *step;
     struct fh_selector selector;
-    const struct fh_layout *layout;
+    const struct fh_layout *layout; /* the step's, or `transposed` */
+    struct fh_layout transposed;
     int indexed, dense; /* operands */
     int listed;         /* the axis that offsets are listed along: 1 for rows */
     bool joins_lists;   /* short ones, along axis 1, where the dense operand runs on evenly */
@@ -204,6 +206,10 @@ static void visit_layout(const struct share *share, const struct fh_layout *layo
                                .visit = visit_tile,
                                .job = share};
     fh_choose_tiles(&tiling, share->job->listed + 2, threads);
+    if (share->job->layout == &share->job->transposed) { /* each line is fetched once */
+        tiling.tile[0] = fh_min(BLOCK, layout->dims[0]);
+        tiling.tile[1] = layout->dims[1];
+    }
     fh_visit_tiles(&tiling, threads);
 }
 
@@ -289,10 +295,31 @@ static void prepare_long_rows(struct select_job *job)
         fh_broadcast_uniform(pipeline, 0, &step->selection.value, &job->value);
 }
 
+/*
+ * A short list of elements costs more to begin than to move, so the lists then run along the next
+ * axis. A scatter's updates keep their order if each line along that axis has a target of its own.
+ */
+static const struct fh_layout *choose_layout(struct select_job *job)
+{
+    const struct fh_step *step = job->step;
+    const struct fh_layout *layout = step->layouts;
+    if (layout->rank < 2 || layout->dims[0] > SHORT_LIST || layout->dims[1] < AHEAD ||
+        fh_selects_rows(step) || fh_sums_in_float(step) ||
+        (step->kind == FH_STEP_SCATTER && layout->stride_bytes[0][1] == 0))
+        return layout;
+    job->transposed = *layout;
+    for (int axis = 0; axis < 2; axis++) {
+        job->transposed.dims[axis] = layout->dims[!axis];
+        for (int i = 0; i < FH_FIRST_INDEX + job->selector.count; i++)
+            job->transposed.stride_bytes[i][axis] = layout->stride_bytes[i][!axis];
+    }
+    return &job->transposed;
+}
+
 static void prepare(struct select_job *job)
 {
     const struct fh_step *step = job->step;
-    const struct fh_layout *layout = job->layout = step->layouts;
+    const struct fh_layout *layout = job->layout = choose_layout(job);
     bool gathers = step->kind == FH_STEP_GATHER;
     job->indexed = fh_indexed_operand(step);
     job->dense = !job->indexed;

@@ -8,6 +8,8 @@
 
 enum { BLOCK = 512, POSITIONS = 2 };
 
+typedef float loose_float __attribute__((aligned(1), may_alias));
+
 union number {
     double real;
     int64_t integer;
@@ -130,6 +132,53 @@ static void scan_along(const void *data, const struct fh_tile *tile)
     }
 }
 
+FH_TEMPLATE void scan_floats_by(enum fh_reducer reducer, const struct scan_job *job,
+                                const struct fh_tile *tile)
+{
+    const struct fh_step *step = job->step;
+    const struct fh_layout *outer = &step->layouts[FH_OUTER];
+    int64_t length = step->layouts[FH_ALONG].dims[0];
+    char *positions = reducer == FH_PRODUCT ? NULL
+                                            : fh_view_data(&step->operands[POSITIONS].view) +
+                                                  fh_tile_offset(outer, POSITIONS, tile);
+    for (int64_t line = 0; line < tile->extents[0]; line++) {
+        const loose_float *from = (const void *)(tile->from + line * outer->stride_bytes[1][0]);
+        loose_float *to = (void *)(tile->to + line * outer->stride_bytes[0][0]);
+        char *places = positions ? positions + line * outer->stride_bytes[POSITIONS][0] : NULL;
+        struct state state = first_state(job);
+        for (int64_t i = 0; i < length; i++) {
+            advance(reducer, true, &state, (union number){.real = from[i]}, i);
+            to[i] = (float)state.value.real;
+            if (reducer != FH_PRODUCT)
+                memcpy(places + i * sizeof i, &state.position, sizeof i);
+        }
+    }
+}
+
+/* Contiguous FLOAT is widened in registers, since passes over a buffer would take most of the time.
+ */
+static void scan_floats(const void *data, const struct fh_tile *tile)
+{
+    const struct scan_job *job = data;
+    if (job->step->reduction.reducer == FH_PRODUCT)
+        scan_floats_by(FH_PRODUCT, job, tile);
+    else if (job->step->reduction.reducer == FH_MAX)
+        scan_floats_by(FH_MAX, job, tile);
+    else
+        scan_floats_by(FH_MIN, job, tile);
+}
+
+static bool has_contiguous_floats(const struct fh_step *step)
+{
+    for (int i = 0; i < step->operand_count; i++) {
+        const struct fh_view *view = &step->operands[i].view;
+        if (view->dtype != (i == POSITIONS ? ACL_INT64 : ACL_FLOAT) ||
+            step->layouts[FH_ALONG].stride_bytes[i][0] != view->width)
+            return false;
+    }
+    return true;
+}
+
 static void scan_across(const void *data, const struct fh_tile *tile)
 {
     const struct scan_job *job = data;
@@ -144,8 +193,9 @@ static void scan(const struct fh_step *step)
 {
     const struct fh_layout *outer = &step->layouts[FH_OUTER];
     aclDataType dtype = step->reduction.dtype;
+    bool is_direct = has_contiguous_floats(step);
     /* A short line costs more to begin than to scan. */
-    bool goes_across = outer->dims[0] >= FH_SCAN_BLOCK &&
+    bool goes_across = !is_direct && outer->dims[0] >= FH_SCAN_BLOCK &&
                        (fh_goes_across(step) || step->layouts[FH_ALONG].dims[0] < FH_SCAN_BLOCK);
     struct scan_job job = {step, .is_real = fh_dtype_in(dtype, FH_INEXACT)};
     aclDataType computed = job.is_real ? ACL_DOUBLE : ACL_INT64;
@@ -158,7 +208,10 @@ static void scan(const struct fh_step *step)
     int threads = fh_threads_for(fh_cost_of_passes(step));
     struct fh_tiling tiling = {outer, fh_view_data(fh_step_output(step)),
                                fh_view_data(&step->operands[1].view),
-                               .visit = goes_across ? scan_across : scan_along, .job = &job};
+                               .visit = is_direct     ? scan_floats
+                                        : goes_across ? scan_across
+                                                      : scan_along,
+                               .job = &job};
     fh_choose_tiles(&tiling, 0, 1);
     tiling.tile[0] = goes_across ? fh_lines_at_once(step, BLOCK, threads)
                                  : fh_divide_up(outer->dims[0], 8 * (int64_t)threads);

@@ -149,10 +149,10 @@ static int choose(struct fh_call *call, fh_value weights, int64_t count, bool re
     shape.dims[axis] = count;
     FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
 
-    fh_value ends = fh_cumulative_sum(call, ACL_DOUBLE, weights, axis);
-    fh_value totals = fh_slice(call, ends, axis, classes - 1, 1);
-    require_weights(call, weights, totals, axis);
     if (replaces || count == 1) {
+        fh_value ends = fh_cumulative_sum(call, ACL_DOUBLE, weights, axis);
+        fh_value totals = fh_slice(call, ends, axis, classes - 1, 1);
+        require_weights(call, weights, totals, axis);
         fh_value drawn =
             fh_random_fractions(call, generator, fh_positions_in(call, &out->view), ACL_DOUBLE);
         fh_store(call, out,
@@ -160,6 +160,7 @@ static int choose(struct fh_call *call, fh_value weights, int64_t count, bool re
                                  fh_map(call, FH_MUL, ACL_DOUBLE, drawn, totals), true));
         return 0;
     }
+    require_weights(call, weights, fh_reduce(call, FH_SUM, ACL_DOUBLE, weights, 1U << axis), axis);
     /* A race, in which each class arrives after an exponential time over its weight. */
     fh_value drawn =
         fh_random_fractions(call, generator, fh_positions_in(call, &weights->view), ACL_DOUBLE);

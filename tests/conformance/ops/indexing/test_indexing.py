@@ -356,3 +356,16 @@ def test_an_empty_index_selects_nothing():
     x, none = torch.arange(6.0).view(2, 3), torch.empty(0, dtype=torch.int64)
     for indices in [(none,), (none, none)]:
         assert_same(call(Rng(), "IndexPutImpl", x, indices, torch.tensor(9.0), False, False), x)
+
+
+@pytest.mark.parametrize("dim", [1, 2])
+@pytest.mark.parametrize("length", [2, 5, 8])
+def test_many_short_lines_of_indices(length, dim):
+    rng = Rng(length)
+    x, values = (rng.values((3, 1300, length), torch.float32) for _ in "ab")
+    index = rng.indices(x.shape, length).long()
+    assert_same(call(rng, "Gather", x, dim, index, Out.like(x)), x.gather(dim, index))
+    for reduce, expected in enumerate(
+        [x.scatter(dim, index, values), x.scatter_add(dim, index, values)]
+    ):
+        assert_same(call(rng, "Scatter", x, dim, index, values, reduce, Out.like(x)), expected)
