@@ -157,6 +157,31 @@ def test_the_first_operator_to_make_a_nan_is_named_at_its_line(tmp_path):
     assert f"at <module> ({script}:6)" in done.stderr and done.returncode == 1
 
 
+def test_steps_with_absent_operands(tmp_path):
+    """A pooling has no indices here, and a norm's gradient no first output."""
+    script, trace = tmp_path / "script.py", tmp_path / "trace.json"
+    script.write_text(
+        "import torch, acl\n"
+        "from calls import Rng, Out, call\n"
+        "with acl.started({}):\n"
+        "    x, ones, mask = torch.ones(3, 40), torch.ones(3, 1), [False, True, False]\n"
+        "    call(Rng(), 'LayerNormBackward', x, x, [40], ones, ones, None, None, mask,\n"
+        "         None, Out.like(x[0]), None)\n"
+        "    memory = acl.Memory(512)\n"
+        "    image, out = (acl.Tensor(memory.address + start, x.dtype, acl.Layout.dense(1, n, n))\n"
+        "                  for start, n in ((0, 8), (256, 4)))\n"
+        "    two, zero = acl.IntArray([2]), acl.IntArray([0])\n"
+        "    acl.run('aclnnAvgPool2d', image, two, two, zero, False, True, 0, 0, out)\n"
+    )
+    paths = f"{ROOT}/python:{ROOT}/tests/conformance"
+    checked = [TOOLKIT / "bin/foothill", "check", "--nan", sys.executable, script]
+    done = foothill("trace", "-o", trace, *checked, PYTHONPATH=paths)
+    assert re.findall(r"error \[(.*)\]\n  (\w+)", done.stderr) == [
+        ("uninitialised-read", "aclnnAvgPool2d")
+    ]
+    assert "aclnnLayerNormBackward" in trace.read_text() and "Traceback" not in done.stderr
+
+
 def test_suppression(mistakes):
     done = foothill(
         "check", "--suppress", "Leak, STREAM-RACE ", "--suppress=copy-kind", mistakes, "write-read"

@@ -11,6 +11,7 @@ import test_operator_refusals  # noqa: F401 (it registers every family's cases)
 from calls import ACCEPTED, Call, Out, Rng, assert_same, call, with_in_place
 from programs import ROOT, output_of
 
+IN_VISION = ("AvgPool", "ConvolutionBackward", "NormBackward", "NormGrad")
 # Their fused kernels sum in another order than their decompositions, and have tests of their own.
 REORDERED = (
     "Attention",

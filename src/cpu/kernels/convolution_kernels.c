@@ -1,7 +1,7 @@
 #include ISA_HEADER
 
 #include "cpu/kernels/convolution.h"
-#include "cpu/kernels/floats_of.h"
+#include "cpu/kernels/strided_floats.h"
 
 enum { ROWS = FH_CONV_TILE_ROWS, PARTS = VECTOR_REGISTERS / 8, COLUMNS = PARTS * FLOAT_LANES };
 
@@ -12,23 +12,6 @@ FH_TEMPLATE bool are_adjacent(const int64_t *offsets, int width)
     for (int i = 1; i < FLOAT_LANES; i++)
         differences |= offsets[i] - offsets[0] - i * width;
     return differences == 0;
-}
-
-FH_TEMPLATE float_vector load_strided(aclDataType dtype, const char *from, int64_t stride,
-                                      int count)
-{
-    if (stride == width_of(dtype))
-        return load_floats(dtype, from, count);
-    word_vector words = {0};
-    short_vector halves = {0};
-    UNROLLED
-    for (int i = 0; i < FLOAT_LANES; i++, from += i < count ? stride : 0) {
-        uint32_t bits = 0;
-        memcpy(&bits, from, width_of(dtype));
-        words[i] = bits;
-        halves[i] = (uint16_t)bits;
-    }
-    return dtype == ACL_FLOAT ? (float_vector)words : widened(dtype, (half_vector)halves);
 }
 
 FH_TEMPLATE void pack_as(aclDataType dtype, float *panel, struct fh_listed_columns weights)

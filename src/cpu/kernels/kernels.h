@@ -132,7 +132,10 @@ struct fh_kernels {
     const struct fh_integer_kernels *integers;
     const struct fh_conversion_kernels *conversions;
     const struct fh_convolution_kernels *convolutions;
+    const struct fh_patch_kernels *patches;
+    const struct fh_pooling_kernels *pooling;
     const struct fh_line_kernels *lines;
+    const struct fh_norm_gradient_kernels *norm_gradients;
     const struct fh_matmul_kernels *matmul;
     const struct fh_attention_kernels *attention;
 

@@ -18,7 +18,10 @@ extern const struct fh_float_kernels OF_ISA(floats);
 extern const struct fh_integer_kernels OF_ISA(integers);
 extern const struct fh_conversion_kernels OF_ISA(conversions);
 extern const struct fh_convolution_kernels OF_ISA(convolutions);
+extern const struct fh_patch_kernels OF_ISA(patches);
+extern const struct fh_pooling_kernels OF_ISA(pooling);
 extern const struct fh_line_kernels OF_ISA(lines);
+extern const struct fh_norm_gradient_kernels OF_ISA(norm_gradients);
 extern const struct fh_matmul_kernels OF_ISA(matmul);
 extern const struct fh_attention_kernels OF_ISA(attention);
 
@@ -32,7 +35,10 @@ const struct fh_kernels OF_ISA(kernels) = {
     .integers = &OF_ISA(integers),
     .conversions = &OF_ISA(conversions),
     .convolutions = &OF_ISA(convolutions),
+    .patches = &OF_ISA(patches),
+    .pooling = &OF_ISA(pooling),
     .lines = &OF_ISA(lines),
+    .norm_gradients = &OF_ISA(norm_gradients),
     .matmul = &OF_ISA(matmul),
     .attention = &OF_ISA(attention),
     .prepare_spacing = prepare_spacing,

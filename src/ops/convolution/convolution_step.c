@@ -1,7 +1,10 @@
-/* A convolution's decomposition: every direction becomes implicit GEMMs on a padded FLOAT image.
+/* A convolution's decomposition: every direction becomes implicit GEMMs on a padded FLOAT image,
+ * unless it is better as a matmul.
  *
  * Here images are [N, G, C, D, H, W], filters [G, O, C, D, H, W] and a bias [1, G, O, 1, 1, 1]. */
 #include "ops/convolution/convolution_step.h"
+
+#include "ops/convolution/pointwise.h"
 
 /* The padded FLOAT image that the GEMM reads: `sizes` along each axis, with `before` zeros first.
  * It is the image itself if that will do. */
@@ -211,6 +214,8 @@ static void decompose(struct fh_call *call, const struct fh_step *step, const fh
         bias = in_groups(call, fh_with_axis_at(call, bias, 0), 1, groups);
     if (out->view.count == 0 || second->view.count == 0)
         store_bias(call, out, bias);
+    else if (fh_is_better_as_matmul(step, operands))
+        fh_store_pointwise(call, step, operands);
     else if (direction == FH_CONV_FORWARD)
         store_forward(call, out, first, second, bias, three_axes(step, operands[1], operands[0]));
     else if (direction == FH_CONV_INPUT_GRADIENT)

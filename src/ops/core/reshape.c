@@ -10,7 +10,7 @@ fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype)
     return fh_store(call, fh_temporary(call, dtype, value->view.rank, value->view.dims), value);
 }
 
-static bool is_dense(const struct fh_view *view)
+bool fh_is_dense(const struct fh_view *view)
 {
     int64_t stride = 1;
     for (int axis = view->rank - 1; axis >= 0 && view->count > 0; stride *= view->dims[axis--])
@@ -23,7 +23,7 @@ fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64
 {
     value = fh_in_memory(call, value);
     struct fh_value_data *result = fh_derive(
-        call, is_dense(&value->view) ? value : fh_dense_copy(call, value, value->view.dtype));
+        call, fh_is_dense(&value->view) ? value : fh_dense_copy(call, value, value->view.dtype));
     if (call->status != 0)
         return result;
     result->view.rank = rank;
@@ -42,7 +42,7 @@ void fh_store_in_order(struct fh_call *call, fh_value out, fh_value value)
 {
     if (call->status != 0)
         return;
-    if (is_dense(&out->view))
+    if (fh_is_dense(&out->view))
         fh_store(call, fh_in_shape(call, out, value->view.rank, value->view.dims), value);
     else
         fh_store(call, out, fh_in_shape(call, value, out->view.rank, out->view.dims));
@@ -132,9 +132,9 @@ int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, 
 
 int fh_check_contiguous(fh_value value)
 {
-    return is_dense(&value->view) ? 0
-                                  : FH_REFUSE("%s has %s; it must be contiguous", value->name,
-                                              fh_view_text(&value->view).chars);
+    return fh_is_dense(&value->view) ? 0
+                                     : FH_REFUSE("%s has %s; it must be contiguous", value->name,
+                                                 fh_view_text(&value->view).chars);
 }
 
 int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis)

@@ -100,7 +100,9 @@ static void decompose(struct fh_call *call, const struct fh_step *step, const fh
     struct fh_axes axes = pooling->is_gradient ? fh_axes_of(&pooling->window, out, input)
                                                : fh_axes_of(&pooling->window, input, out);
     bool is_global = pooling->is_adaptive;
+    int64_t area = 1;
     for (int i = 0; i < axes.count; i++) {
+        area *= out->view.count > 0 ? axes.each[i].inputs : 1;
         is_global &= axes.each[i].outputs == 1;
         axes.each[i].list = pooling->is_adaptive      ? list_adaptive_window
                             : pooling->divisor != 0   ? list_scaled
@@ -113,6 +115,10 @@ static void decompose(struct fh_call *call, const struct fh_step *step, const fh
         fh_succeeds(call, fh_store_at_indices(call, out, axes.count, FH_ADDS, input, indices));
     else if (pooling->is_max)
         fh_store_resampled_max(call, out, indices, input, &axes);
+    else if (pooling->is_gradient && is_global)
+        fh_store(call, out,
+                 fh_map(call, FH_DIV, fh_computing_dtype(input->view.dtype), input,
+                        fh_integer(call, area)));
     else if (pooling->is_gradient)
         fh_store(call, out, fh_resample_backward(call, input, &axes));
     else if (is_global)

@@ -141,6 +141,78 @@ def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
         )
 
 
+def run_layer(rng, x, weight, bias, gradient, options, place=dense):
+    """The result, and the gradients of the input and the weights."""
+    outs = [place(Out.like(each)) for each in (gradient, x, weight)]
+    x, weight, gradient = map(place, (x, weight, gradient))
+    mask = [True, True, False]
+    return [
+        call(rng, "Convolution", x, weight, bias, *options, outs[0], 0),
+        *call(
+            rng,
+            "ConvolutionBackward",
+            gradient,
+            x,
+            weight,
+            None,
+            *options,
+            mask,
+            0,
+            *outs[1:],
+            None,
+        ),
+    ]
+
+
+# The input's shape, the weights', the stride, the padding, the dilation and the groups.
+LAYERS = {
+    "3x3": ((2, 50, 9, 7), (67, 50, 3, 3), [1], [1], [1], 1),
+    "3x3, many channels": ((3, 135, 6, 6), (150, 135, 3, 3), [1], [0], [1], 1),
+    "3x3, many tiles": ((1, 48, 15, 71), (49, 48, 3, 3), [1], [3, 1], [1], 1),
+    "1x1": ((3, 40, 7, 7), (70, 40, 1, 1), [1], [0], [1], 1),
+    "1x1, many positions": ((2, 30, 33, 40), (34, 30, 1, 1), [1], [0], [1], 1),
+    "1x1, strided": ((2, 40, 9, 12), (70, 40, 1, 1), [2, 3], [0], [1], 1),
+    "depthwise": ((2, 21, 13, 150), (21, 1, 7, 7), [1], [3], [1], 21),
+    "depthwise, strided": ((2, 35, 75, 61), (35, 1, 3, 5), [2, 3], [1, 6], [2, 1], 35),
+    "depthwise, a signal": ((2, 9, 2500), (9, 1, 4), [1], [3], [1], 9),
+}
+
+
+def draw_named_layer(rng, name, dtype):
+    shape, filters, stride, padding, dilation, groups = LAYERS[name]
+    x, weight = rng.values(shape, dtype), rng.values(filters, dtype, 1)
+    options = [stride, padding, dilation, False, [0], groups]
+    gradient = rng.values(convolver(options)(x.float(), weight.float()).shape, dtype, 0.1)
+    return x, weight, bias_for(rng, weight, options), gradient, options
+
+
+def expect_layer(x, weight, bias, gradient, options):
+    function = convolver(options)
+    return [expect(function, x, weight, bias), *expect_gradients(function, gradient, x, weight)]
+
+
+@pytest.mark.each_instruction_set
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_layer_of_a_model(name, dtype):
+    rng = Rng(name)
+    layer = draw_named_layer(rng, name, dtype)
+    for place in (dense, lambda each: each):
+        for result, expected in zip(
+            run_layer(rng, *layer, place), expect_layer(*layer), strict=True
+        ):
+            assert_same(result, *expected)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_what_is_not_finite_stays_in_its_windows(dtype):
+    rng = Rng()
+    x, _, _, gradient, _ = layer = draw_named_layer(rng, "3x3", dtype)
+    x[0, 3, 0, 0], x[1, 7, 5, 6], gradient[1, 2, 4, 3] = torch.inf, torch.nan, -torch.inf
+    for result, expected in zip(run_layer(rng, *layer), expect_layer(*layer), strict=True):
+        assert_same(result, expected[0], expected[1].nan_to_num(0, 0))
+
+
 def test_the_workspace_holds_no_windows():
     x, weight = torch.ones(1, 8, 40, 40), torch.ones(8, 8, 7, 7)
     made = Call(Rng(), "Convolution", x, weight, None, [1], [3], [1], False, [0], 1, Out.like(x), 0)

@@ -7,9 +7,11 @@ import pytest
 import torch
 from torch.nn import functional
 
+import acl
 from acl import AclError
-from calls import Out, Rng, assert_same, call
+from calls import Call, Out, Rng, assert_same, call
 from composed import case, random_cases, widened
+from conftest import CONFIGURATIONS
 from gradients import linear_backward, linear_forward
 from images import exactly, image, linear, windows
 
@@ -137,6 +139,68 @@ def test_lines_that_are_cut_into_parts(shape):
     assert all(map(torch.equal, results, expected))
     mean = call(rng, "AvgPool2d", x, *options[:3], False, True, 0, 0, Out.like(x))
     assert_same(mean, *linear_forward(lambda x: functional.avg_pool2d(x, *options[:3]), x))
+
+
+LONG_WINDOWS = [
+    ((1, 2, 1, 9000), [1, 400], [1, 1], [0, 0]),
+    ((1, 2, 9000, 1), [333, 1], [2, 1], [100, 0]),
+    ((2, 1, 30, 700), [9, 95], [2, 3], [4, 47]),
+    ((1, 1, 1, 80_000), [1, 70_001], [1, 3000], [0, 2500]),
+]
+
+
+@pytest.mark.each_instruction_set
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize(("shape", "kernel", "stride", "padding"), LONG_WINDOWS)
+def test_long_windows(dtype, shape, kernel, stride, padding):
+    rng, windows = Rng(shape), [kernel, stride, padding]
+    x = rng.values(shape, dtype)
+    ties = x.round().where(x.flatten().roll(9).view(shape) < x.max(), torch.nan)
+    for dilation in ([1, 1], [1, 1 + (kernel[1] < 1000)]):
+        values, indices = aten.max_pool2d_with_indices(widened(ties), *windows, dilation, True)
+        arguments, _ = exactly([ties, *windows, dilation, True], values.to(dtype), indices)
+        results = call(rng, "MaxPool2dWithIndices", *arguments)
+        assert_same(results[0], values.to(dtype))
+        assert_same(results[1], indices)
+    for counts_padding in (False, True):
+        options = [*windows, True, counts_padding]
+        pool = partial(lambda options, x: functional.avg_pool2d(x, *options), options)
+        mean = linear_forward(pool, x)
+        assert_same(call(rng, "AvgPool2d", x, *options, 0, 0, Out.like(mean[0])), *mean)
+        gradient, expected = linear_backward(rng, pool, x)
+        result = call(rng, "AvgPool2dBackward", gradient, x, *options, 0, 0, Out.like(x))
+        assert_same(result, *expected)
+
+
+@pytest.mark.parametrize(("length", "size"), [(50_000, 7), (9000, 7001), (700, 9001), (70_001, 2)])
+def test_long_adaptive_windows(length, size):
+    rng = Rng(length)
+    x, sizes = rng.values((1, 3, length), torch.float32), [2, size]
+    pool = partial(functional.adaptive_avg_pool2d, output_size=sizes)
+    mean, tolerance = linear_forward(pool, x)
+    assert_same(call(rng, "AdaptiveAvgPool2d", x, sizes, Out.like(mean)), mean, tolerance)
+    gradient, expected = linear_backward(rng, pool, x)
+    assert_same(call(rng, "AdaptiveAvgPool2dBackward", gradient, x, Out.like(x)), *expected)
+    expected = aten.adaptive_max_pool2d(x.round(), sizes)
+    results = call(rng, "AdaptiveMaxPool2d", x.round(), sizes, *map(Out.like, expected))
+    assert all(map(torch.equal, results, expected))
+
+
+def test_a_mean_whose_sum_overflows():
+    x = torch.tensor([[[2.0**127] * 4 + [2.0**-140] * 4 + [torch.inf] * 4]])
+    out = Out((1, 1, 3), x.dtype)
+    mean = call(Rng(), "AvgPool2d", x, [1, 4], [1, 4], [0], False, True, 0, 0, out)
+    assert_same(mean, x[..., ::4])
+
+
+@pytest.mark.skipif("cuda" in CONFIGURATIONS, reason="a GPU gets the decomposition")
+def test_the_workspace_holds_no_windows():
+    x, out = torch.ones(1, 1, 100_000), Out((1, 1, 99_601), torch.float32)
+    for made in (
+        Call(Rng(), "AvgPool2d", x, [1, 400], [1], [0], False, True, 0, 0, out),
+        Call(Rng(), "MaxPool", x, [1, 400], [1], 0, [0], [1], 0, out),
+    ):
+        assert acl.run(made.name, *made.arguments) < x.nbytes
 
 
 X = torch.ones(1, 1, 2, 4)
