@@ -124,6 +124,8 @@ class Operands:
                 return acl.TensorList([convert(member) for member in argument])
             if isinstance(argument, Scalar):
                 return acl.Scalar(torch.tensor(argument.value))
+            if isinstance(argument, list) and argument and isinstance(argument[0], bool):
+                return acl.BoolArray(argument)
             if isinstance(argument, list):
                 return acl.IntArray(argument)
             return acl.DTYPE_CODES.get(argument, argument)

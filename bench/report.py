@@ -38,10 +38,15 @@ FAMILIES = {
     "Reductions, softmax and norms": (["reductions"], 1.2, 0.9),
     "float32 products": (["products"], 0.9, 0.9),
     "16-bit products": (["half products"], 0, 0),
-    "Layers of models, all": (["linear", "attention", "norms", "activations"], 1.5, 1),
+    "Layers of models, all": (
+        ["linear", "attention", "norms", "activations", "convolutions", "pooling"],
+        1.5,
+        1,
+    ),
     "Linear layers": (["linear"], 0, 1),
     "Attention": (["attention"], 0, 1),
     "Norms and activations": (["norms", "activations"], 0, 1),
+    "Convolutions and pooling": (["convolutions", "pooling"], 0, 1),
 }
 
 # The least share of the hardware's limit, for the cases that are timed beside one.

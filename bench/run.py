@@ -28,6 +28,7 @@ from bench import (
     structured,
     sweep,
     text,
+    vision,
     wheel,
 )
 from bench.cases import MIB, Case
@@ -54,7 +55,7 @@ def describe_machine(threads: int) -> str:
 
 
 def cpu_cases() -> list[Case]:
-    families = [*elementwise.cases(), *structured.cases(), *layers.cases()]
+    families = [*elementwise.cases(), *structured.cases(), *layers.cases(), *vision.cases()]
     return [*fill_frac_put.cases(last_level_cache()), *families]
 
 

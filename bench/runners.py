@@ -14,6 +14,8 @@ import acl
 from bench.cases import Case
 from bench.operands import Operands
 
+MOST_WORDS = 17  # as in calls.c
+
 driver = ctypes.CDLL(str(acl.TOOLKIT.parent / "libbench_driver.so"))
 driver.repeat_call.argtypes = [c_void_p, c_void_p, c_void_p, c_int, c_bool]
 driver.repeat_limit.argtypes = [c_int, c_void_p, c_void_p, c_int64, c_int, c_int]
@@ -43,7 +45,7 @@ class Call(ctypes.Structure):
         ("launch", c_void_p),
         ("real", ctypes.c_double),
         ("word_count", c_int),
-        ("words", c_void_p * 10),
+        ("words", c_void_p * MOST_WORDS),
     )
 
 
@@ -57,7 +59,7 @@ def call_from_c(
     words = [getattr(a, "_as_parameter_", a) for a in arguments if not isinstance(a, float)]
     phases = (ctypes.cast(acl.lib[name + end], c_void_p) for end in ("GetWorkspaceSize", ""))
     real = sum(a for a in arguments if isinstance(a, float))
-    call = Call(*phases, real, len(words), (c_void_p * 10)(*words))
+    call = Call(*phases, real, len(words), (c_void_p * MOST_WORDS)(*words))
 
     def run(times: int, _kept_alive: object = arguments) -> None:
         acl.check(

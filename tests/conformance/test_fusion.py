@@ -23,6 +23,7 @@ REORDERED = (
     "TriangularSolve",
     "GroupedMatmul",
 )
+REORDERED += IN_VISION
 NAMES = [name for name in with_in_place(composed.CASES) if not any(x in name for x in REORDERED)]
 
 

@@ -6,7 +6,12 @@
 #include "cpu/machine/scratch.h"
 #include "cpu/step.h"
 
-enum { MOST_ROWS = 768, ROW_UNIT = 48, MOST_COLUMNS = 64, MAX_K_BLOCK = FH_CONV_MAX_K_BLOCK };
+enum {
+    MOST_ROWS = FH_CONV_MOST_ROWS,
+    ROW_UNIT = 48,
+    MOST_COLUMNS = 64,
+    MAX_K_BLOCK = FH_CONV_MAX_K_BLOCK
+};
 
 /* Each pair of lists has the offsets in the output or the weights, and then those in the input. */
 struct scratch {

@@ -6,7 +6,7 @@
 
 #include "base/dtype.h"
 
-enum { FH_CONV_TILE_ROWS = 6 };
+enum { FH_CONV_TILE_ROWS = 6, FH_CONV_MOST_ROWS = 768 };
 
 /* Up to a panel's columns of the weights or of the output, with an offset for each k or row. */
 struct fh_listed_columns {

@@ -96,10 +96,86 @@ FH_TEMPLATE void add_tiles(int parts, int own, const struct tiling *tiling)
         add_tile(4, parts, own, tiling, row);
 }
 
+/* With so few columns, most lanes of a tile would be idle. */
+enum { FEW_COLUMNS = FLOAT_LANES / 4, RUNS = 8 };
+
+/* A vector of rows that lie side by side in the input. It may overlap the run before. */
+struct run {
+    int first, first_new;
+};
+
+/* Lists runs that cover the rows, and returns their number. Rows that are too few for a vector make
+ * it 0, unless they start or end the block: those are left in `rest`. */
+static int list_runs(struct run *runs, const struct fh_windows *windows, struct fh_range *rest)
+{
+    const int64_t *rows = windows->rows;
+    int count = 0;
+    for (int row = 0, end = 1; row < windows->row_count; row = end++) {
+        while (end < windows->row_count && rows[end] == rows[end - 1] + (int64_t)sizeof(float))
+            end++;
+        if (end - row < FLOAT_LANES) {
+            if (row > 0 && end < windows->row_count)
+                return 0;
+            rest[row > 0] = (struct fh_range){row, end};
+            continue;
+        }
+        for (int i = row; i < end; i += FLOAT_LANES)
+            runs[count++] = (struct run){(int)fh_min(i, end - FLOAT_LANES), i};
+    }
+    return count;
+}
+
+/* The same sums as a tile's, for one column, with vectors along the rows. */
+static void add_runs(const struct tiling *tiling, int column, const struct run *runs, int count)
+{
+    const char *starts[RUNS];
+    float_vector sums[RUNS];
+    UNROLLED
+    for (int i = 0; i < RUNS; i++) {
+        starts[i] = tiling->windows.data + tiling->windows.rows[runs[i < count ? i : 0].first];
+        __asm__("" : "+r"(starts[i]));
+        sums[i] = broadcast_float(0);
+    }
+    const float *weight = tiling->panel + column;
+    for (const int64_t *k = tiling->windows.k_offsets, *end = k + tiling->windows.k_count; k < end;
+         k++, weight += COLUMNS) {
+        UNROLLED
+        for (int i = 0; i < RUNS; i++)
+            sums[i] =
+                multiply_add((float_vector)load(starts[i] + *k), broadcast_float(*weight), sums[i]);
+    }
+    float lanes[RUNS][FLOAT_LANES];
+    memcpy(lanes, sums, sizeof lanes);
+    for (int i = 0; i < count; i++)
+        for (int lane = runs[i].first_new - runs[i].first; lane < FLOAT_LANES; lane++) {
+            float *sum = tiling->accumulators + (runs[i].first + lane) * COLUMNS + column;
+            *sum = tiling->is_first ? lanes[i][lane] : lanes[i][lane] + *sum;
+        }
+}
+
+/* False if the rows do not lie side by side. */
+static __attribute__((noinline)) bool add_along_rows(const struct tiling *tiling)
+{
+    struct run runs[2 * FH_CONV_MOST_ROWS / FLOAT_LANES];
+    struct fh_range rest[2] = {{0, 0}, {0, 0}};
+    int count = list_runs(runs, &tiling->windows, rest);
+    if (count == 0)
+        return false;
+    for (int i = 0; i < count; i += RUNS)
+        for (int column = 0; column < tiling->windows.columns; column++)
+            add_runs(tiling, column, runs + i, (int)fh_min(RUNS, count - i));
+    for (int side = 0; side < 2; side++)
+        for (int64_t row = rest[side].begin; row < rest[side].end; row++)
+            add_tile(1, 1, 0, tiling, (int)row);
+    return true;
+}
+
 static void add(float *accumulators, bool is_first, const struct fh_windows *windows,
                 const float *panel)
 {
     struct tiling tiling = {accumulators, is_first, *windows, panel};
+    if (windows->columns <= FEW_COLUMNS && !windows->has_own_columns && add_along_rows(&tiling))
+        return;
     for (int left = windows->columns; left > 0;) {
         int parts = 1;
         if (windows->has_own_columns && left >= FLOAT_LANES)

@@ -24,8 +24,8 @@ static inline void fh_find_pool_axes(const struct fh_step *step, struct fh_pool_
                          *pooled = &step->operands[pooling->is_gradient ? FH_POOL_INPUT : 0].view;
     int front = 0, back = FH_SPATIAL_AXES;
     for (int i = window->rank - 1, at = image->rank - 1; i >= 0; i--, at--) {
-        struct fh_pool_axis axis = {image->dims[at],    pooled->dims[at],   window->kernel[i],
-                                    window->stride[i],  window->padding[i], window->dilation[i],
+        struct fh_pool_axis axis = {image->dims[at],     pooled->dims[at],   window->kernel[i],
+                                    window->stride[i],   window->padding[i], window->dilation[i],
                                     .is_adaptive = false};
         if (pooling->is_adaptive) {
             axis.is_adaptive = axis.inputs % axis.outputs != 0;
@@ -69,14 +69,14 @@ static inline struct fh_pool_run fh_windows_from(const struct fh_pool_axis *axis
     return (struct fh_pool_run){first, fh_max(0, fh_min(last, axis->outputs) - first)};
 }
 
-/* The windows that have an element of the image, for an average. */
-static inline struct fh_pool_run fh_windows_over(const struct fh_pool_axis *axis, int64_t input)
+/* The windows of an average that have an element in [begin, end) of the image. */
+static inline struct fh_pool_run fh_windows_over(const struct fh_pool_axis *axis, int64_t begin,
+                                                 int64_t end)
 {
     if (!axis->is_adaptive)
-        return fh_windows_from(axis, input + 1 - axis->kernel, input + 1);
-    int64_t first = input * axis->outputs / axis->inputs;
-    return (struct fh_pool_run){first,
-                                fh_divide_up((input + 1) * axis->outputs, axis->inputs) - first};
+        return fh_windows_from(axis, begin + 1 - axis->kernel, end);
+    int64_t first = begin * axis->outputs / axis->inputs;
+    return (struct fh_pool_run){first, fh_divide_up(end * axis->outputs, axis->inputs) - first};
 }
 
 /* One axis's factor of an average's divisor. It is 1 if the pooling has a divisor of its own. */

@@ -7,17 +7,19 @@
 #include "cpu/machine/parallel.h"
 #include "cpu/machine/scratch.h"
 #include "cpu/pooling/axes.h"
+#include "cpu/pooling/max_gradient.h"
 #include "cpu/step.h"
 
 enum { DEPTH, HEIGHT, WIDTH };
-/* A piece's windows start within PIECE elements, and MOST_SPAN elements of each are taken at once. */
+/* A piece's windows start within PIECE elements, and MOST_SPAN elements of each are taken at once.
+ */
 enum { PIECE = 2048, MOST_SPAN = 16 * PIECE, LINE = 2 * PIECE + MOST_SPAN + FH_POOL_SLACK };
 
 struct scratch {
-    float line[LINE], gradients[LINE], results[PIECE + FH_POOL_SLACK],
-        divisors[PIECE + FH_POOL_SLACK];
+    float line[LINE], gradients[LINE], divisors[LINE], results[PIECE + FH_POOL_SLACK];
     int32_t line_indices[LINE], result_indices[PIECE + FH_POOL_SLACK];
-    struct fh_pool_run adaptive[PIECE];
+    /* The windows along the last axis that `divisors` and `adaptive` describe. */
+    struct fh_pool_run listed, adaptive[LINE];
 };
 
 _Static_assert(sizeof(struct scratch) <= FH_SCRATCH_BYTES, "a piece fits the scratch memory");
@@ -43,6 +45,23 @@ struct piece {
 static struct fh_pool_buffer line_from(struct scratch *scratch, int64_t start)
 {
     return (struct fh_pool_buffer){scratch->line + start, scratch->line_indices + start};
+}
+
+/* One row after another has the same windows, so they are seldom listed again. */
+static void list_windows(const struct piece *piece, struct fh_pool_run windows)
+{
+    const struct fh_pool_axis *axis = &piece->job->axes[WIDTH];
+    struct scratch *scratch = piece->scratch;
+    if (scratch->listed.first == windows.first && scratch->listed.count == windows.count)
+        return;
+    scratch->listed = windows;
+    for (int64_t i = 0; i < windows.count; i++)
+        if (axis->is_adaptive) {
+            scratch->adaptive[i] = fh_window_at(axis, windows.first + i);
+            scratch->divisors[i] = (float)scratch->adaptive[i].count;
+        } else {
+            scratch->divisors[i] = fh_divisor_at(piece->job->pooling, axis, windows.first + i);
+        }
 }
 
 /* Combines some columns of the piece's source rows. */
@@ -94,19 +113,29 @@ static void read_image(const struct piece *piece, int64_t start, int64_t length)
     pad_line(piece, end, length);
 }
 
-/* Each window's share of its gradient goes where the window starts, with zeros between. The
- * image's gradient is then a sum over windows of stride 1. */
+/* The share of each window's gradient that goes to each of its elements. */
+static const float *find_shares(const struct piece *piece, struct fh_pool_run windows)
+{
+    struct scratch *scratch = piece->scratch;
+    if (windows.count > 0) {
+        list_windows(piece, windows);
+        combine_rows(piece, windows, (struct fh_pool_buffer){scratch->gradients, NULL});
+        piece->job->kernels->divide(scratch->gradients, scratch->divisors, 1, windows.count);
+    }
+    return scratch->gradients;
+}
+
+/* Each window's share goes where the window starts, with zeros between. The image's gradient is
+ * then a sum over windows of stride 1. */
 static void read_gradients(const struct piece *piece, int64_t start, int64_t length)
 {
-    const struct fh_pool_axis axis = piece->job->axes[WIDTH];
-    struct scratch *scratch = piece->scratch;
-    struct fh_pool_run windows = fh_windows_from(&axis, start, start + length);
-    memset(scratch->line, 0, (size_t)length * sizeof(float));
-    if (windows.count > 0)
-        combine_rows(piece, windows, (struct fh_pool_buffer){scratch->gradients, NULL});
-    for (int64_t i = 0, output = windows.first; i < windows.count; i++, output++)
-        scratch->line[output * axis.stride - axis.padding - start] =
-            scratch->gradients[i] / fh_divisor_at(piece->job->pooling, &axis, output);
+    const struct fh_pool_axis *axis = &piece->job->axes[WIDTH];
+    struct fh_pool_run windows = fh_windows_from(axis, start, start + length);
+    float *line = piece->scratch->line;
+    memset(line, 0, (size_t)length * sizeof *line);
+    const float *shares = find_shares(piece, windows);
+    for (int64_t i = 0; i < windows.count; i++)
+        line[(windows.first + i) * axis->stride - axis->padding - start] = shares[i];
 }
 
 /* Windows that overlap much are halved again and again, by combining each element of the line with
@@ -142,50 +171,83 @@ static void pool_evenly(const struct piece *piece)
     bool is_gradient = piece->job->pooling->is_gradient;
     struct fh_pool_windows windows = {piece->count, is_gradient ? 1 : axis->stride, axis->kernel,
                                       axis->dilation, true};
-    int64_t start = piece->position[WIDTH] * windows.stride -
-                    (is_gradient ? axis->kernel - 1 : axis->padding);
+    int64_t start =
+        piece->position[WIDTH] * windows.stride - (is_gradient ? axis->kernel - 1 : axis->padding);
     if (axis->kernel * axis->dilation > MOST_SPAN)
         windows.taps = fh_max(1, MOST_SPAN / axis->dilation);
     for (int64_t left = axis->kernel; left > 0; left -= windows.taps, windows.is_first = false) {
         windows.taps = fh_min(windows.taps, left);
-        (is_gradient ? read_gradients : read_image)(
-            piece, start,
-            (windows.count - 1) * windows.stride + (windows.taps - 1) * windows.dilation + 1);
+        (is_gradient ? read_gradients : read_image)(piece, start,
+                                                    (windows.count - 1) * windows.stride +
+                                                        (windows.taps - 1) * windows.dilation + 1);
         combine_windows(piece, windows);
         start += windows.taps * windows.dilation;
     }
 }
 
+static float sum_of(const float *terms, int64_t count)
+{
+    enum { LANES = 16 };
+    float sum = 0;
+    if (count >= 2 * LANES) {
+        float lanes[LANES] = {0};
+        for (; count >= LANES; count -= LANES, terms += LANES)
+            for (int i = 0; i < LANES; i++)
+                lanes[i] += terms[i];
+        for (int i = 0; i < LANES; i++)
+            sum += lanes[i];
+    }
+    for (int64_t i = 0; i < count; i++)
+        sum += terms[i];
+    return sum;
+}
+
 static void pool_adaptively(const struct piece *piece)
 {
-    const struct job *job = piece->job;
     struct scratch *scratch = piece->scratch;
     const float *line = scratch->line;
     const int32_t *indices = scratch->line_indices;
     const struct fh_pool_run *runs = scratch->adaptive, *last = &runs[piece->count - 1];
-    struct fh_pool_run columns = {runs->first, last->first + last->count - runs->first};
-    combine_rows(piece, columns, line_from(scratch, 0));
-    if (job->pooling->is_gradient)
-        job->kernels->divide(scratch->line, scratch->gradients, 1, columns.count);
+    list_windows(piece, (struct fh_pool_run){piece->position[WIDTH], piece->count});
+    combine_rows(piece, (struct fh_pool_run){runs->first, last->first + last->count - runs->first},
+                 line_from(scratch, 0));
     for (int64_t i = 0; i < piece->count; i++) {
-        int64_t best = runs[i].first - columns.first, end = best + runs[i].count;
-        if (job->pooling->is_max) {
-            for (int64_t j = best + 1; j < end; j++)
-                best = FH_IS_NEW_MAX(line[j], indices[j], line[best], indices[best]) ? j : best;
-            scratch->results[i] = line[best];
-            scratch->result_indices[i] = indices[best];
-        } else {
-            double sum = 0;
-            for (int64_t j = best; j < end; j++)
-                sum += line[j];
-            scratch->results[i] = (float)sum;
+        int64_t best = runs[i].first - runs->first, end = best + runs[i].count;
+        if (!piece->job->pooling->is_max) {
+            scratch->results[i] = sum_of(line + best, runs[i].count);
+            continue;
         }
+        for (int64_t j = best + 1; j < end; j++)
+            best = FH_IS_NEW_MAX(line[j], indices[j], line[best], indices[best]) ? j : best;
+        scratch->results[i] = line[best];
+        scratch->result_indices[i] = indices[best];
+    }
+}
+
+static void spread_adaptively(const struct piece *piece)
+{
+    const struct fh_pool_axis *axis = &piece->job->axes[WIDTH];
+    struct scratch *scratch = piece->scratch;
+    int64_t start = piece->position[WIDTH], end = start + piece->count;
+    struct fh_pool_run windows = fh_windows_over(axis, start, end);
+    memset(scratch->results, 0, (size_t)piece->count * sizeof(float));
+    const float *shares = find_shares(piece, windows);
+    for (int64_t i = 0; i < windows.count; i++) {
+        struct fh_pool_run run = scratch->adaptive[i];
+        float share = shares[i];
+        for (int64_t j = fh_max(start, run.first); j < fh_min(end, run.first + run.count); j++)
+            scratch->results[j - start] += share;
     }
 }
 
 static void pool_columns(const struct piece *piece)
 {
-    (piece->job->axes[WIDTH].is_adaptive ? pool_adaptively : pool_evenly)(piece);
+    if (!piece->job->axes[WIDTH].is_adaptive)
+        pool_evenly(piece);
+    else if (piece->job->pooling->is_gradient)
+        spread_adaptively(piece);
+    else
+        pool_adaptively(piece);
 }
 
 static void average(struct piece *piece)
@@ -199,6 +261,7 @@ static void average(struct piece *piece)
         return;
     for (int i = DEPTH; i < WIDTH; i++)
         divisor *= fh_divisor_at(job->pooling, &job->axes[i], piece->position[i]);
+    list_windows(piece, (struct fh_pool_run){piece->position[WIDTH], piece->count});
     if (job->kernels->divide(scratch->results, scratch->divisors, divisor, piece->count))
         return;
     /* A sum may have overflowed though its mean is finite. Only such sums are made again. */
@@ -236,44 +299,27 @@ static void store_indices(const struct piece *piece)
 
 static struct fh_pool_run sources_of(const struct job *job, int axis, int64_t position)
 {
-    return job->pooling->is_gradient ? fh_windows_over(&job->axes[axis], position)
+    return job->pooling->is_gradient ? fh_windows_over(&job->axes[axis], position, position + 1)
                                      : fh_window_at(&job->axes[axis], position);
 }
 
-static void make_piece(struct piece *piece)
+/* Neighbouring rows of a gradient often draw on the same windows, and are then equal. */
+static void make_piece(struct piece *piece, bool follows_its_neighbour)
 {
     const struct job *job = piece->job;
-    for (int i = DEPTH; i < WIDTH; i++)
-        piece->sources[i] = sources_of(job, i, piece->position[i]);
+    struct fh_pool_run rows = sources_of(job, HEIGHT, piece->position[HEIGHT]);
+    bool is_made = follows_its_neighbour && job->pooling->is_gradient &&
+                   memcmp(&rows, &piece->sources[HEIGHT], sizeof rows) == 0;
+    piece->sources[HEIGHT] = rows;
     if (job->pooling->is_max)
         pool_columns(piece);
-    else
+    else if (!is_made)
         average(piece);
     job->kernels->store(&(struct fh_pool_row){start_of(piece, 0), fh_step_output(job->step)->dtype,
                                               job->axes[WIDTH].strides[0], piece->count},
                         piece->scratch->results);
     if (job->step->operands[FH_POOL_INDICES].access)
         store_indices(piece);
-}
-
-/* Makes the tables that serve the same columns of every row. */
-static void move_to_columns(struct piece *piece, int64_t first)
-{
-    const struct job *job = piece->job;
-    const struct fh_pool_axis *axis = &job->axes[WIDTH];
-    struct scratch *scratch = piece->scratch;
-    piece->position[WIDTH] = first;
-    piece->count = fh_min(job->piece_length, job->sizes[WIDTH] - first);
-    for (int64_t i = 0; axis->is_adaptive && i < piece->count; i++)
-        scratch->adaptive[i] = sources_of(job, WIDTH, first + i);
-    if (job->pooling->is_gradient && axis->is_adaptive) {
-        struct fh_pool_run last = scratch->adaptive[piece->count - 1];
-        for (int64_t start = scratch->adaptive->first, i = start; i < last.first + last.count; i++)
-            scratch->gradients[i - start] = fh_divisor_at(job->pooling, axis, i);
-    } else if (!job->pooling->is_gradient && !job->pooling->is_max) {
-        for (int64_t i = 0; i < piece->count; i++)
-            scratch->divisors[i] = fh_divisor_at(job->pooling, axis, first + i);
-    }
 }
 
 static void move_to_plane(struct piece *piece, int64_t plane)
@@ -297,15 +343,18 @@ static void make_pieces(void *data, int64_t begin, int64_t end)
     const struct job *job = data;
     struct piece piece = {job, .scratch = (struct scratch *)fh_borrow_scratch()};
     int64_t plane_rows = job->sizes[DEPTH] * job->sizes[HEIGHT];
+    piece.scratch->listed.count = 0;
     for (int64_t i = begin; i < end;) {
-        int64_t row = i % job->rows;
-        if (i == begin || row == 0)
-            move_to_columns(&piece, i / job->rows * job->piece_length);
+        int64_t row = i % job->rows, *position = piece.position;
         move_to_plane(&piece, row / plane_rows);
-        piece.position[DEPTH] = row % plane_rows / job->sizes[HEIGHT];
-        piece.position[HEIGHT] = row % job->sizes[HEIGHT];
-        for (; piece.position[HEIGHT] < job->sizes[HEIGHT] && i < end; piece.position[HEIGHT]++, i++)
-            make_piece(&piece);
+        position[DEPTH] = row % plane_rows / job->sizes[HEIGHT];
+        position[HEIGHT] = row % job->sizes[HEIGHT];
+        position[WIDTH] = i / job->rows * job->piece_length;
+        piece.count = fh_min(job->piece_length, job->sizes[WIDTH] - position[WIDTH]);
+        piece.sources[DEPTH] = sources_of(job, DEPTH, position[DEPTH]);
+        for (int64_t first = i; position[HEIGHT] < job->sizes[HEIGHT] && i < end;
+             position[HEIGHT]++, i++)
+            make_piece(&piece, i > first);
     }
     fh_return_scratch((char *)piece.scratch);
 }
@@ -321,7 +370,8 @@ static int64_t cost(const struct fh_step *step)
 
 static bool pool(const struct fh_step *step, struct fh_fault *fault)
 {
-    (void)fault; /* only a maximum's gradient has indices to check */
+    if (step->pooling.is_max && step->pooling.is_gradient)
+        return fh_make_max_gradient(step, fh_threads_for(cost(step)), fault);
     struct job job = {step, &step->pooling, .kernels = fh_machine.kernels->pooling};
     fh_find_pool_axes(step, job.axes);
     for (int i = 0; i < FH_SPATIAL_AXES; i++)
@@ -337,16 +387,18 @@ static bool pool(const struct fh_step *step, struct fh_fault *fault)
     return true;
 }
 
-/* A maximum's gradient is a scatter, and the mean of a whole image a reduction. Those steps are as
- * fast, and the table of an adaptive axis is no larger than the axis. */
+/* The mean of a whole image is better as a reduction. The decomposition's table for an adaptive
+ * axis is about as long as the axis, so it can have the longest windows. */
 static bool takes(const struct fh_step *step)
 {
     const struct fh_pooling *pooling = &step->pooling;
     const struct fh_view *input = &step->operands[FH_POOL_INPUT].view;
     struct fh_pool_axis axes[FH_SPATIAL_AXES];
-    if ((pooling->is_max && pooling->is_gradient) || input->count == 0 ||
-        !fh_dtype_in(input->dtype, FH_FLT) || !fh_dtype_in(fh_step_output(step)->dtype, FH_FLT))
+    if (input->count == 0 || !fh_dtype_in(input->dtype, FH_FLT) ||
+        !fh_dtype_in(fh_step_output(step)->dtype, FH_FLT))
         return false;
+    if (pooling->is_max && pooling->is_gradient)
+        return fh_takes_max_gradient(step);
     fh_find_pool_axes(step, axes);
     const struct fh_pool_axis *width = &axes[WIDTH];
     if (width->is_adaptive)

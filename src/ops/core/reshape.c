@@ -10,15 +10,6 @@ fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype)
     return fh_store(call, fh_temporary(call, dtype, value->view.rank, value->view.dims), value);
 }
 
-bool fh_is_dense(const struct fh_view *view)
-{
-    int64_t stride = 1;
-    for (int axis = view->rank - 1; axis >= 0 && view->count > 0; stride *= view->dims[axis--])
-        if (view->dims[axis] > 1 && view->strides[axis] != stride)
-            return false;
-    return true;
-}
-
 fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
 {
     value = fh_in_memory(call, value);

@@ -4,9 +4,7 @@
 #pragma once
 
 #include "ops/core/builders.h"
-
-/* Whether the elements lie side by side in row-major order. */
-bool fh_is_dense(const struct fh_view *view);
+#include "plan/dense.h"
 
 /* A dense copy in the workspace, in another dtype if need be, that steps may change. */
 fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype);

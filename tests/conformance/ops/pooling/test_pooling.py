@@ -9,7 +9,7 @@ from torch.nn import functional
 
 import acl
 from acl import AclError
-from calls import Call, Out, Rng, assert_same, call
+from calls import Call, Out, Placed, Rng, assert_same, call
 from composed import case, random_cases, widened
 from conftest import CONFIGURATIONS
 from gradients import linear_backward, linear_forward
@@ -184,6 +184,24 @@ def test_long_adaptive_windows(length, size):
     expected = aten.adaptive_max_pool2d(x.round(), sizes)
     results = call(rng, "AdaptiveMaxPool2d", x.round(), sizes, *map(Out.like, expected))
     assert all(map(torch.equal, results, expected))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_the_gradient_of_a_maximum_in_dense_tensors(dtype):
+    rng, options = Rng(), [[3, 3], [2, 2], [1, 1], [1, 1], False]
+    x = rng.values((2, 3, 80, 70), dtype)
+    _, indices = aten.max_pool2d_with_indices(widened(x), *options)
+    gradient, expected = linear_backward(rng, lambda x: aten.max_pool2d(x, *options), x)
+
+    def backward():
+        tensors = [gradient, x, indices, Out.like(x)]
+        tensors = [Placed(each, acl.Layout.dense(*each.shape)) for each in tensors]
+        return call(rng, "MaxPool2dWithIndicesBackward", *tensors[:3], *options, tensors[3])
+
+    assert_same(backward(), *expected)
+    indices[1, 0, 0, 2] = 5600
+    with pytest.raises(AclError, match=r"507035.*indices\[4202\] is 5600"):
+        backward()
 
 
 def test_a_mean_whose_sum_overflows():
