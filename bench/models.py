@@ -5,27 +5,34 @@ import statistics
 from bench.tables import table
 from bench.wheel import ROOT, output_of
 
-TARGET = 1.3
-JOBS = {
-    "distilgpt2": "generation",
-    "Llama": "generation",
-    "DistilBERT": "classification",
-    "ResNet-18": "classification",
-}
+TARGET, LEAST, MOST_MEMORY = 1.5, 1.0, 1.2
+MODELS = [
+    *("distilgpt2", "Llama", "Qwen3-MoE", "DistilBERT"),
+    *("ViT", "ResNet-18", "ConvNeXt", "MobileNetV2"),
+]
+
+
+def jobs_of(model: str, device: str, rounds: int) -> list[list[str]]:
+    command = ROOT / "scripts/run-program", ROOT / "bench/models_on_npu.py"
+    lines = output_of(*command, model, device, str(min(rounds, 5))).splitlines()
+    return [line.split() for line in lines]
+
+
+def verdict(ratio: float, target: float, is_met: bool) -> str:
+    return f"{ratio:.2f}x (target {target}x, {'met' if is_met else 'missed'})"
 
 
 def measure(rounds: int) -> str:
-    command = ROOT / "scripts/run-program", ROOT / "bench/models_on_npu.py"
-    rows, speeds = [["Model", "Job", "npu", "cpu", "Speed", "Peak memory"]], []
-    for name, inference in JOBS.items():
-        for job in (inference, "training"):
-            (npu, own), (cpu, other) = (
-                map(float, output_of(*command, name, job, device, str(min(rounds, 5))).split()[-2:])
-                for device in ("npu", "cpu")
-            )
-            speeds.append(cpu / npu)
-            times = [f"{1e3 * each:.0f} ms" for each in (npu, cpu)]
-            rows.append([name, job, *times, f"{cpu / npu:.2f}x", f"{own / other:.2f}x"])
-    mean = statistics.geometric_mean(speeds)
-    verdict = f"{mean:.2f}x (target {TARGET}x, {'met' if mean >= TARGET else 'missed'})"
-    return table([*rows, ["Geometric mean", "", "", "", verdict, ""]])
+    rows = [["Model", "Job", "Dtype", "npu", "cpu", "Speed", "Peak memory"]]
+    speeds, memories = [], []
+    for model in MODELS:
+        both = [jobs_of(model, device, rounds) for device in ("npu", "cpu")]
+        for (job, dtype, npu, own), (*_, cpu, other) in zip(*both, strict=True):
+            speeds.append(float(cpu) / float(npu))
+            memories.append(int(own) / int(other))
+            times = [f"{1e3 * float(each):.0f} ms" for each in (npu, cpu)]
+            rows.append([model, job, dtype, *times, f"{speeds[-1]:.2f}x", f"{memories[-1]:.2f}x"])
+    mean, least, most = statistics.geometric_mean(speeds), min(speeds), max(memories)
+    rows.append(["Geometric mean", *[""] * 4, verdict(mean, TARGET, mean >= TARGET), ""])
+    worst = verdict(least, LEAST, least >= LEAST), verdict(most, MOST_MEMORY, most <= MOST_MEMORY)
+    return table([*rows, ["Worst", *[""] * 4, *worst]])
