@@ -2,7 +2,8 @@
  *  - the submitter, for small work on an idle queue;
  *  - a thread that waits for the queue, which would otherwise idle; or
  *  - the queue's worker, for whatever is left unclaimed for a moment.
- * So the usual launch and synchronise costs no change of thread. */
+ * So the usual launch and synchronise costs no change of thread. A host that launches without
+ * waiting, as a model does, runs beside the worker, which then spins for its next task. */
 #include "cpu/queue.h"
 
 #include <stdatomic.h>
@@ -12,6 +13,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "cpu/machine/parallel.h"
+#include "cpu/machine/persistent_region.h"
 #include "cpu/run.h"
 
 /* A few microseconds of work: no more than waking the worker would take. */
@@ -30,6 +32,9 @@ static const int64_t GRACE = 50 * FH_MICROSECOND;
  * takes a core from the thread pool, so it backs off for as long as waiters do all the work.
  */
 static const int64_t SHORTEST_WATCH = 250 * FH_MICROSECOND, LONGEST_WATCH = 8 * FH_MILLISECOND;
+/* A host that has launched this recently is still using its core. A task of HOST_COST, about a
+ * millisecond, takes that core all the same, since the host may stop at any time. */
+static const int64_t HOST_PAUSE = 500 * FH_MICROSECOND, HOST_COST = 128 * FH_MIB;
 /* An idle worker ends after this long, and takes its OpenMP thread pool with it. */
 static const int64_t WORKER_LIFE = 100 * FH_MILLISECOND;
 
@@ -39,7 +44,9 @@ struct task {
     void *data;
     int64_t cost;
     int large_steps; /* how many it has that would use the thread pool, up to 2 */
-    bool only_computes, may_block;
+    bool is_launch;
+    bool waits;     /* for other work, so it must not run in the persistent parallel region */
+    bool may_block; /* for as long as the program likes */
 };
 
 struct steps_task {
@@ -62,12 +69,14 @@ struct fh_queue {
     uint64_t earliest_awaited;
     _Atomic int64_t cost;      /* of the unfinished tasks */
     int64_t newest_cost;       /* of a launch */
+    int64_t newest_time;       /* of a launch */
     int64_t overflow;          /* what it may hold beyond CAPACITY, while it is blocked */
     atomic_int blocking_tasks; /* unfinished ones that may wait for the program */
     bool is_running;
     bool is_blocked; /* the running task is one that may wait for the program */
     bool is_urgent;  /* someone waits who cannot help */
-    bool is_closed;
+    atomic_bool is_closed;
+    atomic_bool has_region; /* its tasks are being run in the persistent parallel region */
     enum { WORKER_NONE, WORKER_ASLEEP, WORKER_AWAKE } worker;
 };
 
@@ -117,22 +126,60 @@ static void run_next_task(struct fh_queue *queue)
     }
 }
 
+/* The worker's ticket. */
+static const uint64_t EVERY_TASK = UINT64_MAX;
+
 struct backlog {
     struct fh_queue *queue;
     uint64_t ticket;
 };
+
+static bool is_reached(const void *data)
+{
+    const struct backlog *backlog = data;
+    return backlog->queue->finished >= backlog->ticket || !backlog->queue->has_region;
+}
+
+static bool is_idle(const struct fh_queue *queue)
+{
+    return queue->finished == queue->submitted;
+}
+
+static bool should_stop_spinning(const void *data)
+{
+    const struct fh_queue *queue = data;
+    return !is_idle(queue) || queue->is_closed || fh_is_thread_pool_wanted();
+}
+
+/* The queue stays claimed meanwhile, so that a waiter joins the region and opens no other. */
+static void spin_for_task(struct fh_queue *queue)
+{
+    queue->is_running = true;
+    pthread_mutex_unlock(&queue->lock);
+    fh_spin_until(should_stop_spinning, queue);
+    pthread_mutex_lock(&queue->lock);
+    queue->is_running = false;
+}
 
 /* This function takes the lock itself, so that nobody waits for it while the thread pool starts. */
 static void run_backlog(void *data)
 {
     const struct backlog *backlog = data;
     struct fh_queue *queue = backlog->queue;
+    bool is_beside_host = backlog->ticket == EVERY_TASK && fh_is_in_persistent_region();
     pthread_mutex_lock(&queue->lock);
     queue->is_running = false;
-    do
+    queue->has_region = is_beside_host;
+    do {
+        if (is_beside_host)
+            fh_reserve_core_for_host(fh_now() - queue->newest_time < HOST_PAUSE &&
+                                     STAILQ_FIRST(&queue->tasks)->cost < HOST_COST);
         run_next_task(queue);
-    while (queue->finished < backlog->ticket && !STAILQ_EMPTY(&queue->tasks) &&
-           STAILQ_FIRST(&queue->tasks)->only_computes);
+        if (is_beside_host && is_idle(queue))
+            spin_for_task(queue);
+    } while (queue->finished < backlog->ticket && !STAILQ_EMPTY(&queue->tasks) &&
+             !STAILQ_FIRST(&queue->tasks)->waits);
+    queue->has_region = false;
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -140,7 +187,7 @@ static void run_backlog(void *data)
 static void run_tasks(struct fh_queue *queue, uint64_t ticket)
 {
     const struct task *task = STAILQ_FIRST(&queue->tasks), *next = STAILQ_NEXT(task, link);
-    if (task->large_steps + (next && next->only_computes) < 2) {
+    if (task->large_steps + (ticket == EVERY_TASK || (next && next->is_launch)) < 2) {
         run_next_task(queue);
         return;
     }
@@ -148,6 +195,16 @@ static void run_tasks(struct fh_queue *queue, uint64_t ticket)
     pthread_mutex_unlock(&queue->lock);
     fh_run_in_persistent_region(run_backlog, &(struct backlog){queue, ticket});
     pthread_mutex_lock(&queue->lock);
+}
+
+/* For a thread that is about to sleep until the ticket is reached. */
+static void announce_wait(struct fh_queue *queue, uint64_t ticket)
+{
+    if (ticket < queue->earliest_awaited)
+        queue->earliest_awaited = ticket;
+    queue->newest_time = 0;
+    if (queue->has_region)
+        fh_reserve_core_for_host(false);
 }
 
 static void hurry_worker(struct fh_queue *queue)
@@ -177,7 +234,7 @@ static void *work_on_queue(void *data)
     while (!queue->is_closed) {
         if (has_unclaimed_task(queue) && (queue->is_urgent || seen_unclaimed == queue->finished)) {
             while (has_unclaimed_task(queue))
-                run_tasks(queue, UINT64_MAX);
+                run_tasks(queue, EVERY_TASK);
             queue->is_urgent = false;
             watch = SHORTEST_WATCH;
         } else if (has_unclaimed_task(queue)) {
@@ -214,6 +271,8 @@ static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline 
     /* A task cannot be left halfway, so a wait with a limit takes none. */
     bool may_help = deadline == FH_NEVER && fh_may_use_thread_pool();
     bool has_time = true;
+    if (may_help && queue->has_region)
+        fh_join_persistent_region(is_reached, &(struct backlog){queue, ticket});
     pthread_mutex_lock(&queue->lock);
     while (queue->finished < ticket && has_time) {
         if (may_help && has_unclaimed_task(queue)) {
@@ -221,8 +280,9 @@ static int wait_for_ticket(struct fh_queue *queue, uint64_t ticket, fh_deadline 
             continue;
         }
         hurry_worker(queue);
-        if (ticket < queue->earliest_awaited)
-            queue->earliest_awaited = ticket;
+        if (deadline == FH_AT_ONCE)
+            break;
+        announce_wait(queue, ticket);
         has_time = fh_wait_until(&queue->progress, &queue->lock, deadline);
     }
     hurry_worker(queue);
@@ -248,8 +308,7 @@ static FH_OFF_PATH void wait_for_room(struct fh_queue *queue)
             continue;
         }
         hurry_worker(queue);
-        if (ticket < queue->earliest_awaited)
-            queue->earliest_awaited = ticket;
+        announce_wait(queue, ticket);
         if (!fh_wait_until(&queue->progress, &queue->lock, fh_now() + FH_BLOCKED_TIME) &&
             queue->is_blocked && queue->finished == finished)
             queue->overflow = queue->cost;
@@ -261,11 +320,6 @@ void fh_cpu_queue_throttle(struct fh_queue *queue)
 {
     if (queue->cost > CAPACITY)
         wait_for_room(queue);
-}
-
-static bool is_idle(const struct fh_queue *queue)
-{
-    return queue->finished == queue->submitted;
 }
 
 /* With the lock held, where no worker can be had. */
@@ -285,6 +339,7 @@ static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
 {
     if (!task)
         return fh_out_of_memory("queued work");
+    int64_t now = fh_now();
     pthread_mutex_lock(&queue->lock);
     int error = queue->worker == WORKER_NONE ? start_worker(queue) : 0;
     bool wakes_worker = queue->worker == WORKER_ASLEEP && !queue->is_running,
@@ -296,8 +351,10 @@ static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
         if (task->may_block)
             queue->blocking_tasks++;
         queue->cost += task->cost;
-        if (task->only_computes)
+        if (task->is_launch) {
             queue->newest_cost = task->cost;
+            queue->newest_time = now;
+        }
         queue->submitted++;
         if (ticket)
             *ticket = queue->submitted;
@@ -312,11 +369,12 @@ static int enqueue(struct fh_queue *queue, struct task *task, uint64_t *ticket)
     return is_refused ? fh_report_thread(error) : 0;
 }
 
-static struct task *new_task(void (*function)(void *), void *data, bool may_block)
+static struct task *new_task(void (*function)(void *), void *data, bool waits, bool may_block)
 {
     struct task *task = malloc(sizeof *task);
     if (task)
-        *task = (struct task){.function = function, data, LEAST_STEP_COST, .may_block = may_block};
+        *task = (struct task){
+            .function = function, data, LEAST_STEP_COST, .waits = waits, .may_block = may_block};
     return task;
 }
 
@@ -329,7 +387,7 @@ int fh_cpu_queue_create(int device, const struct fh_queue_owner *owner, struct f
     *created = (struct fh_queue){
         .references = 1,
         .owner = *owner,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
         .progress = PTHREAD_COND_INITIALIZER,
         .work = PTHREAD_COND_INITIALIZER,
         .earliest_awaited = UINT64_MAX,
@@ -398,7 +456,7 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_step *steps, int
                         uint64_t launch)
 {
     FH_ASSERT(count > 0);
-    if (are_small(steps, count)) {
+    if (is_idle(queue) && are_small(steps, count)) {
         pthread_mutex_lock(&queue->lock);
         bool runs_now = is_idle(queue);
         if (runs_now)
@@ -409,7 +467,7 @@ int fh_cpu_submit_steps(struct fh_queue *queue, const struct fh_step *steps, int
     }
     struct steps_task *task = malloc(sizeof *task + fh_steps_bytes(steps, count));
     if (task) {
-        task->task = (struct task){.function = run_steps_task, task, .only_computes = true};
+        task->task = (struct task){.function = run_steps_task, task, .is_launch = true};
         measure_task(&task->task, steps, count);
         task->queue = queue;
         task->launch = launch;
@@ -423,7 +481,7 @@ int fh_cpu_submit_call(struct fh_queue *queue, void (*function)(void *), void *d
                        bool holds_queue)
 {
     if (holds_queue || !is_idle(queue))
-        return enqueue(queue, new_task(function, data, holds_queue), NULL);
+        return enqueue(queue, new_task(function, data, holds_queue, holds_queue), NULL);
     function(data);
     return 0;
 }
@@ -442,9 +500,9 @@ static int enqueue_with_event(struct fh_queue *queue, void (*function)(void *),
                               struct fh_backend_event *event, uint64_t *ticket)
 {
     event->references++;
+    bool waits = event->queue != queue;
     int status = enqueue(
-        queue, new_task(function, event, event->queue != queue && event->queue->blocking_tasks > 0),
-        ticket);
+        queue, new_task(function, event, waits, waits && event->queue->blocking_tasks > 0), ticket);
     if (status != 0)
         event->references--;
     return status;

@@ -33,6 +33,28 @@ static void work_goes_on_with_nobody_waiting(void **state)
     OK(aclrtFree(data));
 }
 
+/* As a model does. The pauses let the stream's thread take over, so that a wait joins it. */
+static void a_host_launches_ahead_and_waits_now_and_then(void **state)
+{
+    SKIP_UNLESS(is_on_cpu());
+    aclrtStream streams[] = {new_stream(), new_stream()};
+    float *a = new_floats(2 * (int64_t)LARGE, 0), *b = new_floats(2 * (int64_t)LARGE, 0);
+    for (int i = 0; i < 150 * stress_rounds(); i++) {
+        int64_t side = random_below(8) == 0, first = side * LARGE;
+        float fraction = (float)(i % 128) / 128;
+        OK(launch_fill(a + first, LARGE, 3 + fraction, streams[side]));
+        OK(launch_frac(a + first, b + first, LARGE, streams[side]));
+        usleep((useconds_t)random_below(400));
+        OK(launch_frac(b + first, a + first, LARGE, streams[side]));
+        if (random_below(3) > 0)
+            continue;
+        OK(aclrtSynchronizeStream(streams[side]));
+        assert_true(read_float(a + first) == fraction &&
+                    read_float(a + first + LARGE - 1) == fraction);
+    }
+    OK(aclrtFree(a) || aclrtFree(b));
+}
+
 static void a_held_stream_delays_no_other(void **state)
 {
     aclrtStream held = new_stream();
@@ -228,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(work_runs_in_order),
         DEVICE_TEST(work_goes_on_with_nobody_waiting),
+        DEVICE_TEST(a_host_launches_ahead_and_waits_now_and_then),
         DEVICE_TEST(a_held_stream_delays_no_other),
         DEVICE_TEST(a_full_stream_behind_a_callback_does_not_deadlock),
         DEVICE_TEST(destroying_waits_unless_forced),

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/integers.h"
 #include "base/settings.h"
@@ -75,12 +76,10 @@ static int64_t threads_asked_of_openmp(void)
     return threads > 0 && (!*rest || *rest == ',') ? threads : 0;
 }
 
-/* A container may see every core and be paid for few; spinning on the rest would waste its quota.
- */
-static int default_threads(int64_t paid_cores)
+static int default_threads(int cores)
 {
     int64_t asked = threads_asked_of_openmp();
-    return (int)fh_min(asked ? asked : fh_min(omp_get_num_procs(), paid_cores), FH_MOST_THREADS);
+    return (int)fh_min(asked ? asked : cores, FH_MOST_THREADS);
 }
 
 static int64_t physical_memory(void)
@@ -102,7 +101,13 @@ int fh_measure_machine(void)
 {
     struct fh_cgroup_limits limits =
         fh_read_cgroup_limits("/proc/self/cgroup", "/proc/self/mountinfo");
-    struct fh_machine machine = {.threads = default_threads(limits.cores),
+    /* A container may see every core and be paid for few; spinning on the rest would waste its
+     * quota. */
+    int cores = (int)fh_min(omp_get_num_procs(), limits.cores);
+    bool is_passive = strcasecmp(fh_setting_text("OMP_WAIT_POLICY").chars, "passive") == 0;
+    struct fh_machine machine = {.threads = default_threads(cores),
+                                 .cores = cores,
+                                 .spin_time = is_passive ? 50 * FH_MICROSECOND : 3 * FH_MILLISECOND,
                                  .memory_bytes = fh_min(physical_memory(), limits.memory_bytes)};
     machine.has_fma = best_level() > 0;
     FH_TRY(choose_kernels(&machine.kernels));

@@ -9,7 +9,8 @@ struct fh_machine {
     const struct fh_kernels *kernels;
     bool has_fma;
     bool uses_bf16; /* the processor has instructions for its products, and they are allowed */
-    int threads;
+    int threads, cores;
+    int64_t spin_time;          /* how long an idle thread waits before it sleeps */
     int64_t core_cache_bytes;   /* the largest cache that a core has to itself */
     int64_t shared_cache_bytes; /* the last level, as one core sees it */
     int64_t memory_bytes;

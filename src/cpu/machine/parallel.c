@@ -20,14 +20,30 @@ enum { LEAST_SHARE = 128 * FH_KIB, THREADS_PER_EXTRA_SHARE = 8 };
 
 /* One thread pool at a time, so that busy streams do not multiply the threads that compete. */
 static atomic_flag thread_pool_is_busy = ATOMIC_FLAG_INIT;
-static struct fh_backoff backoff; /* belongs to whoever has the thread pool */
+static atomic_bool thread_pool_is_wanted; /* by a thread that found it busy */
+static struct fh_backoff backoff;         /* belongs to whoever has the thread pool */
+
+static bool take_thread_pool(void)
+{
+    bool is_busy = atomic_flag_test_and_set(&thread_pool_is_busy);
+    if (thread_pool_is_wanted != is_busy)
+        thread_pool_is_wanted = is_busy;
+    return !is_busy;
+}
+
+bool fh_is_thread_pool_wanted(void)
+{
+    return thread_pool_is_wanted;
+}
 
 int fh_threads_for(int64_t cost)
 {
     int64_t shares = cost / LEAST_SHARE;
     if (shares < 2 + fh_machine.threads / THREADS_PER_EXTRA_SHARE)
         return 1;
-    return (int)fh_min(shares, fh_machine.threads);
+    /* Of a few threads, one is too much to give up: the host may yet come for its share. */
+    return (int)fh_min(shares,
+                       fh_machine.threads - (fh_machine.threads > 3 && fh_lacks_last_thread()));
 }
 
 static bool was_forked_without_exec(void)
@@ -59,6 +75,9 @@ static int64_t share_start(int64_t count, int shares, int share)
     return count / shares * share + fh_min(share, count % shares);
 }
 
+/* A loop within a share runs on that share's thread. */
+static _Thread_local bool is_sharing;
+
 struct sharing {
     fh_range_work work;
     void *job;
@@ -72,9 +91,11 @@ static void run_share(void *data, int share)
 {
     struct sharing *own = data;
     int64_t began = share == 0 ? fh_now() : 0;
+    is_sharing = true;
     own->work(own->job, own->done + share_start(own->units, own->shares, share) * own->unit,
               fh_min(own->count,
                      own->done + share_start(own->units, own->shares, share + 1) * own->unit));
+    is_sharing = false;
     if (share == 0)
         own->alone = (fh_now() - began) * own->shares;
 }
@@ -94,7 +115,6 @@ static void share_with_thread_pool(struct sharing *sharing, int threads)
 
 void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job)
 {
-    static _Thread_local bool is_sharing;
     if (count <= unit || is_sharing || !fh_may_use_thread_pool()) {
         work(job, 0, count);
         return;
@@ -104,7 +124,7 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
     enum { SLICES = 32 };
     bool has_region = fh_is_in_persistent_region();
     int64_t done = 0;
-    while (!has_region && atomic_flag_test_and_set(&thread_pool_is_busy)) {
+    while (!has_region && !take_thread_pool()) {
         int64_t end = fh_min(count, done + fh_round_up(fh_divide_up(count, SLICES), unit));
         work(job, done, end);
         done = end;
@@ -117,12 +137,10 @@ void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, 
     if (!works_alone) {
         struct sharing sharing = {work, job, done, count, unit, units, (int)fh_min(threads, units),
                                   0};
-        is_sharing = true;
         if (has_region)
             fh_share_in_persistent_region(sharing.shares, run_share, &sharing);
         else
             share_with_thread_pool(&sharing, fh_thread_pool_size());
-        is_sharing = false;
         fh_note_thread_pool_time(&backoff, start, fh_now(), sharing.alone);
     }
     if (!has_region)
@@ -146,8 +164,7 @@ static void lead_run(void *data)
 
 void fh_run_in_persistent_region(void (*lead)(void *data), void *data)
 {
-    if (fh_machine.threads == 1 || !fh_may_use_thread_pool() ||
-        atomic_flag_test_and_set(&thread_pool_is_busy)) {
+    if (fh_machine.threads == 1 || !fh_may_use_thread_pool() || !take_thread_pool()) {
         lead(data);
         return;
     }

@@ -40,5 +40,8 @@ static inline void fh_parallel_bytes(int64_t bytes, int threads, fh_range_work w
  */
 void fh_run_in_persistent_region(void (*lead)(void *data), void *data);
 
+/* Whether another thread has asked for the thread pool in vain. */
+bool fh_is_thread_pool_wanted(void);
+
 /* False on a thread where fh_parallel_for would have to work alone. */
 bool fh_may_use_thread_pool(void);
