@@ -9,6 +9,7 @@
 #include "base/integers.h"
 #include "base/settings.h"
 #include "cpu/elementwise/sleef.h"
+#include "cpu/kernels/matmul.h"
 #include "cpu/linalg/lapack.h"
 #include "cpu/machine/machine.h"
 #include "cpu/pages.h"

@@ -147,7 +147,15 @@ static void outputs_of_several_blocks(void **state)
         check(530, 9, 300, floats[b_layout], b_layout);
         check(2, 20, 9000, floats[b_layout + 1], b_layout);
         check(700, 600, 2, floats[b_layout], b_layout);
+        check(27, 520, 420, floats[b_layout], b_layout); /* these blocks share one packed A */
     }
+}
+
+static void tiny_matrices(void **state)
+{
+    for (int i = 0; i < 200; i++)
+        check(1 + (int64_t)random_below(7), 1 + (int64_t)random_below(7),
+              1 + (int64_t)random_below(7), floats[i % 3], random_below(LAYOUTS));
 }
 
 int main(void)
@@ -156,6 +164,7 @@ int main(void)
         DEVICE_TEST(every_height_of_a_tile),
         DEVICE_TEST(sums_of_several_k_blocks),
         DEVICE_TEST(outputs_of_several_blocks),
+        DEVICE_TEST(tiny_matrices),
     };
     for (int i = 0; i < 4; i++)
         fences[i] = new_fenced_area(AREA_BYTES) + AREA_BYTES;

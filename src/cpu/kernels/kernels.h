@@ -8,7 +8,6 @@
 #include "base/integers.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/lines.h"
-#include "cpu/kernels/matmul.h"
 #include "math/update.h"
 #include "plan/indexing.h"
 

@@ -62,6 +62,12 @@ static inline int64_t fh_bytes_along(const struct fh_lines *lines, int64_t k_ste
     return k_steps * lines->k_stride >> (lines->dtype == ACL_INT4);
 }
 
+/* Runs of bytes that the microkernel prefetches as it computes, a cache line at a time. */
+struct fh_prefetch {
+    const char *run;
+    int64_t done, bytes, pitch, runs;
+};
+
 /* Partial sums of C. `is_empty` says that they start from 0, whatever the memory holds. */
 struct fh_totals {
     float *data;
@@ -82,6 +88,15 @@ struct fh_epilogue {
     float scale;
 };
 
+/* A run of a batch of tiny matrices of one dtype. Each operand's next matrix is `pitch` bytes on.
+ */
+struct fh_tiny_batch {
+    struct fh_cells a, b;
+    struct fh_epilogue epilogue;
+    int64_t a_pitch, b_pitch, out_pitch, bias_pitch;
+    int64_t rows, columns, k_size, count;
+};
+
 /* The other dtypes are multiplied in dense blocks, whose rows all have this many elements. */
 enum { FH_DENSE_SIDE = 128, FH_DENSE_ROWS = 4, FH_DENSE_COLUMNS = 32 };
 enum fh_dense_type { FH_DENSE_I32, FH_DENSE_I64, FH_DENSE_F64, FH_DENSE_TYPES };
@@ -100,7 +115,7 @@ struct fh_matmul_kernels {
     /* The next four add K blocks to the totals, whose rows are padded to whole tiles. The
      * microkernel computes one register tile from a panel of A and a panel of B. */
     void (*microkernel)(struct fh_totals totals, int rows, const float *a, const float *b,
-                        struct fh_k_block k_block);
+                        struct fh_k_block k_block, struct fh_prefetch *ahead);
     /* A few packed rows of A times a row-major B, which is read in place in whole tiles of
      * columns. `accumulators` is scratch memory of the totals' size. */
     void (*gemv_axpy)(struct fh_totals totals, float *accumulators, int rows, const float *a,
@@ -117,6 +132,9 @@ struct fh_matmul_kernels {
 
     void (*apply_epilogue)(const struct fh_epilogue *epilogue, struct fh_totals totals,
                            int64_t rows, int64_t columns);
+
+    /* Packs nothing, and computes one element at a time. */
+    void (*multiply_tiny)(const struct fh_tiny_batch *batch);
 
     /* c += a b, in order. The rows and columns are rounded up to FH_DENSE_ROWS and _COLUMNS. */
     void (*dense[FH_DENSE_TYPES])(void *c, const void *a, const void *b, int rows, int columns,

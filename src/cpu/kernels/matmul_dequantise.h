@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
+#include "cpu/kernels/matmul.h"
 #include "math/number.h"
 
 typedef int32_t int_vector __attribute__((vector_size(VECTOR_BYTES)));

@@ -63,6 +63,44 @@ static void apply_epilogue(const struct fh_epilogue *epilogue, struct fh_totals 
         epilogue_as(out->dtype, false, *epilogue, totals, rows, columns);
 }
 
+FH_TEMPLATE float cell_at(aclDataType dtype, const struct fh_cells *cells, int64_t row,
+                          int64_t column)
+{
+    return fh_load_number(dtype,
+                          cells->data + row * cells->row_stride + column * cells->column_stride)
+        .single;
+}
+
+FH_TEMPLATE void multiply_tiny_as(aclDataType dtype, struct fh_tiny_batch own)
+{
+    struct fh_cells *out = &own.epilogue.out, *bias = &own.epilogue.bias;
+    for (int64_t i = 0; i < own.count; i++) {
+        for (int64_t row = 0; row < own.rows; row++)
+            for (int64_t column = 0; column < own.columns; column++) {
+                float sum = 0;
+                for (int64_t k = 0; k < own.k_size; k++)
+                    sum = fmaf(cell_at(dtype, &own.a, row, k), cell_at(dtype, &own.b, k, column),
+                               sum);
+                sum += 0; /* as a total does, which turns -0 into 0 */
+                if (bias->data)
+                    sum = fmaf(sum, own.epilogue.scale, cell_at(dtype, bias, row, column));
+                fh_store_number(dtype,
+                                out->data + row * out->row_stride + column * out->column_stride,
+                                fh_single_number(sum));
+            }
+        own.a.data += own.a_pitch;
+        own.b.data += own.b_pitch;
+        out->data += own.out_pitch;
+        if (bias->data)
+            bias->data += own.bias_pitch;
+    }
+}
+
+static void multiply_tiny(const struct fh_tiny_batch *batch)
+{
+    WITH_FLOAT_DTYPE(multiply_tiny_as, batch->a.dtype, *batch);
+}
+
 /* The compiler keeps the sums in registers and vectorises the columns. */
 #define DEFINE_DENSE(name, T, fused)                                                               \
     static void name(void *totals, const void *a_rows, const void *b_rows, int rows, int columns,  \
@@ -103,5 +141,6 @@ const struct fh_matmul_kernels OF_ISA(matmul) = {
     .gemv_dot = gemv_dot,
     .gemv_transposing = gemv_transposing,
     .apply_epilogue = apply_epilogue,
+    .multiply_tiny = multiply_tiny,
     .dense = {dense_i32, dense_i64, dense_f64},
 };

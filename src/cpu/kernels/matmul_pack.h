@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
+#include "cpu/kernels/matmul.h"
 
 struct panel {
     float *data;

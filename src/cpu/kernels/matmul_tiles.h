@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
+#include "cpu/kernels/matmul.h"
 
 enum {
     TILE_ROWS = VECTOR_REGISTERS == 32 ? 12
@@ -56,9 +57,37 @@ FH_TEMPLATE void add_to_totals(struct fh_totals totals, const struct tile *tile,
     }
 }
 
-FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, const float *a_panel,
-                         const float *b_panel, struct fh_k_block k_block)
+FH_TEMPLATE void prefetch_line(struct fh_prefetch *ahead)
 {
+    if (ahead->runs <= 0)
+        return;
+    fetch_soon(ahead->run, ahead->done);
+    ahead->done += FH_CACHE_LINE;
+    if (ahead->done >= ahead->bytes) {
+        ahead->run = (const char *)((uintptr_t)ahead->run + (uintptr_t)ahead->pitch);
+        ahead->done = 0;
+        ahead->runs--;
+    }
+}
+
+FH_TEMPLATE void add_packed_step(struct tile *tile, int rows, bool is_paired, const float *a,
+                                 const float *b, int64_t next_rows)
+{
+    /* Prefetch the next panel of A from the shared cache, and B from the core's. */
+    fetch_soon((const char *)a, next_rows);
+    UNROLLED
+    for (int byte = 0; byte < TILE_COLUMNS * 4; byte += FH_CACHE_LINE)
+        __builtin_prefetch((const char *)b + 1024 + byte);
+    add_k_step(tile, rows, is_paired, a, ACL_FLOAT, (const char *)b);
+}
+
+FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, const float *a_panel,
+                         const float *b_panel, struct fh_k_block k_block,
+                         struct fh_prefetch *shared)
+{
+    /* One line in this many steps is about what a core can fetch from memory. */
+    enum { STEPS_PER_LINE = VECTOR_BYTES == 64 ? 2 : 4 };
+    struct fh_prefetch ahead = *shared;
     int length = (int)fh_divide_up(fh_k_steps_in(k_block), k_block.accumulators);
     int64_t a_pitch = fh_accumulator_pitch(k_block, TILE_ROWS),
             b_pitch = fh_accumulator_pitch(k_block, TILE_COLUMNS);
@@ -69,17 +98,19 @@ FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, cons
         const float *a = a_panel + accumulator * a_pitch, *b = b_panel + accumulator * b_pitch;
         struct tile tile;
         EACH_SUM(rows) tile.sums[row][part] = broadcast_float(0);
-#pragma GCC unroll 2
-        for (int k = 0; k < length; k++, a += TILE_ROWS, b += TILE_COLUMNS) {
-            /* Prefetch the next panel of A from the shared cache, and B from the core's. */
-            fetch_soon((const char *)a, next_rows);
+        int left = length;
+        for (; left >= STEPS_PER_LINE; left -= STEPS_PER_LINE) {
+            prefetch_line(&ahead);
             UNROLLED
-            for (int byte = 0; byte < TILE_COLUMNS * 4; byte += FH_CACHE_LINE)
-                __builtin_prefetch((const char *)b + 1024 + byte);
-            add_k_step(&tile, rows, is_paired, a, ACL_FLOAT, (const char *)b);
+            for (int i = 0; i < STEPS_PER_LINE; i++, a += TILE_ROWS, b += TILE_COLUMNS)
+                add_packed_step(&tile, rows, is_paired, a, b, next_rows);
         }
+#pragma GCC unroll 1
+        for (; left > 0; left--, a += TILE_ROWS, b += TILE_COLUMNS)
+            add_packed_step(&tile, rows, is_paired, a, b, next_rows);
         add_to_totals(totals, &tile, rows);
     }
+    *shared = ahead;
 }
 
 /* Calls `body` with a compile-time number of rows, which may be rounded up to TILE_ROWS. */
@@ -91,15 +122,15 @@ FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, cons
                                    : body(TILE_ROWS, __VA_ARGS__))
 
 static void multiply_tile(struct fh_totals totals, int rows, const float *a, const float *b,
-                          struct fh_k_block k_block)
+                          struct fh_k_block k_block, struct fh_prefetch *ahead)
 {
 #ifdef HAS_BF16_PAIRS
     if (k_block.is_paired) {
-        WITH_TILE_ROWS(tile_of, rows, true, totals, a, b, k_block);
+        WITH_TILE_ROWS(tile_of, rows, true, totals, a, b, k_block, ahead);
         return;
     }
 #endif
-    WITH_TILE_ROWS(tile_of, rows, false, totals, a, b, k_block);
+    WITH_TILE_ROWS(tile_of, rows, false, totals, a, b, k_block, ahead);
 }
 
 /* A range of k for one accumulator, across all the columns. Between bands the accumulator is

@@ -58,8 +58,9 @@ enum { VECTOR_REGISTERS = 16 };
 
 /* The C library's fmaf is very slow on a processor without the instruction. In double precision the
  * product is exact, and a sum that is rounded to odd then rounds to float as the exact one would.
- */
-FH_TEMPLATE float_vector multiply_add(float_vector a, float_vector b, float_vector c)
+ * Inlining it into unrolled kernels would double the time of the whole build. */
+static __attribute__((noinline, unused)) float_vector multiply_add(float_vector a, float_vector b,
+                                                                   float_vector c)
 {
     for (int i = 0; i < FLOAT_LANES; i++) {
         double product = (double)a[i] * b[i], sum = product + c[i], part = sum - product;

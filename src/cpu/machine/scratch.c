@@ -3,8 +3,13 @@
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "cpu/kernels/kernels.h"
+
+/* Small pages fall on the level 2 cache's sets at random, so packed panels would evict each other.
+ */
+enum { HUGE_PAGE = 2 * FH_MIB };
 
 static pthread_key_t key;
 static bool has_key;
@@ -22,9 +27,11 @@ char *fh_borrow_scratch(void)
     char *own = has_key ? pthread_getspecific(key) : NULL;
     if (own)
         return own;
-    own = has_key ? aligned_alloc(FH_CACHE_LINE, FH_SCRATCH_BYTES) : NULL;
-    if (own && pthread_setspecific(key, own) == 0)
+    own = has_key ? aligned_alloc(HUGE_PAGE, FH_SCRATCH_BYTES) : NULL;
+    if (own && pthread_setspecific(key, own) == 0) {
+        madvise(own, FH_SCRATCH_BYTES, MADV_HUGEPAGE);
         return own;
+    }
     free(own);
     pthread_mutex_lock(&reserve_lock);
     return reserve;

@@ -2,6 +2,22 @@
 
 #include "cpu/strided/reader.h"
 
+struct fh_cells fh_cells_of(const struct fh_matmul_block *block, const struct fh_matrix *matrix)
+{
+    const struct fh_view *view = fh_view_of(block, matrix);
+    return (struct fh_cells){fh_cell_of(block, matrix, block->row, block->column), view->dtype,
+                             matrix->row_stride * view->width, matrix->column_stride * view->width};
+}
+
+struct fh_epilogue fh_epilogue_of(const struct fh_matmul_block *block)
+{
+    const struct fh_matrices *m = block->matrices;
+    struct fh_epilogue epilogue = {fh_cells_of(block, &m->c), .scale = block->step->matmul.scale};
+    if (m->bias.operand)
+        epilogue.bias = fh_cells_of(block, &m->bias);
+    return epilogue;
+}
+
 static void open_row(struct fh_line *line, struct fh_layout *layout, const struct fh_step *step,
                      struct fh_matrix part, aclDataType dtype)
 {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "backend/matrices.h"
+#include "cpu/kernels/matmul.h"
 
 struct fh_matmul_block {
     const struct fh_step *step;
     const struct fh_matrices *matrices;
     int64_t number; /* in the batch */
     int64_t row, column, rows, columns;
+    bool has_packed_a; /* the scratch memory holds it, from this thread's block before */
 };
 
 static inline const struct fh_view *fh_view_of(const struct fh_matmul_block *block,
@@ -25,12 +27,17 @@ static inline char *fh_cell_of(const struct fh_matmul_block *block, const struct
            (row * matrix->row_stride + column * matrix->column_stride) * view->width;
 }
 
+/* A matrix from the block's first row and column on. */
+struct fh_cells fh_cells_of(const struct fh_matmul_block *block, const struct fh_matrix *matrix);
+struct fh_epilogue fh_epilogue_of(const struct fh_matmul_block *block);
+
 /* A function that computes a block, with the largest block that it takes and the multiples that
  * it prefers. */
 struct fh_matmul_method {
     void (*multiply)(const struct fh_matmul_block *block, char *scratch);
     int64_t most_rows, most_columns;
     int64_t row_unit, column_unit;
+    bool keeps_a; /* for the next block of the same rows */
 };
 
 /* Dense rows in scratch memory. The pitch is in bytes. */

@@ -1,5 +1,6 @@
 #include "cpu/matmul/dense.h"
 
+#include "cpu/kernels/matmul.h"
 #include "cpu/machine/machine.h"
 
 /* A complex number takes two elements of a row. */
@@ -59,5 +60,5 @@ static void multiply(const struct fh_matmul_block *block, char *scratch)
                   fh_cell_of(block, &m->c, block->row, block->column), c);
 }
 
-const struct fh_matmul_method fh_dense_method = {multiply, FH_DENSE_SIDE, SIDE, FH_DENSE_ROWS,
-                                                 FH_DENSE_COLUMNS};
+const struct fh_matmul_method fh_dense_method = {multiply,      FH_DENSE_SIDE,    SIDE,
+                                                 FH_DENSE_ROWS, FH_DENSE_COLUMNS, false};

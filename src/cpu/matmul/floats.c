@@ -15,6 +15,9 @@ enum {
     /* With more rows than this, packing B pays for itself. */
     MOST_AXPY_ROWS = 24,
     STRIP_COLUMNS = 128,
+    COLUMN_UNIT = 32,
+    /* The weights in a block of a GEMV: enough to outweigh starting it, and few enough to steal. */
+    GEMV_BLOCK_WEIGHTS = 128 * 1024,
 };
 
 struct job {
@@ -43,13 +46,6 @@ static struct fh_k_block k_block_at(const struct job *job, int64_t start)
     return k_block;
 }
 
-static struct fh_cells cells_of(const struct fh_matmul_block *block, const struct fh_matrix *matrix)
-{
-    const struct fh_view *view = fh_view_of(block, matrix);
-    return (struct fh_cells){fh_cell_of(block, matrix, block->row, block->column), view->dtype,
-                             matrix->row_stride * view->width, matrix->column_stride * view->width};
-}
-
 /* An odd number of cache lines spreads the rows over the cache's sets. */
 static int64_t pitch_for(int64_t columns)
 {
@@ -69,9 +65,7 @@ static struct job begin(const struct fh_matmul_block *block, char *scratch, bool
     job.b_panels = job.a_panels + A_FLOATS;
     job.buffer = job.b_panels + B_FLOATS;
     job.totals = (struct fh_totals){job.buffer + BUFFER_FLOATS, pitch_for(block->columns), true};
-    job.epilogue = (struct fh_epilogue){cells_of(block, &m->c), .scale = block->step->matmul.scale};
-    if (m->bias.operand)
-        job.epilogue.bias = cells_of(block, &m->bias);
+    job.epilogue = fh_epilogue_of(block);
     return job;
 }
 
@@ -100,6 +94,41 @@ static void pack_a(const struct job *job, int64_t start, struct fh_k_block k_blo
                 (struct fh_range){0, job->block->rows}, start, k_block, job->buffer);
 }
 
+static struct fh_prefetch runs_of(const struct fh_lines *lines, int k_size)
+{
+    bool is_along = lines->k_stride <= lines->line_stride;
+    int64_t bytes = is_along ? fh_bytes_along(lines, k_size) : lines->count * lines->line_stride;
+    return (struct fh_prefetch){
+        lines->data, 0, bytes + (int64_t)((uintptr_t)lines->data % FH_CACHE_LINE),
+        is_along ? lines->line_stride : lines->k_stride, is_along ? lines->count : k_size};
+}
+
+/* The part of B that is packed after `columns`. Weights come from memory, so without a prefetch
+ * the multipliers would idle for as long as that takes. */
+static struct fh_prefetch next_of_b(const struct job *job, int64_t start, struct fh_range columns)
+{
+    /* After a single K block, the thread will likely take the next block of C. */
+    bool has_one_k_block = job->k_size <= job->k_block.k_size;
+    int64_t end = has_one_k_block ? job->b.lines.count : job->block->columns,
+            first = columns.end < end ? columns.end : 0;
+    start += first == 0 ? job->k_block.k_size : 0;
+    if (start >= job->k_size || !job->b.is_read_in_runs)
+        return (struct fh_prefetch){0};
+    struct fh_lines next = fh_lines_of(
+        &job->b, (struct fh_range){first, fh_min(first + columns.end - columns.begin, end)}, start);
+    return runs_of(&next, k_block_at(job, start).k_size);
+}
+
+static void prefetch_output(const struct job *job, struct fh_range rows, int64_t column)
+{
+    const struct fh_cells *out = &job->epilogue.out;
+    int64_t bytes = job->kernels->tile_columns * out->column_stride;
+    for (int64_t row = rows.begin; row < rows.end && bytes <= 2 * FH_CACHE_LINE; row++)
+        for (int64_t byte = 0; byte < bytes; byte += FH_CACHE_LINE)
+            __builtin_prefetch(
+                out->data + row * out->row_stride + column * out->column_stride + byte, 1, 2);
+}
+
 /* One K block of some columns. Their packed B stays in the core's cache while every panel of A
  * passes over it. */
 static void multiply_packed(const struct job *job, int64_t start, struct fh_k_block k_block,
@@ -109,6 +138,7 @@ static void multiply_packed(const struct job *job, int64_t start, struct fh_k_bl
     int64_t a_floats = fh_panel_floats(k_block, height), b_floats = fh_panel_floats(k_block, width);
     bool is_first = start == 0, is_last = start + k_block.k_size == job->k_size;
     job->b.pack(&job->b, job->b_panels, width, columns, start, k_block, job->buffer);
+    struct fh_prefetch ahead = next_of_b(job, start, columns);
     const float *a = job->a_panels;
     for (int64_t row = 0; row < job->block->rows; row += height, a += a_floats) {
         struct fh_range rows = {row, fh_min(row + height, job->block->rows)};
@@ -124,25 +154,35 @@ static void multiply_packed(const struct job *job, int64_t start, struct fh_k_bl
             struct fh_totals tile = totals;
             const float *b = job->b_panels + (first - columns.begin) / width * b_floats;
             for (int64_t column = first; column < strip.end;
-                 column += width, b += b_floats, tile.data += width)
-                job->kernels->microkernel(tile, (int)(rows.end - row), a, b, k_block);
+                 column += width, b += b_floats, tile.data += width) {
+                if (is_last)
+                    prefetch_output(job, rows, column);
+                job->kernels->microkernel(tile, (int)(rows.end - row), a, b, k_block, &ahead);
+            }
             if (is_last)
                 apply_epilogue(job, totals, rows, strip);
         }
     }
 }
 
+/* The core's cache also holds the part of B that is being prefetched, and A passes through it. */
+static int64_t columns_to_pack(struct fh_k_block k_block)
+{
+    int width = fh_machine.kernels->matmul->tile_columns;
+    int64_t cached = fh_min(B_FLOATS, fh_machine.core_cache_bytes / 4 / (int64_t)sizeof(float));
+    int64_t columns = width * fh_max(2, cached / fh_panel_floats(k_block, width));
+    return fh_max(1, columns / COLUMN_UNIT) * COLUMN_UNIT;
+}
+
 static void multiply_in_tiles(const struct job *job)
 {
-    int width = job->kernels->tile_columns;
-    int64_t cached =
-        fh_min(B_FLOATS, fh_machine.core_cache_bytes * 9 / 16 / (int64_t)sizeof(float));
-    int64_t panels = fh_max(1, cached / fh_panel_floats(job->k_block, width));
     /* With few rows B is hardly reused, so pack only one panel, which fits the level 1 cache. */
-    int64_t step = width * (job->block->rows <= job->kernels->tile_rows ? 1 : panels);
+    int64_t step = job->block->rows <= job->kernels->tile_rows ? job->kernels->tile_columns
+                                                               : columns_to_pack(job->k_block);
     for (int64_t start = 0; start < job->k_size; start += job->k_block.k_size) {
         struct fh_k_block k_block = k_block_at(job, start);
-        pack_a(job, start, k_block);
+        if (!job->block->has_packed_a)
+            pack_a(job, start, k_block);
         for (int64_t column = 0; column < job->block->columns; column += step)
             multiply_packed(job, start, k_block,
                             (struct fh_range){column, fh_min(column + step, job->block->columns)});
@@ -231,26 +271,28 @@ struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
     const struct fh_matmul_kernels *kernels = fh_machine.kernels->matmul;
     int64_t rows = matrices->c.rows, k_size = matrices->a.columns;
     int height = kernels->tile_rows, width = kernels->tile_columns;
+    int64_t gemv_columns =
+        fh_round_up(fh_max(GEMV_BLOCK_WEIGHTS / fh_max(k_size, 1), 4 * COLUMN_UNIT), COLUMN_UNIT);
     if (rows <= FH_MOST_DOT_ROWS && k_size >= FH_MIN_INTERLEAVED_K &&
         (fh_has_plain_rows(step, fh_transposed(matrices->b)) ||
          fh_has_plain_weights(step, fh_transposed(matrices->b))))
-        return (struct fh_matmul_method){by_gemv_dot, rows, 8192, rows, 32};
+        return (struct fh_matmul_method){by_gemv_dot, rows, gemv_columns, rows, COLUMN_UNIT, false};
     if (rows <= FH_MOST_TRANSPOSING_ROWS && fh_has_plain_rows(step, fh_transposed(matrices->b)))
-        return (struct fh_matmul_method){by_gemv_transposing, rows, 2048, rows, 32};
+        return (struct fh_matmul_method){
+            by_gemv_transposing, rows, fh_min(gemv_columns, 2048), rows, COLUMN_UNIT, false};
     /* These widths keep the accumulators in the level 1 cache. */
     if (rows <= MOST_AXPY_ROWS && fh_has_plain_rows(step, matrices->b) &&
         matrices->b.columns >= width)
-        return (struct fh_matmul_method){by_gemv_axpy, rows,
-                                         rows <= 2   ? 4096
-                                         : rows <= 8 ? 1024
-                                                     : 512,
-                                         rows, 32};
+        return (struct fh_matmul_method){
+            by_gemv_axpy, rows,        rows <= 2 ? 4096 : rows <= 8 ? 1024 : 512,
+            rows,         COLUMN_UNIT, false};
     bool is_paired = rows > FH_MOST_DOT_ROWS && kernels->has_pairs && fh_machine.uses_bf16 &&
                      has_plain_pairs(step, matrices->a) && has_plain_pairs(step, matrices->b);
     int64_t kept_rows = fh_round_up(fh_min(rows, MOST_ROWS), height);
-    int64_t columns = k_size <= first_k_block(k_size, is_paired).k_size
-                          ? INT32_MAX
-                          : (TOTAL_FLOATS / kept_rows - 16) / 32 * 32;
-    return (struct fh_matmul_method){is_paired ? by_paired_tiles : by_tiles, MOST_ROWS, columns,
-                                     height, 32};
+    struct fh_k_block k_block = first_k_block(k_size, is_paired);
+    bool keeps_a = k_size <= k_block.k_size;
+    int64_t columns = keeps_a ? columns_to_pack(k_block)
+                              : (TOTAL_FLOATS / kept_rows - 16) / COLUMN_UNIT * COLUMN_UNIT;
+    return (struct fh_matmul_method){
+        is_paired ? by_paired_tiles : by_tiles, MOST_ROWS, columns, height, COLUMN_UNIT, keeps_a};
 }

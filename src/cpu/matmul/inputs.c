@@ -75,7 +75,8 @@ static struct fh_matmul_input weights_of(const struct fh_step *step, struct fh_m
 {
     struct fh_weights own = fh_weights_of(step);
     struct fh_matmul_input input = {pack_through_buffer, step, matrix, .first_line = first};
-    if (fh_has_plain_weights(step, matrix))
+    input.is_read_in_runs = fh_has_plain_weights(step, matrix);
+    if (input.is_read_in_runs)
         input.lines =
             (struct fh_lines){fh_place_in(&own.bytes, 0, first),
                               own.pairing == FH_WHOLE_BYTES ? ACL_INT8 : ACL_INT4,
@@ -102,7 +103,8 @@ static struct fh_matmul_input input_of(const struct fh_matmul_block *block, stru
         {fh_cell_of(block, &matrix, first, 0), view->dtype, matrix.rows - first,
          (is_across ? 1 : matrix.row_stride) * view->width,
          .k_stride = (is_along ? 1 : matrix.column_stride) * view->width},
-        first};
+        first,
+        is_along || is_across};
 }
 
 struct fh_matmul_input fh_input_a(const struct fh_matmul_block *block)

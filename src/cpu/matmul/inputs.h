@@ -15,7 +15,8 @@ struct fh_matmul_input {
     const struct fh_step *step;
     struct fh_matrix matrix; /* with the lines as its rows */
     struct fh_lines lines;
-    int64_t first_line; /* in the whole matrix */
+    int64_t first_line;   /* in the whole matrix */
+    bool is_read_in_runs; /* `lines` are contiguous along K or across it */
 };
 
 struct fh_matmul_input fh_input_a(const struct fh_matmul_block *block);

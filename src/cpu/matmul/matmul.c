@@ -2,8 +2,10 @@
  * not depend on the blocks. */
 #include "cpu/machine/parallel.h"
 #include "cpu/machine/scratch.h"
+#include "cpu/machine/work_stealing.h"
 #include "cpu/matmul/dense.h"
 #include "cpu/matmul/floats.h"
+#include "cpu/matmul/tiny.h"
 #include "cpu/step.h"
 
 struct matmul_job {
@@ -27,17 +29,20 @@ static int64_t start_of(int64_t block, int64_t blocks, int64_t size, int64_t uni
     return fh_min(size, (units / blocks * block + fh_min(block, units % blocks)) * unit);
 }
 
-static void multiply_blocks(void *data, int64_t begin, int64_t end)
+static void multiply_blocks(void *data, struct fh_cursor *cursor)
 {
     const struct matmul_job *job = data;
     const struct fh_matrix *c = &job->matrices.c;
     char *scratch = fh_borrow_scratch();
-    for (int64_t i = begin; i < end; i++) {
+    for (int64_t i, previous = -1; fh_next_iteration(cursor, &i); previous = i / job->across) {
         int64_t down = i / job->across % job->down, across = i % job->across;
         struct fh_matmul_block block = {
-            job->step, &job->matrices, i / job->across / job->down,
+            job->step,
+            &job->matrices,
+            i / job->across / job->down,
             .row = start_of(down, job->down, c->rows, job->method.row_unit),
-            .column = start_of(across, job->across, c->columns, job->method.column_unit)};
+            .column = start_of(across, job->across, c->columns, job->method.column_unit),
+            .has_packed_a = job->method.keeps_a && previous == i / job->across};
         block.rows = start_of(down + 1, job->down, c->rows, job->method.row_unit) - block.row;
         block.columns =
             start_of(across + 1, job->across, c->columns, job->method.column_unit) - block.column;
@@ -61,9 +66,10 @@ static int64_t cut_blocks(struct matmul_job *job, int threads)
         if (-count % threads + threads <= count / 16 || count % threads == 0 ||
             (!cuts_rows && !cuts_columns))
             return count;
-        ++*(cuts_rows && (!cuts_columns || c->rows / job->down > c->columns / job->across)
-                ? &job->down
-                : &job->across);
+        int64_t columns =
+            c->columns / (method->keeps_a ? fh_min(job->across, threads) : job->across);
+        ++*(cuts_rows && (!cuts_columns || c->rows / job->down > columns) ? &job->down
+                                                                          : &job->across);
     }
 }
 
@@ -77,10 +83,12 @@ static void multiply(const struct fh_step *step)
     /* The kernels' vectors run along the columns, so transpose a C that has few. */
     if (m->c.columns <= FEW && m->c.columns < m->c.rows)
         fh_transpose_matrices(m);
+    if (fh_multiply_tiny(step, m))
+        return;
     job.method =
         fh_dtype_in(step->matmul.dtype, FH_FLT) ? fh_method_for_floats(step, m) : fh_dense_method;
     int threads = fh_threads_for(cost(step));
-    fh_parallel_for(cut_blocks(&job, threads), threads, multiply_blocks, &job);
+    fh_steal_work(cut_blocks(&job, threads), threads, multiply_blocks, &job);
 }
 
 const struct fh_cpu_step fh_cpu_matmul_step = {multiply, .cost = cost};

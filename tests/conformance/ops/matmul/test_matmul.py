@@ -85,6 +85,13 @@ def test_matmuls_of_several_tiles(sizes, dtype):
     )
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_a_large_batch_of_tiny_matrices(dtype):
+    rng = Rng("tiny", dtype)
+    a, b = rng.values((7, 1, 300, 3, 4), dtype), rng.values((5, 300, 4, 2), dtype)
+    check_matmul(rng, "Matmul", a, b)
+
+
 def test_an_empty_sum():
     rng, x = Rng(), torch.ones(3, 0)
     assert call(rng, "Mm", x, x.T, Out((3, 3), x.dtype), 0).tolist() == [[0] * 3] * 3
