@@ -152,13 +152,14 @@ static bool should_stop_spinning(const void *data)
 }
 
 /* The queue stays claimed meanwhile, so that a waiter joins the region and opens no other. */
-static void spin_for_task(struct fh_queue *queue)
+static bool spin_for_task(struct fh_queue *queue)
 {
     queue->is_running = true;
     pthread_mutex_unlock(&queue->lock);
-    fh_spin_until(should_stop_spinning, queue);
+    bool has_stopped = fh_spin_until(should_stop_spinning, queue);
     pthread_mutex_lock(&queue->lock);
     queue->is_running = false;
+    return has_stopped;
 }
 
 /* This function takes the lock itself, so that nobody waits for it while the thread pool starts. */
@@ -175,8 +176,8 @@ static void run_backlog(void *data)
             fh_reserve_core_for_host(fh_now() - queue->newest_time < HOST_PAUSE &&
                                      STAILQ_FIRST(&queue->tasks)->cost < HOST_COST);
         run_next_task(queue);
-        if (is_beside_host && is_idle(queue))
-            spin_for_task(queue);
+        if (is_beside_host && is_idle(queue) && !spin_for_task(queue))
+            break;
     } while (queue->finished < backlog->ticket && !STAILQ_EMPTY(&queue->tasks) &&
              !STAILQ_FIRST(&queue->tasks)->waits);
     queue->has_region = false;

@@ -171,8 +171,10 @@ void fh_run_in_persistent_region(void (*lead)(void *data), void *data)
     struct run run = {lead, data, 0};
     bool works_alone = fh_now() < backoff.next_try || fh_thread_pool_size() == 1;
     if (!works_alone) {
-        fh_open_persistent_region(fh_thread_pool_size(), lead_run, &run);
-        fh_note_thread_pool_time(&backoff, run.end, fh_now(), 0);
+        /* A core that is shared while a thread spins counts as a stall of one time slice. */
+        bool kept_core = fh_open_persistent_region(fh_thread_pool_size(), lead_run, &run);
+        fh_note_thread_pool_time(&backoff, run.end - (kept_core ? 0 : 3 * FH_MILLISECOND), fh_now(),
+                                 0);
     }
     atomic_flag_clear(&thread_pool_is_busy);
     if (works_alone)

@@ -21,7 +21,7 @@ static struct post {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t call = PTHREAD_COND_INITIALIZER, last_call = PTHREAD_COND_INITIALIZER;
 static atomic_int sleepers;
-static _Thread_local bool is_leader;
+static _Thread_local bool is_leader, was_displaced;
 
 /* The last share belongs to the core that the host program may be using. */
 static struct {
@@ -40,23 +40,30 @@ static void relax(void)
 #endif
 }
 
-/* It yields now and then, as the core may be wanted by the very thread that is awaited. */
+/* It yields now and then, as the core may be wanted by the very thread that is awaited. If another
+ * thread does take the core, it gives up. */
 static bool spin_for(int64_t time, fh_condition is_met, const void *data)
 {
     enum { LOOKS = 1024 };
-    for (fh_deadline limit = 0;; sched_yield()) {
+    for (fh_deadline limit = 0;;) {
         for (int i = 0; i < LOOKS; i++, relax())
             if (is_met(data))
                 return true;
-        if (limit == 0)
-            limit = fh_now() + time;
-        else if (fh_now() > limit)
+        int64_t now = fh_now();
+        limit = limit ? limit : now + time;
+        if (now > limit)
             return false;
+        sched_yield();
+        if (fh_now() - now > FH_MILLISECOND / 2) {
+            was_displaced = true;
+            return false;
+        }
     }
 }
 
 bool fh_spin_until(fh_condition is_met, const void *data)
 {
+    was_displaced = false;
     return spin_for(fh_machine.spin_time, is_met, data);
 }
 
@@ -145,8 +152,9 @@ static void serve(int share, void (*await)(struct post *post))
     fh_float_state_leave(saved);
 }
 
-void fh_open_persistent_region(int threads, void (*lead)(void *data), void *data)
+bool fh_open_persistent_region(int threads, void (*lead)(void *data), void *data)
 {
+    was_displaced = false;
 #pragma omp parallel num_threads(threads) firstprivate(lead, data)
     {
         int share = omp_get_thread_num(), last_share = omp_get_num_threads() - 1;
@@ -163,6 +171,7 @@ void fh_open_persistent_region(int threads, void (*lead)(void *data), void *data
             serve(share, share == last_share ? await_last_call : await_call);
         }
     }
+    return !was_displaced;
 }
 
 void fh_reserve_core_for_host(bool is_reserved)

@@ -14,14 +14,15 @@
 typedef void (*fh_share_work)(void *job, int share);
 typedef bool (*fh_condition)(const void *data);
 
-/* False if the condition is not met within the machine's spin time. */
+/* False if the condition is not met within the machine's spin time, or the core is wanted. */
 bool fh_spin_until(fh_condition is_met, const void *data);
 
 /*
  * Calls `lead` on this thread, while the other threads of the region stand by. The caller ensures
- * that there is one persistent region at a time.
+ * that there is one persistent region at a time. False if this thread lost its core as it last
+ * spun.
  */
-void fh_open_persistent_region(int threads, void (*lead)(void *data), void *data);
+bool fh_open_persistent_region(int threads, void (*lead)(void *data), void *data);
 
 bool fh_is_in_persistent_region(void);
 
