@@ -69,6 +69,14 @@ def linear_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Case]:
         )
 
 
+def training_cases(tokens: int, inputs: int, outputs: int) -> Iterator[Case]:
+    """A linear layer's output, and the gradients of its input and of its weights."""
+    x, weights = dense(tokens, inputs), Input(transposed(inputs, outputs))
+    yield product("training", x, weights, "forward", "peak")
+    yield product("training", dense(tokens, outputs), dense(outputs, inputs), "to input", "peak")
+    yield product("training", Input(transposed(outputs, tokens)), x, "to weights", "peak")
+
+
 def attention_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Case]:
     heads, size = model.heads, model.width // model.heads
     keys = Input(Layout((heads, size, CONTEXT), (size * CONTEXT, 1, size)), dtype)
@@ -125,6 +133,8 @@ def pointwise_cases(model: Model, rows: int, dtype: torch.dtype) -> Iterator[Cas
 
 
 def cases() -> Iterator[Case]:
+    yield from training_cases(256, SMALL.width, SMALL.hidden)
+    yield from training_cases(788, 1536, 384)
     for dtype in (F32, F16, BF16):
         for rows in ROWS:
             for model in (SMALL, MEDIUM, LARGE):

@@ -36,14 +36,15 @@ FAMILIES = {
     "Transposed operands": (["transposed"], 2, 2),
     "Indexing": (["indexing"], 1.5, 0),
     "Reductions, softmax and norms": (["reductions"], 1.2, 0.9),
-    "float32 products": (["products"], 0.9, 0.9),
-    "16-bit products": (["half products"], 0, 0),
+    "float32 matmuls": (["products"], 0.9, 0.9),
+    "16-bit matmuls": (["half products"], 0, 0),
     "Layers of models, all": (
-        ["linear", "attention", "norms", "activations", "convolutions", "pooling"],
-        1.5,
+        ["linear", "training", "attention", "norms", "activations", "convolutions", "pooling"],
+        2,
         1,
     ),
     "Linear layers": (["linear"], 0, 1),
+    "The matmuls of a training step": (["training"], 0, 1),
     "Attention": (["attention"], 0, 1),
     "Norms and activations": (["norms", "activations"], 0, 1),
     "Convolutions and pooling": (["convolutions", "pooling"], 0, 1),
@@ -51,7 +52,8 @@ FAMILIES = {
 
 # The least share of the hardware's limit, for the cases that are timed beside one.
 LIMITS = {
-    "products": ("Large float32 products, of the multiply-add peak", 0.85),
+    "products": ("Large float32 matmuls, of the multiply-add peak", 0.9),
+    "training": ("The matmuls of a training step, of the multiply-add peak", 0.9),
     "linear": ("One row beyond the cache, of the read rate", 0.9),
 }
 
@@ -104,6 +106,8 @@ def target_rows(results: Sequence[Result], on_gpu: bool) -> Iterator[list[str]]:
                 yield target_row("The same, of the machine's limit", 0.9, shares, "{:.0%}")
     if not on_gpu:
         yield target_row("Every case", 0.95, [result.speedup for result in results])
+        if large := [result.speedup for result in results if result.size >= 64 * 1024]:
+            yield target_row("Every case of 64 KiB or more", 1.0, large)
 
 
 def growth_lines(results: Sequence[Result]) -> Iterator[str]:
