@@ -70,6 +70,8 @@ def refilled(tensor: Tensor, shape: list[int], spread: float) -> Tensor:
     low, high = (float(each) for each in tensor.nan_to_num(0, 0, 0).aminmax())
     if not tensor.is_floating_point():
         high = math.floor((high + 1) * spread) - 0.01
+    elif low == high:
+        high += 1
     return (uniform(*shape) * (high - low)).add_(low).to(tensor.dtype)
 
 

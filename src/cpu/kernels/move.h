@@ -108,13 +108,24 @@ static void prepare_spacing(struct fh_spacing *spacing, int64_t piece_bytes, int
         }
 }
 
+/* GCC makes one shuffle of this. */
+FH_TEMPLATE vector reversed(vector pieces, int unit)
+{
+    vector result;
+#pragma GCC unroll 64
+    for (int byte = 0; byte < VECTOR_BYTES; byte += unit)
+        memcpy((char *)&result + byte, (const char *)&pieces + VECTOR_BYTES - unit - byte, unit);
+    return result;
+}
+
 /* With a constant pitch, compilers make a vector loop of a reversal. */
 FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int unit)
 {
     const struct move move = *(const struct move *)arguments;
     char *restrict to = move.to;
     const char *restrict from = move.from;
-    if (bytes != unit || unit > 8) {
+    const int per_vector = VECTOR_BYTES / unit;
+    if (bytes != unit || unit > 8 || (move.pitch != 0 && move.count < per_vector)) {
         move_pieces(arguments, bytes, unit);
     } else if (move.pitch == 0) {
         uint64_t word = 0;
@@ -124,9 +135,11 @@ FH_TEMPLATE void repeat_or_reverse(const void *arguments, int64_t bytes, int uni
         for (int64_t done = 0; done < move.count * unit; done += VECTOR_BYTES)
             store(to + done, repeated);
     } else {
-        INDEPENDENT
-        for (int64_t i = 0; i < move.count; i++)
-            memcpy(to + i * unit, from - i * unit, unit);
+        /* Memory is read upwards, as the prefetcher expects. The last two vectors may overlap. */
+        for (int64_t end = move.count; end > 0; end -= per_vector) {
+            int64_t first = fh_max(end - per_vector, 0);
+            store(to + first * unit, reversed(load(from - (first + per_vector - 1) * unit), unit));
+        }
     }
 }
 

@@ -7,6 +7,8 @@
 
 enum {
     LANES_BYTES = 16 * FH_KIB,
+    /* Wider rows are long enough by themselves. */
+    WIDEST_PACKED = 2 * FH_KIB,
     PARTS_BYTES = 64 * FH_KIB,
     LONG_CHUNK = 16 * FH_CHUNK,
     LEAST_ROW = FH_CHUNK / 8,
@@ -142,25 +144,56 @@ static const char *reduce_lanes(const struct bundle *bundle, struct fh_range chu
     return to;
 }
 
-/* Where a narrow bundle is one contiguous run, all its lanes are one long row. */
+/* One block of lanes, from `lane` on. Returns how many of them have an element. */
+static FH_OFF_PATH int64_t reduce_block(const struct bundle *bundle, struct fh_range chunk,
+                                        int64_t block, int lane, char *to)
+{
+    const struct fh_reduction_job *job = bundle->job;
+    alignas(FH_CACHE_LINE) char rest[LANES_BYTES];
+    int64_t first = chunk.begin + lane, lines = bundle->lines;
+    int64_t lanes = fh_min(block, chunk.end - first),
+            whole = (chunk.end - first - lanes) / FH_LANES + 1;
+    int64_t left = chunk.end - first - whole * FH_LANES;
+    const char *reduced =
+        reduce_rows(bundle, (struct rows){first, FH_LANES, whole, lanes * lines}, to);
+    if (reduced != to)
+        memcpy(to, reduced, (size_t)(lanes * lines * job->width));
+    if (left > 0)
+        join(job, to, to,
+             reduce_rows(bundle, (struct rows){chunk.end - left, 0, 1, left * lines}, rest),
+             left * lines);
+    return lanes;
+}
+
+/* The same for the blocks at lane, lane + step, ..., joined. */
+static int64_t reduce_blocks(const struct bundle *bundle, struct fh_range chunk, int64_t block,
+                             int lane, int step, char *to)
+{
+    if (step == FH_LANES)
+        return reduce_block(bundle, chunk, block, lane, to);
+    int64_t lanes = reduce_blocks(bundle, chunk, block, lane, 2 * step, to);
+    if (lane + step < chunk.end - chunk.begin) {
+        alignas(FH_CACHE_LINE) char upper[LANES_BYTES];
+        join(bundle->job, to, to, upper,
+             reduce_blocks(bundle, chunk, block, lane + step, 2 * step, upper) * bundle->lines);
+    }
+    return lanes;
+}
+
+/* Where a bundle is one contiguous run, a block of neighbouring lanes is one long row. */
 static FH_OFF_PATH void reduce_packed_lanes(const struct bundle *bundle, struct fh_range chunk,
                                             char *results)
 {
-    const struct fh_reduction_job *job = bundle->job;
-    alignas(FH_CACHE_LINE) char lanes[LANES_BYTES], rest[LANES_BYTES];
-    int64_t whole = (chunk.end - chunk.begin) / FH_LANES,
-            left = (chunk.end - chunk.begin) % FH_LANES, lines = bundle->lines;
-    const char *reduced =
-        reduce_rows(bundle, (struct rows){chunk.begin, FH_LANES, whole, FH_LANES * lines}, lanes);
-    if (reduced != lanes)
-        memcpy(lanes, reduced, (size_t)(FH_LANES * lines * job->width));
-    if (left > 0)
-        join(job, lanes, lanes,
-             reduce_rows(bundle, (struct rows){chunk.end - left, 0, 1, left * lines}, rest),
-             left * lines);
-    for (int64_t half = FH_LANES / 2; half > 0; half /= 2)
-        join(job, half > 1 ? lanes : results, lanes, lanes + half * lines * job->width,
-             half * lines);
+    alignas(FH_CACHE_LINE) char sums[LANES_BYTES];
+    int64_t bytes = bundle->lines * bundle->job->width;
+    int block = FH_LANES;
+    while (block * bytes > LANES_BYTES)
+        block /= 2;
+    int64_t lanes = reduce_blocks(bundle, chunk, block, 0, block, sums);
+    for (int64_t half = block / 2; half > 0; lanes = fh_min(lanes, half), half /= 2)
+        if (lanes > half)
+            join(bundle->job, sums, sums, sums + half * bytes, (lanes - half) * bundle->lines);
+    memcpy(results, sums, (size_t)bytes);
 }
 
 /* Empty for the numbers that a row has no use for. */
@@ -182,7 +215,7 @@ static void reduce_chunk(const struct bundle *bundle, struct fh_range chunk, cha
                     bundle->lines, job->pitch);
     else if (!job->goes_across)
         reduce_each_line(bundle, chunk.begin, count, results);
-    else if (count >= FH_LANES && FH_LANES * bytes <= LANES_BYTES && job->beside.reader.is_dense &&
+    else if (count > FH_FEW && bytes <= WIDEST_PACKED && job->beside.reader.is_dense &&
              along->rank == 1 && along->stride_bytes[1][0] == bundle->lines * job->pitch)
         reduce_packed_lanes(bundle, chunk, results);
     else if (count <= FH_FEW || !job->has_order)

@@ -15,10 +15,10 @@ union number {
     int64_t integer;
 };
 
-/* How far a line has got. */
+/* How far a line has got. A union would be kept in an integer register, and slow the chain. */
 struct state {
-    union number value;
-    int64_t position;
+    double real;
+    int64_t integer, position;
 };
 
 struct scan_job {
@@ -36,21 +36,20 @@ struct block {
 FH_TEMPLATE void advance(enum fh_reducer reducer, bool is_real, struct state *state, union number x,
                          int64_t position)
 {
-    union number *value = &state->value;
     if (reducer == FH_PRODUCT) {
         if (is_real)
-            value->real *= x.real;
+            state->real *= x.real;
         else
-            value->integer = (int64_t)((uint64_t)value->integer * (uint64_t)x.integer);
+            state->integer = (int64_t)((uint64_t)state->integer * (uint64_t)x.integer);
         return;
     }
-    bool leads = reducer == FH_MAX ? x.integer >= value->integer : x.integer <= value->integer;
+    bool leads = reducer == FH_MAX ? x.integer >= state->integer : x.integer <= state->integer;
     if (is_real)
         leads =
-            isnan(x.real) || (reducer == FH_MAX ? x.real >= value->real : x.real <= value->real);
+            isnan(x.real) || (reducer == FH_MAX ? x.real >= state->real : x.real <= state->real);
     /* A branch keeps the comparison out of the chain from one element to the next. */
     if (__builtin_expect_with_probability(leads, false, 0.999))
-        *state = (struct state){x, position};
+        *state = (struct state){is_real ? x.real : 0, is_real ? 0 : x.integer, position};
 }
 
 FH_TEMPLATE void scan_block_by(enum fh_reducer reducer, bool is_real, bool goes_across,
@@ -64,7 +63,10 @@ FH_TEMPLATE void scan_block_by(enum fh_reducer reducer, bool is_real, bool goes_
         union number x;
         memcpy(&x, from + i * sizeof x, sizeof x);
         advance(reducer, is_real, state, x, goes_across ? position : position + i);
-        block->values[i] = state->value;
+        if (is_real)
+            block->values[i].real = state->real;
+        else
+            block->values[i].integer = state->integer;
         if (reducer != FH_PRODUCT)
             block->positions[i] = state->position;
     }
@@ -115,9 +117,9 @@ static struct state first_state(const struct scan_job *job)
     enum fh_reducer reducer = job->step->reduction.reducer;
     struct state state = {.position = 0};
     if (job->is_real)
-        state.value.real = reducer == FH_PRODUCT ? 1 : reducer == FH_MAX ? -INFINITY : INFINITY;
+        state.real = reducer == FH_PRODUCT ? 1 : reducer == FH_MAX ? -INFINITY : INFINITY;
     else
-        state.value.integer = reducer == FH_PRODUCT ? 1 : reducer == FH_MAX ? INT64_MIN : INT64_MAX;
+        state.integer = reducer == FH_PRODUCT ? 1 : reducer == FH_MAX ? INT64_MIN : INT64_MAX;
     return state;
 }
 
@@ -148,7 +150,7 @@ FH_TEMPLATE void scan_floats_by(enum fh_reducer reducer, const struct scan_job *
         struct state state = first_state(job);
         for (int64_t i = 0; i < length; i++) {
             advance(reducer, true, &state, (union number){.real = from[i]}, i);
-            to[i] = (float)state.value.real;
+            to[i] = (float)state.real;
             if (reducer != FH_PRODUCT)
                 memcpy(places + i * sizeof i, &state.position, sizeof i);
         }

@@ -1,6 +1,5 @@
 /* Complex numbers from their parts, and back. */
 #include "ops/core/expressions.h"
-#include "ops/core/reshape.h"
 
 enum part { REAL, IMAGINARY };
 
@@ -9,15 +8,15 @@ static aclDataType dtype_of_parts(aclDataType dtype)
     return dtype == ACL_COMPLEX64 ? ACL_FLOAT : dtype == ACL_COMPLEX128 ? ACL_DOUBLE : dtype;
 }
 
-/* A view of a whole temporary. Arithmetic would turn an infinite part into NaN. */
+/* A view, since arithmetic would turn an infinite part into NaN. */
 static fh_value part_of(struct fh_call *call, fh_value numbers, enum part part)
 {
     struct fh_value_data *result = fh_derive(call, numbers);
     result->view.dtype = dtype_of_parts(result->view.dtype);
     result->view.width /= 2;
-    result->view.offset = result->view.count > 0 ? part : 0;
+    result->view.offset = result->view.count > 0 ? 2 * result->view.offset + part : 0;
     for (int axis = 0; axis < result->view.rank; axis++)
-        result->view.strides[axis] *= 2;
+        result->view.strides[axis] *= result->view.count > 0 && result->view.dims[axis] > 1 ? 2 : 0;
     fh_remeasure(&result->view);
     return result;
 }
@@ -32,10 +31,8 @@ static int check_parts(struct fh_call *call, fh_value one, fh_value other, fh_va
 
 static void store_parts(struct fh_call *call, fh_value out, fh_value real, fh_value imaginary)
 {
-    fh_value numbers = fh_temporary(call, out->view.dtype, out->view.rank, out->view.dims);
-    fh_store(call, part_of(call, numbers, REAL), real);
-    fh_store(call, part_of(call, numbers, IMAGINARY), imaginary);
-    fh_store(call, out, numbers);
+    fh_store(call, part_of(call, out, REAL), real);
+    fh_store(call, part_of(call, out, IMAGINARY), imaginary);
 }
 
 FH_OPERATOR(aclnnComplex,
@@ -80,7 +77,6 @@ FH_OPERATOR(aclnnAngleV2,
         return fh_compute(call, FH_SELECT, dtype,
                           FH_VALUES(FH_OF(LT, x, FH_NUMBER(0)), FH_NUMBER(M_PI), zero_or_nan), out);
     }
-    x = fh_dense_copy(call, x, x->view.dtype);
     return fh_compute(call, FH_ATAN2, dtype,
                       FH_VALUES(part_of(call, x, IMAGINARY), part_of(call, x, REAL)), out);
 }

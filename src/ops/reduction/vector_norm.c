@@ -23,7 +23,7 @@ int fh_check_norm_order(const struct fh_call *call, fh_value order, fh_value inp
 static fh_value sum_powers(struct fh_call *call, aclDataType dtype, fh_value input, double p,
                            unsigned axes)
 {
-    enum { PARTS = 4, LONG_AXIS = 64 };
+    enum { PARTS = 4, LONG_AXIS = 16 };
     int axis = axes ? __builtin_ctz(axes) : FH_MAX_RANK;
     int64_t length = axis < input->view.rank ? input->view.dims[axis] : 0;
     int parts = length < LONG_AXIS ? 1 : PARTS;
@@ -46,6 +46,11 @@ fh_value fh_vector_norm(struct fh_call *call, aclDataType dtype, fh_value input,
     if (p == 0)
         return fh_reduce(call, FH_SUM, ACL_INT64,
                          fh_map(call, FH_NE, dtype, input, fh_integer(call, 0)), axes);
+    bool are_single = true;
+    for (int axis = 0; axis < input->view.rank; axis++)
+        are_single = are_single && (!(axes & 1U << axis) || input->view.dims[axis] == 1);
+    if (are_single)
+        return fh_map(call, FH_ABS, dtype, input);
     if (p == 2)
         return fh_map(call, FH_SQRT, dtype, fh_reduce(call, FH_SQUARES, dtype, input, axes));
     if (p == 1 || isinf(p))

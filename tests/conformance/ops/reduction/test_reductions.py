@@ -164,7 +164,7 @@ def test_large_layouts(layout):
 
 @pytest.mark.parametrize(
     "shape",
-    LAYOUT_SHAPES,
+    [*LAYOUT_SHAPES, (17, 5), (63, 63), (136, 136), (70, 500)],
     ids=str,
 )
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
