@@ -27,7 +27,7 @@ ELEMENTS = 250_000
 # A costly function gets fewer elements, until the CPU is this quick at the smaller size.
 SLOWEST_SECONDS = 0.008
 SECONDS_OF_THREE_CALLS, SECONDS_OF_REPEATS, MOST_REPEATS = 0.06, 0.002, 20
-SECONDS_FOR_A_CASE = 10
+SECONDS_OF_ONE_CALL, SECONDS_FOR_A_CASE = 0.5, 10
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 LIBC = ctypes.CDLL(None)
@@ -70,7 +70,7 @@ def seconds_of(call: Call) -> float:
 
 def best_seconds(call: Call, first: float, patience: int) -> float:
     """The first calls take page faults, which only a slow one can neglect."""
-    times = [first]
+    times = [first] if first > SECONDS_OF_ONE_CALL else [first, seconds_of(call)]
     while sum(times) < SECONDS_OF_THREE_CALLS * patience and len(times) < 3 * patience:
         times.append(seconds_of(call))
     while (
