@@ -387,18 +387,18 @@ void fh_prepare_reduction(struct fh_reduction_job *reducing, struct fh_reduction
     reducing->pitch = outer->stride_bytes[1][0];
     reducing->goes_across = fh_goes_across(step);
     reducing->has_order = fh_order_shows(&step->reduction);
-    const struct fh_term_kernels *terms =
-        step->reduction.reducer == FH_SQUARES  ? &kernels->squares[computed.type]
-        : step->reduction.reducer == FH_NANSUM ? &kernels->nansum[computed.type]
-                                               : NULL;
-    reducing->make_terms = terms ? terms->make : NULL;
+    enum fh_reducer reducer = step->reduction.reducer;
+    struct fh_term_kernels terms = {reducing->kernels->along, NULL};
+    if (reducer == FH_SQUARES || reducer == FH_NANSUM)
+        terms = (reducer == FH_SQUARES ? kernels->squares : kernels->nansum)[computed.type];
+    reducing->make_terms = terms.make;
     fh_open_line(&reducing->along, step, 1, line, line->rank, dtype, computed.dtype);
     fh_open_line(&reducing->beside, step, 1, outer, 1, dtype, computed.dtype);
 
-    fh_reduce_along on_dense = terms ? terms->along : reducing->kernels->along;
+    fh_reduce_along on_dense = terms.along;
     if (reducing->along.conversion.hops > 0 || step->kind == FH_STEP_SQUARED_DEVIATIONS)
         on_dense = NULL;
-    if (reduce_values == FH_SUM && !terms && reducing->along.conversion.hops == 1 &&
+    if (reduce_values == FH_SUM && !terms.make && reducing->along.conversion.hops == 1 &&
         fh_dtype_in(given, FH_FLT & ~FH_F32) && computed.type == FH_LINE_F32)
         on_dense = kernels->sum_halves[given == ACL_BF16];
     cut_line(reducing, find_row(reducing, step), on_dense);

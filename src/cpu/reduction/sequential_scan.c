@@ -146,7 +146,8 @@ FH_TEMPLATE void scan_floats_by(enum fh_reducer reducer, const struct scan_job *
     for (int64_t line = 0; line < tile->extents[0]; line++) {
         const loose_float *from = (const void *)(tile->from + line * outer->stride_bytes[1][0]);
         loose_float *to = (void *)(tile->to + line * outer->stride_bytes[0][0]);
-        char *places = positions ? positions + line * outer->stride_bytes[POSITIONS][0] : NULL;
+        char *places =
+            reducer == FH_PRODUCT ? NULL : positions + line * outer->stride_bytes[POSITIONS][0];
         struct state state = first_state(job);
         for (int64_t i = 0; i < length; i++) {
             advance(reducer, true, &state, (union number){.real = from[i]}, i);
