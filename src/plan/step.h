@@ -5,8 +5,13 @@
 #include "base/invariant.h"
 #include "plan/convolution.h"
 #include "plan/ctc.h"
+#include "plan/distance.h"
+#include "plan/embedding_bag.h"
 #include "plan/factorisation.h"
+#include "plan/grid_sample.h"
+#include "plan/interpolation.h"
 #include "plan/layout.h"
+#include "plan/multilabel_margin.h"
 #include "plan/norm_gradient.h"
 #include "plan/parameters.h"
 #include "plan/pooling.h"
@@ -88,6 +93,10 @@ struct fh_step {
         struct fh_linalg linalg;
         enum fh_norm_gradient norm_gradient;
         struct fh_ctc ctc;
+        struct fh_distance distance;
+        struct fh_embedding_bag embedding_bag;
+        struct fh_grid_sample grid_sample;
+        struct fh_line_interpolation line_interpolation;
         struct fh_reduction reduction;
         struct fh_matmul matmul;
         struct fh_grouped_matmul grouped_matmul;

@@ -15,6 +15,10 @@ IN_VISION = ("AvgPool", "ConvolutionBackward", "NormBackward", "NormGrad")
 # Their fused kernels sum in another order than their decompositions, and have tests of their own.
 REORDERED = (
     "Attention",
+    "Cdist",
+    "Pdist",
+    "GridSampler",
+    "MultilabelMarginLoss",
     "Inverse",
     "LinalgCholesky",
     "LinalgQr",

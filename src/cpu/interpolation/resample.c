@@ -2,10 +2,16 @@
  * lanes. */
 #include <string.h>
 
+#include "cpu/kernels/resample.h"
+#include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
+#include "cpu/machine/scratch.h"
 #include "cpu/step.h"
 
 enum { LANES = 8, OPERANDS = FH_EARLIER_INDICES + 1, MOST_LINES = 512, MOST_ELEMENTS = 1024 };
+
+/* Lines that lie along memory are transposed into rows this long, so many elements at a time. */
+enum { TURNED_BYTES = 256, TURNED_ELEMENTS = 64, MOST_TURNED_SOURCES = 8192 };
 
 /* The outputs are at an element, and the inputs at the start of a line. Strides are in bytes. */
 struct lines {
@@ -49,9 +55,10 @@ struct job {
     const struct fh_step *step;
     struct lines lines;
     enum mode mode;
-    bool is_double, is_dense;
-    int64_t length;     /* of an output's line */
-    int64_t part_lines; /* how many lines a part has */
+    bool is_double;
+    bool is_dense, turns; /* neighbours in memory are across the lines, or else along them */
+    int64_t length;       /* of an output's line */
+    int64_t part_lines;   /* how many lines a part has */
     int64_t parts_along, parts_across;
 };
 
@@ -103,6 +110,83 @@ FH_TEMPLATE void make_part_by(enum mode mode, const struct job *job, struct line
     }
 }
 
+static struct fh_weighted_rows rows_of(const struct lines *lines, int64_t count,
+                                       struct fh_range elements)
+{
+    return (struct fh_weighted_rows){lines->data[0] + elements.begin * lines->along[0],
+                                     lines->data[FH_RESAMPLE_INPUT],
+                                     lines->along[0],
+                                     lines->along[FH_RESAMPLE_INPUT],
+                                     0,
+                                     count,
+                                     elements,
+                                     lines->bounds,
+                                     lines->sources,
+                                     lines->weights};
+}
+
+static struct fh_range sources_of(const struct lines *lines, struct fh_range elements)
+{
+    struct fh_range sources = {INT64_MAX, 0};
+    int64_t end = entry_of(lines->bounds, elements.end);
+    for (int64_t tap = entry_of(lines->bounds, elements.begin); tap < end; tap++) {
+        sources.begin = fh_min(sources.begin, entry_of(lines->sources, tap));
+        sources.end = fh_max(sources.end, entry_of(lines->sources, tap) + 1);
+    }
+    sources.begin = fh_min(sources.begin, sources.end);
+    return sources;
+}
+
+/* False if the elements are too few to transpose, or their sources too many. */
+static bool add_turned(const struct job *job, const struct lines *lines, int64_t count,
+                       struct fh_range elements, char *scratch)
+{
+    const struct fh_kernels *kernels = fh_machine.kernels;
+    struct fh_range sources = sources_of(lines, elements);
+    int64_t width = lines->along[0], length = elements.end - elements.begin,
+            source_count = sources.end - sources.begin;
+    if (length * width < 16 || source_count > MOST_TURNED_SOURCES)
+        return false;
+    struct fh_weighted_rows rows = rows_of(lines, 0, elements);
+    char *to = rows.to, *turned = scratch + TURNED_ELEMENTS * TURNED_BYTES;
+    const char *from = rows.from + sources.begin * width;
+    int64_t to_pitch = lines->across[0], from_pitch = lines->across[FH_RESAMPLE_INPUT];
+    rows.to = scratch;
+    rows.from = turned;
+    rows.to_pitch = rows.from_pitch = TURNED_BYTES;
+    rows.first_source = sources.begin;
+    for (int64_t line = 0; line < count; line += rows.length) {
+        rows.length = fh_min(TURNED_BYTES / width, count - line);
+        if (source_count > 0)
+            kernels->transpose[fh_width_rank(width)](
+                turned, from + line * from_pitch,
+                &(struct fh_transposition){source_count, rows.length, TURNED_BYTES, from_pitch,
+                                           fh_is_far_pitch(from_pitch)});
+        kernels->resampling->add_rows[job->is_double](&rows);
+        kernels->transpose[fh_width_rank(width)](
+            to + line * to_pitch, scratch,
+            &(struct fh_transposition){rows.length, length, to_pitch, TURNED_BYTES, false});
+    }
+    return true;
+}
+
+static void make_weighted_part(const struct job *job, const struct lines *lines, int64_t count,
+                               struct fh_range elements)
+{
+    if (job->is_dense && count >= LANES) {
+        struct fh_weighted_rows rows = rows_of(lines, count, elements);
+        fh_machine.kernels->resampling->add_rows[job->is_double](&rows);
+        return;
+    }
+    char *scratch = fh_borrow_scratch();
+    for (int64_t first = elements.begin; first < elements.end; first += TURNED_ELEMENTS) {
+        struct fh_range some = {first, fh_min(first + TURNED_ELEMENTS, elements.end)};
+        if (!job->turns || !add_turned(job, lines, count, some, scratch))
+            make_part_by(WEIGHTED_SUM, job, *lines, count, some);
+    }
+    fh_return_scratch(scratch);
+}
+
 static bool has_lines(const struct fh_step *step, int operand)
 {
     return operand <= FH_RESAMPLE_INPUT ||
@@ -125,7 +209,7 @@ static void make_parts(void *data, int64_t begin, int64_t end)
                 lines.data[i] +=
                     fh_offset_at(layout, i, rest / job->parts_across * layout->dims[0] + line);
         if (job->mode == WEIGHTED_SUM)
-            make_part_by(WEIGHTED_SUM, job, lines, count, elements);
+            make_weighted_part(job, &lines, count, elements);
         else if (job->mode == FIRST_MAX)
             make_part_by(FIRST_MAX, job, lines, count, elements);
         else
@@ -163,7 +247,10 @@ static void resample(const struct fh_step *step)
             job.lines.across[i] = layout->stride_bytes[i][0];
             job.is_dense &= job.lines.across[i] == view->width;
         }
-    job.part_lines = job.is_dense ? MOST_LINES : LANES;
+    int width = operands[0].view.width;
+    job.turns = job.mode == WEIGHTED_SUM && layout->dims[0] >= LANES &&
+                job.lines.along[0] == width && job.lines.along[FH_RESAMPLE_INPUT] == width;
+    job.part_lines = job.is_dense ? MOST_LINES : job.turns ? TURNED_BYTES / width : LANES;
     job.parts_along = fh_divide_up(job.length, MOST_ELEMENTS);
     job.parts_across = fh_divide_up(layout->dims[0], job.part_lines);
     fh_parallel_for(fh_layout_count(layout) / layout->dims[0] * job.parts_across * job.parts_along,

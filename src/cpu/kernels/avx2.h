@@ -33,6 +33,12 @@ FH_TEMPLATE vector load_first_words(const char *from, int count)
                                  _mm256_cmpgt_epi32(_mm256_set1_epi32(count), numbers));
 }
 
+#define HAS_GATHERS
+FH_TEMPLATE float_vector gather_floats(const char *from, vector at)
+{
+    return _mm256_mask_i32gather_ps(_mm256_setzero_ps(), (const float *)from, at, (__m256)~at, 4);
+}
+
 #define HAS_PICKS
 FH_TEMPLATE void pick_bytes(char *to, const char *from, const uint8_t *picks)
 {

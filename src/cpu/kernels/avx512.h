@@ -173,6 +173,13 @@ FH_TEMPLATE vector load_signed_bytes(const char *from)
     return _mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from));
 }
 
+#define HAS_GATHERS
+FH_TEMPLATE float_vector gather_floats(const char *from, vector at)
+{
+    vector zeros = {0};
+    return _mm512_mask_i32gather_ps((__m512)zeros, _mm512_cmpge_epi32_mask(at, zeros), at, from, 4);
+}
+
 #define HAS_FLOAT_PERMUTES
 FH_TEMPLATE float_vector permute_floats(float_vector v, word_vector order)
 {

@@ -137,6 +137,10 @@ struct fh_kernels {
     const struct fh_norm_gradient_kernels *norm_gradients;
     const struct fh_matmul_kernels *matmul;
     const struct fh_attention_kernels *attention;
+    const struct fh_bag_kernels *bags;
+    const struct fh_distance_kernels *distances;
+    const struct fh_grid_kernels *grids;
+    const struct fh_resample_kernels *resampling;
 
     void (*prepare_spacing)(struct fh_spacing *spacing, int64_t piece_bytes, int64_t pitch);
     void (*gather)(char *buffer, const char *from, int64_t count, const struct fh_spacing *spacing);

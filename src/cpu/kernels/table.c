@@ -24,6 +24,10 @@ extern const struct fh_line_kernels OF_ISA(lines);
 extern const struct fh_norm_gradient_kernels OF_ISA(norm_gradients);
 extern const struct fh_matmul_kernels OF_ISA(matmul);
 extern const struct fh_attention_kernels OF_ISA(attention);
+extern const struct fh_bag_kernels OF_ISA(bags);
+extern const struct fh_distance_kernels OF_ISA(distances);
+extern const struct fh_grid_kernels OF_ISA(grids);
+extern const struct fh_resample_kernels OF_ISA(resampling);
 
 const struct fh_kernels OF_ISA(kernels) = {
     .name = ISA_NAME,
@@ -41,6 +45,10 @@ const struct fh_kernels OF_ISA(kernels) = {
     .norm_gradients = &OF_ISA(norm_gradients),
     .matmul = &OF_ISA(matmul),
     .attention = &OF_ISA(attention),
+    .bags = &OF_ISA(bags),
+    .distances = &OF_ISA(distances),
+    .grids = &OF_ISA(grids),
+    .resampling = &OF_ISA(resampling),
     .prepare_spacing = prepare_spacing,
     .gather = gather,
     .scatter = scatter,

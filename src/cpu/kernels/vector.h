@@ -22,6 +22,8 @@
  *   pick_bytes               stores any 16 of the 32 bytes at an address
  * and perhaps HAS_WORD_LOADS:
  *   load_first_words         a quicker load_part, for whole 32-bit words
+ * and perhaps HAS_GATHERS:
+ *   gather_floats(from, at)  the floats at a vector of 32-bit positions, and 0 for a negative one
  * and perhaps HAS_FLOAT_PERMUTES:
  *   permute_floats(v, order) the lanes that the low four bits of each word name */
 #pragma once

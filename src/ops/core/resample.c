@@ -148,6 +148,10 @@ static struct pass resample(struct fh_call *call, enum mode mode, fh_value value
         return (struct pass){mode, zeros, zeros};
     }
     bool grows = shape.dims[shape.rank - 1] > value->view.dims[shape.rank - 1];
+    /* The temporaries are row-major, and a copy transposes faster than a pass does. */
+    if (value->source >= 0 && value->view.strides[shape.rank - 1] > 1)
+        value = fh_dense_copy(call, value,
+                              mode == NEAREST ? shape.dtype : fh_computing_dtype(shape.dtype));
     struct pass pass = {
         mode, mode == NEAREST ? value : fh_cast(call, value, fh_computing_dtype(shape.dtype)),
         NULL};

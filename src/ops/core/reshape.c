@@ -10,6 +10,29 @@ fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype)
     return fh_store(call, fh_temporary(call, dtype, value->view.rank, value->view.dims), value);
 }
 
+fh_value fh_dense_input(struct fh_call *call, fh_value value, aclDataType dtype)
+{
+    fh_value dense = fh_dense_output(call, value, dtype);
+    if (dense == value)
+        return value;
+    struct fh_value_data *copy = fh_derive(call, fh_store(call, dense, value));
+    copy->name = value->name; /* for the message of a fault */
+    return copy;
+}
+
+fh_value fh_dense_output(struct fh_call *call, fh_value out, aclDataType dtype)
+{
+    return !out || (out->view.dtype == dtype && fh_is_dense(&out->view))
+               ? out
+               : fh_temporary(call, dtype, out->view.rank, out->view.dims);
+}
+
+void fh_finish_dense_output(struct fh_call *call, fh_value out, fh_value dense)
+{
+    if (dense != out)
+        fh_store(call, out, dense);
+}
+
 fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
 {
     value = fh_in_memory(call, value);

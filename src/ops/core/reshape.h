@@ -9,6 +9,13 @@
 /* A dense copy in the workspace, in another dtype if need be, that steps may change. */
 fh_value fh_dense_copy(struct fh_call *call, fh_value value, aclDataType dtype);
 
+/* For a step that needs dense operands of some dtype. The first gives the value, or a copy if it
+ * must. The second gives an output, or a temporary that the third then stores into it. Each lets a
+ * value that is absent pass. */
+fh_value fh_dense_input(struct fh_call *call, fh_value value, aclDataType dtype);
+fh_value fh_dense_output(struct fh_call *call, fh_value out, aclDataType dtype);
+void fh_finish_dense_output(struct fh_call *call, fh_value out, fh_value dense);
+
 /* The same elements, in row-major order, in another shape. It is a view if the value is dense, as
  * a temporary is, and else a copy. */
 fh_value fh_in_shape(struct fh_call *call, fh_value value, int rank, const int64_t *dims);

@@ -3,16 +3,13 @@
 #include "ops/core/expressions.h"
 #include "ops/core/spatial_axes.h"
 
-enum { LINEAR, NEAREST, CUBIC };
-enum { ZEROS, BORDER, REFLECTION };
-enum { MOST_TAPS = 4 };
-
 struct sampling {
     int count;
     fh_value input, grid;
     int64_t interpolation, padding;
     bool aligns_corners;
 
+    /* For the decomposition. */
     aclDataType dtype;
     struct fh_view shape; /* of the output */
     struct fh_selection selection;
@@ -50,9 +47,9 @@ static struct coordinate padded(struct fh_call *call, const struct sampling *own
                                 struct coordinate coordinate, double size)
 {
     aclDataType dtype = own->dtype;
-    if (own->padding == ZEROS)
+    if (own->padding == FH_GRID_ZEROS)
         return coordinate;
-    if (own->padding == REFLECTION)
+    if (own->padding == FH_GRID_REFLECTION)
         coordinate = reflected(call, own, coordinate, size);
     return (struct coordinate){FH_OF(CLAMP, coordinate.at, FH_NUMBER(0), FH_NUMBER(size - 1)),
                                FH_OF(CLAMP_GRADIENT, coordinate.derivative, coordinate.at,
@@ -82,12 +79,10 @@ static fh_value polynomial(struct fh_call *call, aclDataType dtype, fh_value x,
 static void find_cubic_taps(struct fh_call *call, const struct sampling *own,
                             struct coordinate coordinate, double size, struct tap *taps)
 {
-    /* Keys' filter with a = -0.75, as polynomials in the distance from the second tap. */
-    static const double filter[MOST_TAPS][4] = {
-        {-0.75, 1.5, -0.75, 0}, {1.25, -2.25, 0, 1}, {-1.25, 1.5, 0.75, 0}, {0.75, -0.75, 0, 0}};
+    static const double filter[FH_MOST_GRID_TAPS][4] = FH_CUBIC_FILTER;
     aclDataType dtype = own->dtype;
     fh_value left = FH_OF(FLOOR, coordinate.at), fraction = FH_OF(SUB, coordinate.at, left);
-    for (int i = 0; i < MOST_TAPS; i++) {
+    for (int i = 0; i < FH_MOST_GRID_TAPS; i++) {
         const double filter_derivative[] = {3 * filter[i][0], 2 * filter[i][1], filter[i][2]};
         struct coordinate whole = {FH_OF(ADD, left, FH_NUMBER(i - 1)), coordinate.derivative};
         taps[i] = tap_at(call, dtype, padded(call, own, whole, size).at, size,
@@ -108,12 +103,12 @@ static void find_taps(struct fh_call *call, const struct sampling *own, int axis
     struct coordinate coordinate = {
         FH_OF(ADD_SCALED, FH_NUMBER(own->aligns_corners ? 0 : -0.5), from_edge, FH_NUMBER(half)),
         FH_NUMBER(half)};
-    if (own->interpolation == CUBIC) {
+    if (own->interpolation == FH_GRID_CUBIC) {
         find_cubic_taps(call, own, coordinate, size, taps);
         return;
     }
     coordinate = padded(call, own, coordinate, size);
-    if (own->interpolation == NEAREST) {
+    if (own->interpolation == FH_GRID_NEAREST) {
         taps[0] =
             tap_at(call, dtype, FH_OF(ROUND, coordinate.at), size, FH_NUMBER(1), FH_NUMBER(0));
         return;
@@ -132,12 +127,14 @@ struct corner {
 
 struct corners {
     int count, each;
-    struct tap taps[FH_SPATIAL_AXES][MOST_TAPS];
+    struct tap taps[FH_SPATIAL_AXES][FH_MOST_GRID_TAPS];
 };
 
 static void find_corners(struct fh_call *call, const struct sampling *own, struct corners *corners)
 {
-    corners->each = own->interpolation == CUBIC ? 4 : own->interpolation == LINEAR ? 2 : 1;
+    corners->each = own->interpolation == FH_GRID_CUBIC    ? 4
+                    : own->interpolation == FH_GRID_LINEAR ? 2
+                                                           : 1;
     corners->count = 1;
     for (int axis = 0; axis < own->count; axis++, corners->count *= corners->each)
         find_taps(call, own, axis, corners->taps[axis]);
@@ -169,7 +166,7 @@ static fh_value elements_at(struct fh_call *call, const struct sampling *own,
     return fh_map(call, FH_SELECT, own->dtype, corner->is_inside, elements, FH_NUMBER(0));
 }
 
-static int check_sampling(const struct fh_call *call, struct sampling *own, fh_value out)
+static int check_sampling(const struct fh_call *call, const struct sampling *own, fh_value out)
 {
     struct fh_axes axes;
     int rank = own->count + 2;
@@ -189,30 +186,20 @@ static int check_sampling(const struct fh_call *call, struct sampling *own, fh_v
     FH_TRY(fh_check_shape(own->grid, rank, grid.dims));
     for (int i = 0; i < own->count; i++)
         axes.each[i].outputs = grid.dims[1 + i];
-    own->dtype = fh_computing_dtype(own->input->view.dtype);
-    own->shape = out->view;
-    own->selection = (struct fh_selection){.index_count = own->count,
-                                           .index_end = rank,
-                                           .own_axes = {0, 1, -1, -1, -1},
-                                           .indexed_axes = {2, 3, 4}};
     return fh_check_spatial_output(call, own->input, &axes, out);
 }
 
-static int sample(struct fh_call *call, struct sampling own, fh_value out)
+static void store_samples(struct fh_call *call, const struct sampling *own,
+                          const struct corners *corners, fh_value out)
 {
-    struct corners corners;
-    FH_TRY(fh_check_listed(call, own.input));
-    FH_TRY(check_sampling(call, &own, out));
-    find_corners(call, &own, &corners);
     fh_value sum = FH_NUMBER(0);
-    for (int i = 0; i < corners.count; i++) {
-        struct corner corner = corner_of(call, &own, &corners, i);
+    for (int i = 0; i < corners->count; i++) {
+        struct corner corner = corner_of(call, own, corners, i);
         sum = fh_materialise(call, sum);
-        sum = fh_map(call, FH_ADD_SCALED, own.dtype, sum, elements_at(call, &own, &corner),
+        sum = fh_map(call, FH_ADD_SCALED, own->dtype, sum, elements_at(call, own, &corner),
                      corner.weight);
     }
     fh_store(call, out, sum);
-    return 0;
 }
 
 static void store_input_gradient(struct fh_call *call, const struct sampling *own,
@@ -238,7 +225,7 @@ static void store_grid_gradient(struct fh_call *call, const struct sampling *own
     aclDataType dtype = own->dtype;
     fh_value sums[] = {FH_NUMBER(0), FH_NUMBER(0), FH_NUMBER(0)};
     int last = own->count + 1;
-    for (int i = 0; i < corners->count && own->interpolation != NEAREST; i++) {
+    for (int i = 0; i < corners->count && own->interpolation != FH_GRID_NEAREST; i++) {
         struct corner corner = corner_of(call, own, corners, i);
         fh_value weight_gradient = fh_reduce(
             call, FH_SUM, dtype, FH_OF(MUL, gradOutput, elements_at(call, own, &corner)), 1U << 1);
@@ -252,10 +239,65 @@ static void store_grid_gradient(struct fh_call *call, const struct sampling *own
     }
 }
 
+static void decompose(struct fh_call *call, const struct fh_step *step, const fh_value *operands)
+{
+    const struct fh_grid_sample *parameters = &step->grid_sample;
+    fh_value image = operands[FH_SAMPLED_IMAGE], gradient = operands[FH_SAMPLES_GRADIENT];
+    int count = image->view.rank - 2;
+    struct sampling own = {count,
+                           image,
+                           operands[FH_GRID],
+                           parameters->interpolation,
+                           parameters->padding,
+                           parameters->aligns_corners,
+                           image->view.dtype,
+                           (gradient ? gradient : operands[0])->view,
+                           {.index_count = count,
+                            .index_end = count + 2,
+                            .own_axes = {0, 1, -1, -1, -1},
+                            .indexed_axes = {2, 3, 4}}};
+    struct corners corners;
+    find_corners(call, &own, &corners);
+    if (!gradient)
+        store_samples(call, &own, &corners, operands[0]);
+    else if (operands[0])
+        store_input_gradient(call, &own, &corners, gradient, operands[0]);
+    if (operands[FH_GRID_GRADIENT])
+        store_grid_gradient(call, &own, &corners, gradient, operands[FH_GRID_GRADIENT]);
+}
+
+/* With the gradient of the samples, `out` is that of the image. */
+static void add_step(struct fh_call *call, const struct sampling *own, fh_value out,
+                     fh_value grid_gradient, fh_value samples_gradient)
+{
+    aclDataType dtype = fh_computing_dtype(own->input->view.dtype);
+    struct fh_list inputs =
+        FH_VALUES(fh_dense_input(call, own->input, dtype), fh_dense_input(call, own->grid, dtype),
+                  fh_dense_input(call, samples_gradient, dtype));
+    struct fh_list results =
+        FH_VALUES(fh_dense_output(call, out, dtype), fh_dense_output(call, grid_gradient, dtype));
+    struct fh_step *step = fh_begin_step(call, FH_STEP_GRID_SAMPLE);
+    step->grid_sample = (struct fh_grid_sample){(enum fh_grid_interpolation)own->interpolation,
+                                                (enum fh_grid_padding)own->padding,
+                                                own->aligns_corners, samples_gradient};
+    fh_add_operands(step, results, FH_WRITE);
+    fh_add_operands(step, inputs, FH_READ);
+    fh_end_coarse_step(call, step, decompose);
+    fh_finish_dense_output(call, out, results.items[0]);
+    fh_finish_dense_output(call, grid_gradient, results.items[FH_GRID_GRADIENT]);
+}
+
+static int sample(struct fh_call *call, struct sampling own, fh_value out)
+{
+    FH_TRY(fh_check_listed(call, own.input));
+    FH_TRY(check_sampling(call, &own, out));
+    add_step(call, &own, out, NULL, NULL);
+    return 0;
+}
+
 static int sample_backward(struct fh_call *call, struct sampling own, fh_value gradOutput,
                            struct fh_items mask, fh_value inputGrad, fh_value gridGrad)
 {
-    struct corners corners;
     FH_TRY(fh_apply_output_mask(
         mask, 2, (struct fh_masked_output[]){FH_MASKED(inputGrad), FH_MASKED(gridGrad)}));
     FH_TRY(check_sampling(call, &own, gradOutput));
@@ -263,11 +305,7 @@ static int sample_backward(struct fh_call *call, struct sampling own, fh_value g
     FH_TRY(fh_check_same_shape(inputGrad, own.input));
     FH_TRY(fh_check_listed(call, gridGrad));
     FH_TRY(fh_check_same_shape(gridGrad, own.grid));
-    find_corners(call, &own, &corners);
-    if (inputGrad)
-        store_input_gradient(call, &own, &corners, gradOutput, inputGrad);
-    if (gridGrad)
-        store_grid_gradient(call, &own, &corners, gradOutput, gridGrad);
+    add_step(call, &own, inputGrad, gridGrad, gradOutput);
     return 0;
 }
 

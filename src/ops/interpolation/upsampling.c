@@ -21,15 +21,54 @@ static int find_resizing(fh_value input, const struct resizing *own, struct fh_a
     return 0;
 }
 
+static void store_resampled(struct fh_call *call, enum fh_interpolation interpolation,
+                            bool is_gradient, fh_value out, fh_value value,
+                            const struct fh_axes *axes)
+{
+    fh_store(call, out,
+             (is_gradient                 ? fh_resample_backward
+              : interpolation < FH_LINEAR ? fh_resample_nearest
+                                          : fh_resample)(call, value, axes));
+}
+
+static void decompose(struct fh_call *call, const struct fh_step *step, const fh_value *operands)
+{
+    const struct fh_line_interpolation *own = &step->line_interpolation;
+    struct fh_axes axes = {1,
+                           {fh_interpolated_axis(own, operands[own->is_gradient]->view.dims[2])}};
+    store_resampled(call, own->interpolation, own->is_gradient, operands[0], operands[1], &axes);
+}
+
+static void store_resized(struct fh_call *call, enum fh_interpolation interpolation,
+                          bool is_gradient, fh_value out, fh_value value,
+                          const struct fh_axes *axes)
+{
+    enum { FEW_LINES = 32 };
+    const struct fh_axis *axis = axes->each;
+    aclDataType dtype = fh_computing_dtype(out->view.dtype);
+    if (axes->count > 1 || axis->inputs == axis->outputs || !fh_dtype_in(dtype, FLOATS) ||
+        out->view.dims[0] * out->view.dims[1] > FEW_LINES) {
+        store_resampled(call, interpolation, is_gradient, out, value, axes);
+        return;
+    }
+    fh_value dense = fh_dense_output(call, out, dtype);
+    value = fh_dense_input(call, value, dtype);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_LINE_INTERPOLATION);
+    step->line_interpolation =
+        (struct fh_line_interpolation){interpolation, is_gradient, fh_scaling_of(axis)};
+    fh_add_operand(step, dense, FH_WRITE);
+    fh_add_operand(step, value, FH_READ);
+    fh_end_coarse_step(call, step, decompose);
+    fh_finish_dense_output(call, out, dense);
+}
+
 static int resize(struct fh_call *call, struct resizing own, fh_value self, fh_value out)
 {
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(find_resizing(self, &own, &axes));
     FH_TRY(fh_check_spatial_output(call, self, &axes, out));
-    fh_store(
-        call, out,
-        (own.interpolation < FH_LINEAR ? fh_resample_nearest : fh_resample)(call, self, &axes));
+    store_resized(call, own.interpolation, false, out, self, &axes);
     return 0;
 }
 
@@ -44,7 +83,7 @@ static int resize_backward(struct fh_call *call, struct resizing own, fh_value g
     FH_TRY(fh_check_shape(gradInput, own.count + 2, inputSize.integers));
     FH_TRY(find_resizing(gradInput, &own, &axes));
     FH_TRY(fh_check_spatial_output(call, gradInput, &axes, gradOut));
-    fh_store(call, gradInput, fh_resample_backward(call, gradOut, &axes));
+    store_resized(call, own.interpolation, true, gradInput, gradOut, &axes);
     return 0;
 }
 

@@ -7,7 +7,12 @@ static double rounded(const struct fh_axis *axis, double number)
 
 static int64_t clamped_index(const struct fh_axis *axis, double coordinate)
 {
-    return (int64_t)fmax(0, fmin(floor(coordinate), (double)(axis->inputs - 1)));
+    return fh_input_before(axis->inputs, coordinate);
+}
+
+struct fh_scaling fh_scaling_of(const struct fh_axis *axis)
+{
+    return (struct fh_scaling){axis->inputs, axis->scale, axis->aligns_corners, axis->is_single};
 }
 
 static void list_itself(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
@@ -18,27 +23,19 @@ static void list_itself(const struct fh_axis *axis, int64_t output, struct fh_ta
 
 static void list_nearest(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    fh_add_tap(taps, clamped_index(axis, (float)output * (float)axis->scale), 1);
+    fh_add_tap(taps, fh_nearest_input(fh_scaling_of(axis), false, output), 1);
 }
 
 static void list_nearest_exact(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    fh_add_tap(taps, clamped_index(axis, (float)(((double)output + 0.5) * (float)axis->scale)), 1);
-}
-
-static double source_coordinate(const struct fh_axis *axis, int64_t output)
-{
-    return rounded(axis, axis->aligns_corners ? axis->scale * (double)output
-                                              : axis->scale * ((double)output + 0.5) - 0.5);
+    fh_add_tap(taps, fh_nearest_input(fh_scaling_of(axis), true, output), 1);
 }
 
 static void list_linear(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    double coordinate = fmax(0, source_coordinate(axis, output));
-    int64_t left = clamped_index(axis, coordinate);
-    double fraction = fmin(coordinate - (double)left, 1);
-    fh_add_tap(taps, left, 1 - fraction);
-    fh_add_tap(taps, fh_min(left + 1, axis->inputs - 1), fraction);
+    struct fh_linear_taps own = fh_linear_taps_of(fh_scaling_of(axis), output);
+    fh_add_tap(taps, own.left, 1 - own.fraction);
+    fh_add_tap(taps, own.right, own.fraction);
 }
 
 /* Keys' cubic convolution filter, with its parameter `a`. */
@@ -52,7 +49,7 @@ static double cubic(double distance, double a)
 
 static void list_cubic(const struct fh_axis *axis, int64_t output, struct fh_taps *taps)
 {
-    double coordinate = source_coordinate(axis, output),
+    double coordinate = fh_source_coordinate(fh_scaling_of(axis), output),
            left = fmin(floor(coordinate), (double)(axis->inputs - 1)),
            fraction = fmin(coordinate - left, 1);
     for (int i = -1; i <= 2; i++)
@@ -78,12 +75,23 @@ static void list_antialiased(const struct fh_axis *axis, int64_t output, struct 
         fh_add_tap(taps, input, antialias_weight(axis, input, centre) / total);
 }
 
+static void (*const lists[])(const struct fh_axis *, int64_t, struct fh_taps *) = {
+    list_nearest, list_nearest_exact, list_linear, list_cubic, list_antialiased, list_antialiased};
+
+struct fh_axis fh_interpolated_axis(const struct fh_line_interpolation *step, int64_t outputs)
+{
+    struct fh_scaling scaling = step->scaling;
+    return (struct fh_axis){scaling.inputs,
+                            outputs,
+                            lists[step->interpolation],
+                            .scale = scaling.scale,
+                            scaling.aligns_corners,
+                            scaling.is_single};
+}
+
 void fh_interpolate_axis(struct fh_axis *axis, enum fh_interpolation interpolation,
                          bool aligns_corners, double scale)
 {
-    static void (*const lists[])(const struct fh_axis *, int64_t, struct fh_taps *) = {
-        list_nearest, list_nearest_exact, list_linear,
-        list_cubic,   list_antialiased,   list_antialiased};
     double inputs = (double)axis->inputs, outputs = (double)axis->outputs;
     bool keeps_size = axis->inputs == axis->outputs,
          heeds_scale = interpolation == FH_NEAREST_EXACT || interpolation == FH_CUBIC;

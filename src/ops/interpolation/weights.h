@@ -3,14 +3,9 @@
 
 #include "ops/core/resample.h"
 
-enum fh_interpolation {
-    FH_NEAREST,
-    FH_NEAREST_EXACT,
-    FH_LINEAR,
-    FH_CUBIC,
-    FH_ANTIALIASED_LINEAR, /* these two widen their filters to shrink an image */
-    FH_ANTIALIASED_CUBIC,
-};
+struct fh_scaling fh_scaling_of(const struct fh_axis *axis);
+/* The axis whose taps are those of a step. */
+struct fh_axis fh_interpolated_axis(const struct fh_line_interpolation *step, int64_t outputs);
 
 /* Sets the taps of an axis whose sizes are known. A scale that is not positive means their
  * ratio. */

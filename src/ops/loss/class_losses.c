@@ -123,13 +123,44 @@ static int store_nll_gradient(struct fh_call *call, bool is_image, fh_value grad
 NLL_LOSS(aclnnNLLLoss, "aclnn_nll_loss", false)
 NLL_LOSS(aclnnNLLLoss2d, "aclnn_nll_loss2d", true)
 
-/* A row of `target` lists classes, up to its first -1. It is a hinge loss: the score of each should
- * exceed that of every unlisted class by 1. */
+static void decompose_margin(struct fh_call *call, const struct fh_step *step,
+                             const fh_value *operands)
+{
+    (void)step;
+    fh_value self = operands[FH_MARGIN_SCORES], target = operands[FH_MARGIN_TARGETS];
+    aclDataType dtype = self->view.dtype;
+    struct fh_selecting scores, marks;
+    fh_value zero = fh_integer(call, 0),
+             is_end = fh_map(call, FH_EQ, ACL_INT64, target, fh_integer(call, -1)),
+             is_listed = fh_map(call, FH_EQ, ACL_INT64,
+                                fh_cumulative_sum(call, ACL_INT64, is_end, 1), zero),
+             is_marked = operands[FH_MARGIN_IS_LISTED];
+    struct fh_value_data *classes =
+        fh_derive(call, fh_map(call, FH_SELECT, ACL_INT64, is_listed, target, zero));
+    classes->name = target->name;
+    if (call->status != 0 ||
+        !fh_succeeds(call, fh_select_elements(call, self, 1, classes, &scores)) ||
+        !fh_succeeds(call, fh_select_elements(call, is_marked, 1, classes, &marks)))
+        return;
+    fh_store_scattered(call, is_marked, fh_zeros_like(call, is_marked), &marks.selection, FH_ADDS,
+                       is_listed, &marks.index);
+    fh_value margins =
+                 FH_OF(SUB, FH_NUMBER(1),
+                       fh_gather(call, &scores.selection, &scores.dense, self, &scores.index)),
+             hinges = FH_OF(RELU, FH_OF(ADD, fh_with_axis_at(call, margins, 2),
+                                        fh_with_axis_at(call, self, 1)));
+    hinges = fh_reduce(call, FH_SUM, dtype,
+                       FH_OF(SELECT, fh_with_axis_at(call, is_marked, 1), zero, hinges), 1U << 2);
+    hinges = fh_reduce(call, FH_SUM, dtype,
+                       FH_OF(SELECT, is_listed, fh_without_axis(call, hinges, 2), zero), 1U << 1);
+    fh_store(call, operands[0],
+             FH_OF(DIV, fh_without_axis(call, hinges, 1), fh_integer(call, self->view.dims[1])));
+}
+
 FH_OPERATOR(aclnnMultilabelMarginLoss, ("aclnn_multilabel_margin_loss.h", FH_ON_FLOATS),
             FH_IN(self), FH_IN(target), FH_PLAIN(int64_t, reduction), FH_OUT(out), FH_OUT(isTarget))
 {
     aclDataType dtype = fh_computing_dtype(self->view.dtype);
-    struct fh_selecting scores, marks;
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_check_same_dtype(isTarget, self));
     FH_TRY(fh_check_index_dtype(call, target));
@@ -142,35 +173,16 @@ FH_OPERATOR(aclnnMultilabelMarginLoss, ("aclnn_multilabel_margin_loss.h", FH_ON_
         FH_TRY(fh_check_same_shape(isTarget, target));
     bool has_batch = self->view.rank == 2 && reduction == FH_UNREDUCED_LOSS;
     FH_TRY(has_batch ? fh_check_shape(out, 1, self->view.dims) : fh_check_single(out));
-    self = fh_with_rank(call, self, 2);
-    target = fh_with_rank(call, target, 2);
-    fh_value zero = fh_integer(call, 0),
-             is_end = fh_map(call, FH_EQ, ACL_INT64, target, fh_integer(call, -1)),
-             is_listed = fh_map(call, FH_EQ, ACL_INT64,
-                                fh_cumulative_sum(call, ACL_INT64, is_end, 1), zero),
-             is_marked = fh_temporary(call, ACL_BOOL, 2, self->view.dims);
-    struct fh_value_data *classes =
-        fh_derive(call, fh_map(call, FH_SELECT, ACL_INT64, is_listed, target, zero));
-    classes->name = target->name;
-    FH_TRY(call->status);
-    FH_TRY(fh_select_elements(call, self, 1, classes, &scores));
-    FH_TRY(fh_select_elements(call, is_marked, 1, classes, &marks));
-    fh_store_scattered(call, is_marked, fh_zeros_like(call, is_marked), &marks.selection, FH_ADDS,
-                       is_listed, &marks.index);
-    fh_value margins =
-                 FH_OF(SUB, FH_NUMBER(1),
-                       fh_gather(call, &scores.selection, &scores.dense, self, &scores.index)),
-             hinges = FH_OF(RELU, FH_OF(ADD, fh_with_axis_at(call, margins, 2),
-                                        fh_with_axis_at(call, self, 1)));
-    hinges = fh_reduce(call, FH_SUM, dtype,
-                       FH_OF(SELECT, fh_with_axis_at(call, is_marked, 1), zero, hinges), 1U << 2);
-    hinges = fh_reduce(call, FH_SUM, dtype,
-                       FH_OF(SELECT, is_listed, fh_without_axis(call, hinges, 2), zero), 1U << 1);
-    fh_store_loss(
-        call, fh_with_an_axis(call, out),
-        FH_OF(DIV, fh_without_axis(call, hinges, 1), fh_integer(call, self->view.dims[1])),
-        reduction);
+    self = fh_dense_input(call, fh_with_rank(call, self, 2), dtype);
+    target = fh_dense_input(call, fh_with_rank(call, target, 2), ACL_INT64);
+    fh_value losses = fh_temporary(call, dtype, 1, self->view.dims),
+             is_listed = fh_temporary(call, ACL_BOOL, 2, self->view.dims);
+    struct fh_step *step = fh_begin_step(call, FH_STEP_MULTILABEL_MARGIN);
+    fh_add_operands(step, FH_VALUES(losses, is_listed), FH_WRITE);
+    fh_add_operands(step, FH_VALUES(self, target), FH_READ);
+    fh_end_coarse_step(call, step, decompose_margin);
+    fh_store_loss(call, fh_with_an_axis(call, out), losses, reduction);
     if (isTarget->view.count > 0)
-        fh_store(call, fh_with_rank(call, isTarget, 2), is_marked);
+        fh_store(call, fh_with_rank(call, isTarget, 2), is_listed);
     return 0;
 }

@@ -1,5 +1,5 @@
-/* The distances between rows. Their differences are made a part at a time, to bound the workspace.
- */
+/* The distances between rows. The decomposition makes their differences a part at a time, to bound
+ * the workspace. */
 #include "base/integers.h"
 #include "ops/core/expressions.h"
 #include "ops/core/reshape.h"
@@ -13,13 +13,73 @@ static int check_order(float p)
 }
 
 /* The rows broadcast, and `out` has an axis of size 1 in place of their last. */
+static void store_norms(struct fh_call *call, fh_value out, fh_value from, fh_value to, float p)
+{
+    aclDataType dtype = from->view.dtype;
+    fh_store(call, out,
+             fh_vector_norm(call, dtype, FH_OF(SUB, from, to), FH_NUMBER(p),
+                            1U << (out->view.rank - 1)));
+}
+
+static void store_condensed(struct fh_call *call, fh_value out, fh_value matrix, float p)
+{
+    int64_t rows = matrix->view.dims[0], done = 0;
+    out = fh_with_axis_at(call, out, 1);
+    for (int64_t row = 1; row < rows && call->status == 0; done += rows - row, row++)
+        store_norms(call, fh_slice(call, out, 0, done, rows - row),
+                    fh_slice(call, matrix, 0, row - 1, 1),
+                    fh_slice(call, matrix, 0, row, rows - row), p);
+}
+
+static void decompose(struct fh_call *call, const struct fh_step *step, const fh_value *operands)
+{
+    fh_value out = operands[0], from = operands[FH_FROM_ROWS], to = operands[FH_TO_ROWS];
+    if (step->distance.is_condensed) {
+        store_condensed(call, out, from, step->distance.p);
+        return;
+    }
+    int axis = out->view.rank - 2;
+    int64_t rows = out->view.dims[axis],
+            part = fh_max(1, MOST_DIFFERENCES / (out->view.count / rows) / to->view.dims[axis + 1]);
+    from = fh_with_axis_at(call, from, axis + 1);
+    to = fh_with_axis_at(call, to, axis);
+    out = fh_with_axis_at(call, out, axis + 2);
+    for (int64_t row = 0; row < rows && call->status == 0; row += part) {
+        int64_t count = fh_min(part, rows - row);
+        store_norms(call, fh_slice(call, out, axis, row, count),
+                    fh_slice(call, from, axis, row, count), to, step->distance.p);
+    }
+}
+
+/* As the step takes them: with the batch of `out`, unless that is a vector. */
+static fh_value rows_for(struct fh_call *call, fh_value out, fh_value rows)
+{
+    struct fh_view shape = out->view;
+    rows = fh_dense_input(call, rows, fh_computing_dtype(rows->view.dtype));
+    if (shape.rank == 1 || call->status != 0)
+        return rows;
+    memcpy(shape.dims + shape.rank - 2, rows->view.dims + rows->view.rank - 2,
+           2 * sizeof *shape.dims);
+    return fh_broadcast(call, rows, shape.rank, shape.dims);
+}
+
+/* Without `to`, the distances are condensed. */
 static void store_distances(struct fh_call *call, fh_value out, fh_value from, fh_value to, float p)
 {
-    aclDataType dtype = fh_computing_dtype(out->view.dtype);
-    fh_store(call, out,
-             from->view.count == 0 ? FH_NUMBER(0)
-                                   : fh_vector_norm(call, dtype, FH_OF(SUB, from, to), FH_NUMBER(p),
-                                                    1U << (out->view.rank - 1)));
+    if (out->view.count == 0 || from->view.count == 0) {
+        fh_store(call, out, FH_NUMBER(0));
+        return;
+    }
+    struct fh_distance distance = {p, .is_condensed = !to};
+    fh_value dense = fh_dense_output(call, out, out->view.dtype);
+    from = rows_for(call, out, from);
+    to = to ? rows_for(call, out, to) : from;
+    struct fh_step *step = fh_begin_step(call, FH_STEP_DISTANCE);
+    step->distance = distance;
+    fh_add_operand(step, dense, FH_WRITE);
+    fh_add_operands(step, FH_VALUES(from, to), FH_READ);
+    fh_end_coarse_step(call, step, decompose);
+    fh_finish_dense_output(call, out, dense);
 }
 
 /* Each distance is from the differences, whatever `computeMode` allows. */
@@ -40,20 +100,7 @@ FH_OPERATOR(aclnnCdist, ("aclnn_cdist.h", FH_ON_FLOATS), FH_IN(x1), FH_IN(x2), F
                          fh_shape_text(x1).chars, fh_shape_text(x2).chars);
     FH_TRY(fh_find_matmul_shape(x1, fh_with_axes_swapped(call, x2, other, other + 1), &shape));
     FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
-    if (out->view.count == 0)
-        return 0;
-
-    int axis = shape.rank - 2;
-    int64_t rows = shape.dims[axis],
-            step = fh_max(1, MOST_DIFFERENCES / (out->view.count / rows) / fh_max(1, width));
-    x1 = fh_with_axis_at(call, x1, own + 1);
-    x2 = fh_with_axis_at(call, x2, other);
-    out = fh_with_axis_at(call, out, shape.rank);
-    for (int64_t row = 0; row < rows && call->status == 0; row += step) {
-        int64_t count = fh_min(step, rows - row);
-        store_distances(call, fh_slice(call, out, axis, row, count),
-                        fh_slice(call, x1, own, row, count), x2, p);
-    }
+    store_distances(call, out, x1, x2, p);
     return 0;
 }
 
@@ -63,13 +110,9 @@ FH_OPERATOR(aclnnPdist, ("aclnn_pdist.h", FH_ON_FLOATS), FH_IN(self), FH_PLAIN(f
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_check_rank(self, 2, 2));
     FH_TRY(check_order(p));
-    int64_t rows = self->view.dims[0], done = 0;
+    int64_t rows = self->view.dims[0];
     FH_TRY(fh_check_choice("the number of rows of self", rows, 0, INT32_MAX, "under 2^31"));
     FH_TRY(fh_check_shape(out, 1, (int64_t[]){rows * (rows - 1) / 2}));
-    out = fh_with_axis_at(call, out, 1);
-    for (int64_t row = 1; row < rows && call->status == 0; done += rows - row, row++)
-        store_distances(call, fh_slice(call, out, 0, done, rows - row),
-                        fh_slice(call, self, 0, row - 1, 1),
-                        fh_slice(call, self, 0, row, rows - row), p);
+    store_distances(call, out, self, NULL, p);
     return 0;
 }
