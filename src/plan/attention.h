@@ -55,7 +55,7 @@ static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step
     return rows;
 }
 
-/* Whether a forward step has no dropout, which neither back end's kernel computes. */
+/* Whether a forward step has no dropout, which the GPU's kernel does not compute. */
 static inline bool fh_has_no_dropout(const struct fh_step *step)
 {
     return !step->attention.dropout_mask;

@@ -166,7 +166,7 @@ struct fh_sequence {
 /* softmax(scale * Q K' + bias_scale * bias) V, in FLOAT, with the axes of plan/attention.h. A key
  * is hidden outside the row's band, where the mask is not 0, and where the bias is -inf. A row that
  * sees no key is 0. `row_max` is a row's greatest score, at least -FLT_MAX, and `sum` is its sum of
- * exp(score - row_max). The forward step writes those two, and its inputs have contiguous rows. */
+ * exp(score - row_max). The forward step writes those two. The inputs have contiguous rows. */
 enum { FH_QUERY = 1, FH_KEY, FH_VALUE, FH_MAX_HEAD_SIZE = 1024, FH_KV_BLOCK_UNIT = 16 };
 
 /* The gradient's step writes the query's gradient, and has these operands too. */

@@ -1,6 +1,5 @@
 /* Attention: shares blocks of query rows among threads. A block's rows have one head of keys. */
-#include "plan/attention.h"
-#include "cpu/kernels/attention.h"
+#include "cpu/attention/block.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
 #include "cpu/machine/scratch.h"
@@ -13,6 +12,7 @@ _Static_assert((2 * FH_MOST_ATTENTION_ROWS + 256) * FH_MAX_HEAD_SIZE * sizeof(fl
 struct attention_job {
     const struct fh_step *step;
     struct fh_attention_rows operands;
+    struct fh_head_rows dropout_mask;
     int64_t rows, block_rows, blocks; /* of one group */
 };
 
@@ -48,9 +48,12 @@ static void attend_rows(const struct attention_job *job, struct fh_attention_blo
         at.head = (rows.begin + i) % heads;
         at.row = (rows.begin + i) / heads;
         places[i] = at;
-        block->rows[i] = (struct fh_attention_row){
-            fh_row_at(&own->query, at), fh_row_at(&own->bias, at), fh_row_at(&own->mask, at),
-            fh_band_of(sequence, at.row, at.row), .out = fh_row_at(&own->out, at)};
+        block->rows[i] = (struct fh_attention_row){fh_row_at(&own->query, at),
+                                                   fh_row_at(&own->bias, at),
+                                                   fh_row_at(&own->mask, at),
+                                                   fh_row_at(&job->dropout_mask, at),
+                                                   fh_band_of(sequence, at.row, at.row),
+                                                   .out = fh_row_at(&own->out, at)};
     }
     fh_machine.kernels->attention->attend(block, scratch);
     for (int i = 0; i < count; i++) {
@@ -63,21 +66,12 @@ static void attend_blocks(void *data, int64_t begin, int64_t end)
 {
     const struct attention_job *job = data;
     const struct fh_attention_rows *own = &job->operands;
-    const struct fh_view *out = fh_step_output(job->step), *key = &job->step->operands[FH_KEY].view;
-    struct fh_attention_block block; /* not cleared: it is large */
-    block.dtype = key->dtype;
-    block.bias_dtype = own->bias.dtype;
-    block.out_dtype = out->dtype;
-    block.operands = own;
-    block.out_stride = own->out.strides[FH_COLUMN_AXIS];
-    block.head_size = (int)key->dims[FH_COLUMN_AXIS];
-    block.value_head_size = (int)out->dims[FH_COLUMN_AXIS];
-    block.scale = job->step->attention.scale;
-    block.bias_scale = job->step->attention.bias_scale;
+    const struct fh_view *out = fh_step_output(job->step);
+    struct fh_attention_block block;
+    fh_begin_attention_block(&block, job->step, own);
     char *scratch = fh_borrow_scratch();
     for (int64_t i = begin; i < end; i++) {
-        /* Take blocks from both ends in turn, since under a causal mask later rows cost more. */
-        int64_t turn = i % job->blocks, number = turn % 2 ? job->blocks - 1 - turn / 2 : turn / 2;
+        int64_t number = fh_from_both_ends(i % job->blocks, job->blocks);
         int64_t group = i / job->blocks, groups = out->dims[FH_KEY_HEAD_AXIS];
         block.place = (struct fh_row_place){group / groups, .group = group % groups};
         struct fh_sequence sequence = fh_sequence_at(&job->step->attention, own, block.place.batch);
@@ -96,7 +90,7 @@ static void attend(const struct fh_step *step)
     const int64_t *dims = fh_step_output(step)->dims;
     int64_t groups = dims[FH_BATCH_AXIS] * dims[FH_KEY_HEAD_AXIS];
     int threads = fh_threads_for(cost(step));
-    struct attention_job job = {step, fh_attention_rows_of(step),
+    struct attention_job job = {step, fh_attention_rows_of(step), fh_dropout_rows_of(step),
                                 dims[FH_HEAD_AXIS] * dims[FH_ROW_AXIS],
                                 .block_rows = FH_MOST_ATTENTION_ROWS};
     while (job.block_rows > LEAST_ROWS &&
@@ -106,4 +100,4 @@ static void attend(const struct fh_step *step)
     fh_parallel_for(groups * job.blocks, threads, attend_blocks, &job);
 }
 
-const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost, .takes = fh_has_no_dropout};
+const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost};

@@ -354,7 +354,11 @@ void fh_store_attention_gradients(struct fh_call *call, struct fh_attention_grad
                                   fh_value out, struct fh_attention_values values,
                                   struct fh_attention attention)
 {
-    const fh_value inputs[] = {values.query, values.key, values.value, out, gradients.out};
+    fh_value inputs[] = {values.query, values.key, values.value, out, gradients.out};
+    for (size_t i = 0; i < FH_COUNT_OF(inputs); i++)
+        inputs[i] = with_contiguous_rows(call, inputs[i]);
+    values.bias = with_contiguous_rows(call, values.bias);
+    values.mask = with_contiguous_rows(call, values.mask);
     struct fh_step *step = fh_begin_step(call, FH_STEP_ATTENTION_GRADIENT);
     fh_add_operand(step, gradients.query, FH_WRITE);
     for (size_t i = 0; i < FH_COUNT_OF(inputs); i++)

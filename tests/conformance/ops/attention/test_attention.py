@@ -167,8 +167,8 @@ def incremental(rng, dtype):
 
 
 class Training:
-    def __init__(self, rng, dtype):
-        own = self.own = Problem.draw(rng, dtype)
+    def __init__(self, rng, dtype, own=None):
+        own = self.own = own or Problem.draw(rng, dtype)
         self.layout, keep = rng.choice(["BSH", "SBH", "BSND", "BNSD"]), rng.choice([1, 0.75])
         shape = (*own.query.shape[:3], own.key.shape[2])
         bits, dropout_mask = None, 1
@@ -186,8 +186,8 @@ class Training:
 
 
 @case("FlashAttentionScore", draws=8)
-def training(rng, dtype):
-    run = Training(rng, dtype)
+def training(rng, dtype, own=None):
+    run = Training(rng, dtype, own)
     expected = [(x, 1e-4) for x in run.statistics]
     expected.append(rounded(arranged(run.out.detach(), run.layout), 4, dtype))
     outs = [Out.like(each) for each, _ in expected]
@@ -196,8 +196,8 @@ def training(rng, dtype):
 
 
 @case("FlashAttentionScoreGrad", draws=8, optional=["dpseOut"])
-def training_gradient(rng, dtype):
-    run = Training(rng, dtype)
+def training_gradient(rng, dtype, own=None):
+    run = Training(rng, dtype, own)
     dy = rng.values(run.out.shape, dtype, 1)
     exact = list(torch.autograd.grad(run.out, run.wide, dy.double()))
     exact = [arranged(x, run.layout) for x in exact[:3]] + exact[3:] * (run.own.bias is not None)
