@@ -52,18 +52,18 @@ FH_TEMPLATE void add_to(bool is_double, char *line, int64_t i, double weight, do
                 add_product(is_double, element_at(is_double, line, i), weight, x));
 }
 
-FH_TEMPLATE void make_line(bool is_double, struct fh_line_interpolation own,
-                           const struct tile *tile, char *to, const char *from)
+FH_TEMPLATE void make_line_of(bool is_double, bool is_gradient, bool is_linear,
+                              const struct tile *tile, char *to, const char *from)
 {
     for (int64_t i = 0, output = tile->first, count = tile->count; i < count; i++, output++) {
         struct fh_linear_taps taps = tile->taps[i];
-        double x = element_at(is_double, from, own.is_gradient ? output : taps.left);
-        if (own.is_gradient && own.interpolation == FH_LINEAR) {
+        double x = element_at(is_double, from, is_gradient ? output : taps.left);
+        if (is_gradient && is_linear) {
             add_to(is_double, to, taps.left, 1 - taps.fraction, x);
             add_to(is_double, to, taps.right, taps.fraction, x);
-        } else if (own.is_gradient) {
+        } else if (is_gradient) {
             add_to(is_double, to, taps.left, 1, x);
-        } else if (own.interpolation == FH_LINEAR) {
+        } else if (is_linear) {
             put_element(is_double, to, output,
                         add_product(is_double, add_product(is_double, 0, 1 - taps.fraction, x),
                                     taps.fraction, element_at(is_double, from, taps.right)));
@@ -71,6 +71,17 @@ FH_TEMPLATE void make_line(bool is_double, struct fh_line_interpolation own,
             put_element(is_double, to, output, x);
         }
     }
+}
+
+FH_TEMPLATE void make_line(bool is_double, struct fh_line_interpolation own,
+                           const struct tile *tile, char *to, const char *from)
+{
+    if (own.interpolation == FH_LINEAR)
+        make_line_of(is_double, own.is_gradient, true, tile, to, from);
+    else if (own.is_gradient)
+        make_line_of(is_double, true, false, tile, to, from);
+    else
+        make_line_of(is_double, false, false, tile, to, from);
 }
 
 static char *line_of(const struct fh_view *view, int64_t line)

@@ -184,6 +184,6 @@ void OF_ISA(differentiate)(const struct fh_attention_block *job,
         add_gradients(job, totals, &own, first);
     for (int i = 0; totals->stores_queries && i < job->row_count; i++)
         OF_ISA(store_totals)
-        (job->dtype, job->rows[i].query_gradient, job->out_stride, own.query_totals + i * own.pitch,
-         job->head_size, job->scale);
+    (job->dtype, job->rows[i].query_gradient, job->out_stride, own.query_totals + i * own.pitch,
+     job->head_size, job->scale);
 }

@@ -24,8 +24,8 @@ FH_TEMPLATE void TYPED(add_rows)(aclDataType dtype, const struct fh_bag *bag, in
     UNROLLED
     for (int part = 0; part < VECTORS; part++)
         TYPED(store_reals)
-        (dtype, bag->out + (first + part * REAL_LANES) * width, sums[part] / divisor,
-         count - part * REAL_LANES);
+    (dtype, bag->out + (first + part * REAL_LANES) * width, sums[part] / divisor,
+     count - part * REAL_LANES);
 }
 
 /* The first of equals wins, and NaN is greatest. An empty bag gives zeros. */

@@ -32,8 +32,8 @@ static void TYPED(pad)(struct fh_grid_sample parameters, int size, REAL *restric
         return;
     if (parameters.padding == FH_GRID_REFLECTION && size > parameters.aligns_corners)
         TYPED(reflect)
-        (at, derivatives, parameters.aligns_corners ? 0 : -0.5F,
-         (REAL)(size - parameters.aligns_corners));
+    (at, derivatives, parameters.aligns_corners ? 0 : -0.5F,
+     (REAL)(size - parameters.aligns_corners));
     for (int i = 0; i < TILE; i++) {
         derivatives[i] = (at[i] <= 0) | (at[i] >= last) ? 0 : derivatives[i];
         at[i] = at[i] < 0 ? 0 : at[i] > last ? last : at[i];
@@ -164,6 +164,10 @@ static void TYPED(sample)(const struct fh_grid_part *part)
             const STORED_REAL *image = (const STORED_REAL *)part->image + channel * part->plane;
             STORED_REAL *out = (STORED_REAL *)part->out + channel * part->point_count + tile.first;
             for (int i = 0; i < tile.count; i += REAL_LANES) {
+                /* The channels are too many streams for the hardware prefetcher. */
+                fetch_soon((const char *)out, (i + TILE) * (int64_t)sizeof(REAL));
+                fetch_soon((const char *)image,
+                           (part->plane + tile.offsets[0][i]) * (int64_t)sizeof(REAL));
                 REALS sums = {0};
                 for (int corner = 0; corner < tile.corners; corner++)
                     sums += TYPED(elements_at)(image, tile.offsets[corner] + i) *

@@ -28,9 +28,9 @@ static struct row row_of(const struct fh_step *step, int64_t number)
     return row;
 }
 
-FH_TEMPLATE double score_of(bool is_double, const struct row *row, int64_t class)
+FH_TEMPLATE double score_of(bool is_double, const struct row *row, int64_t label)
 {
-    return is_double ? ((const fh_f64 *)row->scores)[class] : ((const fh_f32 *)row->scores)[class];
+    return is_double ? ((const fh_f64 *)row->scores)[label] : ((const fh_f32 *)row->scores)[label];
 }
 
 /* A NaN stays. */
@@ -56,16 +56,16 @@ static double sum_of_hinges(double margin, const double *scores, int count)
 FH_TEMPLATE double loss_of(bool is_double, struct row row)
 {
     double sums[PARTIAL_SUMS] = {0}, sum = 0;
-    for (int64_t class = 0; class < row.classes; class ++)
-        row.is_listed[class] = 0;
+    for (int64_t label = 0; label < row.classes; label++)
+        row.is_listed[label] = 0;
     for (int64_t i = 0; i < row.listed; i++)
         row.is_listed[row.targets[i]] = 1;
     for (int64_t first = 0; row.listed > 0 && first < row.classes; first += BLOCK) {
         double others[BLOCK];
         int count = 0;
-        for (int64_t class = first; class < fh_min(first + BLOCK, row.classes); class ++) {
-            others[count] = score_of(is_double, &row, class);
-            count += !row.is_listed[class];
+        for (int64_t label = first; label < fh_min(first + BLOCK, row.classes); label++) {
+            others[count] = score_of(is_double, &row, label);
+            count += !row.is_listed[label];
         }
         for (int64_t i = 0; i < row.listed; i++)
             sums[i % PARTIAL_SUMS] += sum_of_hinges(
