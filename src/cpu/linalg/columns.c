@@ -52,6 +52,24 @@ void fh_store_columns(struct fh_strided_matrix to, struct fh_columns from)
     copy(true, from, to);
 }
 
+void fh_narrow_columns(struct fh_columns columns)
+{
+    for (int64_t column = 0; column < columns.count; column++)
+        for (int64_t i = column * columns.lead, end = i + columns.rows; i < end; i++)
+            memcpy((char *)columns.data + i * sizeof(float), &(float){(float)columns.data[i]},
+                   sizeof(float));
+}
+
+void fh_widen_columns(struct fh_columns columns)
+{
+    for (int64_t column = columns.count - 1; column >= 0; column--)
+        for (int64_t first = column * columns.lead, i = first + columns.rows - 1; i >= first; i--) {
+            float element;
+            memcpy(&element, (char *)columns.data + i * sizeof element, sizeof element);
+            columns.data[i] = element;
+        }
+}
+
 static void clear_rows(struct fh_columns columns, int column, int64_t begin, int64_t end)
 {
     if (begin < end)

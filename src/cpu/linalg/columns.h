@@ -46,6 +46,10 @@ static inline struct fh_strided_matrix fh_from_column(struct fh_strided_matrix m
 void fh_load_columns(struct fh_columns to, struct fh_strided_matrix from);
 void fh_store_columns(struct fh_strided_matrix to, struct fh_columns from);
 
+/* These turn real columns into floats with the same `lead`, in place, and back. */
+void fh_narrow_columns(struct fh_columns columns);
+void fh_widen_columns(struct fh_columns columns);
+
 /* For columns that start with number `first` of their matrix. */
 void fh_set_identity(struct fh_columns columns, int first);
 void fh_clear_above_diagonal(struct fh_columns columns, int first);

@@ -1,5 +1,6 @@
 /* Whole factorisations and solves, by LAPACK, on a column-major copy in double precision. Threads
  * share the matrices of a batch if there are enough, and else the tiles of each. */
+#include <float.h>
 #include <stdatomic.h>
 
 #include "cpu/kernels/kernels.h"
@@ -208,12 +209,12 @@ static void store_left_vectors(const void *job, int thread, int first, int count
     fh_store_columns(fh_from_column(matrix_of(own, left_operand(own)), first), tile);
 }
 
-static bool is_finite(struct fh_columns matrix)
+static bool lies_within(struct fh_columns matrix, double bound)
 {
     bool is_so = true;
     for (int column = 0; column < matrix.count; column++)
         for (int row = 0; row < matrix.rows; row++)
-            is_so &= isfinite(*fh_element_at(matrix, row, column));
+            is_so &= fabs(*fh_element_at(matrix, row, column)) <= bound;
     return is_so;
 }
 
@@ -225,15 +226,35 @@ static void fill_with_nan(struct fh_columns matrix)
 }
 
 /* With the size -1, it only writes to `work` what size it would like. Returns LAPACK's `info`. */
-static int gesdd(const struct problem *own, double *work, int work_size)
+static int gesdd(const struct problem *own, bool is_single, double *work, int work_size)
 {
     const struct svd *svd = &own->svd;
     int info = 0;
-    own->factors.lapack->gesdd(is_present(own->step, 1) ? "S" : "N", &svd->input.rows,
-                               &svd->input.count, svd->input.data, &svd->input.lead, svd->values,
-                               svd->u.data, &svd->u.lead, svd->vt.data, &svd->vt.lead, work,
-                               &work_size, svd->integers, &info, 1);
+    own->factors.lapack->gesdd[is_single](is_present(own->step, 1) ? "S" : "N", &svd->input.rows,
+                                          &svd->input.count, svd->input.data, &svd->input.lead,
+                                          svd->values, svd->u.data, &svd->u.lead, svd->vt.data,
+                                          &svd->vt.lead, work, &work_size, svd->integers, &info, 1);
     return info;
+}
+
+/* False if there is none. A large one is bound by memory, on one thread, so it is made in FLOAT, as
+ * PyTorch's is. */
+static bool find_svd(const struct problem *own, struct fh_columns values)
+{
+    enum { LEAST_SINGLE_SIZE = 192 };
+    const struct svd *svd = &own->svd;
+    bool is_single = values.rows >= LEAST_SINGLE_SIZE && lies_within(svd->input, FLT_MAX);
+    /* LAPACK would print a complaint about a NaN or an infinity. A QR passes either on to R. */
+    if (!is_single)
+        return lies_within(svd->input, DBL_MAX) &&
+               gesdd(own, false, svd->work, svd->work_size) == 0;
+    fh_narrow_columns(svd->input);
+    if (gesdd(own, true, svd->work, svd->work_size) != 0)
+        return false;
+    fh_widen_columns(values);
+    fh_widen_columns(svd->u);
+    fh_widen_columns(svd->vt);
+    return true;
 }
 
 static void store_svd(const struct problem *own)
@@ -247,8 +268,7 @@ static void store_svd(const struct problem *own)
                    (size_t)(column + 1) * sizeof(double));
         fh_clear_below_diagonal(svd->input, 0);
     }
-    /* LAPACK would print a complaint about a NaN or an infinity. A QR passes either on to R. */
-    if (!is_finite(svd->input) || gesdd(own, svd->work, svd->work_size) != 0) {
+    if (!find_svd(own, values)) {
         fill_with_nan(values);
         fill_with_nan(svd->u);
         fill_with_nan(svd->vt);
@@ -387,7 +407,7 @@ static void plan_batch(const struct fh_step *step, struct batch *batch)
     batch->slot_bytes = place(&batch->model, (struct slot){NULL, 0});
     if (routine == FH_SVD) {
         double wanted = 0;
-        gesdd(&batch->model, &wanted, -1);
+        gesdd(&batch->model, false, &wanted, -1);
         batch->model.svd.work_size = (int)wanted;
         batch->slot_bytes = place(&batch->model, (struct slot){NULL, 0});
     }

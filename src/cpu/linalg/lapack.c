@@ -98,7 +98,8 @@ static void load(void)
     if (!library || !find(library, "openblas_get_", "parallel", &threading) ||
         !find(library, "openblas_get_", "config", &configuration) ||
         !find_routines(library, "d", &routines[0]) || !find_routines(library, "z", &routines[1]) ||
-        !find(library, "d", "gesdd_", &routines[0].gesdd))
+        !find(library, "d", "gesdd_", &routines[0].gesdd[0]) ||
+        !find(library, "s", "gesdd_", &routines[0].gesdd[1]))
         return;
     if (threading() == 0) {
         description = "not used, since a serial build of OpenBLAS is not thread-safe";

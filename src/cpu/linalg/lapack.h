@@ -30,10 +30,10 @@ struct fh_lapack {
     void (*gemqrt)(const char *side, const char *trans, const int *m, const int *n, const int *k,
                    const int *nb, const double *v, const int *ldv, const double *t, const int *ldt,
                    double *c, const int *ldc, double *work, int *info, size_t, size_t);
-    /* Only for DOUBLE. */
-    void (*gesdd)(const char *job, const int *m, const int *n, double *a, const int *lda, double *s,
-                  double *u, const int *ldu, double *vt, const int *ldvt, double *work,
-                  const int *lwork, int *iwork, int *info, size_t);
+    /* Only among the real routines: for DOUBLE, then for FLOAT. */
+    void (*gesdd[2])(const char *job, const int *m, const int *n, void *a, const int *lda, void *s,
+                     void *u, const int *ldu, void *vt, const int *ldvt, void *work,
+                     const int *lwork, int *iwork, int *info, size_t);
 };
 
 /* Loads the library at the first call. Returns how many threads may be in it at once, which is 0

@@ -158,3 +158,15 @@ def test_singular_vectors_of_several_tiles(shape):
     assert (((u[:, :count] * values) @ v[:, :count].mT - a).abs() <= 1e-6 * values[0]).all()
     for each in u, v:
         assert ((each.mT @ each - torch.eye(len(each))).abs() <= 1e-6).all()
+
+
+@pytest.mark.parametrize("shape", [(200, 200), (192, 300)], ids=str)
+def test_a_large_svd_has_the_accuracy_of_float(shape):
+    a, (rows, columns) = Rng().values(shape, torch.float32), shape
+    outputs = (Out(each, a.dtype) for each in [(rows,), (rows, rows), (columns, rows)])
+    values, u, v = map(widened, results_of("Svd", [a, False, True, *outputs]))
+    exact = torch.linalg.svdvals(widened(a))
+    assert ((values - exact).abs() <= 1e-5 * exact[0]).all()
+    assert (((u * values) @ v.mT - a).abs() <= 1e-5 * exact[0]).all()
+    for each in u, v:
+        assert ((each.mT @ each - torch.eye(rows)).abs() <= 1e-5).all()
