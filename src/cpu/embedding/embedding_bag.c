@@ -51,7 +51,7 @@ static void reduce_bags(void *data, int64_t begin, int64_t end)
                              table->dims[0] > 1 ? table->strides[0] * table->width : 0,
                              table->dtype,
                              step->embedding_bag};
-        for (int64_t i = 0; padding >= 0 && i < count; i++)
+        for (int64_t i = 0; padding >= 0 && bag.indices && i < count; i++)
             bag.size -= ((const fh_x64 *)bag.indices)[i] == (uint64_t)padding;
         fh_machine.kernels->bags->reduce(&bag);
         *(fh_x64 *)element_at(step, FH_BAG_SIZES, number) = (uint64_t)bag.size;

@@ -61,7 +61,7 @@ FH_TEMPLATE double loss_of(bool is_double, struct row row)
     for (int64_t i = 0; i < row.listed; i++)
         row.is_listed[row.targets[i]] = 1;
     for (int64_t first = 0; row.listed > 0 && first < row.classes; first += BLOCK) {
-        double others[BLOCK];
+        double others[BLOCK] = {0};
         int count = 0;
         for (int64_t label = first; label < fh_min(first + BLOCK, row.classes); label++) {
             others[count] = score_of(is_double, &row, label);
