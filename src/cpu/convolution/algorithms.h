@@ -4,9 +4,9 @@
 #include "cpu/convolution/images.h"
 
 /* For as many groups as channels. */
-bool fh_suits_depthwise(const struct fh_planar_convolution *convolution);
-void fh_convolve_depthwise(const struct fh_planar_convolution *convolution, int threads);
+bool fh_suits_depthwise(const struct fh_planar_convolution *own);
+void fh_convolve_depthwise(const struct fh_planar_convolution *own, int threads);
 
 /* For one group. */
-bool fh_suits_winograd(const struct fh_planar_convolution *convolution);
-void fh_convolve_winograd(const struct fh_planar_convolution *convolution, int threads);
+bool fh_suits_winograd(const struct fh_planar_convolution *own);
+void fh_convolve_winograd(const struct fh_planar_convolution *own, int threads);

@@ -401,6 +401,9 @@ static bool takes(const struct fh_step *step)
         return fh_takes_max_gradient(step);
     fh_find_pool_axes(step, axes);
     const struct fh_pool_axis *width = &axes[WIDTH];
+    /* The line has room for the padding, which would then be most of the work. */
+    if ((width->kernel - 1) * width->dilation > 4 * width->inputs + FH_POOL_SLACK)
+        return false;
     if (width->is_adaptive)
         return width->kernel < MOST_SPAN && width->outputs / width->inputs < MOST_SPAN;
     return pooling->is_max || !pooling->is_adaptive ||
