@@ -17,7 +17,8 @@ enum {
 };
 
 struct scratch {
-    float source[SOURCE_CELLS * MOST_LANES], patch[PATCH_CELLS * MOST_LANES];
+    float source[(SOURCE_CELLS + FH_DEPTHWISE_TILE) * MOST_LANES],
+        patch[(PATCH_CELLS + FH_DEPTHWISE_TILE) * MOST_LANES];
     float filter[MOST_TAPS * MOST_LANES], weights[MOST_TAPS * MOST_LANES], bias[MOST_LANES];
     int32_t targets[PATCH_CELLS], windows[PATCH_CELLS + MOST_PHASES * FH_DEPTHWISE_TILE];
     int32_t taps[MOST_TAPS + FH_DEPTHWISE_TILE], tap_cells[MOST_TAPS];
@@ -107,10 +108,10 @@ static void list_phases(const struct job *job, struct fh_rectangle patch, struct
                 windows[count++] = (int32_t)((y * pitch + x) * lanes);
             }
         memset(windows + count, 0, FH_DEPTHWISE_TILE * sizeof *windows);
-        phases->each[i] = (struct fh_depthwise_sums){
-            targets,      windows,      scratch->taps + first,
-            count,        taps - first, scratch->weights + first * lanes,
-            scratch->bias};
+        phases->each[i] =
+            (struct fh_depthwise_sums){targets,      windows,      scratch->taps + first,
+                                       count,        taps - first, scratch->weights + first * lanes,
+                                       scratch->bias};
         targets += count;
         windows += count + FH_DEPTHWISE_TILE;
     }
@@ -145,6 +146,31 @@ static void load_weights(const struct job *job, int64_t channel, struct scratch 
                (size_t)lanes * sizeof(float));
 }
 
+static bool can_slide(const struct job *job)
+{
+    const struct fh_planar_convolution *own = job->own;
+    int64_t width = own->w.sizes[FH_ACROSS];
+    for (int axis = 0; axis < 2; axis++)
+        if (own->stride[axis] != 1 || own->dilation[axis] != 1 ||
+            own->padding[axis] >= own->w.sizes[axis])
+            return false;
+    return job->kernels->slide && (width == 3 || width == 5 || width == 7);
+}
+
+static void sum_patch(const struct job *job, const struct phases *phases, struct scratch *scratch)
+{
+    const int64_t *filter = job->own->w.sizes;
+    if (can_slide(job))
+        job->kernels->slide(scratch->patch, scratch->source,
+                            &(struct fh_sliding_sums){phases->sizes[FH_DOWN],
+                                                      phases->sizes[FH_ACROSS], filter[FH_DOWN],
+                                                      filter[FH_ACROSS], job->is_transposed,
+                                                      scratch->weights, scratch->bias});
+    else
+        for (int phase = 0; phase < phases->count; phase++)
+            job->kernels->depthwise(scratch->patch, scratch->source, &phases->each[phase]);
+}
+
 static void make_patches(void *data, int64_t begin, int64_t end)
 {
     const struct job *job = data;
@@ -158,14 +184,14 @@ static void make_patches(void *data, int64_t begin, int64_t end)
             job, channel, i / in_image / groups * in_image + i % in_image, &phases, scratch);
         if (i == begin || i % in_image == 0)
             load_weights(job, channel, scratch);
-        for (int phase = 0; phase < phases.count; phase++)
-            job->kernels->depthwise(scratch->patch, scratch->source, &phases.each[phase]);
+        sum_patch(job, &phases, scratch);
         fh_store_cells(scratch->patch, job->patched, channel, patch);
     }
     fh_return_scratch((char *)scratch);
 }
 
-/* The same sums, in which the taps and the windows change places and y's gradient is the weights. */
+/* The same sums, in which the taps and the windows change places and y's gradient is the weights.
+ */
 static void make_filters(void *data, int64_t begin, int64_t end)
 {
     const struct job *job = data;
@@ -219,8 +245,7 @@ bool fh_suits_depthwise(const struct fh_planar_convolution *own)
     struct job job = job_of(own);
     struct fh_rectangle source =
         source_of(&job, (struct fh_rectangle){.sizes = {job.patch[0], job.patch[1]}});
-    return job.taps <= MOST_TAPS &&
-           source.sizes[FH_DOWN] <= SOURCE_CELLS / source.sizes[FH_ACROSS];
+    return job.taps <= MOST_TAPS && source.sizes[FH_DOWN] <= SOURCE_CELLS / source.sizes[FH_ACROSS];
 }
 
 void fh_convolve_depthwise(const struct fh_planar_convolution *own, int threads)

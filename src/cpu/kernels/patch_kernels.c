@@ -126,11 +126,68 @@ static void depthwise(float *to, const float *from, const struct fh_depthwise_su
     }
 }
 
+#ifdef IS_PORTABLE
+#define slide NULL
+#else
+/* Neighbouring windows share most of their elements, so each is loaded once for all of a tile. */
+FH_TEMPLATE void slide_as(int width, int direction, float *to, const float *from,
+                          struct fh_sliding_sums sums)
+{
+    enum { TILE = FH_DEPTHWISE_TILE - 1 };
+    int64_t pitch = (sums.columns + width - 1) * FLOAT_LANES;
+    if (direction < 0)
+        from += (sums.filter_rows - 1) * pitch;
+    for (int64_t row = 0; row < sums.rows; row++, from += pitch, to += sums.columns * FLOAT_LANES)
+        for (int64_t column = 0; column < sums.columns; column += TILE) {
+            const float *line = from + column * FLOAT_LANES;
+            float_vector tile[TILE] = {0};
+            for (int64_t y = 0; y < sums.filter_rows; y++) {
+                const float *weights = sums.weights + y * width * FLOAT_LANES;
+                UNROLLED
+                for (int i = 0; i < TILE + width - 1; i++) {
+                    int place = direction > 0 ? i : TILE + width - 2 - i;
+                    float_vector x = floats_at(line + direction * y * pitch + place * FLOAT_LANES);
+                    UNROLLED
+                    for (int tap = 0; tap < width; tap++) {
+                        int window = place - (direction > 0 ? tap : width - 1 - tap);
+                        if (window >= 0 && window < TILE)
+                            tile[window] = multiply_add(x, floats_at(weights + tap * FLOAT_LANES),
+                                                        tile[window]);
+                    }
+                }
+            }
+            UNROLLED
+            for (int i = 0; i < TILE; i++)
+                put_floats(to + (column + i) * FLOAT_LANES, tile[i] + floats_at(sums.addend));
+        }
+}
+
+FH_TEMPLATE void slide_towards(int direction, float *to, const float *from,
+                               struct fh_sliding_sums sums)
+{
+    if (sums.filter_columns == 3)
+        slide_as(3, direction, to, from, sums);
+    else if (sums.filter_columns == 5)
+        slide_as(5, direction, to, from, sums);
+    else
+        slide_as(7, direction, to, from, sums);
+}
+
+static void slide(float *to, const float *from, const struct fh_sliding_sums *sums)
+{
+    if (sums->is_flipped)
+        slide_towards(-1, to, from, *sums);
+    else
+        slide_towards(1, to, from, *sums);
+}
+#endif
+
 const struct fh_patch_kernels OF_ISA(patches) = {
     FLOAT_LANES,
     load_patch,
     store_patch,
     depthwise,
+    slide,
     {{input_1, filter_1, output_1, output_gradient_1, filter_gradient_1},
      {input_2, filter_2, output_2, output_gradient_2, filter_gradient_2},
      {input_4, filter_4, output_4, output_gradient_4, filter_gradient_4}}};

@@ -24,6 +24,14 @@ struct fh_depthwise_sums {
     const float *addend; /* one cell, or NULL to add to what the target holds */
 };
 
+/* The same sums for a dense rectangle of windows with no stride or dilation, whose filter is 3, 5
+ * or 7 wide. A row of either side may be overrun by less than FH_DEPTHWISE_TILE cells. */
+struct fh_sliding_sums {
+    int64_t rows, columns, filter_rows, filter_columns;
+    bool is_flipped; /* the first weight meets a window's last element */
+    const float *weights, *addend;
+};
+
 /* Winograd's F(m x m, 3 x 3) is Y = A' [(G g G') * (B' d B)] A, for a filter g and a tile d. The
  * filter's gradient is G' [(A dY A') * (B' d B)] G. */
 enum fh_winograd_transform {
@@ -52,5 +60,7 @@ struct fh_patch_kernels {
     void (*load)(float *cells, int64_t pitch, const struct fh_patch *patch);
     void (*store)(float *cells, int64_t pitch, const struct fh_patch *patch);
     void (*depthwise)(float *to, const float *from, const struct fh_depthwise_sums *sums);
+    /* NULL where it would be no faster. */
+    void (*slide)(float *to, const float *from, const struct fh_sliding_sums *sums);
     fh_winograd_kernel winograd[3][FH_WINOGRAD_TRANSFORMS]; /* for m = 1, 2 and 4 */
 };
