@@ -100,9 +100,30 @@ static void run_share(void *data, int share)
         own->alone = (fh_now() - began) * own->shares;
 }
 
+/* LLVM's and Intel's OpenMP, which a host may bring, keep idle threads spinning for 200 ms. Each
+ * thread that has opened a region has threads of its own, so several would crowd out the host. */
+extern int kmp_get_blocktime(void) __attribute__((weak));
+extern void kmp_set_blocktime(int milliseconds) __attribute__((weak));
+
+/* Returns what to give restore_spinning. */
+static int shorten_spinning(void)
+{
+    int before = kmp_get_blocktime ? kmp_get_blocktime() : 0;
+    if (before > 1)
+        kmp_set_blocktime(1);
+    return before;
+}
+
+static void restore_spinning(int before)
+{
+    if (before > 1)
+        kmp_set_blocktime(before);
+}
+
 /* Always the whole pool, as libgomp ends and restarts threads when a region's size changes. */
 static void share_with_thread_pool(struct sharing *sharing, int threads)
 {
+    int spinning = shorten_spinning();
 #pragma omp parallel num_threads(threads) firstprivate(sharing)
     {
         fh_float_state saved = fh_float_state_enter();
@@ -111,6 +132,7 @@ static void share_with_thread_pool(struct sharing *sharing, int threads)
             run_share(sharing, share);
         fh_float_state_leave(saved);
     }
+    restore_spinning(spinning);
 }
 
 void fh_share_out(int64_t count, int64_t unit, int threads, fh_range_work work, void *job)
@@ -171,8 +193,10 @@ void fh_run_in_persistent_region(void (*lead)(void *data), void *data)
     struct run run = {lead, data, 0};
     bool works_alone = fh_now() < backoff.next_try || fh_thread_pool_size() == 1;
     if (!works_alone) {
-        /* A core that is shared while a thread spins counts as a stall of one time slice. */
+        int spinning = shorten_spinning();
         bool kept_core = fh_open_persistent_region(fh_thread_pool_size(), lead_run, &run);
+        restore_spinning(spinning);
+        /* A core that is shared while a thread spins counts as a stall of one time slice. */
         fh_note_thread_pool_time(&backoff, run.end - (kept_core ? 0 : 3 * FH_MILLISECOND), fh_now(),
                                  0);
     }
