@@ -40,8 +40,8 @@ FH_TEMPLATE void multiply_of(int rows, int vectors, struct tile tile)
                           : floats_at(tile.totals + row * tile.pitch + part * FLOAT_LANES);
     for (int k = 0; k < tile.k_size; k++, tile.a += tile.a_step, tile.b += tile.pitch)
         EACH_SUM(rows, vectors)
-    sums[row][part] = multiply_add(broadcast_float(tile.a[row * tile.a_pitch]),
-                                   floats_at(tile.b + part * FLOAT_LANES), sums[row][part]);
+    sums[row][part] = tile_multiply_add(broadcast_float(tile.a[row * tile.a_pitch]),
+                                        floats_at(tile.b + part * FLOAT_LANES), sums[row][part]);
     EACH_SUM(rows, vectors)
     put_floats(tile.totals + row * tile.pitch + part * FLOAT_LANES, sums[row][part]);
 }

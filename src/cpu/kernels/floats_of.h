@@ -5,6 +5,18 @@
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* multiply_add for a register tile. Left to choose among x86's three forms, gcc moves the sums
+ * between registers, and then spills some. */
+FH_TEMPLATE float_vector tile_multiply_add(float_vector a, float_vector b, float_vector sum)
+{
+#if VECTOR_BYTES >= 32
+    __asm__("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#else
+    return multiply_add(a, b, sum);
+#endif
+}
+
 FH_TEMPLATE int width_of(aclDataType dtype)
 {
     return dtype == ACL_FLOAT ? 4 : 2;
@@ -114,17 +126,25 @@ FH_TEMPLATE void fetch_soon(const char *base, int64_t offset)
     __builtin_prefetch((void *)((uintptr_t)base + (uintptr_t)offset), 0, 2);
 }
 
-/* A square, transposed. Spare lines repeat the last, and `bytes` is how much of a line is left. */
+/* A vector from each of `count` lines. Spare lines repeat the last, and `bytes` is how much of a
+ * line is left. */
+FH_TEMPLATE void load_lines(float_vector *to, int count, aclDataType dtype, const char *from,
+                            int64_t pitch, int64_t lines, int64_t bytes, int64_t ahead)
+{
+    UNROLLED
+    for (int i = 0; i < count; i++, from += i < lines ? pitch : 0) {
+        fetch_soon(from, ahead);
+        /* Pairs of BF16 pass as floats, and the last may be half of one. */
+        to[i] = dtype != ACL_FLOAT || bytes >= VECTOR_BYTES
+                    ? load_floats(dtype, from, bytes / width_of(dtype))
+                    : (float_vector)load_rest(from, bytes);
+    }
+}
+
+/* A square of such vectors, transposed. */
 FH_TEMPLATE void load_turned(float_vector *square, aclDataType dtype, const char *from,
                              int64_t pitch, int64_t lines, int64_t bytes, int64_t ahead)
 {
-    UNROLLED
-    for (int i = 0; i < FLOAT_LANES; i++, from += i < lines ? pitch : 0) {
-        fetch_soon(from, ahead);
-        /* Pairs of BF16 pass as floats, and the last may be half of one. */
-        square[i] = dtype != ACL_FLOAT || bytes >= VECTOR_BYTES
-                        ? load_floats(dtype, from, bytes / width_of(dtype))
-                        : (float_vector)load_rest(from, bytes);
-    }
+    load_lines(square, FLOAT_LANES, dtype, from, pitch, lines, bytes, ahead);
     transpose_floats(square);
 }

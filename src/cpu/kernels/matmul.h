@@ -68,6 +68,9 @@ struct fh_prefetch {
     int64_t done, bytes, pitch, runs;
 };
 
+/* The microkernel takes a list of these, with the most urgent first. */
+enum { FH_PREFETCH_C, FH_PREFETCH_A, FH_PREFETCH_B, FH_PREFETCHES };
+
 /* Partial sums of C. `is_empty` says that they start from 0, whatever the memory holds. */
 struct fh_totals {
     float *data;
@@ -112,10 +115,10 @@ struct fh_matmul_kernels {
     /* Dequantises at most one K block into dense rows. */
     void (*widen_weights)(float *to, const struct fh_lines *lines, int k_size);
 
-    /* The next four add K blocks to the totals, whose rows are padded to whole tiles. The
+    /* The next four add K blocks to the totals, whose rows are padded to whole vectors. The
      * microkernel computes one register tile from a panel of A and a panel of B. */
-    void (*microkernel)(struct fh_totals totals, int rows, const float *a, const float *b,
-                        struct fh_k_block k_block, struct fh_prefetch *ahead);
+    void (*microkernel)(struct fh_totals totals, int rows, int columns, const float *a,
+                        const float *b, struct fh_k_block k_block, struct fh_prefetch *ahead);
     /* A few packed rows of A times a row-major B, which is read in place in whole tiles of
      * columns. `accumulators` is scratch memory of the totals' size. */
     void (*gemv_axpy)(struct fh_totals totals, float *accumulators, int rows, const float *a,

@@ -18,18 +18,51 @@ FH_TEMPLATE float *k_step_in(struct panel panel, int k)
                                 : panel.data + (int64_t)k * panel.width;
 }
 
-FH_TEMPLATE void pack_square(aclDataType dtype, float *to, int64_t step, const char *from,
-                             int64_t pitch, int64_t lines, int64_t bytes, int64_t ahead)
+/* Transposes 8 lines as 4 x 4 squares within each 16 bytes, which takes fewer shuffles than a
+ * whole square of vectors. */
+FH_TEMPLATE void pack_few_lines(float *to, int64_t step, const float_vector *lines)
 {
-    float_vector square[FLOAT_LANES];
+    vector quads[2][4];
+    UNROLLED
+    for (int half = 0; half < 2; half++, lines += 4) {
+        vector a = zip_low((vector)lines[0], (vector)lines[1], 4),
+               b = zip_high((vector)lines[0], (vector)lines[1], 4),
+               c = zip_low((vector)lines[2], (vector)lines[3], 4),
+               d = zip_high((vector)lines[2], (vector)lines[3], 4);
+        quads[half][0] = zip_low(a, c, 8);
+        quads[half][1] = zip_high(a, c, 8);
+        quads[half][2] = zip_low(b, d, 8);
+        quads[half][3] = zip_high(b, d, 8);
+    }
+    /* The second half first, since it may overrun into the next k. */
+    UNROLLED
+    for (int half = 1; half >= 0; half--)
+        UNROLLED
+    for (int i = 0; i < 4; i++)
+        store_lanes((char *)(to + i * step + 4 * half), 4 * step * (int64_t)sizeof *to,
+                    quads[half][i]);
+}
+
+FH_TEMPLATE void pack_square(aclDataType dtype, bool is_narrow, float *to, int64_t step,
+                             const char *from, int64_t pitch, int64_t lines, int64_t bytes,
+                             int64_t ahead)
+{
+    float_vector square[FLOAT_LANES > 8 ? FLOAT_LANES : 8];
+    if (is_narrow) {
+        load_lines(square, 6, dtype, from, pitch, lines, bytes, 0);
+        square[6] = square[4];
+        square[7] = square[5];
+        pack_few_lines(to, step, square);
+        return;
+    }
     load_turned(square, dtype, from, pitch, lines, bytes, ahead);
     UNROLLED
     for (int i = 0; i < FLOAT_LANES; i++, to += step)
         put_floats(to, square[i]);
 }
 
-FH_TEMPLATE void pack_along(aclDataType dtype, struct panel panel, struct fh_lines lines,
-                            struct fh_k_block k_block)
+FH_TEMPLATE void pack_along(aclDataType dtype, bool is_narrow, struct panel panel,
+                            struct fh_lines lines, struct fh_k_block k_block)
 {
     int width = width_of(dtype),
         k_steps = (int)fh_round_up(fh_k_steps_in(k_block), k_block.accumulators);
@@ -38,17 +71,16 @@ FH_TEMPLATE void pack_along(aclDataType dtype, struct panel panel, struct fh_lin
     int64_t pitch = lines.line_stride, ahead = fh_min(panel.width, FLOAT_LANES) * pitch;
     for (int64_t first = 0; first < lines.count;
          first += panel.width, panel.data += k_block.accumulators * panel.accumulator_pitch)
-        for (int part = 0; part < panel.width; part += FLOAT_LANES) {
-            int64_t line = fh_min(first + part, lines.count - 1),
-                    remaining = fh_min(lines.count - line, panel.width - part);
+        for (int part = 0; part < fh_min(panel.width, lines.count - first); part += FLOAT_LANES) {
+            int64_t line = first + part, remaining = fh_min(lines.count - line, panel.width - part);
             const char *from = lines.data + line * pitch;
             int k = 0;
             for (; (k + FLOAT_LANES) * width <= bytes; k += FLOAT_LANES)
-                pack_square(dtype, k_step_in(panel, k) + part, step, from + k * width, pitch,
-                            remaining, VECTOR_BYTES, ahead);
+                pack_square(dtype, is_narrow, k_step_in(panel, k) + part, step, from + k * width,
+                            pitch, remaining, VECTOR_BYTES, ahead);
             for (; k < k_steps; k += FLOAT_LANES)
-                pack_square(dtype, k_step_in(panel, k) + part, step, from + k * width, pitch,
-                            remaining, bytes - k * width, ahead);
+                pack_square(dtype, is_narrow, k_step_in(panel, k) + part, step, from + k * width,
+                            pitch, remaining, bytes - k * width, ahead);
         }
 }
 
@@ -78,7 +110,7 @@ FH_TEMPLATE void pack_across(aclDataType dtype, bool is_paired, struct panel fir
             for (int k = band; k < fh_min(band + BAND, k_steps); k++) {
                 const char *from = lines.data + k * each * pitch + line * width;
                 float *to = k_step_in(panel, k);
-                for (int part = 0; part < panel.width;
+                for (int part = 0; part < fh_min(panel.width, lines.count - line);
                      part += FLOAT_LANES, from += FLOAT_LANES * width) {
                     fetch_soon(from, BAND * each * pitch);
                     if (is_paired)
@@ -95,9 +127,12 @@ static void pack(float *panels, int width, const struct fh_lines *lines, struct 
 {
     struct panel panel = {panels, width, fh_accumulator_pitch(k_block, width),
                           k_block.accumulators > 1};
-    if (lines->k_stride == width_of(lines->dtype))
-        WITH_FLOAT_DTYPE(pack_along, k_block.is_paired ? ACL_FLOAT : lines->dtype, panel, *lines,
-                         k_block);
+    aclDataType dtype = k_block.is_paired ? ACL_FLOAT : lines->dtype;
+    bool is_along = lines->k_stride == width_of(lines->dtype);
+    if (is_along && FLOAT_LANES > 4 && width == 6)
+        WITH_FLOAT_DTYPE(pack_along, dtype, true, panel, *lines, k_block);
+    else if (is_along)
+        WITH_FLOAT_DTYPE(pack_along, dtype, false, panel, *lines, k_block);
     else if (k_block.is_paired)
         pack_across(ACL_BF16, true, panel, *lines, k_block);
     else

@@ -1,15 +1,17 @@
 /* The GEMM microkernel, and the GEMV kernel for a row-major B. Both broadcast each element of A
- * and multiply it by two vectors of B's columns. */
+ * and multiply it by a few vectors of B's columns. */
 #pragma once
 
 #include "cpu/kernels/floats_of.h"
 #include "cpu/kernels/matmul.h"
 
+/* Some Xeons load only one 64-byte vector in a cycle, so a tile needs two multiply-adds for each
+ * load. One of 12 rows by 2 vectors has too few. */
 enum {
-    TILE_ROWS = VECTOR_REGISTERS == 32 ? 12
-                : VECTOR_BYTES == 32   ? 6
-                                       : 4,
-    TILE_VECTORS = 2,
+    TILE_ROWS = VECTOR_BYTES >= 32       ? 6
+                : VECTOR_REGISTERS == 32 ? 12
+                                         : 4,
+    TILE_VECTORS = VECTOR_BYTES == 64 ? 4 : 2,
     TILE_COLUMNS = TILE_VECTORS * FLOAT_LANES,
 };
 
@@ -20,18 +22,23 @@ struct tile {
     float_vector sums[TILE_ROWS][TILE_VECTORS];
 };
 
-#define EACH_SUM(rows)                                                                             \
-    UNROLLED for (int row = 0; row < (rows); row++)                                                \
-        UNROLLED for (int part = 0; part < TILE_VECTORS; part++)
+/* The part of a tile that is in use. */
+struct tile_shape {
+    int rows, vectors;
+};
 
-FH_TEMPLATE void add_k_step(struct tile *tile, int rows, bool is_paired, const float *a,
-                            aclDataType dtype, const char *b)
+#define EACH_SUM(shape)                                                                            \
+    UNROLLED for (int row = 0; row < (shape).rows; row++)                                          \
+        UNROLLED for (int part = 0; part < (shape).vectors; part++)
+
+FH_TEMPLATE void add_k_step(struct tile *tile, struct tile_shape shape, bool is_paired,
+                            const float *a, aclDataType dtype, const char *b)
 {
     float_vector columns[TILE_VECTORS];
     UNROLLED
-    for (int part = 0; part < TILE_VECTORS; part++)
+    for (int part = 0; part < shape.vectors; part++)
         columns[part] = load_floats(dtype, b + part * FLOAT_LANES * width_of(dtype), FLOAT_LANES);
-    EACH_SUM(rows)
+    EACH_SUM(shape)
     {
         float_vector *sum = &tile->sums[row][part];
 #ifdef HAS_BF16_PAIRS
@@ -40,77 +47,85 @@ FH_TEMPLATE void add_k_step(struct tile *tile, int rows, bool is_paired, const f
             continue;
         }
 #endif
-        *sum = multiply_add(broadcast_float(a[row]), columns[part], *sum);
+        *sum = tile_multiply_add(broadcast_float(a[row]), columns[part], *sum);
     }
     (void)is_paired;
 }
 
-FH_TEMPLATE void add_to_totals(struct fh_totals totals, const struct tile *tile, int rows)
+FH_TEMPLATE void add_to_totals(struct fh_totals totals, const struct tile *tile,
+                               struct tile_shape shape)
 {
-    UNROLLED
-    for (int row = 0; row < rows; row++, totals.data += totals.pitch)
-        UNROLLED
-    for (int part = 0; part < TILE_VECTORS; part++) {
-        float *total = totals.data + part * FLOAT_LANES;
+    EACH_SUM(shape)
+    {
+        float *total = totals.data + row * totals.pitch + part * FLOAT_LANES;
         put_floats(total, (totals.is_empty ? broadcast_float(0) : floats_at(total)) +
                               tile->sums[row][part]);
     }
 }
 
-FH_TEMPLATE void prefetch_line(struct fh_prefetch *ahead)
+/* The first of the list that has anything left, or else the last. */
+FH_TEMPLATE struct fh_prefetch *most_urgent(struct fh_prefetch *list)
+{
+    return &list[list[FH_PREFETCH_C].runs > 0   ? FH_PREFETCH_C
+                 : list[FH_PREFETCH_A].runs > 0 ? FH_PREFETCH_A
+                                                : FH_PREFETCH_B];
+}
+
+/* `ahead` is the copy in registers of the list's most urgent. */
+FH_TEMPLATE void prefetch_line(struct fh_prefetch *ahead, struct fh_prefetch *list)
 {
     if (ahead->runs <= 0)
         return;
     fetch_soon(ahead->run, ahead->done);
     ahead->done += FH_CACHE_LINE;
-    if (ahead->done >= ahead->bytes) {
-        ahead->run = (const char *)((uintptr_t)ahead->run + (uintptr_t)ahead->pitch);
-        ahead->done = 0;
-        ahead->runs--;
+    if (ahead->done < ahead->bytes)
+        return;
+    ahead->run = (const char *)((uintptr_t)ahead->run + (uintptr_t)ahead->pitch);
+    ahead->done = 0;
+    if (--ahead->runs == 0) {
+        most_urgent(list)->runs = 0;
+        *ahead = *most_urgent(list);
     }
 }
 
-FH_TEMPLATE void add_packed_step(struct tile *tile, int rows, bool is_paired, const float *a,
-                                 const float *b, int64_t next_rows)
-{
-    /* Prefetch the next panel of A from the shared cache, and B from the core's. */
-    fetch_soon((const char *)a, next_rows);
-    UNROLLED
-    for (int byte = 0; byte < TILE_COLUMNS * 4; byte += FH_CACHE_LINE)
-        __builtin_prefetch((const char *)b + 1024 + byte);
-    add_k_step(tile, rows, is_paired, a, ACL_FLOAT, (const char *)b);
-}
-
-FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, const float *a_panel,
-                         const float *b_panel, struct fh_k_block k_block,
-                         struct fh_prefetch *shared)
+FH_TEMPLATE void tile_of(int rows, int vectors, bool is_paired, struct fh_totals totals,
+                         const float *a_panel, const float *b_panel, struct fh_k_block k_block,
+                         struct fh_prefetch *list)
 {
     /* One line in this many steps is about what a core can fetch from memory. */
     enum { STEPS_PER_LINE = VECTOR_BYTES == 64 ? 2 : 4 };
-    struct fh_prefetch ahead = *shared;
+    const struct tile_shape shape = {rows, vectors};
+    struct fh_prefetch ahead = *most_urgent(list);
     int length = (int)fh_divide_up(fh_k_steps_in(k_block), k_block.accumulators);
     int64_t a_pitch = fh_accumulator_pitch(k_block, TILE_ROWS),
             b_pitch = fh_accumulator_pitch(k_block, TILE_COLUMNS);
     int64_t next_rows = fh_panel_floats(k_block, TILE_ROWS) * (int64_t)sizeof(float);
-    EACH_SUM(rows) __builtin_prefetch(totals.data + row * totals.pitch + part * FLOAT_LANES, 1, 3);
+    EACH_SUM(shape) __builtin_prefetch(totals.data + row * totals.pitch + part * FLOAT_LANES, 1, 3);
     for (int accumulator = 0; accumulator < k_block.accumulators;
          accumulator++, totals.is_empty = false) {
         const float *a = a_panel + accumulator * a_pitch, *b = b_panel + accumulator * b_pitch;
         struct tile tile;
-        EACH_SUM(rows) tile.sums[row][part] = broadcast_float(0);
+        EACH_SUM(shape) tile.sums[row][part] = broadcast_float(0);
         int left = length;
         for (; left >= STEPS_PER_LINE; left -= STEPS_PER_LINE) {
-            prefetch_line(&ahead);
+            prefetch_line(&ahead, list);
+            /* The next panel of A comes from the shared cache. */
             UNROLLED
-            for (int i = 0; i < STEPS_PER_LINE; i++, a += TILE_ROWS, b += TILE_COLUMNS)
-                add_packed_step(&tile, rows, is_paired, a, b, next_rows);
+            for (int byte = 0; byte < STEPS_PER_LINE * TILE_ROWS * 4; byte += FH_CACHE_LINE)
+                fetch_soon((const char *)a, next_rows + byte);
+            UNROLLED
+            for (int i = 0; i < STEPS_PER_LINE; i++, a += TILE_ROWS, b += TILE_COLUMNS) {
+                if (TILE_COLUMNS * 4 <= FH_CACHE_LINE)
+                    __builtin_prefetch((const char *)b + 1024);
+                add_k_step(&tile, shape, is_paired, a, ACL_FLOAT, (const char *)b);
+            }
         }
 #pragma GCC unroll 1
         for (; left > 0; left--, a += TILE_ROWS, b += TILE_COLUMNS)
-            add_packed_step(&tile, rows, is_paired, a, b, next_rows);
-        add_to_totals(totals, &tile, rows);
+            add_k_step(&tile, shape, is_paired, a, ACL_FLOAT, (const char *)b);
+        add_to_totals(totals, &tile, shape);
     }
-    *shared = ahead;
+    *most_urgent(list) = ahead;
 }
 
 /* Calls `body` with a compile-time number of rows, which may be rounded up to TILE_ROWS. */
@@ -121,16 +136,30 @@ FH_TEMPLATE void tile_of(int rows, bool is_paired, struct fh_totals totals, cons
      : (rows) <= 2 * TILE_ROWS / 3 ? body(2 * TILE_ROWS / 3, __VA_ARGS__)                          \
                                    : body(TILE_ROWS, __VA_ARGS__))
 
-static void multiply_tile(struct fh_totals totals, int rows, const float *a, const float *b,
-                          struct fh_k_block k_block, struct fh_prefetch *ahead)
+FH_TEMPLATE void multiply_tile_as(bool is_paired, struct fh_totals totals, int rows, int columns,
+                                  const float *a, const float *b, struct fh_k_block k_block,
+                                  struct fh_prefetch *ahead)
+{
+    if (columns <= FLOAT_LANES)
+        tile_of(TILE_ROWS, 1, is_paired, totals, a, b, k_block, ahead);
+    else if (columns <= TILE_COLUMNS / 2)
+        tile_of(TILE_ROWS, TILE_VECTORS / 2, is_paired, totals, a, b, k_block, ahead);
+    else if (columns <= TILE_COLUMNS - FLOAT_LANES)
+        tile_of(TILE_ROWS, TILE_VECTORS - 1, is_paired, totals, a, b, k_block, ahead);
+    else
+        WITH_TILE_ROWS(tile_of, rows, TILE_VECTORS, is_paired, totals, a, b, k_block, ahead);
+}
+
+static void multiply_tile(struct fh_totals totals, int rows, int columns, const float *a,
+                          const float *b, struct fh_k_block k_block, struct fh_prefetch *ahead)
 {
 #ifdef HAS_BF16_PAIRS
     if (k_block.is_paired) {
-        WITH_TILE_ROWS(tile_of, rows, true, totals, a, b, k_block, ahead);
+        multiply_tile_as(true, totals, rows, columns, a, b, k_block, ahead);
         return;
     }
 #endif
-    WITH_TILE_ROWS(tile_of, rows, false, totals, a, b, k_block, ahead);
+    multiply_tile_as(false, totals, rows, columns, a, b, k_block, ahead);
 }
 
 /* A range of k for one accumulator, across all the columns. Between bands the accumulator is
@@ -147,11 +176,12 @@ struct band {
 
 FH_TEMPLATE void axpy_band_of(int rows, aclDataType dtype, struct band band)
 {
+    const struct tile_shape shape = {rows, TILE_VECTORS};
     for (int64_t column = 0; column < band.columns; column += TILE_COLUMNS) {
         float *accumulators = band.accumulators + column;
         const char *b = band.b + column * width_of(dtype);
         struct tile tile;
-        EACH_SUM(rows)
+        EACH_SUM(shape)
         tile.sums[row][part] =
             band.is_first ? broadcast_float(0)
                           : floats_at(accumulators + row * band.totals.pitch + part * FLOAT_LANES);
@@ -159,14 +189,14 @@ FH_TEMPLATE void axpy_band_of(int rows, aclDataType dtype, struct band band)
             UNROLLED
             for (int byte = 0; byte < TILE_COLUMNS * width_of(dtype); byte += FH_CACHE_LINE)
                 fetch_soon(b, band.ahead + byte);
-            add_k_step(&tile, rows, false, band.a + k * TILE_ROWS, dtype, b);
+            add_k_step(&tile, shape, false, band.a + k * TILE_ROWS, dtype, b);
         }
         if (band.is_last)
             add_to_totals((struct fh_totals){band.totals.data + column, band.totals.pitch,
                                              band.totals.is_empty},
-                          &tile, rows);
+                          &tile, shape);
         else
-            EACH_SUM(rows)
+            EACH_SUM(shape)
         put_floats(accumulators + row * band.totals.pitch + part * FLOAT_LANES,
                    tile.sums[row][part]);
     }

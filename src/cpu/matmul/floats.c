@@ -10,12 +10,12 @@ enum {
     PANEL_FLOATS = FH_MAX_K_BLOCK + 64, /* for each line, with the gaps between accumulators */
     A_FLOATS = MOST_ROWS * PANEL_FLOATS,
     B_FLOATS = 128 * PANEL_FLOATS,
-    BUFFER_FLOATS = 32 * PANEL_FLOATS,
+    BUFFER_FLOATS = 64 * PANEL_FLOATS,
     TOTAL_FLOATS = FH_SCRATCH_BYTES / sizeof(float) - A_FLOATS - B_FLOATS - BUFFER_FLOATS,
     /* With more rows than this, packing B pays for itself. */
     MOST_AXPY_ROWS = 24,
     STRIP_COLUMNS = 128,
-    COLUMN_UNIT = 32,
+    COLUMN_UNIT = 64,
     /* The weights in a block of a GEMV: enough to outweigh starting it, and few enough to steal. */
     GEMV_BLOCK_WEIGHTS = 128 * 1024,
 };
@@ -119,29 +119,53 @@ static struct fh_prefetch next_of_b(const struct job *job, int64_t start, struct
     return runs_of(&next, k_block_at(job, start).k_size);
 }
 
-static void prefetch_output(const struct job *job, struct fh_range rows, int64_t column)
+static struct fh_prefetch output_of(const struct job *job, struct fh_range rows,
+                                    struct fh_range columns)
 {
     const struct fh_cells *out = &job->epilogue.out;
-    int64_t bytes = job->kernels->tile_columns * out->column_stride;
-    for (int64_t row = rows.begin; row < rows.end && bytes <= 2 * FH_CACHE_LINE; row++)
-        for (int64_t byte = 0; byte < bytes; byte += FH_CACHE_LINE)
-            __builtin_prefetch(
-                out->data + row * out->row_stride + column * out->column_stride + byte, 1, 2);
+    struct fh_lines lines = {
+        out->data + rows.begin * out->row_stride + columns.begin * out->column_stride, out->dtype,
+        rows.end - rows.begin, out->row_stride, .k_stride = out->column_stride};
+    return out->column_stride == fh_dtype_width(out->dtype)
+               ? runs_of(&lines, (int)(columns.end - columns.begin))
+               : (struct fh_prefetch){0};
+}
+
+/* Contiguous rows of A are packed as they are first needed, so that reading them from memory
+ * overlaps the work on the rows before. */
+static bool packs_a_lazily(const struct job *job)
+{
+    return job->a.is_read_in_runs && job->a.lines.k_stride <= job->a.lines.line_stride;
+}
+
+/* Returns where the next panel's rows are. */
+static struct fh_prefetch pack_panel_of_a(const struct job *job, float *panel, struct fh_range rows,
+                                          int64_t start, struct fh_k_block k_block)
+{
+    int height = job->kernels->tile_rows;
+    job->a.pack(&job->a, panel, height, rows, start, k_block, job->buffer);
+    if (rows.end == job->block->rows)
+        return (struct fh_prefetch){0};
+    struct fh_lines next = fh_lines_of(
+        &job->a, (struct fh_range){rows.end, fh_min(rows.end + height, job->block->rows)}, start);
+    return runs_of(&next, k_block.k_size);
 }
 
 /* One K block of some columns. Their packed B stays in the core's cache while every panel of A
  * passes over it. */
 static void multiply_packed(const struct job *job, int64_t start, struct fh_k_block k_block,
-                            struct fh_range columns)
+                            struct fh_range columns, bool packs_a)
 {
     int height = job->kernels->tile_rows, width = job->kernels->tile_columns;
     int64_t a_floats = fh_panel_floats(k_block, height), b_floats = fh_panel_floats(k_block, width);
     bool is_first = start == 0, is_last = start + k_block.k_size == job->k_size;
     job->b.pack(&job->b, job->b_panels, width, columns, start, k_block, job->buffer);
-    struct fh_prefetch ahead = next_of_b(job, start, columns);
-    const float *a = job->a_panels;
+    struct fh_prefetch ahead[FH_PREFETCHES] = {[FH_PREFETCH_B] = next_of_b(job, start, columns)};
+    float *a = job->a_panels;
     for (int64_t row = 0; row < job->block->rows; row += height, a += a_floats) {
         struct fh_range rows = {row, fh_min(row + height, job->block->rows)};
+        if (packs_a)
+            ahead[FH_PREFETCH_A] = pack_panel_of_a(job, a, rows, start, k_block);
         /* A strip gets its epilogue at once, while it is in the level 1 cache. */
         for (int64_t first = columns.begin; first < columns.end; first += STRIP_COLUMNS) {
             struct fh_range strip = {first, fh_min(first + STRIP_COLUMNS, columns.end)};
@@ -153,12 +177,12 @@ static void multiply_packed(const struct job *job, int64_t start, struct fh_k_bl
                                          job->totals.pitch, is_first};
             struct fh_totals tile = totals;
             const float *b = job->b_panels + (first - columns.begin) / width * b_floats;
+            if (is_last)
+                ahead[FH_PREFETCH_C] = output_of(job, rows, strip);
             for (int64_t column = first; column < strip.end;
-                 column += width, b += b_floats, tile.data += width) {
-                if (is_last)
-                    prefetch_output(job, rows, column);
-                job->kernels->microkernel(tile, (int)(rows.end - row), a, b, k_block, &ahead);
-            }
+                 column += width, b += b_floats, tile.data += width)
+                job->kernels->microkernel(tile, (int)(rows.end - row), (int)(strip.end - column), a,
+                                          b, k_block, ahead);
             if (is_last)
                 apply_epilogue(job, totals, rows, strip);
         }
@@ -170,7 +194,7 @@ static int64_t columns_to_pack(struct fh_k_block k_block)
 {
     int width = fh_machine.kernels->matmul->tile_columns;
     int64_t cached = fh_min(B_FLOATS, fh_machine.core_cache_bytes / 4 / (int64_t)sizeof(float));
-    int64_t columns = width * fh_max(2, cached / fh_panel_floats(k_block, width));
+    int64_t columns = width * (cached / fh_panel_floats(k_block, width));
     return fh_max(1, columns / COLUMN_UNIT) * COLUMN_UNIT;
 }
 
@@ -181,11 +205,13 @@ static void multiply_in_tiles(const struct job *job)
                                                                : columns_to_pack(job->k_block);
     for (int64_t start = 0; start < job->k_size; start += job->k_block.k_size) {
         struct fh_k_block k_block = k_block_at(job, start);
-        if (!job->block->has_packed_a)
+        bool lacks_a = !job->block->has_packed_a;
+        if (lacks_a && !packs_a_lazily(job))
             pack_a(job, start, k_block);
         for (int64_t column = 0; column < job->block->columns; column += step)
             multiply_packed(job, start, k_block,
-                            (struct fh_range){column, fh_min(column + step, job->block->columns)});
+                            (struct fh_range){column, fh_min(column + step, job->block->columns)},
+                            lacks_a && packs_a_lazily(job) && column == 0);
     }
 }
 
@@ -215,7 +241,7 @@ static void by_gemv_axpy(const struct fh_matmul_block *block, char *scratch)
             job.kernels->gemv_axpy(job.totals, job.b_panels, (int)block->rows, job.a_panels, &b,
                                    k_block);
         if (rest.begin < rest.end)
-            multiply_packed(&job, start, k_block, rest);
+            multiply_packed(&job, start, k_block, rest, false);
     }
     apply_epilogue_to_all(&job, whole_tiles.end);
 }
@@ -272,7 +298,7 @@ struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
     int64_t rows = matrices->c.rows, k_size = matrices->a.columns;
     int height = kernels->tile_rows, width = kernels->tile_columns;
     int64_t gemv_columns =
-        fh_round_up(fh_max(GEMV_BLOCK_WEIGHTS / fh_max(k_size, 1), 4 * COLUMN_UNIT), COLUMN_UNIT);
+        fh_round_up(fh_max(GEMV_BLOCK_WEIGHTS / fh_max(k_size, 1), 2 * COLUMN_UNIT), COLUMN_UNIT);
     if (rows <= FH_MOST_DOT_ROWS && k_size >= FH_MIN_INTERLEAVED_K &&
         (fh_has_plain_rows(step, fh_transposed(matrices->b)) ||
          fh_has_plain_weights(step, fh_transposed(matrices->b))))
