@@ -106,21 +106,47 @@ static void add_windows(struct fh_pool_buffer to, struct fh_pool_buffer from,
     }
 }
 
+FH_TEMPLATE struct maxima greater_of(struct maxima new, struct maxima old)
+{
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return choose(FH_IS_NEW_MAX(new.values, new.indices, old.values, old.indices), new, old);
+}
+
+/* With vectors along the window. Its last vector overlaps the one before. */
+static void max_long_window(struct fh_pool_buffer to, int64_t i, struct fh_pool_buffer from,
+                            int64_t first, int64_t taps, bool is_first)
+{
+    struct maxima best = maxima_at(from, first + taps - FLOAT_LANES);
+    for (int64_t tap = 0; tap + FLOAT_LANES < taps; tap += FLOAT_LANES)
+        best = greater_of(maxima_at(from, first + tap), best);
+    float value = is_first ? best.values[0] : to.values[i];
+    int32_t index = is_first ? best.indices[0] : to.indices[i];
+    for (int lane = 0; lane < FLOAT_LANES; lane++)
+        // NOLINTNEXTLINE(misc-redundant-expression)
+        if (FH_IS_NEW_MAX(best.values[lane], best.indices[lane], value, index)) {
+            value = best.values[lane];
+            index = best.indices[lane];
+        }
+    to.values[i] = value;
+    to.indices[i] = index;
+}
+
 static void max_windows(struct fh_pool_buffer to, struct fh_pool_buffer from,
                         const struct fh_pool_windows *given)
 {
     const struct fh_pool_windows windows = *given;
+    if (windows.dilation == 1 && windows.taps >= 2 * FLOAT_LANES) {
+        for (int64_t i = 0; i < windows.count; i++)
+            max_long_window(to, i, from, i * windows.stride, windows.taps, windows.is_first);
+        return;
+    }
     for (int64_t i = 0; i < windows.count; i += FLOAT_LANES) {
         struct maxima best = maxima_at(to, i);
         for (int64_t tap = 0; tap < windows.taps; tap++) {
             int64_t place = i * windows.stride + tap * windows.dilation, left = windows.count - i;
             struct maxima new = {tap_at(from.values + place, windows.stride, left),
                                  (index_vector)tap_at(from.indices + place, windows.stride, left)};
-            if (windows.is_first && tap == 0)
-                best = new;
-            else // NOLINTNEXTLINE(misc-redundant-expression)
-                best = choose(FH_IS_NEW_MAX(new.values, new.indices, best.values, best.indices),
-                              new, best);
+            best = windows.is_first && tap == 0 ? new : greater_of(new, best);
         }
         put_maxima(to, i, best);
     }
