@@ -28,6 +28,8 @@ ELEMENTS = 250_000
 SLOWEST_SECONDS = 0.008
 SECONDS_OF_THREE_CALLS, SECONDS_OF_REPEATS, MOST_REPEATS = 0.06, 0.002, 20
 SECONDS_OF_ONE_CALL, SECONDS_FOR_A_CASE = 0.5, 10
+# Until the CPU's idle threads have left the cores, and Foothill has noticed.
+SECONDS_OF_SPINNING = 0.7
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 LIBC = ctypes.CDLL(None)
@@ -133,6 +135,7 @@ def compare(info: Any, sample: Sample, gradient: bool) -> dict[str, Any]:
         calls = [prepare(info, sample, device, gradient) for device in ("cpu", "npu")]
         for patience in (1, 4):  # a miss may be noise, so it is measured again, for longer
             cpu, cpu_bytes = on_cpu(calls[0], patience)
+            time.sleep(SECONDS_OF_SPINNING if patience > 1 else 0)
             npu, npu_bytes = on_npu(calls[1], patience)
             if not 2 * cpu < npu < SECONDS_OF_THREE_CALLS:
                 break
