@@ -158,13 +158,31 @@ static void tiny_matrices(void **state)
               1 + (int64_t)random_below(7), floats[i % 3], random_below(LAYOUTS));
 }
 
+static void every_width_of_a_tile(void **state)
+{
+    for (int columns = 13; columns <= 131; columns += 2) {
+        check(25 + columns % 6, 1 + (int64_t)random_below(40), columns, ACL_FLOAT,
+              random_below(LAYOUTS));
+        check(25 + columns % 7, 1 + (int64_t)random_below(40), columns, floats[columns % 3],
+              random_below(LAYOUTS));
+    }
+}
+
+static void long_dot_products(void **state)
+{
+    for (int i = 0; i < 18; i++)
+        check(1 + i % 2, 16384 + (int64_t)random_below(5000), 1 + i / 2 % 2, floats[i % 3],
+              BY_COLUMNS);
+    for (int i = 0; i < 3; i++)
+        check(1, 600001, 1, floats[i], BY_COLUMNS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(every_height_of_a_tile),
-        DEVICE_TEST(sums_of_several_k_blocks),
-        DEVICE_TEST(outputs_of_several_blocks),
-        DEVICE_TEST(tiny_matrices),
+        DEVICE_TEST(every_height_of_a_tile),    DEVICE_TEST(sums_of_several_k_blocks),
+        DEVICE_TEST(outputs_of_several_blocks), DEVICE_TEST(tiny_matrices),
+        DEVICE_TEST(every_width_of_a_tile),     DEVICE_TEST(long_dot_products),
     };
     for (int i = 0; i < 4; i++)
         fences[i] = new_fenced_area(AREA_BYTES) + AREA_BYTES;

@@ -17,6 +17,12 @@ struct fh_k_block {
     bool is_paired;
 };
 
+/* The size of every K block but the last. */
+static inline int fh_k_block_size(int64_t k_size, int64_t longest)
+{
+    return (int)fh_round_up(fh_divide_up(k_size, fh_divide_up(k_size, longest)), FH_ACCUMULATORS);
+}
+
 static inline int fh_k_steps_in(struct fh_k_block k_block)
 {
     return k_block.is_paired ? (k_block.k_size + 1) / 2 : k_block.k_size;
@@ -91,6 +97,16 @@ struct fh_epilogue {
     float scale;
 };
 
+static inline struct fh_epilogue fh_epilogue_from(const struct fh_epilogue *whole, int64_t row,
+                                                  int64_t column)
+{
+    struct fh_epilogue part = *whole;
+    part.out.data += row * part.out.row_stride + column * part.out.column_stride;
+    if (part.bias.data)
+        part.bias.data += row * part.bias.row_stride + column * part.bias.column_stride;
+    return part;
+}
+
 /* A run of a batch of tiny matrices of one dtype. Each operand's next matrix is `pitch` bytes on.
  */
 struct fh_tiny_batch {
@@ -138,6 +154,15 @@ struct fh_matmul_kernels {
 
     /* Packs nothing, and computes one element at a time. */
     void (*multiply_tiny)(const struct fh_tiny_batch *batch);
+
+    /* For FLOAT and one accumulator: reads A in place, and writes contiguous rows of C from the
+     * registers. Any bias has contiguous rows too. */
+    void (*multiply_direct)(const struct fh_epilogue *epilogue, const struct fh_lines *a,
+                            const float *b_panels, int64_t columns, struct fh_k_block k_block);
+
+    /* The accumulators of each K block of one dot product, whose two lines are contiguous. */
+    void (*dot)(float (*accumulators)[FH_ACCUMULATORS], aclDataType dtype, const char *a,
+                const char *b, int64_t k_size, int k_block_size);
 
     /* c += a b, in order. The rows and columns are rounded up to FH_DENSE_ROWS and _COLUMNS. */
     void (*dense[FH_DENSE_TYPES])(void *c, const void *a, const void *b, int rows, int columns,

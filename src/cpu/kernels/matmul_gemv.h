@@ -218,6 +218,42 @@ static void gemv_dot(struct fh_totals totals, int rows, const float *a, int64_t 
     }
 }
 
+/* Several K blocks at a time, to hide the latency of the multiply-add. */
+FH_TEMPLATE void dot_blocks(int blocks, aclDataType dtype, float (*to)[FH_ACCUMULATORS],
+                            const char *a, const char *b, int k_size)
+{
+    float_vector sums[DOT_COLUMNS][ACCUMULATOR_VECTORS] = {0};
+    for (int k = 0; k < k_size; k += FH_ACCUMULATORS)
+        UNROLLED
+    for (int block = 0; block < blocks; block++)
+        UNROLLED
+    for (int part = 0; part < ACCUMULATOR_VECTORS; part++) {
+        int first = k + part * FLOAT_LANES, count = blocks > 1 ? FLOAT_LANES : k_size - first;
+        int64_t offset = (int64_t)(block * k_size + first) * width_of(dtype);
+        sums[block][part] = multiply_add(load_floats(dtype, a + offset, count),
+                                         load_floats(dtype, b + offset, count), sums[block][part]);
+    }
+    memcpy(to, sums, (size_t)blocks * sizeof *to);
+}
+
+FH_TEMPLATE void dot_in(aclDataType dtype, float (*to)[FH_ACCUMULATORS], const char *a,
+                        const char *b, int64_t k_size, int k_block_size)
+{
+    int64_t k = 0, width = width_of(dtype);
+    for (; k + DOT_COLUMNS * k_block_size <= k_size; k += DOT_COLUMNS * k_block_size)
+        dot_blocks(DOT_COLUMNS, dtype, to + k / k_block_size, a + k * width, b + k * width,
+                   k_block_size);
+    for (; k < k_size; k += k_block_size)
+        dot_blocks(1, dtype, to + k / k_block_size, a + k * width, b + k * width,
+                   (int)fh_min(k_block_size, k_size - k));
+}
+
+static void dot(float (*accumulators)[FH_ACCUMULATORS], aclDataType dtype, const char *a,
+                const char *b, int64_t k_size, int k_block_size)
+{
+    WITH_FLOAT_DTYPE(dot_in, dtype, accumulators, a, b, k_size, k_block_size);
+}
+
 /* With one accumulator the lanes must run across the columns, so squares of B are transposed in
  * registers. Two squares alternate, to hide the latency of the multiply-add. */
 enum { SQUARES = 2 };

@@ -1,6 +1,7 @@
 /* The table of matmul kernels, the epilogue, and the kernels for integers and doubles. */
 #include ISA_HEADER
 
+#include "cpu/kernels/matmul_direct.h"
 #include "cpu/kernels/matmul_gemv.h"
 #include "cpu/kernels/matmul_pack.h"
 #include "cpu/kernels/matmul_tiles.h"
@@ -142,5 +143,7 @@ const struct fh_matmul_kernels OF_ISA(matmul) = {
     .gemv_transposing = gemv_transposing,
     .apply_epilogue = apply_epilogue,
     .multiply_tiny = multiply_tiny,
+    .multiply_direct = multiply_direct,
+    .dot = dot,
     .dense = {dense_i32, dense_i64, dense_f64},
 };

@@ -136,18 +136,20 @@ FH_TEMPLATE void tile_of(int rows, int vectors, bool is_paired, struct fh_totals
      : (rows) <= 2 * TILE_ROWS / 3 ? body(2 * TILE_ROWS / 3, __VA_ARGS__)                          \
                                    : body(TILE_ROWS, __VA_ARGS__))
 
-FH_TEMPLATE void multiply_tile_as(bool is_paired, struct fh_totals totals, int rows, int columns,
+/* Likewise, with the number of vectors that holds some columns. */
+#define WITH_TILE_VECTORS(body, columns, ...)                                                      \
+    ((columns) <= FLOAT_LANES                  ? body(1, __VA_ARGS__)                              \
+     : (columns) <= TILE_COLUMNS / 2           ? body(TILE_VECTORS / 2, __VA_ARGS__)               \
+     : (columns) <= TILE_COLUMNS - FLOAT_LANES ? body(TILE_VECTORS - 1, __VA_ARGS__)               \
+                                               : body(TILE_VECTORS, __VA_ARGS__))
+
+/* Only tiles of the full width have a kernel for each number of rows. */
+FH_TEMPLATE void multiply_tile_as(int vectors, bool is_paired, struct fh_totals totals, int rows,
                                   const float *a, const float *b, struct fh_k_block k_block,
                                   struct fh_prefetch *ahead)
 {
-    if (columns <= FLOAT_LANES)
-        tile_of(TILE_ROWS, 1, is_paired, totals, a, b, k_block, ahead);
-    else if (columns <= TILE_COLUMNS / 2)
-        tile_of(TILE_ROWS, TILE_VECTORS / 2, is_paired, totals, a, b, k_block, ahead);
-    else if (columns <= TILE_COLUMNS - FLOAT_LANES)
-        tile_of(TILE_ROWS, TILE_VECTORS - 1, is_paired, totals, a, b, k_block, ahead);
-    else
-        WITH_TILE_ROWS(tile_of, rows, TILE_VECTORS, is_paired, totals, a, b, k_block, ahead);
+    WITH_TILE_ROWS(tile_of, vectors == TILE_VECTORS ? rows : TILE_ROWS, vectors, is_paired, totals,
+                   a, b, k_block, ahead);
 }
 
 static void multiply_tile(struct fh_totals totals, int rows, int columns, const float *a,
@@ -155,11 +157,11 @@ static void multiply_tile(struct fh_totals totals, int rows, int columns, const 
 {
 #ifdef HAS_BF16_PAIRS
     if (k_block.is_paired) {
-        multiply_tile_as(true, totals, rows, columns, a, b, k_block, ahead);
+        WITH_TILE_VECTORS(multiply_tile_as, columns, true, totals, rows, a, b, k_block, ahead);
         return;
     }
 #endif
-    multiply_tile_as(false, totals, rows, columns, a, b, k_block, ahead);
+    WITH_TILE_VECTORS(multiply_tile_as, columns, false, totals, rows, a, b, k_block, ahead);
 }
 
 /* A range of k for one accumulator, across all the columns. Between bands the accumulator is

@@ -33,9 +33,8 @@ struct job {
 
 static struct fh_k_block first_k_block(int64_t k_size, bool is_paired)
 {
-    int64_t longest = is_paired ? 2 * FH_MAX_K_BLOCK : FH_MAX_K_BLOCK;
     return (struct fh_k_block){
-        (int)fh_round_up(fh_divide_up(k_size, fh_divide_up(k_size, longest)), FH_ACCUMULATORS),
+        fh_k_block_size(k_size, is_paired ? 2 * FH_MAX_K_BLOCK : FH_MAX_K_BLOCK),
         is_paired || k_size < FH_MIN_INTERLEAVED_K ? 1 : FH_ACCUMULATORS, is_paired};
 }
 
@@ -72,12 +71,7 @@ static struct job begin(const struct fh_matmul_block *block, char *scratch, bool
 static void apply_epilogue(const struct job *job, struct fh_totals totals, struct fh_range rows,
                            struct fh_range columns)
 {
-    struct fh_epilogue epilogue = job->epilogue;
-    epilogue.out.data +=
-        rows.begin * epilogue.out.row_stride + columns.begin * epilogue.out.column_stride;
-    if (epilogue.bias.data)
-        epilogue.bias.data +=
-            rows.begin * epilogue.bias.row_stride + columns.begin * epilogue.bias.column_stride;
+    struct fh_epilogue epilogue = fh_epilogue_from(&job->epilogue, rows.begin, columns.begin);
     job->kernels->apply_epilogue(&epilogue, totals, rows.end - rows.begin,
                                  columns.end - columns.begin);
 }
@@ -227,6 +221,16 @@ static void by_paired_tiles(const struct fh_matmul_block *block, char *scratch)
     multiply_in_tiles(&job);
 }
 
+static void by_direct_tiles(const struct fh_matmul_block *block, char *scratch)
+{
+    struct job job = begin(block, scratch, false);
+    struct fh_k_block k_block = k_block_at(&job, 0);
+    struct fh_lines a = fh_lines_of(&job.a, (struct fh_range){0, block->rows}, 0);
+    job.b.pack(&job.b, job.b_panels, job.kernels->tile_columns,
+               (struct fh_range){0, block->columns}, 0, k_block, job.buffer);
+    job.kernels->multiply_direct(&job.epilogue, &a, job.b_panels, block->columns, k_block);
+}
+
 static void by_gemv_axpy(const struct fh_matmul_block *block, char *scratch)
 {
     struct job job = begin(block, scratch, false);
@@ -291,6 +295,24 @@ static bool has_plain_pairs(const struct fh_step *step, struct fh_matrix matrix)
            (fh_has_plain_rows(step, matrix) || fh_has_plain_rows(step, fh_transposed(matrix)));
 }
 
+static bool has_float_rows(const struct fh_step *step, struct fh_matrix matrix)
+{
+    return step->operands[matrix.operand].view.dtype == ACL_FLOAT && matrix.column_stride == 1;
+}
+
+/* Packing A pays where B is large and A short, since only that kernel prefetches B. */
+static bool reads_a_in_place(const struct fh_step *step, const struct fh_matrices *m)
+{
+    enum { SMALL_FLOATS = 64 * 1024, MANY_ROWS = 384 };
+    if (m->a.columns >= FH_MIN_INTERLEAVED_K ||
+        step->operands[m->a.operand].view.dtype != ACL_FLOAT || !has_float_rows(step, m->c) ||
+        (m->bias.operand && !has_float_rows(step, m->bias)))
+        return false;
+    bool has_small_b = m->b.rows * m->b.columns <= SMALL_FLOATS;
+    return m->a.column_stride == 1 ? has_small_b || m->a.rows >= MANY_ROWS
+                                   : has_small_b && m->a.rows * m->a.columns <= SMALL_FLOATS / 8;
+}
+
 struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
                                              const struct fh_matrices *matrices)
 {
@@ -312,6 +334,10 @@ struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
         return (struct fh_matmul_method){
             by_gemv_axpy, rows,        rows <= 2 ? 4096 : rows <= 8 ? 1024 : 512,
             rows,         COLUMN_UNIT, false};
+    if (reads_a_in_place(step, matrices))
+        return (struct fh_matmul_method){
+            by_direct_tiles, rows,        columns_to_pack(first_k_block(k_size, false)),
+            height,          COLUMN_UNIT, false};
     bool is_paired = rows > FH_MOST_DOT_ROWS && kernels->has_pairs && fh_machine.uses_bf16 &&
                      has_plain_pairs(step, matrices->a) && has_plain_pairs(step, matrices->b);
     int64_t kept_rows = fh_round_up(fh_min(rows, MOST_ROWS), height);

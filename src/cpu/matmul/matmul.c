@@ -4,6 +4,7 @@
 #include "cpu/machine/scratch.h"
 #include "cpu/machine/work_stealing.h"
 #include "cpu/matmul/dense.h"
+#include "cpu/matmul/dot.h"
 #include "cpu/matmul/floats.h"
 #include "cpu/matmul/tiny.h"
 #include "cpu/step.h"
@@ -18,8 +19,8 @@ struct matmul_job {
 static int64_t cost(const struct fh_step *step)
 {
     const struct fh_view *a = &step->operands[1].view, *b = &step->operands[2].view;
-    return fh_cost_of(fh_step_count(step), a->dims[a->rank - 1]) + fh_cost_of(a->count, a->width) +
-           fh_cost_of(b->count, b->width);
+    return fh_cost_of(fh_step_count(step), a->dims[a->rank - 1] + fh_step_output(step)->width) +
+           fh_cost_of(a->count, a->width) + fh_cost_of(b->count, b->width);
 }
 
 /* Where a block starts, when they are as even as whole units allow. */
@@ -83,7 +84,7 @@ static void multiply(const struct fh_step *step)
     /* The kernels' vectors run along the columns, so transpose a C that has few. */
     if (m->c.columns <= FEW && m->c.columns < m->c.rows)
         fh_transpose_matrices(m);
-    if (fh_multiply_tiny(step, m))
+    if (fh_multiply_tiny(step, m) || fh_multiply_as_dots(step, m))
         return;
     job.method =
         fh_dtype_in(step->matmul.dtype, FH_FLT) ? fh_method_for_floats(step, m) : fh_dense_method;
