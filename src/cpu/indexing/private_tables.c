@@ -13,8 +13,6 @@ enum {
     BLOCK = 256,
     /* Fewer would not repay clearing and merging the table. */
     LEAST_UPDATES_PER_ENTRY = 6,
-    /* Storing a position is no cheaper than storing such a value, so only the sharing pays. */
-    LEAST_TABLES_OF_NARROW_STORES = 4,
 };
 
 /* An entry of 0 leaves its element alone, so positions count from 1. */
@@ -159,7 +157,7 @@ bool fh_scatter_by_private_tables(const struct fh_step *step, int threads)
     int64_t table_bytes = fh_round_up(target->count * entry_width + FH_BUFFER_SLACK, FH_CACHE_LINE);
     int64_t tables = fh_min(fh_min(threads, FH_SCRATCH_BYTES / table_bytes),
                             index->count / LEAST_UPDATES_PER_ENTRY / target->count);
-    if (tables < (stores && target->width <= entry_width ? LEAST_TABLES_OF_NARROW_STORES : 2))
+    if (tables < 2)
         return false;
 
     struct tally tally = {
