@@ -106,6 +106,19 @@ FH_TEMPLATE void fill_close_pieces(char *to, struct fh_fill_shape shape, vector 
 }
 #endif
 
+/* Pieces of one or two cache lines are not worth aligning. */
+FH_TEMPLATE void fill_middling_pieces(char *to, struct fh_fill_shape shape, vector v)
+{
+    const int64_t end = shape.piece_bytes - VECTOR_BYTES;
+    for (int64_t line = 0; line < shape.lines; line++)
+        for (int64_t i = 0; i < shape.pieces; i++) {
+            char *piece = to + line * shape.line_pitch + i * shape.piece_pitch;
+            for (int64_t done = 0; done < end; done += VECTOR_BYTES)
+                store(piece + done, v);
+            store(piece + end, v);
+        }
+}
+
 static void fill_pieces(char *to, const struct fh_fill_shape *shape, const struct fh_fill *fill)
 {
     vector v = repeat_value(fill);
@@ -120,7 +133,9 @@ static void fill_pieces(char *to, const struct fh_fill_shape *shape, const struc
     if (shape->piece_bytes < FH_CACHE_LINE)
         with_unit(fill_short_pieces, &(struct short_fill){to, *shape, &pattern},
                   shape->piece_bytes);
-    else if (fill->streaming && shape->piece_bytes >= LEAST_STREAMED_BYTES)
+    else if (shape->piece_bytes < LEAST_STREAMED_BYTES)
+        fill_middling_pieces(to, *shape, v);
+    else if (fill->streaming)
         fill_long_pieces(to, *shape, &pattern, true);
     else
         fill_long_pieces(to, *shape, &pattern, false);
