@@ -122,6 +122,13 @@ static void run_panel(const struct fh_engine *engine, const struct fh_panel *pan
         }
 }
 
+static bool is_beyond_core_cache(const struct fh_engine *engine, int operand)
+{
+    return operand > 0 && engine->operands[operand].route == FH_DIRECT &&
+           engine->operands[operand].view->span_bytes >
+               engine->threads * fh_machine.core_cache_bytes / 2;
+}
+
 static void prepare_job(struct formula_job *job, const struct fh_step *step,
                         const struct fh_engine *engine)
 {
@@ -134,6 +141,9 @@ static void prepare_job(struct formula_job *job, const struct fh_step *step,
         struct fh_pipeline *pipeline = &stage->pipeline;
         pipeline->is_in_place = instruction->result == 0 && engine->is_in_place;
         pipeline->streams = instruction->result == 0 && engine->streams;
+        pipeline->prefetches = false;
+        for (int i = 0; i < instruction->input_count; i++)
+            pipeline->prefetches |= is_beyond_core_cache(engine, inputs[i].operand);
         for (int i = 0; i < instruction->input_count; i++)
             pipeline->is_uniform[i] =
                 inputs[i].operand == 0 ||

@@ -141,6 +141,7 @@ static void run_groups(const struct fh_pipeline *pipeline, char *to, const char 
     char *computed = output->hops > 0 ? results : to;
     struct fh_group_inputs inputs;
     inputs.streams = streams;
+    inputs.prefetches = false;
     int i = 0;
     do {
         const struct fh_conversion *conversion = &pipeline->inputs[i];
@@ -181,6 +182,7 @@ static void run_directly(const struct fh_pipeline *pipeline, char *to, const cha
 {
     struct fh_group_inputs inputs;
     inputs.streams = streams;
+    inputs.prefetches = pipeline->prefetches;
     for (int i = 0; i < pipeline->input_count; i++) {
         inputs.is_uniform[i] = pipeline->is_uniform[i];
         inputs.data[i] =

@@ -12,7 +12,7 @@ struct fh_pipeline {
     int input_count;
     struct fh_conversion inputs[FH_MAX_INPUTS], output;
     bool is_uniform[FH_MAX_INPUTS];
-    bool is_in_place, streams, converts;
+    bool is_in_place, streams, prefetches, converts;
     int64_t block; /* in elements */
 };
 
@@ -21,7 +21,7 @@ struct fh_uniform {
     alignas(FH_CACHE_LINE) char group[FH_GROUP * FH_MAX_WIDTH];
 };
 
-/* The caller has set `is_uniform`, `is_in_place` and `streams`. */
+/* The caller has set `is_uniform`, `is_in_place`, `streams` and `prefetches`. */
 void fh_prepare_pipeline(struct fh_pipeline *pipeline, const struct fh_instruction *instruction);
 
 void fh_broadcast_uniform(const struct fh_pipeline *pipeline, int input, const void *element,

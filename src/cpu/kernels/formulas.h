@@ -10,6 +10,10 @@ FH_TEMPLATE void next_group(struct fh_group_inputs *inputs, int count, int width
 {
 #pragma GCC unroll 6
     for (int i = 0; i < count; i++)
+        if (inputs->prefetches && !inputs->is_uniform[i])
+            read_on(inputs->data[i], FH_GROUP * width);
+#pragma GCC unroll 6
+    for (int i = 0; i < count; i++)
         inputs->data[i] += inputs->is_uniform[i] ? 0 : FH_GROUP * width;
 }
 

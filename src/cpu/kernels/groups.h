@@ -10,7 +10,8 @@ enum { FH_GROUP = 64, FH_DTYPE_LIMIT = ACL_BF16 + 1 };
 struct fh_group_inputs {
     const char *data[FH_MAX_INPUTS];
     bool is_uniform[FH_MAX_INPUTS];
-    bool streams; /* the output, which then starts at a cache line */
+    bool prefetches; /* the inputs, which are then beyond the core's cache */
+    bool streams;    /* the output, which then starts at a cache line */
 };
 
 /* The output is either an input or apart from them all. */

@@ -64,6 +64,16 @@ FH_TEMPLATE void map_at(struct mapping mapping, char *to, const char *from, bool
     }
 }
 
+/* A shorter row is likely to be in the core's cache. */
+enum { LEAST_PREFETCHED_BYTES = FH_MIB };
+
+FH_TEMPLATE void map_line(struct mapping mapping, char *to, const char *from, bool streaming)
+{
+    read_on(from, FH_CACHE_LINE);
+    for (int done = 0; done < FH_CACHE_LINE; done += VECTOR_BYTES)
+        map_at(mapping, to + done, from + done, streaming);
+}
+
 /* The body's stores are aligned, and whole vectors at each end overlap it. Those two are read
  * first and written last, which keeps a run in place correct. */
 FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from, int64_t bytes)
@@ -75,8 +85,12 @@ FH_TEMPLATE void map_long_row(struct mapping mapping, char *to, const char *from
         first = map_vector(mapping, load(from));
     if (end < bytes)
         last = map_vector(mapping, load(from + bytes - VECTOR_BYTES));
+    int64_t done = start;
+    if (bytes >= LEAST_PREFETCHED_BYTES)
+        for (; done + FH_CACHE_LINE <= end; done += FH_CACHE_LINE)
+            map_line(mapping, to + done, from + done, false);
 #pragma GCC unroll 4
-    for (int64_t done = start; done < end; done += VECTOR_BYTES)
+    for (; done < end; done += VECTOR_BYTES)
         map_at(mapping, to + done, from + done, false);
     if (start > 0)
         store(to, first);
@@ -123,8 +137,8 @@ FH_TEMPLATE void map_each_row(struct mapping mapping, char *to, const char *from
                            end - done);
             if (end == rows.bytes)
                 break;
-            for (done = lines.begin; done < lines.end; done += VECTOR_BYTES)
-                map_at(mapping, target + done, source + done, true);
+            for (done = lines.begin; done < lines.end; done += FH_CACHE_LINE)
+                map_line(mapping, target + done, source + done, true);
         }
     }
 }

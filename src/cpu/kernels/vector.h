@@ -82,6 +82,14 @@ FH_TEMPLATE void read_ahead(const char *list, int width, int64_t position, int s
         __builtin_prefetch((void *)((uintptr_t)list + (position + AHEAD) * width + byte), 0, 3);
 }
 
+/* For a sequential read of `bytes` more. The processor's own prefetching stops at each page. */
+FH_TEMPLATE void read_on(const char *from, int bytes)
+{
+#pragma GCC unroll 8
+    for (int byte = 0; byte < bytes; byte += FH_CACHE_LINE)
+        __builtin_prefetch((void *)((uintptr_t)from + 2 * FH_KIB + byte), 0, 3);
+}
+
 /* Copies `bytes`, from `unit` to twice that, as two moves that may overlap. */
 FH_TEMPLATE void move_piece(char *to, const char *from, int64_t bytes, int unit)
 {
