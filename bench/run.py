@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from ctypes import byref, c_void_p
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -68,7 +69,7 @@ def run(options: Namespace, label: str) -> None:
         if (re.search(options.only, case.name) or re.fullmatch(options.only, case.target))
         and (case.target or not options.targets_only)
     ]
-    whole_programs = {
+    whole_programs: dict[str, Callable[[int], str]] = {
         "checker": checker.measure,
         "gpt2": text.measure,
         "wheel": wheel.measure,

@@ -1,8 +1,9 @@
 /* All the gradients of a norm along the step's `axes`, from the statistics that it saved. */
 #pragma once
 
-/* Any of the gradients may be absent, and so may the weight and an RMS norm's mean. Every operand is
- * dense. The parameters and statistics broadcast to the input. A group norm's input is [N, groups, C / groups, ...]. */
+/* Any of the gradients may be absent, and so may the weight and an RMS norm's mean. Every operand
+ * is dense. The parameters and statistics broadcast to the input. A group norm's input is [N,
+ * groups, C / groups, ...]. */
 enum {
     FH_NORM_GRAD_INPUT,
     FH_NORM_GRAD_WEIGHT,

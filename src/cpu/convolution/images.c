@@ -41,8 +41,9 @@ struct fh_planar_convolution fh_planar_convolution_of(const struct fh_step *step
     }
     if (step->operand_count > FH_CONV_BIAS && operands[FH_CONV_BIAS].access) {
         const struct fh_view *bias = &operands[FH_CONV_BIAS].view;
-        own.bias = (struct fh_images){fh_view_data(bias), bias->dtype, 1, bias->dims[0], {1, 1},
-                                      .channel_stride = bias->strides[0] * bias->width};
+        own.bias = (struct fh_images){
+            fh_view_data(bias), bias->dtype, 1,
+            bias->dims[0],      {1, 1},      .channel_stride = bias->strides[0] * bias->width};
     }
     return own;
 }

@@ -44,7 +44,8 @@ static __attribute__((noinline))
 #else
 FH_TEMPLATE
 #endif
-float_vector add_multiple(float_vector sum, float_vector v, float factor)
+float_vector
+add_multiple(float_vector sum, float_vector v, float factor)
 {
     return multiply_add(v, broadcast_float(factor), sum);
 }
@@ -62,7 +63,8 @@ FH_TEMPLATE float_vector dot_row(struct transform transform, int row, const floa
     bool is_first = true;
     UNROLLED
     for (int i = transform.inputs - 1; i >= 0; i--) {
-        float factor = transform.is_transposed ? transform.matrix[i][row] : transform.matrix[row][i];
+        float factor =
+            transform.is_transposed ? transform.matrix[i][row] : transform.matrix[row][i];
         if (factor == 0)
             continue;
         if (is_first)

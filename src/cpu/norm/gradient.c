@@ -37,7 +37,8 @@ static struct job job_of(const struct fh_step *step)
             job.batch *= x->dims[axis];
     } else {
         job.batch = x->dims[0];
-        job.channels = x->dims[1] * (step->norm_gradient == FH_GROUP_NORM_GRADIENT ? x->dims[2] : 1);
+        job.channels =
+            x->dims[1] * (step->norm_gradient == FH_GROUP_NORM_GRADIENT ? x->dims[2] : 1);
     }
     job.length = x->count / job.batch / job.channels;
     job.band_rows = fh_max(LEAST_BAND, fh_divide_up(job.batch, MOST_BANDS));
@@ -84,7 +85,8 @@ static struct fh_gradient_lines lines_at(const struct job *job, int64_t first, i
         count,
         job->channels * job->length * x->width,
         (float)element_of(job, FH_NORM_MEAN, statistic, 0),
-        (float)element_of(job, FH_NORM_RSTD, statistic, 1), .weight = 1};
+        (float)element_of(job, FH_NORM_RSTD, statistic, 1),
+        .weight = 1};
 }
 
 static struct fh_gradient_sums sums_of(const struct job *job, const struct fh_gradient_lines *lines)
