@@ -23,7 +23,7 @@ typedef int32_t masks_f32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t masks_f64 __attribute__((vector_size(VECTOR_BYTES)));
 
 /* The function of the C library for either type. */
-#define REAL_MATH(name, x) _Generic((x), float : name##f, double : name)(x)
+#define REAL_MATH(name, x) _Generic((x), float : name##f, double : (name))(x)
 
 /* These take no more than `count` elements, which may be 0 or less. `dtype` is a float whose
  * computing dtype is the template's. */

@@ -35,14 +35,14 @@ static void TYPED(pad)(struct fh_grid_sample parameters, int size, REAL *restric
     (at, derivatives, parameters.aligns_corners ? 0 : -0.5F,
      (REAL)(size - parameters.aligns_corners));
     for (int i = 0; i < TILE; i++) {
-        derivatives[i] = (at[i] <= 0) | (at[i] >= last) ? 0 : derivatives[i];
+        derivatives[i] = ((at[i] <= 0) | (at[i] >= last)) ? 0 : derivatives[i];
         at[i] = at[i] < 0 ? 0 : at[i] > last ? last : at[i];
     }
 }
 
 FH_TEMPLATE int32_t TYPED(index_of)(REAL whole, int size)
 {
-    return (int32_t)((whole >= 0) & (whole < (REAL)size) ? whole : OUTSIDE);
+    return (int32_t)(((whole >= 0) & (whole < (REAL)size)) ? whole : OUTSIDE);
 }
 
 /* In cubic mode the padding applies to each tap, and not to the coordinate. */

@@ -474,9 +474,9 @@ static bool factorise(const struct fh_step *step, struct fh_fault *fault)
     fh_unlock_lapack();
     if (keeps_every_matrix(step) && batch.failures == 0)
         fh_parallel_for(batch.count, batch.threads, store_kept_matrices, &batch);
-    *fault = (struct fh_fault){
-        .index = batch.failures,
-        .assertion = "self is not positive definite: the number of matrices that are not"};
+    *fault = (struct fh_fault){.index = batch.failures,
+                               .assertion =
+                                   "self is not positive definite: the number of such matrices"};
     return batch.failures == 0;
 }
 

@@ -102,8 +102,12 @@ static void run_share(void *data, int share)
 
 /* LLVM's and Intel's OpenMP, which a host may bring, keep idle threads spinning for 200 ms. Each
  * thread that has opened a region has threads of its own, so several would crowd out the host. */
-extern int kmp_get_blocktime(void) __attribute__((weak));
-extern void kmp_set_blocktime(int milliseconds) __attribute__((weak));
+#ifndef KMP_VERSION_MAJOR
+int kmp_get_blocktime(void);
+void kmp_set_blocktime(int milliseconds);
+#endif
+#pragma weak kmp_get_blocktime
+#pragma weak kmp_set_blocktime
 
 /* Returns what to give restore_spinning. */
 static int shorten_spinning(void)

@@ -1,5 +1,6 @@
 #include "ops/core/fusion.h"
 
+#include "base/invariant.h"
 #include "check/check.h"
 #include "ops/core/builders.h"
 #include "plan/overlap.h"
@@ -180,6 +181,7 @@ static bool assemble(struct assembly *assembly, const struct run *run)
     memset(assembly->free_from, 0, sizeof assembly->free_from);
     for (int step = 0; step < run->count; step++) {
         const struct fh_operand *operands = run->steps[step].operands;
+        FH_ASSERT(operands);
         struct fh_instruction *own = &assembly->instructions[step];
         *own = *instruction_of(&run->steps[step]);
         for (struct fh_formula_input *input = own->inputs; input < own->inputs + own->input_count;

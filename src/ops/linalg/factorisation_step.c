@@ -104,10 +104,10 @@ static void store_cholesky(struct fh_call *call, fh_value out, fh_value a)
                                       dtype);
     factor(call, (struct fh_linalg){FH_LU, .skips_pivoting = true}, matrices, a->view.dims[last]);
     fh_value pivots = fh_with_axis_at(call, fh_matrix_diagonal(call, matrices, 0), last);
-    fh_require_none(call,
-                    fh_map(call, FH_LOGICAL_NOT, ACL_BOOL,
-                           fh_map(call, FH_GT, dtype, pivots, fh_integer(call, 0))),
-                    "self is not positive definite: the number of pivots that are not positive");
+    fh_value is_positive = fh_map(call, FH_GT, dtype, pivots, fh_integer(call, 0));
+    fh_value is_definite = fh_reduce(call, FH_MIN, ACL_BOOL, is_positive, 3U << (last - 1));
+    fh_require_none(call, fh_map(call, FH_LOGICAL_NOT, ACL_BOOL, is_definite),
+                    "self is not positive definite: the number of such matrices");
     store_upper(call, out,
                 fh_map(call, FH_DIV, dtype, matrices, fh_map(call, FH_SQRT, dtype, pivots)));
 }
