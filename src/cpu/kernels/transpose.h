@@ -88,9 +88,11 @@ FH_TEMPLATE void transpose_narrow(char *to, const char *from, struct fh_transpos
                                   int width)
 {
     int64_t first_row = 0, first_column = 0;
+    /* The rest of a longer column may be another thread's to write, so no load may run into it. */
+    bool has_short_columns = shape.from_pitch > 0 && shape.from_pitch <= FH_CACHE_LINE;
     if (shape.columns * width < LANE_BYTES)
         first_row = interleave(to, from, shape, width);
-    else if (shape.rows * width < LANE_BYTES && shape.from_pitch > 0)
+    else if (shape.rows * width < LANE_BYTES && has_short_columns)
         first_column = deinterleave(to, from, shape, width);
     for (int64_t row = first_row; row < shape.rows; row++)
         for (int64_t column = first_column; column < shape.columns; column++)
