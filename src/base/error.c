@@ -26,6 +26,11 @@ int fh_enter(const char *call)
     return 0;
 }
 
+bool fh_is_forked_child(void)
+{
+    return is_forked_child;
+}
+
 static void mark_forked_child(void)
 {
     is_forked_child = true;

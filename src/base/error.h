@@ -2,6 +2,7 @@
 #pragma once
 
 #include <inttypes.h>
+#include <stdbool.h>
 
 #include "aclnn/acl_meta.h"
 #include "base/compiler.h"
@@ -19,6 +20,7 @@ FH_SHARED int fh_enter(const char *call);
 
 /* From now on, fh_enter fails in any child of this process. */
 void fh_refuse_forked_children(void);
+bool fh_is_forked_child(void);
 
 FH_SHARED __attribute__((cold, format(printf, 2, 3))) void fh_report(int code, const char *format,
                                                                      ...);

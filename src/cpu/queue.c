@@ -179,7 +179,7 @@ static void run_backlog(void *data)
         if (is_beside_host && is_idle(queue) && !spin_for_task(queue))
             break;
     } while (queue->finished < backlog->ticket && !STAILQ_EMPTY(&queue->tasks) &&
-             !STAILQ_FIRST(&queue->tasks)->waits);
+             !STAILQ_FIRST(&queue->tasks)->waits && !fh_is_thread_pool_retired());
     queue->has_region = false;
     pthread_mutex_unlock(&queue->lock);
 }

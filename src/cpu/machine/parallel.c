@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/float_state.h"
 #include "base/integers.h"
 #include "cpu/machine/backoff.h"
@@ -20,12 +21,13 @@ enum { LEAST_SHARE = 128 * FH_KIB, THREADS_PER_EXTRA_SHARE = 8 };
 
 /* One thread pool at a time, so that busy streams do not multiply the threads that compete. */
 static atomic_flag thread_pool_is_busy = ATOMIC_FLAG_INIT;
-static atomic_bool thread_pool_is_wanted; /* by a thread that found it busy */
-static struct fh_backoff backoff;         /* belongs to whoever has the thread pool */
+static atomic_bool thread_pool_is_wanted;  /* by a thread that found it busy */
+static atomic_bool thread_pool_is_retired; /* since the process is ending */
+static struct fh_backoff backoff;          /* belongs to whoever has the thread pool */
 
 static bool take_thread_pool(void)
 {
-    bool is_busy = atomic_flag_test_and_set(&thread_pool_is_busy);
+    bool is_busy = thread_pool_is_retired || atomic_flag_test_and_set(&thread_pool_is_busy);
     if (thread_pool_is_wanted != is_busy)
         thread_pool_is_wanted = is_busy;
     return !is_busy;
@@ -33,7 +35,12 @@ static bool take_thread_pool(void)
 
 bool fh_is_thread_pool_wanted(void)
 {
-    return thread_pool_is_wanted;
+    return thread_pool_is_wanted || thread_pool_is_retired;
+}
+
+bool fh_is_thread_pool_retired(void)
+{
+    return thread_pool_is_retired;
 }
 
 int fh_threads_for(int64_t cost)
@@ -77,6 +84,18 @@ static int64_t share_start(int64_t count, int shares, int share)
 
 /* A loop within a share runs on that share's thread. */
 static _Thread_local bool is_sharing;
+
+/* LLVM's OpenMP crashes if it shuts down while a stream's thread is in a parallel region. So this,
+ * which runs before that, takes the thread pool for good. It waits for the running launch. */
+static __attribute__((destructor)) void retire_thread_pool(void)
+{
+    if (is_sharing || fh_is_in_persistent_region() || fh_is_forked_child())
+        return;
+    thread_pool_is_retired = true;
+    fh_deadline limit = fh_now() + 5 * FH_SECOND;
+    while (atomic_flag_test_and_set(&thread_pool_is_busy) && fh_now() < limit)
+        usleep(100);
+}
 
 struct sharing {
     fh_range_work work;

@@ -43,5 +43,8 @@ void fh_run_in_persistent_region(void (*lead)(void *data), void *data);
 /* Whether another thread has asked for the thread pool in vain. */
 bool fh_is_thread_pool_wanted(void);
 
+/* True once the process is ending, and waits for a persistent parallel region to close. */
+bool fh_is_thread_pool_retired(void);
+
 /* False on a thread where fh_parallel_for would have to work alone. */
 bool fh_may_use_thread_pool(void);
