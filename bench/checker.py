@@ -19,8 +19,9 @@ def figures(mode: str, is_checked: bool) -> dict[str, float]:
 
 def seconds_of_training(is_checked: bool, rounds: int) -> float:
     command = ROOT / "scripts/run-program", ROOT / "bench/models_on_npu.py"
-    checker = [acl.TOOLKIT / "bin/foothill", "check", "--suppress", "leak"] * is_checked
-    output = output_of(*checker, *command, "DistilBERT", "training", "npu", str(min(rounds, 3)))  # type: ignore[arg-type]
+    checker = [str(acl.TOOLKIT / "bin/foothill"), "check", "--suppress", "leak"] * is_checked
+    job = "DistilBERT", "npu", str(min(rounds, 3)), "training:float32"
+    output = output_of(*checker, *command, *job)
     return float(output.split()[-2])
 
 
