@@ -76,9 +76,9 @@ FH_TEMPLATE void add_tile(int rows, int parts, int own, const struct tiling *til
         {
             float x;
             memcpy(&x, starts[row] + *k, sizeof x);
-            sums[row][part] = tile_multiply_add(own ? load_floats(ACL_FLOAT, starts[row] + *k, own)
-                                                    : broadcast_float(x),
-                                                columns[part], sums[row][part]);
+            sums[row][part] = multiply_add(own ? load_floats(ACL_FLOAT, starts[row] + *k, own)
+                                               : broadcast_float(x),
+                                           columns[part], sums[row][part]);
         }
     }
     float *accumulators = tiling->accumulators + first * COLUMNS;
