@@ -26,10 +26,3 @@ static inline struct fh_head_rows fh_dropout_rows_of(const struct fh_step *step)
 {
     return fh_head_rows_of(step, step->attention.dropout_mask, step->attention.dropout_mask);
 }
-
-/* Takes a turn from each end of `count` blocks. Under a causal mask their costs rise or fall, so
- * any run of turns then has about the mean cost. */
-static inline int64_t fh_from_both_ends(int64_t turn, int64_t count)
-{
-    return turn % 2 ? count - 1 - turn / 2 : turn / 2;
-}

@@ -34,6 +34,13 @@ static inline void fh_parallel_bytes(int64_t bytes, int threads, fh_range_work w
         fh_share_out(bytes, 256, threads, work, job);
 }
 
+/* Takes a turn from each end of `count` blocks. Where their costs rise or fall, as under a causal
+ * mask, any run of turns then has about the mean cost. */
+static inline int64_t fh_from_both_ends(int64_t turn, int64_t count)
+{
+    return turn % 2 ? count - 1 - turn / 2 : turn / 2;
+}
+
 /*
  * Calls `lead` inside a persistent parallel region, which serves all its parallel loops. It must
  * not wait for other work.

@@ -116,11 +116,10 @@ static struct fh_prefetch next_of_b(const struct job *job, int64_t start, struct
 static struct fh_prefetch output_of(const struct job *job, struct fh_range rows,
                                     struct fh_range columns)
 {
-    const struct fh_cells *out = &job->epilogue.out;
-    struct fh_lines lines = {
-        out->data + rows.begin * out->row_stride + columns.begin * out->column_stride, out->dtype,
-        rows.end - rows.begin, out->row_stride, .k_stride = out->column_stride};
-    return out->column_stride == fh_dtype_width(out->dtype)
+    struct fh_cells out = fh_epilogue_from(&job->epilogue, rows.begin, columns.begin).out;
+    struct fh_lines lines = {out.data, out.dtype, rows.end - rows.begin, out.row_stride,
+                             .k_stride = out.column_stride};
+    return out.column_stride == fh_dtype_width(out.dtype)
                ? runs_of(&lines, (int)(columns.end - columns.begin))
                : (struct fh_prefetch){0};
 }

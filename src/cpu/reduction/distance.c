@@ -102,7 +102,7 @@ static void measure_tiles(void *data, int64_t begin, int64_t end)
     for (int64_t i = begin; i < end; i++) {
         /* Take rows from both ends in turn, since later rows of a condensed result are shorter. */
         int64_t turn = i / job->across.blocks % blocks, matrix = i / job->across.blocks / blocks;
-        int64_t top = (turn % 2 ? blocks - 1 - turn / 2 : turn / 2) * TILE_ROWS,
+        int64_t top = fh_from_both_ends(turn, blocks) * TILE_ROWS,
                 left = i % job->across.blocks * columns;
         struct fh_range down = {top, fh_min(top + TILE_ROWS, job->down.count)},
                         across = {left, fh_min(left + columns, job->across.count)};
