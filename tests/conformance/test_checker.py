@@ -108,7 +108,10 @@ def test_no_false_alarm(mistakes, scenario):
         ("unwritten-input", ["nothing has written byte 252"]),
         ("changed-source", ["from its byte 22 on"]),
         ("bad-index", ["index[0] is 64, outside [-64, 64)"]),
-        ("indefinite-matrix", ["not positive definite: the number of such", "is 1; it must"]),
+        (
+            "indefinite-matrix",
+            ["is not positive definite: the number of such matrices", "is 1; it must"],
+        ),
         ("lost-memory", ["300 bytes in 3 allocations"]),
         ("large-value", ["value is 70000, which ACL_UINT8 cannot hold; 255 is stored"]),
         ("repeats", ["stream-race: 999 times in 1 place"]),
