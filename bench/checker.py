@@ -19,7 +19,7 @@ def figures(mode: str, is_checked: bool) -> dict[str, float]:
 
 def seconds_of_training(is_checked: bool, rounds: int) -> float:
     command = ROOT / "scripts/run-program", ROOT / "bench/models_on_npu.py"
-    checker = [str(acl.TOOLKIT / "bin/foothill"), "check", "--suppress", "leak"] * is_checked
+    checker = [str(acl.TOOLKIT / "bin/foothill"), "check"] * is_checked
     job = "DistilBERT", "npu", str(min(rounds, 3)), "training:float32"
     output = output_of(*checker, *command, *job)
     return float(output.split()[-2])

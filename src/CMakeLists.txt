@@ -41,7 +41,7 @@ foreach(isa IN LISTS instruction_sets)
     $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O3> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endforeach()
 
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c plan/*.c backend/*.c cpu/*.c check/*.c runtime/*.c)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c card/*.c plan/*.c backend/*.c cpu/*.c check/*.c runtime/*.c)
 list(REMOVE_ITEM runtime_sources ${kernel_sources})
 foothill_library(ascendcl ${runtime_sources})
 target_compile_options(ascendcl PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)

@@ -4,11 +4,12 @@
 #include "base/dtype.h"
 
 enum fh_family {
-    FH_ATLAS_TRAINING = 1 << 0,
-    FH_ATLAS_INFERENCE = 1 << 1,
-    FH_ATLAS_A2 = 1 << 2,
-    FH_ATLAS_A3 = 1 << 3,
+    FH_ATLAS_A2 = 1 << 0,
+    FH_ATLAS_A3 = 1 << 1,
+    FH_ATLAS_TRAINING = 1 << 2,
+    FH_ATLAS_INFERENCE = 1 << 3,
 };
+enum { FH_FAMILY_COUNT = 4, FH_EVERY_FAMILY = (1 << FH_FAMILY_COUNT) - 1 };
 
 struct fh_chip {
     const char *name;
@@ -19,8 +20,10 @@ struct fh_chip {
 /* Reads FOOTHILL_SOC. */
 FH_SHARED int fh_choose_chip(const struct fh_chip **chip);
 
-/* The dtypes that a chip supports, out of an operator's list for Atlas A2. */
-static inline fh_dtype_set fh_dtypes_on(const struct fh_chip *chip, fh_dtype_set listed)
-{
-    return chip->family & (FH_ATLAS_A2 | FH_ATLAS_A3) ? listed : listed & ~FH_BF16;
-}
+FH_SHARED const struct fh_chip *fh_usual_chip(enum fh_family family);
+
+/* Such as "A2, A3 and 910". */
+FH_SHARED struct fh_text fh_families_text(unsigned families);
+
+/* For the end of a refusal that this chip causes. It is empty unless the chip's name misleads. */
+FH_SHARED const char *fh_note_on_name(const struct fh_chip *chip);

@@ -3,11 +3,15 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MESSAGE_BYTES = 1024, LOG_BYTES = 4096 };
 
-static _Thread_local const char *current_call;
+static _Thread_local struct {
+    const char *call;
+    unsigned calls_since_failure;
+} current;
 static _Thread_local int last_error;
 static _Thread_local char log_text[LOG_BYTES];
 static _Thread_local char taken_text[LOG_BYTES];
@@ -18,7 +22,8 @@ void (*fh_failure_observer)(int code);
 
 int fh_enter(const char *call)
 {
-    current_call = call;
+    current.call = call;
+    current.calls_since_failure++;
     if (is_forked_child)
         return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                        "this process was forked after aclInit, and the runtime's threads did not "
@@ -63,6 +68,32 @@ static void prepend_to_log(const char *message)
         log_text[length] = '\n';
 }
 
+/* Clients learn what the runtime has by calls that fail, and never fetch those messages. */
+static bool answers_a_probe(const char *message, size_t length)
+{
+    static const long codes[] = {ACL_ERROR_RT_CONTEXT_NULL, ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                                 ACL_ERROR_REPEAT_INITIALIZE, ACL_ERROR_UNINITIALIZE,
+                                 ACL_ERROR_RT_MEMORY_ALLOCATION};
+    const char *number = memrchr(message, ' ', length);
+    long code = number ? strtol(number, NULL, 10) : 0;
+    for (size_t i = 0; i < FH_COUNT_OF(codes); i++)
+        if (code == codes[i])
+            return true;
+    return false;
+}
+
+static void drop_answers_to_probes(void)
+{
+    char *end = log_text;
+    for (const char *line = log_text, *next; *line; line = next) {
+        size_t length = strcspn(line, "\n");
+        next = line + length + (line[length] != '\0');
+        if (!answers_a_probe(line, length))
+            end = (char *)memmove(end, line, (size_t)(next - line)) + (next - line);
+    }
+    end[end > log_text && end[-1] == '\n' ? -1 : 0] = '\0';
+}
+
 void fh_report(int code, const char *format, ...)
 {
     char cause[MESSAGE_BYTES];
@@ -73,6 +104,9 @@ void fh_report(int code, const char *format, ...)
 
     char message[MESSAGE_BYTES + 128];
     snprintf(message, sizeof message, "%s: %s (error %d)", fh_current_call(), cause, code);
+    if (current.calls_since_failure > 1) /* so the program has gone on from the earlier ones */
+        drop_answers_to_probes();
+    current.calls_since_failure = 0;
     prepend_to_log(message);
     last_error = code;
     if (fh_failure_observer)
@@ -110,7 +144,7 @@ int fh_last_error(void)
 
 const char *fh_current_call(void)
 {
-    return current_call ? current_call : "Foothill";
+    return current.call ? current.call : "Foothill";
 }
 
 const char *fh_latest_message(void)

@@ -31,6 +31,10 @@ extern void (*fh_failure_observer)(int code);
 /* Leaves a message and gives `code`. A macro, so that compilers see which paths have failed. */
 #define FH_FAIL(code, ...) (fh_report(code, __VA_ARGS__), (code))
 
+/* Ends the message of a refusal that is Foothill's own, so that nobody rewrites a program for it.
+ */
+#define FH_OUR_GAP ". This is a gap in Foothill, and no source says that a card refuses it"
+
 /* Refuses a NULL argument with `code`, which differs between the runtime and the operators. */
 static inline int fh_require_as(int code, const void *pointer, const char *name)
 {

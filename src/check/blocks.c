@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "check/handles.h"
+#include "check/python.h"
 
 /* The quarantine of freed blocks stays within these limits, but always has the latest. */
 static const int64_t MOST_FREED_BLOCKS = 4096, MOST_FREED_BYTES = 1024 * FH_MIB;
@@ -84,7 +85,8 @@ void fh_keep_freed(struct fh_block *block)
     STAILQ_INSERT_TAIL(&freed, block, link);
     freed_count++;
     freed_bytes += size_of(block);
-    while (freed_count > MOST_FREED_BLOCKS || (freed_bytes > MOST_FREED_BYTES && freed_count > 1))
+    while (freed_count > (fh_is_under_pytorch ? 1 : MOST_FREED_BLOCKS) ||
+           (freed_bytes > MOST_FREED_BYTES && freed_count > 1))
         release_oldest();
 }
 

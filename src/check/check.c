@@ -1,5 +1,6 @@
 #include "check/check.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -7,7 +8,10 @@
 #include "check/finite.h"
 #include "check/handles.h"
 #include "check/pinned.h"
+#include "check/python.h"
+#include "check/remarks.h"
 #include "check/sites.h"
+#include "cpu/pages.h"
 
 bool fh_is_checking;
 
@@ -33,7 +37,7 @@ static int read_settings(void)
     fh_failure_observer = fh_count_failure;
     fh_find_unwinder();
     fh_watch_handles(on_dead_handle);
-    fh_is_checking = true;
+    fh_is_checking = fh_follows_python = true;
     return 0;
 }
 
@@ -46,10 +50,20 @@ static __attribute__((constructor)) void start_early(void)
     }
 }
 
-int fh_start_checker(void)
+int fh_start_checker(const struct fh_chip *chip)
 {
     reporting_process = getpid();
-    return read_settings();
+    FH_TRY(read_settings());
+    if (!fh_is_checking)
+        return 0;
+    fh_begin_remarks(chip);
+    void *wheel = dlopen("libtorch_npu.so", RTLD_LAZY | RTLD_NOLOAD);
+    fh_is_under_pytorch = wheel;
+    if (wheel) {
+        dlclose(wheel);
+        fh_recycle_pages();
+    }
+    return 0;
 }
 
 /* A library's destructors run after the program's own, which may still free things. */
@@ -58,11 +72,14 @@ static __attribute__((destructor)) void end_checker(void)
     if (!fh_is_checking || reporting_process != getpid())
         return;
     fflush(stdout);
+    /* The wheel never frees its pools, its streams or the tensors that are alive at exit. */
     pthread_mutex_lock(&fh_check_lock);
     fh_verify_watches();
-    fh_report_leaked_blocks();
+    if (!fh_is_under_pytorch)
+        fh_report_leaked_blocks();
     pthread_mutex_unlock(&fh_check_lock);
-    fh_report_leaked_handles();
+    if (!fh_is_under_pytorch)
+        fh_report_leaked_handles();
     fh_end_findings();
 }
 

@@ -2,12 +2,13 @@
  * memory.h, streams.h and steps.h. None of that is called unless fh_is_checking. */
 #pragma once
 
+#include "base/chip.h"
 #include "check/findings.h"
 
 FH_SHARED extern bool fh_is_checking;
 
 /* Reads FOOTHILL_CHECK. Once on, the checker stays on. */
-int fh_start_checker(void);
+int fh_start_checker(const struct fh_chip *chip);
 
 /* The call under way was refused just now. `subject` is a handle, an address or NULL. */
 FH_SHARED void fh_check_refusal(enum fh_finding finding, const void *subject);

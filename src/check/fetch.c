@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "check/blocks.h"
 
 char *fh_fetch(const struct fh_checked_stream *stream, struct fh_view *view)
 {
@@ -17,4 +18,12 @@ char *fh_fetch(const struct fh_checked_stream *stream, struct fh_view *view)
     view->storage = copy;
     view->offset = 0;
     return copy;
+}
+
+bool fh_catch_up(struct fh_checked_stream *stream)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    bool is_held = fh_is_held(stream);
+    pthread_mutex_unlock(&fh_check_lock);
+    return !is_held && stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
 }

@@ -79,6 +79,7 @@ static const struct {
     [FH_FILL_VALUE] = {"fill-value", "Use a value that the dtype can hold, or a wider dtype."},
     [FH_REFUSED_CALL] = {"refused-call",
                          "Correct the argument, and test the status of every call."},
+    [FH_OVERFLOW] = {"overflow", "Scale the values down before the product, and up again after it"},
 };
 
 static unsigned suppressed;
@@ -96,15 +97,31 @@ int fh_read_suppressions(void)
     return fh_setting_choices("FOOTHILL_CHECK_SUPPRESS", names, FH_FINDING_COUNT, &suppressed);
 }
 
-void fh_begin_findings(void)
+bool fh_is_suppressed(enum fh_finding finding)
 {
-    const char *path = getenv(FH_TALLY_VARIABLE);
+    return suppressed & (1U << finding);
+}
+
+const char *fh_cure_for(enum fh_finding finding)
+{
+    return kinds[finding].cure;
+}
+
+void *fh_map_shared(const char *variable, size_t bytes)
+{
+    const char *path = getenv(variable);
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
-        return;
-    void *shared = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        return NULL;
+    void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    tally = shared == MAP_FAILED ? tally : shared;
+    return shared == MAP_FAILED ? NULL : shared;
+}
+
+void fh_begin_findings(void)
+{
+    struct fh_tally *shared = fh_map_shared(FH_TALLY_VARIABLE, sizeof *tally);
+    tally = shared ? shared : tally;
     tally->processes++;
 }
 
@@ -223,7 +240,7 @@ static void print_finding(enum fh_finding finding, const struct fh_witness *witn
 void fh_find(enum fh_finding finding, const char *subject, const struct fh_witness *witnesses,
              const char *format, ...)
 {
-    if (suppressed & (1U << finding)) {
+    if (fh_is_suppressed(finding)) {
         tally->suppressed++;
         return;
     }

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/compiler.h"
 
@@ -35,6 +36,7 @@ enum fh_finding {
     FH_COPY_KIND,
     FH_FILL_VALUE,
     FH_REFUSED_CALL,
+    FH_OVERFLOW, /* only in the verdict */
 
     FH_FINDING_COUNT,
     FH_FIRST_WARNING = FH_LEAK,
@@ -60,6 +62,12 @@ FH_SHARED bool fh_print_summary(const struct fh_tally *tally);
 
 /* Reads FOOTHILL_CHECK_SUPPRESS. */
 FH_SHARED int fh_read_suppressions(void);
+
+bool fh_is_suppressed(enum fh_finding finding);
+const char *fh_cure_for(enum fh_finding finding);
+
+/* The memory that the command shares by a file named in this variable, or NULL. */
+void *fh_map_shared(const char *variable, size_t bytes);
 
 void fh_begin_findings(void);
 void fh_end_findings(void);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "check/blocks.h"
 #include "check/fetch.h"
 #include "check/findings.h"
 #include "math/number.h"
@@ -52,18 +51,10 @@ static const struct fh_argument *find(const struct fh_checked_stream *stream,
     return NULL;
 }
 
-static bool catch_up(struct fh_checked_stream *stream)
-{
-    pthread_mutex_lock(&fh_check_lock);
-    bool is_held = fh_is_held(stream);
-    pthread_mutex_unlock(&fh_check_lock);
-    return !is_held && stream->backend->queue_wait(stream->queue, FH_NEVER) == 0;
-}
-
 FH_OFF_PATH bool fh_has_finite_inputs(struct fh_checked_stream *stream, const struct fh_plan *plan)
 {
     /* The rest of an output whose size the data decides is never written. */
-    return !plan->has_non_finite_scalar && plan->counted_argument < 0 && catch_up(stream) &&
+    return !plan->has_non_finite_scalar && plan->counted_argument < 0 && fh_catch_up(stream) &&
            !find(stream, plan, FH_READ, &(struct sighting){0});
 }
 
@@ -72,7 +63,7 @@ FH_OFF_PATH void fh_check_outputs_finite(struct fh_checked_stream *stream,
 {
     struct sighting found;
     const struct fh_argument *tensor =
-        catch_up(stream) ? find(stream, plan, FH_WRITE, &found) : NULL;
+        fh_catch_up(stream) ? find(stream, plan, FH_WRITE, &found) : NULL;
     if (tensor)
         fh_find(FH_NON_FINITE, tensor->name, (struct fh_witness[]){{"In", fh_this_site()}, {0}},
                 "%s has only finite inputs, and makes %s%s %s.", fh_current_call(), tensor->name,

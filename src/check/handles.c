@@ -38,7 +38,7 @@ static struct record *find_live(const struct table *table, const void *handle)
 
 static void began(const struct fh_pool *pool, const void *handle)
 {
-    struct record record = {handle, pool->noun, {fh_this_site(), NULL}};
+    struct record record = {handle, pool->noun, {fh_this_site_of_a_life(), NULL}};
     FH_ASSERT(pool->kind < FH_KIND_END);
     struct table *table = &live[pool->kind];
     size_t slot = slot_of(handle);
@@ -58,7 +58,7 @@ static void began(const struct fh_pool *pool, const void *handle)
 
 static void ended(const struct fh_pool *pool, const void *handle)
 {
-    const struct fh_site *site = fh_this_site();
+    const struct fh_site *site = fh_this_site_of_a_life();
     pthread_mutex_lock(&lock);
     struct record *record = find_live(&live[pool->kind], handle);
     if (record) {

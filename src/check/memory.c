@@ -6,13 +6,14 @@
 #include "base/error.h"
 #include "check/accesses.h"
 #include "check/check.h"
+#include "check/python.h"
 #include "check/sites.h"
 
 int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device)
 {
     int64_t begin = (int64_t)(uintptr_t)start;
     struct fh_block block = {
-        {begin, begin + (int64_t)bytes}, kind, device, .allocated = fh_this_site()};
+        {begin, begin + (int64_t)bytes}, kind, device, .allocated = fh_this_site_of_a_life()};
     pthread_mutex_lock(&fh_check_lock);
     bool is_known = fh_add_block(&block);
     pthread_mutex_unlock(&fh_check_lock);
@@ -31,7 +32,7 @@ static void drop_pages(const struct fh_block *block)
 
 void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), void *held)
 {
-    const struct fh_site *site = fh_this_site();
+    const struct fh_site *site = fh_this_site_of_a_life();
     pthread_mutex_lock(&fh_check_lock);
     struct fh_block *block = fh_block_at(start);
     if (block) {
@@ -39,7 +40,7 @@ void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), v
         block->freed = site;
         block->release = release;
         block->held = held;
-        if (!fh_end_accesses_to(block) && is_host_memory)
+        if (!fh_end_accesses_to(block) && is_host_memory && !fh_is_under_pytorch)
             drop_pages(block);
         fh_keep_freed(block);
     } else {

@@ -11,15 +11,21 @@
 
 #include "base/error.h"
 
-enum { MOST_FRAMES = 32, MOST_SHOWN = 8 };
+enum { MOST_FRAMES = 64, MOST_SHOWN = 8 };
 
 struct fh_python_stack {
+    size_t depth;
     struct frame {
         void *code;
         intptr_t line;
-    } frames[MOST_FRAMES]; /* innermost first, and then zeros */
-    char *text;
+    } frames[MOST_FRAMES]; /* innermost first */
+    struct description {
+        char *text;
+        struct fh_line own, library;
+    } * description;
 };
+
+bool fh_follows_python, fh_is_under_pytorch;
 
 /* From Python's stable interface, so that any 3.10 or later will do and no build needs it. */
 static struct {
@@ -80,32 +86,62 @@ static void *bytes_of(void *code, const char *attribute)
     return bytes;
 }
 
-/* PyTorch's own frames stand between all the others, so only the innermost is shown. */
-static char *describe(const struct fh_python_stack *stack)
+static bool is_pytorchs(const char *path)
 {
-    char *text = NULL;
+    return strstr(path, "-packages/torch/") || strstr(path, "-packages/torch_npu/");
+}
+
+static bool is_installed(const char *path)
+{
+    return strstr(path, "-packages/") || strstr(path, "/lib/python3") ||
+           strncmp(path, "<frozen", strlen("<frozen")) == 0;
+}
+
+static void note_line(struct fh_line *line, const char *path, intptr_t number)
+{
+    if (line->file[0])
+        return;
+    snprintf(line->file, sizeof line->file, "%s", path);
+    line->number = (int)number;
+}
+
+/* PyTorch's own frames stand between all the others, so only the innermost is shown. */
+static struct description *describe(const struct fh_python_stack *stack)
+{
+    struct description *own = calloc(1, sizeof *own);
+    struct fh_line innermost = {"", 0};
     size_t length;
-    FILE *file = open_memstream(&text, &length);
-    for (int i = 0, shown = 0;
-         file && i < MOST_FRAMES && stack->frames[i].code && shown < MOST_SHOWN; i++) {
-        void *path = bytes_of(stack->frames[i].code, "co_filename"),
-             *name = bytes_of(stack->frames[i].code, "co_name");
-        if (path && name && (i == 0 || !strstr(python.chars_of(path), "-packages/torch"))) {
-            fprintf(file, "    at %s (%s:%d)\n", python.chars_of(name), python.chars_of(path),
-                    (int)stack->frames[i].line);
-            shown++;
-        }
+    FILE *file = own ? open_memstream(&own->text, &length) : NULL;
+    for (size_t i = 0, shown = 0; file && i < stack->depth; i++) {
+        const struct frame *frame = &stack->frames[i];
+        void *path = bytes_of(frame->code, "co_filename"), *name = bytes_of(frame->code, "co_name");
+        const char *chars = path && name ? python.chars_of(path) : NULL;
+        if (chars && (i == 0 || !is_pytorchs(chars)) && shown++ < MOST_SHOWN)
+            fprintf(file, "    at %s (%s:%d)\n", python.chars_of(name), chars, (int)frame->line);
+        if (chars)
+            note_line(&innermost, chars, frame->line);
+        if (chars && !own->own.file[0] && !is_pytorchs(chars) &&
+            (!is_installed(chars) || strstr(chars, "-packages/")))
+            note_line(is_installed(chars) ? &own->library : &own->own, chars, frame->line);
         python.drop(path);
         python.drop(name);
     }
-    if (file)
-        fclose(file);
-    return text;
+    if (!file)
+        return own;
+    fclose(file);
+    if (!own->own.file[0]) {
+        own->own = own->library.file[0] ? own->library : innermost;
+        own->library.file[0] = '\0';
+    }
+    return own;
 }
 
 static int compare_stacks(const void *a, const void *b)
 {
-    return memcmp(a, b, offsetof(struct fh_python_stack, text));
+    const struct fh_python_stack *left = a, *right = b;
+    return left->depth != right->depth
+               ? (int)left->depth - (int)right->depth
+               : memcmp(left->frames, right->frames, left->depth * sizeof *left->frames);
 }
 
 /* It keeps the code objects alive, so that their addresses go on meaning them. */
@@ -120,10 +156,10 @@ static const struct fh_python_stack *keep(const struct fh_python_stack *stack)
         free(kept);
         kept = NULL;
     }
-    for (int i = 0; !found && kept && i < MOST_FRAMES; i++)
+    for (size_t i = 0; !found && kept && i < kept->depth; i++)
         python.keep(kept->frames[i].code);
     if (!found && kept)
-        kept->text = describe(kept);
+        kept->description = describe(kept);
     pthread_mutex_unlock(&lock);
     return kept;
 }
@@ -133,11 +169,12 @@ static const struct fh_python_stack *walk(void *thread)
     /* Autograd's threads have no frames. They work for whoever called backward(), which launched
      * the last operator that had some. */
     static _Atomic(const struct fh_python_stack *) latest;
-    struct fh_python_stack stack = {0};
+    struct fh_python_stack stack;
     void *frame = python.frame_of(thread);
     if (!frame)
         return latest;
-    for (int i = 0; frame && i < MOST_FRAMES; i++) {
+    for (stack.depth = 0; frame && stack.depth < MOST_FRAMES; stack.depth++) {
+        size_t i = stack.depth;
         void *caller = python.caller_of(frame);
         stack.frames[i] = (struct frame){python.code_of(frame), python.line_of(frame)};
         python.drop(stack.frames[i].code); /* the running frame holds it */
@@ -177,7 +214,23 @@ const struct fh_python_stack *fh_python_stack_of_call(void)
     return current.call == fh_current_call() ? current.stack : NULL;
 }
 
+static const struct description *description_of(const struct fh_python_stack *stack)
+{
+    static const struct description none;
+    return stack->description ? stack->description : &none;
+}
+
 const char *fh_python_stack_text(const struct fh_python_stack *stack)
 {
-    return stack->text ? stack->text : "";
+    return description_of(stack)->text ? description_of(stack)->text : "";
+}
+
+const struct fh_line *fh_python_line(const struct fh_python_stack *stack)
+{
+    return &description_of(stack)->own;
+}
+
+const struct fh_line *fh_python_library_line(const struct fh_python_stack *stack)
+{
+    return &description_of(stack)->library;
 }

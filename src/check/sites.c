@@ -81,11 +81,13 @@ void fh_find_unwinder(void)
         memcpy(&unwind, &function, sizeof function);
 }
 
-const struct fh_site *fh_this_site(void)
+static const struct fh_site *capture_site(bool needs_frames)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct capture key = {{fh_current_call(), fh_python_stack_of_call(), {NULL}}, NULL};
-    unwind(key.stack.frames, MOST_FRAMES);
+    /* Under PyTorch, the lines of Python say all that a user can act on. */
+    if (!fh_is_under_pytorch || (!key.stack.python && needs_frames))
+        unwind(key.stack.frames, MOST_FRAMES);
     pthread_mutex_lock(&lock);
     struct capture *capture = keep(&key, sizeof key, &captures);
     if (capture && !capture->site)
@@ -93,6 +95,19 @@ const struct fh_site *fh_this_site(void)
     const struct fh_site *site = capture ? capture->site : NULL;
     pthread_mutex_unlock(&lock);
     return site;
+}
+
+const struct fh_site *fh_this_site(void)
+{
+    return capture_site(true);
+}
+
+const struct fh_site *fh_this_site_of_a_life(void)
+{
+    static _Thread_local const struct fh_site *latest;
+    if (!fh_is_under_pytorch || !latest || latest->call != fh_current_call())
+        latest = capture_site(false);
+    return latest;
 }
 
 const char *fh_call_at(const struct fh_site *site)
@@ -148,13 +163,22 @@ static void ignore_failure(void *data, const char *message, int code)
     (void)data, (void)message, (void)code;
 }
 
-void fh_print_stack(FILE *to, const struct fh_site *site)
+/* libbacktrace's state serves one thread at a time. */
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct backtrace_state *state;
+
+static void lock_state(void)
 {
-    static struct backtrace_state *state;
-    /* Between the client's call and its user's line are only the client and the interpreter. */
-    int shown = site->python ? 1 : MOST_FRAMES;
+    pthread_mutex_lock(&state_lock);
     if (!state)
         state = backtrace_create_state(NULL, false, ignore_failure, NULL);
+}
+
+void fh_print_stack(FILE *to, const struct fh_site *site)
+{
+    /* Between the client's call and its user's line are only the client and the interpreter. */
+    int shown = site->python ? 1 : MOST_FRAMES;
+    lock_state();
     for (int i = 0; state && i < shown && site->frames[i]; i++) {
         uintptr_t call = (uintptr_t)site->frames[i] - 1;
         struct printing printing = {.to = to};
@@ -166,8 +190,81 @@ void fh_print_stack(FILE *to, const struct fh_site *site)
             fprintf(to, " (%s+0x%tx)\n", place.dli_fname, (char *)call - (char *)place.dli_fbase);
         }
         if (printing.has_reached_main)
-            return;
+            break;
     }
+    pthread_mutex_unlock(&state_lock);
     if (site->python)
         fputs(fh_python_stack_text(site->python), to);
+}
+
+static int keep_line(void *data, uintptr_t address, const char *file, int number,
+                     const char *function)
+{
+    (void)address, (void)function;
+    struct fh_line *line = data;
+    if (file) {
+        snprintf(line->file, sizeof line->file, "%s", file);
+        line->number = number;
+    }
+    return file != NULL;
+}
+
+void fh_find_lines(const struct fh_site *site, struct fh_line *line, struct fh_line *library_line)
+{
+    Dl_info place;
+    if (!site)
+        return;
+    if (site->python) {
+        *line = *fh_python_line(site->python);
+        *library_line = *fh_python_library_line(site->python);
+        return;
+    }
+    char *call = site->frames[0] ? (char *)site->frames[0] - 1 : NULL;
+    lock_state();
+    if (state && call)
+        backtrace_pcinfo(state, (uintptr_t)call, keep_line, ignore_failure, line);
+    pthread_mutex_unlock(&state_lock);
+    if (!line->file[0] && call && dladdr(call, &place))
+        snprintf(line->file, sizeof line->file, "%s+0x%tx", place.dli_fname,
+                 call - (char *)place.dli_fbase);
+}
+
+struct symbol {
+    void *frame;
+    const char *name;
+};
+
+static int compare_symbols(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(void *));
+}
+
+/* dladdr searches all of a library's symbols, so its answers are kept. */
+static const char *symbol_at(void *frame)
+{
+    static void *symbols;
+    struct symbol **found = tfind(&frame, &symbols, compare_symbols);
+    if (found)
+        return (*found)->name;
+    Dl_info place;
+    const char *name = dladdr((char *)frame - 1, &place) ? place.dli_sname : NULL;
+    struct symbol *kept = malloc(sizeof *kept);
+    if (kept)
+        *kept = (struct symbol){frame, name};
+    if (kept && !tsearch(kept, &symbols, compare_symbols))
+        free(kept);
+    return name;
+}
+
+int fh_find_callers(const char *names[FH_MOST_CALLERS])
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    void *frames[FH_MOST_CALLERS];
+    int depth = unwind(frames, FH_MOST_CALLERS), count = 0;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < depth; i++)
+        if ((names[count] = symbol_at(frames[i])))
+            count++;
+    pthread_mutex_unlock(&lock);
+    return count;
 }

@@ -105,6 +105,7 @@ static void narrow_indexed(struct checking *checking)
 static bool is_in_doubt(const struct checking *checking, const struct use *use)
 {
     return (use->kind & FH_PARTLY_USED) && checking->step->kind != FH_STEP_COPY &&
+           !is_transfer(checking->step) &&
            fh_find_unwritten(&use->access.block->written, &use->access.region);
 }
 

@@ -11,11 +11,15 @@
 static const char usage[] =
     "Usage: foothill COMMAND [OPTION...]\n"
     "\n"
-    "  check [--suppress NAME,...] PROGRAM [ARG...]   run a program and name its mistakes\n"
-    "        [--nan]                                  and where NaN and infinity come from\n"
-    "  trace -o FILE PROGRAM [ARG...]                 run it and write a trace for Perfetto\n"
-    "  ops [--json | --markdown]                      list the operators and their dtypes\n"
-    "  info                                           show the devices, back end and paths\n"
+    "  check PROGRAM [ARG...]           run it, name its mistakes, and say which cards would run "
+    "it\n"
+    "        [--keep-going]             compute what the chip would refuse, to see every problem\n"
+    "        [--report FILE]            write the verdict as JSON too\n"
+    "        [--nan]                    say where NaN and infinity come from\n"
+    "        [--suppress NAME,...]      hide findings\n"
+    "  trace -o FILE PROGRAM [ARG...]   run it and write a trace for Perfetto; also --keep-going\n"
+    "  ops [--json | --markdown]        list the operators, their dtypes and the cards' rules\n"
+    "  info                             show the devices, back end and paths\n"
     "\n"
     "  --soc NAME        the chip to present, such as Ascend910B3\n"
     "  --backend NAME    cpu or cuda\n"
@@ -27,8 +31,8 @@ static const struct command {
     const char *letters; /* of its own options */
     bool takes_program;
 } commands[] = {
-    {"check", check_program, "un", true},
-    {"trace", trace_program, "o", true},
+    {"check", check_program, "unkr", true},
+    {"trace", trace_program, "ok", true},
     {"ops", list_operators, "jm", false},
     {"info", show_info, "", false},
 };
@@ -38,7 +42,8 @@ static const struct option long_options[] = {
     {"suppress", required_argument, NULL, 'u'}, {"nan", no_argument, NULL, 'n'},
     {"output", required_argument, NULL, 'o'},   {"json", no_argument, NULL, 'j'},
     {"markdown", no_argument, NULL, 'm'},       {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},        {0},
+    {"version", no_argument, NULL, 'v'},        {"keep-going", no_argument, NULL, 'k'},
+    {"report", required_argument, NULL, 'r'},   {0},
 };
 
 static int refuse(const char *problem, const char *word)
@@ -72,7 +77,9 @@ static void apply_option(int letter, struct options *options)
         add_suppressions(optarg);
     else if (letter == 'n')
         setenv("FOOTHILL_CHECK_NAN", "1", 1);
-    else if (letter == 'o')
+    else if (letter == 'k')
+        setenv("FOOTHILL_KEEP_GOING", "1", 1);
+    else if (letter == 'o' || letter == 'r')
         options->output = optarg;
     else
         options->form = letter == 'j' ? AS_JSON : AS_MARKDOWN;

@@ -33,32 +33,90 @@ static void print_parameters(const struct fh_operator *op, const char *quote)
         printf("%s%s%s%s", i ? ", " : "", quote, op->parameters[i], quote);
 }
 
-static void print_operator(const struct fh_operator *op, const struct fh_chip *chip, int form)
+/* The first parameter that has a list of its own, which is the main input. */
+static const char *listed_parameter(const struct fh_operator *op,
+                                    const struct fh_operator_rules *rules)
+{
+    for (const char *const *name = op->parameters; *name; name++)
+        for (int i = 0; i < rules->count; i++)
+            if (rules->items[i].rule->kind == FH_DTYPES &&
+                rules->items[i].rule->subject[0] != '*' && fh_rule_covers(&rules->items[i], *name))
+                return *name;
+    return op->parameters[0];
+}
+
+static enum fh_evidence evidence_on(const struct fh_operator_rules *rules, unsigned family)
+{
+    return rules->confirmed & family ? FH_CONFIRMED : rules->dated & family ? FH_DATED : FH_UNKNOWN;
+}
+
+static void print_rules_as_json(const struct fh_operator_rules *rules)
+{
+    for (int i = 0; i < rules->count; i++) {
+        const struct fh_applied_rule *applied = &rules->items[i];
+        printf("%s{\"rule\": \"%s\", \"families\": [", i ? ", " : "",
+               fh_rule_text(applied->rule).chars);
+        for (unsigned left = applied->families; left; left &= left - 1)
+            printf("\"%s\"%s", fh_families_text(left & -left).chars, left & (left - 1) ? ", " : "");
+        printf("], \"evidence\": \"%s\", \"source\": \"%s\"}", fh_evidence_text(applied->evidence),
+               applied->rule->source->text);
+    }
+}
+
+static void print_operator(const struct fh_operator *op, const struct fh_operator_rules *rules,
+                           const struct fh_chip *chip, int form)
 {
     bool is_json = form == AS_JSON;
-    fh_dtype_set writable = op->is_in_place && op->info->results ? op->info->results : FH_ALL;
-    struct fh_text dtypes = dtypes_text(fh_dtypes_on(chip, op->info->dtypes & writable), is_json);
-    struct fh_text results =
-        dtypes_text(op->is_in_place ? 0 : fh_dtypes_on(chip, op->info->results), is_json);
+    fh_dtype_set computed =
+        op->info->dtypes & (op->is_in_place && op->info->results ? op->info->results : FH_ALL);
+    struct fh_text dtypes = dtypes_text(
+        computed & fh_dtypes_left(rules, chip->family, listed_parameter(op, rules)), is_json);
+    struct fh_text results = dtypes_text(
+        op->is_in_place ? 0 : op->info->results & fh_dtypes_left(rules, chip->family, "out"),
+        is_json);
+    enum fh_evidence evidence = evidence_on(rules, chip->family);
     if (is_json) {
         printf("{\"name\": \"%s\", \"header\": \"aclnnop/%s\", \"parameters\": [", op->name,
                op->info->header);
         print_parameters(op, "\"");
-        printf(
-            "], \"dtypes\": [%s], \"result_dtypes\": [%s], \"confirmed\": %s, \"backends\": [%s]}",
-            dtypes.chars, results.chars, op->info->follows_pytorch ? "false" : "true",
-            backend_names(true));
+        printf("], \"dtypes\": [%s], \"result_dtypes\": [%s], \"computed_dtypes\": [%s], "
+               "\"confirmed\": %s, \"evidence\": \"%s\", \"backends\": [%s], \"rules\": [",
+               dtypes.chars, results.chars, dtypes_text(computed, true).chars,
+               evidence == FH_CONFIRMED ? "true" : "false", fh_evidence_text(evidence),
+               backend_names(true));
+        print_rules_as_json(rules);
+        fputs("]}", stdout);
         return;
     }
-    fh_append(&dtypes, "%s%s%s", results.chars[0] ? " -> " : "", results.chars,
-              op->info->follows_pytorch ? " ?" : "");
+    fh_append(&dtypes, "%s%s", results.chars[0] ? " -> " : "", results.chars);
     if (form == AS_MARKDOWN) {
         printf("| `%s` | `%s` | ", op->name, op->info->header);
         print_parameters(op, "");
-        printf(" | %s |\n", dtypes.chars);
+        printf(" | %s | %s |\n", dtypes.chars, fh_evidence_text(evidence));
     } else {
-        printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %s\n" : "%-34s %-9s %s\n",
-               op->name, backend_names(false), dtypes.chars);
+        printf(fh_shows_colour(STDOUT_FILENO) ? "\033[1m%-34s\033[0m %-9s %-10s %s\n"
+                                              : "%-34s %-9s %-10s %s\n",
+               op->name, backend_names(false), fh_evidence_text(evidence), dtypes.chars);
+    }
+}
+
+/* The manual has those of every chip, and the terminal those of the chosen one. */
+static void print_rules(const struct fh_chip *chip, bool is_markdown)
+{
+    if (is_markdown)
+        puts("\n| Operators, without `aclnn` | Chips | The card's rule | Evidence "
+             "|\n|---|---|---|---|");
+    else
+        printf("\nThe rules of %s:\n", chip->name);
+    for (const struct fh_rule *rule = fh_rules; rule->operators; rule++) {
+        const char *names = rule->operators[0] == '*' ? "Every operator" : rule->operators,
+                   *evidence = fh_evidence_text(rule->source->evidence);
+        if (is_markdown)
+            printf("| %s | %s | %s | %s: %s |\n", names, fh_families_text(rule->families).chars,
+                   fh_rule_text(rule).chars, evidence, rule->source->text);
+        else if (rule->families & chip->family)
+            printf("  %s: %s (%s: %s)\n", names, fh_rule_text(rule).chars, evidence,
+                   rule->source->text);
     }
 }
 
@@ -92,22 +150,27 @@ int list_operators(const struct options *options)
     if (options->form == AS_JSON)
         puts("[");
     else if (options->form == AS_MARKDOWN)
-        printf("| Operator | Header | Parameters | Dtypes on %s |\n|---|---|---|---|\n",
-               chip->name);
+        printf(
+            "| Operator | Header | Parameters | Dtypes on %s | Evidence |\n|---|---|---|---|---|\n",
+            chip->name);
     else
-        printf("%-34s %-9s dtypes on %s (-> of the output; ? unconfirmed)\n", "operator",
-               "back ends", chip->name);
+        printf("%-34s %-9s %-10s dtypes that run on %s (-> of the output)\n", "operator",
+               "back ends", "evidence", chip->name);
     const char *separator = "";
-    for (const struct fh_operator **op = sorted; op < sorted + count; op++)
-        if (!((*op)->info->missing_families & chip->family)) {
+    for (const struct fh_operator **op = sorted; op < sorted + count; op++) {
+        const struct fh_operator_rules *rules = fh_rules_of(*op);
+        if (rules && !(rules->lacking & chip->family)) {
             fputs(separator, stdout);
-            print_operator(*op, chip, options->form);
+            print_operator(*op, rules, chip, options->form);
             separator = options->form == AS_JSON ? ",\n" : "";
         }
-    if (options->form == AS_JSON)
+    }
+    if (options->form == AS_JSON) {
         puts("\n]");
-    else
+    } else {
+        print_rules(chip, options->form == AS_MARKDOWN);
         print_missing_operators(options->form == AS_MARKDOWN);
+    }
     free(sorted);
     if (options->form != AS_MARKDOWN)
         print_backend_notes(options->form == AS_JSON ? stderr : stdout);

@@ -12,6 +12,7 @@
 
 #include "check/findings.h"
 #include "command/command.h"
+#include "command/verdict.h"
 #include "runtime/backends.h"
 #include "runtime/config.h"
 #include "runtime/trace.h"
@@ -35,22 +36,34 @@ static int fail(const char *subject)
     return BAD_USAGE;
 }
 
-/* So that a binary linked against another toolkit loads this one. */
-static void put_libraries_first(void)
+/* What set_env.sh sets for running, so that a program uses this toolkit and no other. */
+static void choose_this_toolkit(void)
 {
-    const char *others = getenv("LD_LIBRARY_PATH");
-    char *own = fh_path_beside_library(""), *all;
-    if (own && asprintf(&all, others && *others ? "%s:%s" : "%s", own, others) >= 0) {
-        setenv("LD_LIBRARY_PATH", all, 1);
-        free(all);
+    const char *others = getenv("LD_LIBRARY_PATH"), *queue = getenv("TASK_QUEUE_ENABLE");
+    char *own = fh_path_beside_library(""), *above = fh_path_beside_library(".."), *text;
+    char *home = above ? realpath(above, NULL) : NULL;
+    if (own && asprintf(&text, others && *others ? "%s:%s" : "%s", own, others) >= 0) {
+        setenv("LD_LIBRARY_PATH", text, 1);
+        free(text);
     }
+    if (home && asprintf(&text, "%s/opp", home) >= 0) {
+        setenv("ASCEND_HOME_PATH", home, 1);
+        setenv("ASCEND_TOOLKIT_HOME", home, 1);
+        setenv("ASCEND_OPP_PATH", text, 1);
+        free(text);
+    }
+    /* With 2 the torch-npu wheel calls operators on a thread that has no lines of Python. */
+    if (!queue || strcmp(queue, "1") != 0)
+        setenv("TASK_QUEUE_ENABLE", "0", 1);
     free(own);
+    free(above);
+    free(home);
 }
 
 /* False if it could not start. */
 static bool run_program(char **program, int *status)
 {
-    put_libraries_first();
+    choose_this_toolkit();
     struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -74,30 +87,79 @@ static bool run_program(char **program, int *status)
     return true;
 }
 
+/* Zeroed memory that the program's processes find by the path in `variable`, since a launcher in
+ * between may close what it inherits. NULL after a failure. */
+static const void *share(const char *variable, size_t bytes)
+{
+    int file = memfd_create(variable, MFD_CLOEXEC);
+    void *memory = file < 0 || ftruncate(file, (off_t)bytes) != 0
+                       ? MAP_FAILED
+                       : mmap(NULL, bytes, PROT_READ, MAP_SHARED, file, 0);
+    struct fh_text path = {""};
+    fh_append(&path, "/proc/%d/fd/%d", getpid(), file);
+    setenv(variable, path.chars, 1);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static int give_verdict(struct verdict *verdict, FILE *report, const char *report_path)
+{
+    const struct fh_remarks *run = verdict->run;
+    /* The program may have chosen its chip itself. */
+    if (run->chip[0] && setenv("FOOTHILL_SOC", run->chip, 1) == 0)
+        fh_choose_chip(&verdict->chosen);
+    if (!reach_verdict(verdict))
+        return fail("the verdict");
+    const struct chip_verdict *own = &verdict->chips[__builtin_ctz(verdict->chosen->family)];
+    if (run->calls > 0 || verdict->count > 0 || !own->has_room)
+        print_verdict(stderr, verdict);
+    errno = ENOMEM;
+    bool is_reported = !report || (write_report(report, verdict) && !ferror(report));
+    free(verdict->items);
+    if ((report && fclose(report) != 0) || !is_reported)
+        return fail(report_path);
+    return verdict->has_errors || run->own_chip_fails || !own->has_room ? EXIT_FAILURE
+                                                                        : verdict->program_status;
+}
+
+/* Before the run, so that a path that cannot be written costs no time. */
+static FILE *open_report(const char *path)
+{
+    char *sample = fh_json_string("");
+    bool has_json = sample;
+    free(sample);
+    FILE *report = has_json ? fopen(path, "we") : NULL;
+    if (!has_json)
+        fputs("foothill: --report needs Jansson; on Debian and Ubuntu, install libjansson-dev, and "
+              "build Foothill again\n",
+              stderr);
+    else if (!report)
+        fail(path);
+    return report;
+}
+
 int check_program(const struct options *options)
 {
     const struct fh_config *config;
     if (fh_get_config(&config) != 0 || fh_read_suppressions() != 0)
         return report_setting();
-    /* By a path, since a launcher in between may close what it inherits. */
-    int file = memfd_create("foothill-tally", MFD_CLOEXEC);
-    struct fh_tally *tally = file < 0 || ftruncate(file, sizeof *tally) != 0
-                                 ? MAP_FAILED
-                                 : mmap(NULL, sizeof *tally, PROT_READ, MAP_SHARED, file, 0);
-    if (tally == MAP_FAILED)
+    const struct fh_tally *tally = share(FH_TALLY_VARIABLE, sizeof *tally);
+    struct verdict verdict = {share(FH_REMARKS_VARIABLE, sizeof *verdict.run),
+                              .chosen = config->chip};
+    if (!tally || !verdict.run)
         return fail("shared memory");
-    struct fh_text path = {""};
-    fh_append(&path, "/proc/%d/fd/%d", getpid(), file);
-    setenv(FH_TALLY_VARIABLE, path.chars, 1);
+    FILE *report = options->output ? open_report(options->output) : NULL;
+    if (options->output && !report)
+        return BAD_USAGE;
     setenv("FOOTHILL_CHECK", "1", 1);
+    /* The wheel's pool would hide the bounds and the lives of its tensors, and their peak. */
+    setenv("PYTORCH_NO_NPU_MEMORY_CACHING", "1", 0);
 
-    int status;
-    if (!run_program(options->program, &status))
-        return status;
-    if (tally->processes == 0)
+    bool has_run = run_program(options->program, &verdict.program_status);
+    if (has_run && tally->processes == 0)
         fputs("foothill: the program never loaded Foothill's libraries, so nothing was checked\n",
               stderr);
-    return fh_print_summary(tally) ? EXIT_FAILURE : status;
+    verdict.has_errors = has_run && fh_print_summary(tally);
+    return give_verdict(&verdict, report, options->output);
 }
 
 /* If there is no room for the end, it takes the place of the last event, and this still fails. */

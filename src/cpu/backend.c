@@ -68,6 +68,9 @@ static size_t mapped_bytes(size_t bytes)
 
 static void *map_huge_pages(size_t bytes)
 {
+    void *spare = fh_take_spare_mapping(mapped_bytes(bytes));
+    if (spare)
+        return spare;
     void *area = fh_map_aligned(mapped_bytes(bytes), HUGE_PAGE, PROT_READ | PROT_WRITE);
     if (area)
         madvise(area, mapped_bytes(bytes), MADV_HUGEPAGE);
@@ -102,7 +105,7 @@ static void release(int device, enum fh_memory_kind kind, size_t bytes, void *ad
     (void)device;
     (void)kind;
     if (bytes >= HUGE_PAGE)
-        munmap(address, mapped_bytes(bytes));
+        fh_give_back_mapping(address, mapped_bytes(bytes));
     else
         free(address);
     fh_return_host_bytes(bytes);

@@ -3,7 +3,9 @@
 #include "cpu/pages.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/error.h"
@@ -48,6 +50,62 @@ void *fh_map_aligned(size_t bytes, size_t alignment, int protection)
         munmap(area, before);
     munmap(area + before + bytes, alignment - before);
     return area + before;
+}
+
+enum { MOST_SPARES = 256, MOST_SPARE_BYTES = 1024 * FH_MIB };
+
+static struct {
+    pthread_mutex_t lock;
+    size_t limit, bytes;
+    int count;
+    struct spare {
+        void *address;
+        size_t bytes;
+    } each[MOST_SPARES]; /* the oldest first */
+} spares = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void fh_recycle_pages(void)
+{
+    pthread_mutex_lock(&spares.lock);
+    spares.limit = MOST_SPARE_BYTES;
+    pthread_mutex_unlock(&spares.lock);
+}
+
+static struct spare remove_spare(int index)
+{
+    struct spare spare = spares.each[index];
+    memmove(spares.each + index, spares.each + index + 1,
+            (size_t)(--spares.count - index) * sizeof spare);
+    spares.bytes -= spare.bytes;
+    return spare;
+}
+
+void *fh_take_spare_mapping(size_t bytes)
+{
+    pthread_mutex_lock(&spares.lock);
+    int index = spares.count - 1;
+    while (index >= 0 && spares.each[index].bytes != bytes)
+        index--;
+    void *address = index < 0 ? NULL : remove_spare(index).address;
+    pthread_mutex_unlock(&spares.lock);
+    return address;
+}
+
+void fh_give_back_mapping(void *address, size_t bytes)
+{
+    pthread_mutex_lock(&spares.lock);
+    bool is_kept = bytes <= spares.limit;
+    while (is_kept && (spares.count == MOST_SPARES || spares.bytes + bytes > spares.limit)) {
+        struct spare oldest = remove_spare(0);
+        munmap(oldest.address, oldest.bytes);
+    }
+    if (is_kept) {
+        spares.each[spares.count++] = (struct spare){address, bytes};
+        spares.bytes += bytes;
+    }
+    pthread_mutex_unlock(&spares.lock);
+    if (!is_kept)
+        munmap(address, bytes);
 }
 
 static int reserve(size_t bytes, size_t alignment, void **address)

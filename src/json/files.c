@@ -1,6 +1,7 @@
 #include "json/files.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,4 +88,21 @@ int fh_read_acl_config(const char *path, int *device)
     int status = root ? find_default_device(path, root, device) : 0;
     json_decref(root);
     return status;
+}
+
+char *fh_quote_as_json(const char *bytes)
+{
+    size_t left = strlen(bytes), room = left;
+    char *text = calloc(1, room + 1), *end = text, *next = (char *)bytes;
+    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    if ((intptr_t)converter != -1) {
+        if (text)
+            iconv(converter, &next, &left, &end, &room);
+        iconv_close(converter);
+    }
+    json_t *string = json_string(text);
+    char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+    json_decref(string);
+    free(text);
+    return quoted;
 }

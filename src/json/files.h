@@ -16,3 +16,7 @@ FH_SHARED int fh_load_json(struct fh_json_file file, json_t **root);
 
 /* Leaves `device` alone if the file names no default device. */
 FH_SHARED int fh_read_acl_config(const char *path, int *device);
+
+/* A JSON string with its quotes, for the caller to free, or NULL. Bytes that are not UTF-8 are left
+ * out. */
+FH_SHARED char *fh_quote_as_json(const char *bytes);

@@ -5,7 +5,7 @@
 static aclError refuse(const char *call, const char *feature)
 {
     fh_enter(call);
-    return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "Foothill has no %s", feature);
+    return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "Foothill has no %s" FH_OUR_GAP, feature);
 }
 
 #define LACKS(feature, name)                                                                       \

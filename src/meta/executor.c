@@ -37,7 +37,7 @@ struct fh_executor *fh_begin_executor(const char *call)
         executor->plan = (struct fh_plan){call, .arguments = executor->inline_arguments,
                                           .steps = executor->inline_steps, .counted_argument = -1};
         fh_begin_arena(&executor->arena, executor->inline_arena, sizeof executor->inline_arena);
-        if (fh_is_checking)
+        if (fh_follows_python)
             executor->plan.origin = fh_find_python_stack();
     }
     return executor;
@@ -122,7 +122,7 @@ static int check_workspace(const struct fh_executor *executor, const void *works
 static int launch(struct fh_executor *executor, const char *call, void *workspace,
                   uint64_t workspace_bytes, aclrtStream stream, struct fh_launched *launched)
 {
-    if (fh_is_checking)
+    if (fh_follows_python)
         fh_adopt_python_stack(executor->plan.origin);
     if (call != executor->plan.call)
         return fh_as_finding(

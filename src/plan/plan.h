@@ -42,6 +42,9 @@ struct fh_plan {
     /* For the checker. */
     const struct fh_python_stack *origin;
     bool has_non_finite_scalar;
+    /* The families of chips that compute this product in FLOAT16, and a bit for each argument that
+     * they narrow to it. */
+    unsigned narrowing, narrowed_factors;
 };
 
 /* A range of memory that a host task reads or writes. */

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "check/remarks.h"
 #include "runtime/budget.h"
 #include "runtime/reservations.h"
 
@@ -106,6 +107,8 @@ int fh_allocate(const struct fh_config *config, int device, enum fh_memory_kind 
         drop_owner(allocation);
         return fh_out_of_memory("an allocation's record");
     }
+    if (fh_takes_remarks && kind == FH_MEMORY_DEVICE)
+        fh_count_device_bytes(device, (int64_t)bytes);
     *address = start;
     return 0;
 }
@@ -143,6 +146,8 @@ int fh_free(void *address, enum fh_memory_kind kind, const char *name)
             fh_check_failed_free(address);
         return status;
     }
+    if (fh_takes_remarks && kind == FH_MEMORY_DEVICE)
+        fh_count_device_bytes(allocation->device, -(int64_t)allocation->bytes);
 
     struct fh_stream *stream;
     for (uint32_t cursor = 0; allocation->users && (stream = fh_next_stream(&cursor));

@@ -75,3 +75,11 @@ int fh_choose_backend(const struct fh_backend **backend)
                        : FH_FAIL(ACL_ERROR_RT_NO_DEVICE, "FOOTHILL_BACKEND is %s, but %s",
                                  names[choice], found.failure.chars);
 }
+
+char *fh_json_string(const char *bytes)
+{
+    static char *(*_Atomic quote)(const char *);
+    if (!quote)
+        quote = fh_module_symbol("libfoothill_json.so", "fh_quote_as_json");
+    return quote ? quote(bytes) : NULL;
+}

@@ -22,3 +22,6 @@ FH_SHARED char *fh_path_beside_library(const char *name);
 
 /* Loads a library that lies there, for good. After NULL, dlerror has the cause. */
 FH_SHARED void *fh_module_symbol(const char *module, const char *symbol);
+
+/* fh_quote_as_json from its module. NULL if that is missing too. */
+FH_SHARED char *fh_json_string(const char *bytes);

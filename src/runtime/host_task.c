@@ -24,7 +24,7 @@ static int submit(struct fh_host_task *host_task, struct fh_stream *stream)
 int fh_launch_host_task(struct fh_host_task *host_task, aclrtStream stream)
 {
     struct fh_stream *found;
-    if (fh_is_checking)
+    if (fh_follows_python)
         fh_find_python_stack();
     FH_TRY(fh_acquire_running_stream(stream, &found));
     int status = submit(host_task, found);

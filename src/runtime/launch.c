@@ -7,6 +7,7 @@
 #include "base/integers.h"
 #include "base/pool.h"
 #include "check/finite.h"
+#include "check/overflow.h"
 #include "check/steps.h"
 #include "plan/overlap.h"
 #include "plan/staging.h"
@@ -208,6 +209,8 @@ static FH_OFF_PATH int submit_checked(struct fh_stream *stream, const struct fh_
         fh_check_token_workspace(stream->checked, workspace);
     if (is_watched)
         fh_check_outputs_finite(stream->checked, plan);
+    if (plan->narrowing)
+        fh_check_overflow(stream->checked, plan);
     return 0;
 }
 

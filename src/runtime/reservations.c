@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "check/memory.h"
+#include "check/remarks.h"
 #include "runtime/budget.h"
 
 struct physical {
@@ -46,6 +47,8 @@ static void finish_physical(void *object)
         return;
     physical->config->backend->paging->destroy(physical->pages, physical->bytes);
     fh_refund_device(physical->config, physical->device, physical->bytes);
+    if (fh_takes_remarks)
+        fh_count_device_bytes(physical->device, -(int64_t)physical->bytes);
 }
 
 static struct fh_pool physicals =
@@ -62,6 +65,8 @@ static int create_pages(struct physical *physical)
         physical->pages = pages;
     else
         fh_refund_device(config, physical->device, physical->bytes);
+    if (status == 0 && fh_takes_remarks)
+        fh_count_device_bytes(physical->device, (int64_t)physical->bytes);
     return status;
 }
 

@@ -83,6 +83,7 @@ static int queue_work(struct fh_stream *stream, const struct fh_task *task)
 static void describe(struct fh_slice *slice, const struct fh_task *task)
 {
     int64_t bytes = task->kind == FH_TASK_STEPS ? task->steps.bytes : 0;
+    fh_describe_origin(slice);
     for (int i = 0; task->kind == FH_TASK_STEPS && i < task->steps.argument_count; i++)
         if (task->steps.arguments[i].handle)
             fh_describe_tensor(slice, &task->steps.arguments[i]);

@@ -1,5 +1,5 @@
 /* Each event is one appending write, so several processes can share the file and a crash tears
- * none. All the text in it is the library's own, so none needs escaping. */
+ * none. All the text in it is the library's own, but for the names of Python's files. */
 #include "runtime/trace.h"
 
 #include <fcntl.h>
@@ -12,6 +12,8 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "check/python.h"
+#include "runtime/backends.h"
 
 struct fh_slice {
     STAILQ_ENTRY(fh_slice) link;
@@ -43,6 +45,7 @@ int fh_start_trace(bool *is_tracing)
 {
     const char *path = getenv(FH_TRACE_VARIABLE);
     *is_tracing = path;
+    fh_follows_python |= *is_tracing;
     process = getpid();
     if (path && file < 0 && (file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0)
         return FH_FAIL(ACL_ERROR_WRITE_FILE, "the trace \"%s\" cannot be written: %s", path,
@@ -109,11 +112,11 @@ FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_track *track)
 }
 
 /* What does not fit is left out whole. */
-static void add_detail(struct fh_slice *slice, const struct fh_text *detail)
+static void add_detail(struct fh_slice *slice, const char *detail)
 {
     size_t used = strlen(slice->details);
-    if (used + strlen(detail->chars) + 2 <= sizeof slice->details)
-        sprintf(slice->details + used, "%s%s", used ? "," : "", detail->chars);
+    if (used + strlen(detail) + 2 <= sizeof slice->details)
+        sprintf(slice->details + used, "%s%s", used ? "," : "", detail);
 }
 
 FH_OFF_PATH void fh_describe_tensor(struct fh_slice *slice, const struct fh_argument *tensor)
@@ -122,14 +125,26 @@ FH_OFF_PATH void fh_describe_tensor(struct fh_slice *slice, const struct fh_argu
     struct fh_text text = {""};
     fh_append(&text, "\"%s\":\"%s %s\"", tensor->name, fh_dtype_text(view->dtype).chars,
               fh_list_text(view->dims, view->rank).chars);
-    add_detail(slice, &text);
+    add_detail(slice, text.chars);
+}
+
+void fh_describe_origin(struct fh_slice *slice)
+{
+    const struct fh_python_stack *stack = fh_python_stack_of_call();
+    const struct fh_line *line = stack ? fh_python_line(stack) : NULL;
+    char *path = line && line->file[0] ? fh_json_string(line->file) : NULL, *detail;
+    if (path && asprintf(&detail, "\"file\":%s,\"line\":%d", path, line->number) >= 0) {
+        add_detail(slice, detail);
+        free(detail);
+    }
+    free(path);
 }
 
 void fh_describe_bytes(struct fh_slice *slice, int64_t bytes)
 {
     struct fh_text text = {""};
     fh_append(&text, "\"bytes\":%" PRId64, bytes);
-    add_detail(slice, &text);
+    add_detail(slice, text.chars);
 }
 
 static void announce(struct fh_track *track)

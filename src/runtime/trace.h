@@ -21,6 +21,7 @@ int fh_begin_track(const struct fh_backend *backend, struct fh_queue *queue, int
 /* A slice is the work that the call under way queues between these. NULL if memory is short. */
 struct fh_slice *fh_begin_slice(struct fh_track *track);
 void fh_describe_tensor(struct fh_slice *slice, const struct fh_argument *tensor);
+void fh_describe_origin(struct fh_slice *slice); /* the line of Python, if there is one */
 void fh_describe_bytes(struct fh_slice *slice, int64_t bytes);
 void fh_end_slice(struct fh_slice *slice);
 

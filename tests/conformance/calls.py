@@ -24,7 +24,7 @@ def _dtypes(names):
 TABLE = {
     op["name"].removeprefix("aclnn"): op for op in json.loads(foothill("ops", "--json").stdout)
 }
-ACCEPTED = {name: _dtypes(op["dtypes"]) for name, op in TABLE.items()}
+ACCEPTED = {name: _dtypes(op["computed_dtypes"]) for name, op in TABLE.items()}
 
 
 def with_in_place(names):

@@ -12,6 +12,8 @@ FLOATS = [torch.float32, *HALVES]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
 FULL = [*FLOATS, torch.float64, *INTEGERS, torch.bool, torch.complex64, torch.complex128]
 GUARD = 128
+# For tests of results, which also cover what Foothill computes and a card refuses.
+KEEP_GOING = {"FOOTHILL_KEEP_GOING": "1"}
 # Under the checker, an operator that needs no workspace still asks for a few bytes.
 NO_WORKSPACE = 32 if os.environ.get("FOOTHILL_CHECK") else 0
 

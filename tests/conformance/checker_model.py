@@ -13,7 +13,7 @@ import acl
 from acl import Layout, lib
 from test_checker import ERRORS, WARNINGS
 
-RACE, BLOCKING_RACE, UNINITIALISED, FINDINGS = 0, 1, 7, len(ERRORS | WARNINGS)
+RACE, BLOCKING_RACE, UNINITIALISED, FINDINGS = 0, 1, 7, len(ERRORS | WARNINGS) + 1  # and overflow
 COUNT = 20_000  # more than one of the checker's chunks
 
 

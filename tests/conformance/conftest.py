@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import acl
+from cases import KEEP_GOING
 
 torch.set_num_threads(1)
 
@@ -41,13 +42,19 @@ CONFIGURATIONS = configurations()
 
 @pytest.fixture(scope="module", params=CONFIGURATIONS)
 def every_configuration(request):
-    with acl.started(CONFIGURATIONS[request.param]):
+    with acl.started(CONFIGURATIONS[request.param] | KEEP_GOING):
         yield
 
 
 @pytest.fixture
 def device():
     with acl.started({}):
+        yield
+
+
+@pytest.fixture
+def lenient_device():
+    with acl.started(KEEP_GOING):
         yield
 
 

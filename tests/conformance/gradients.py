@@ -30,7 +30,7 @@ def linear_backward(rng, function, x):
     """A gradient of the output, and what becomes of it."""
     gradient = rng.values(function(widened(x)).shape, x.dtype)
     (exact,) = pulled_back(function, gradient, x)
-    (sizes,) = pulled_back(function, gradient.abs(), x)
+    (sizes,) = pulled_back(function, gradient.abs().to(gradient.dtype), x)
     return gradient, rounded(exact, sizes.abs() + 4 * largest(gradient), x.dtype)
 
 

@@ -40,5 +40,10 @@ def compile_program(source, directory, *flags):
 def foothill(*arguments, **settings):
     command = [TOOLKIT / "bin/foothill", *arguments]
     return subprocess.run(
-        command, capture_output=True, text=True, timeout=1200, env=os.environ | settings
+        command, capture_output=True, errors="replace", timeout=1200, env=os.environ | settings
     )
+
+
+def findings(stderr):
+    """What `foothill check` printed before its verdict."""
+    return stderr.partition("\nfoothill: would a card run this?")[0]

@@ -129,7 +129,7 @@ def draw_arguments(rng, name, draw):
 
 
 @pytest.mark.parametrize("name", dict.fromkeys(NAMES))
-def test_each_argument_changes_a_result_or_is_refused(device, name):
+def test_each_argument_changes_a_result_or_is_refused(lenient_device, name):
     accepted, used, valid_draws = set(), set(), 0
     for draw in range(MOST_DRAWS):
         rng = Rng(name, draw)

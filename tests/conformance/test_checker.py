@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from acl import TOOLKIT
-from programs import ROOT, compile_program, foothill
+from programs import ROOT, compile_program, findings, foothill
 
 SOURCE = ROOT / "tests/programs/mistakes.c"
 ERRORS = {
@@ -86,15 +86,18 @@ def test_a_mistake(mistakes, finding, scenario):
     stack = re.search(r"(    at .*\n)+", done.stderr)[0]
     assert any(f"mistakes.c:{line})" in stack for line in lines_of(scenario))
     assert "Cure: " in done.stderr and "\033" not in done.stderr
-    assert re.search(rf"  {finding}: \d+ times? in 1 place\n$", done.stderr)
-    assert done.returncode == (finding in ERRORS)
+    assert re.search(rf"  {finding}: \d+ times? in 1 place\n$", findings(done.stderr))
+    assert done.returncode == (finding in ERRORS or finding == "refused-call")
 
 
 @pytest.mark.parametrize("scenario", sorted(set(re.findall(r'"(fine-.*?)"', SOURCE.read_text()))))
 def test_no_false_alarm(mistakes, scenario):
     skip_unless_possible(scenario)
     done = foothill("check", mistakes, scenario)
-    assert (done.stderr, done.returncode) == (CLEAN, 42 if scenario == "fine-status" else 0)
+    assert (findings(done.stderr), done.returncode) == (
+        CLEAN,
+        42 if scenario == "fine-status" else 0,
+    )
 
 
 @pytest.mark.parametrize(
@@ -189,10 +192,17 @@ def test_suppression(mistakes):
     done = foothill(
         "check", "--suppress", "Leak, STREAM-RACE ", "--suppress=copy-kind", mistakes, "write-read"
     )
-    assert (done.stderr, done.returncode) == ("foothill: 0 errors, 0 warnings, 1 suppressed\n", 0)
+    assert (findings(done.stderr), done.returncode) == (
+        "foothill: 0 errors, 0 warnings, 1 suppressed\n",
+        0,
+    )
     done = foothill("check", "--suppress", "races", mistakes, "write-read")
     assert done.returncode == 2
-    assert re.findall(r"[a-z-]+", done.stderr.split("one of")[1])[:-1] == [*ERRORS, *WARNINGS]
+    assert re.findall(r"[a-z-]+", done.stderr.split("one of")[1])[:-1] == [
+        *ERRORS,
+        *WARNINGS,
+        "overflow",
+    ]
 
 
 def test_the_variable_alone(mistakes):
@@ -225,7 +235,7 @@ def test_a_stack_without_debug_information(tmp_path):
 
 def test_the_example_is_clean(tmp_path):
     done = foothill("check", compile_program(ROOT / "examples/busiest_hour.c", tmp_path))
-    assert (done.stderr, done.returncode) == (CLEAN, 0)
+    assert (findings(done.stderr), done.returncode) == (CLEAN, 0)
 
 
 def test_random_programs_against_a_model():

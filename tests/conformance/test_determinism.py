@@ -6,7 +6,7 @@ import torch
 import acl
 from acl import Layout
 from calls import Out, Rng, Scalar, call
-from cases import Buffer
+from cases import KEEP_GOING, Buffer
 from conftest import CONFIGURATIONS
 from ops.attention.test_attention import training
 
@@ -44,7 +44,7 @@ CALLS = {
 def test_every_configuration_gives_the_same_bits(case):
     results = set()
     for settings in CONFIGURATIONS.values():
-        with acl.started(settings):
+        with acl.started(KEEP_GOING | settings):
             outs = call(Rng(case), *CALLS[case])
             outs = outs if isinstance(outs, list) else [outs]
             results.add(b"".join(x.view(-1).view(torch.uint8).numpy().tobytes() for x in outs))
@@ -56,7 +56,7 @@ def test_every_configuration_gives_the_same_bits(case):
 def test_a_row_of_a_product_is_the_same_alone(dtype):
     rng, a, b = Rng(dtype), X[:70].to(dtype), X[70:160].T.to(dtype)
     settings = {"FOOTHILL_BF16_INSTRUCTIONS": "off"}
-    with acl.started(settings):
+    with acl.started(KEEP_GOING | settings):
         whole = call(rng, "BatchMatMul", a[None], b[None], Out((1, 70, 90), dtype), 0)
         for rows in (1, 1, 2, 8, 8, 24, 25):
             part = call(rng, "BatchMatMul", a[None, -rows:], b[None], Out((1, rows, 90), dtype), 0)
@@ -96,7 +96,7 @@ def test_a_row_is_the_same_alone_and_in_a_batch(name, dtype):
         x[1::3] += 30  # far from 0, so the norms take another path
         results = set()
         for settings in CONFIGURATIONS.values():
-            with acl.started(settings):
+            with acl.started(KEEP_GOING | settings):
                 batch = normalised(name, x, weight)
                 for row in (0, 1, 35, 36):
                     assert torch.equal(normalised(name, x[row : row + 1], weight)[0], batch[row])

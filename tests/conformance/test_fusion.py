@@ -9,6 +9,7 @@ import acl
 import composed
 import test_operator_refusals  # noqa: F401 (it registers every family's cases)
 from calls import ACCEPTED, Call, Out, Rng, assert_same, call, with_in_place
+from cases import KEEP_GOING
 from programs import ROOT, output_of
 
 IN_VISION = ("AvgPool", "ConvolutionBackward", "NormBackward", "NormGrad")
@@ -33,7 +34,7 @@ NAMES = [name for name in with_in_place(composed.CASES) if not any(x in name for
 
 def results_of(name, decomposes):
     rng, results = Rng(name), []
-    with acl.started({"FOOTHILL_DECOMPOSE": str(decomposes)}):
+    with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": str(decomposes)}):
         for dtype in ACCEPTED[name]:
             outputs = call(rng, name, *composed.case_of(name).draw(rng, dtype)[0])
             results += outputs if isinstance(outputs, list) else [outputs]
@@ -50,14 +51,14 @@ def test_fusion_changes_no_bit(name):
 def test_a_cat_is_its_decomposition(name):
     parts = tuple(torch.randn(3, 4) for _ in range(5))
     expected = getattr(torch, name.lower())(parts, 1)
-    with acl.started({"FOOTHILL_DECOMPOSE": "1"}):
+    with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": "1"}):
         assert_same(call(Rng(), name, parts, 1, Out.like(expected)), expected)
 
 
 @pytest.mark.parametrize(("decomposes", "temporaries"), [("0", 0), ("1", 3)])
 def test_a_chain_of_formulas_needs_no_workspace(decomposes, temporaries):
     x = torch.randn(1024)
-    with acl.started({"FOOTHILL_DECOMPOSE": decomposes}):
+    with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": decomposes}):
         mish = Call(Rng(), "MishBackward", x, x, Out.like(x))
         assert acl.run(mish.name, *mish.arguments) // x.nbytes == temporaries
 

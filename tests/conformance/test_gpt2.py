@@ -6,6 +6,7 @@ import torch
 import gpt2
 from acl import TOOLKIT
 from gpt2_in_pytorch import Gpt2
+from programs import findings
 
 
 def tiny_model():
@@ -35,7 +36,7 @@ def test_the_tokens_are_pytorchs_and_the_checker_finds_nothing(prompt, monkeypat
     expected = Gpt2(tiny_model()).generate(prompt, 40)
     assert list(map(int, tokens)) == expected
     assert len(set(expected)) > 8
-    assert capfd.readouterr().err == "foothill: 0 errors, 0 warnings\n"
+    assert findings(capfd.readouterr().err) == "foothill: 0 errors, 0 warnings\n"
 
 
 def test_a_text_too_long_is_refused(monkeypatch, capfd):

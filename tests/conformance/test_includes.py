@@ -18,7 +18,7 @@ LAYERS = [
     {"cpu", "cuda"},
     {"backend"},
     {"plan"},
-    {"math", "json"},
+    {"math", "json", "card"},
     {"base"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

@@ -4,6 +4,7 @@ import pytest
 
 import acl
 from calls import ACCEPTED, Rng, assert_same, call
+from cases import KEEP_GOING
 from ops.attention.test_attention import FUSED, fused, training
 from ops.matmul.test_grouped_matmul import grouped
 
@@ -16,7 +17,7 @@ def test_the_kernel_agrees_with_the_decomposition(name):
     cases = [DRAWS[name](rng, rng.choice(ACCEPTED[name])) for _ in range(40)]
 
     def results(decomposes):
-        with acl.started({"FOOTHILL_DECOMPOSE": decomposes}):
+        with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": decomposes}):
             found = [call(rng, name, *arguments) for arguments, _ in cases]
         return [each if isinstance(each, list) else [each] for each in found]
 

@@ -85,7 +85,7 @@ def replaced(arguments, position, value):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_argument_spoiled(device, name):
+def test_each_argument_spoiled(lenient_device, name):
     arguments = valid_arguments(name)
     plan(name, arguments)
     optional = composed.case_of(name).optional if composed.case_of(name) else ()
@@ -136,7 +136,7 @@ def test_only_the_listed_dtypes_of_a_formula(name):
 @pytest.mark.parametrize(
     "name", [name for name in NAMES if name.removeprefix("Inplace") not in ROWS]
 )
-def test_only_the_listed_dtypes_of_the_others(device, name):
+def test_only_the_listed_dtypes_of_the_others(lenient_device, name):
     arguments = valid_arguments(name)
     position = {"SWhere": 1, "Arange": 3, "Linspace": 3, "Eye": 2}.get(name, 0)
     if composed.case_of(name):
@@ -146,7 +146,10 @@ def test_only_the_listed_dtypes_of_the_others(device, name):
         spoiled = Out((2, 3), dtype)
         given = replaced(arguments, position, (spoiled, *members[1:]) if members else spoiled)
         with refused(INVALID, name, "dtype"):
-            plan(name, replaced(given, 1, spoiled) if name == "BatchMatMul" else given)
+            plan(
+                name,
+                replaced(given, 1, spoiled) if name in ("BatchMatMul", "Matmul", "Mm") else given,
+            )
 
 
 @pytest.mark.parametrize(
@@ -230,7 +233,7 @@ def test_an_unconfirmed_list_has_all_that_pytorch_accepts(name):
         ("Repeat", [X, [1], OUT], "repeats has 1 items"),
         ("Repeat", [X, [1, -1], OUT], "negative"),
         ("Repeat", [X, [1, 2**62], OUT], "overflow"),
-        ("Repeat", [X, [2] * 5, Out((2, 2, 2, 4, 6), F32)], "at most 4 axes"),
+        ("Repeat", [X, [2] * 5, Out((2, 2, 2, 4, 6), F32)], "axes that repeat must be at most 4"),
         ("Flip", [X, [5], OUT], "the axis 5"),
         ("Tril", [ROW, 0, Out.like(ROW)], "self has rank 1"),
         ("SWhere", [X, X, X, OUT], "condition has dtype ACL_FLOAT"),

@@ -155,7 +155,7 @@ def test_formats(device, operator, name):
 @pytest.mark.parametrize(
     ("operator", "name", "change", "words"),
     [
-        (FRAC, "out", {"dtype": torch.float16}, ["out has dtype ACL_FLOAT16", "ACL_FLOAT "]),
+        (FRAC, "out", {"dtype": torch.float16}, ["out has dtype ACL_FLOAT16", "input, ACL_FLOAT."]),
         (FRAC, "out", {"layout": Layout.dense(2, 2)}, ["out has shape [2, 2]", "[4]"]),
         (FRAC, "input", {"layout": Layout.dense(1)}, ["out has shape [4]", "[1]"]),
         (PUT, "source", {"dtype": torch.int32}, ["source has dtype ACL_INT32", "ACL_FLOAT"]),

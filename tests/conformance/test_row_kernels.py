@@ -8,6 +8,7 @@ import torch.nn.functional as F
 
 import acl
 from calls import Call, Out, Rng, assert_same, call
+from cases import KEEP_GOING
 from composed import autograd, rounded, widened
 from conftest import CONFIGURATIONS
 
@@ -18,7 +19,7 @@ def check(name, arguments, expected):
     """`expected` has a result and its tolerance for each output."""
     runs = []
     for settings in [{"FOOTHILL_DECOMPOSE": "1"}, *CONFIGURATIONS.values()]:
-        with acl.started(settings):
+        with acl.started(KEEP_GOING | settings):
             results = call(Rng(), name, *arguments)
         runs.append(results if isinstance(results, list) else [results])
     for results in runs[:2]:
@@ -74,7 +75,7 @@ def test_a_bad_bag_fails_on_the_stream(decomposes, indices, offsets, words):
     arguments = [table, indices, offsets, False, 0, False, None, False, -1]
     outputs = [Out((3, 2), table.dtype), *(Out.like(offsets) for _ in range(3))]
     failure = pytest.raises(acl.AclError, match=f"507035.*{words}")
-    with acl.started({"FOOTHILL_DECOMPOSE": decomposes}), failure:
+    with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": decomposes}), failure:
         call(Rng(), "EmbeddingBag", *arguments, *outputs)
 
 

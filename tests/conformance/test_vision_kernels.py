@@ -7,6 +7,7 @@ import torch
 import acl
 import composed
 from calls import ACCEPTED, Out, Rng, assert_same, call
+from cases import KEEP_GOING
 from conftest import CONFIGURATIONS
 from ops.convolution.test_convolution import LAYERS, draw_named_layer, run_layer
 from test_fusion import IN_VISION
@@ -26,7 +27,7 @@ def bits(results):
 def in_every_configuration(compute):
     found = set()
     for settings in CONFIGURATIONS.values():
-        with acl.started({**settings, "FOOTHILL_BF16_INSTRUCTIONS": "off"}):
+        with acl.started(KEEP_GOING | {**settings, "FOOTHILL_BF16_INSTRUCTIONS": "off"}):
             found.add(bits(compute()))
     return found
 
@@ -34,7 +35,7 @@ def in_every_configuration(compute):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_decomposition_is_right(name):
     rng = Rng(name, "decomposed")
-    with acl.started({"FOOTHILL_DECOMPOSE": "1"}):
+    with acl.started(KEEP_GOING | {"FOOTHILL_DECOMPOSE": "1"}):
         for dtype in ACCEPTED[name] * 4:
             arguments, expected = composed.CASES[name].draw(rng, dtype)
             for result, each in zip(listed(call(rng, name, *arguments)), expected, strict=True):

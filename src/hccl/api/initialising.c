@@ -3,6 +3,7 @@
 #include <sys/random.h>
 
 #include "base/pool.h"
+#include "hccl/api/issuing.h"
 #include "hccl/communicator.h"
 #include "hccl/hccl.h"
 #include "hccl/rendezvous/client.h"
@@ -208,9 +209,12 @@ static int check_members(const struct fh_communicator *parent, uint32_t count,
     bool is_member[FH_MOST_RANKS] = {false};
     if (parent->is_sub)
         return FH_FAIL(HCCL_E_PARA, "comm is a sub-communicator, which cannot have its own");
-    if (parent->config->chip->family == FH_ATLAS_INFERENCE)
-        return FH_FAIL(HCCL_E_NOT_SUPPORT, "%s has no sub-communicators",
-                       parent->config->chip->name);
+    static const struct fh_rule rule = {.subject = "sub-communicators",
+                                        .source = &fh_hccl_manual,
+                                        .kind = FH_CASE,
+                                        .cure = "Create the communicator from root info instead"};
+    FH_TRY(
+        fh_apply_hccl_rule(parent, &rule, FH_ATLAS_INFERENCE, "the 310P has no sub-communicators"));
     FH_TRY(fh_hccl_require(members, "rankIds"));
     FH_TRY(check_ranks(count, "rankNum", rank, "subCommRankId"));
     for (uint32_t i = 0; i < count; i++) {

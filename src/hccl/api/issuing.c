@@ -1,6 +1,8 @@
 #include "hccl/api/issuing.h"
 
 #include "base/pool.h"
+#include "check/python.h"
+#include "check/remarks.h"
 #include "hccl/algorithms.h"
 #include "runtime/host_task.h"
 
@@ -40,18 +42,41 @@ int fh_new_collective(struct fh_communicator *communicator, int count, struct fh
     return 0;
 }
 
+const struct fh_source fh_hccl_manual = {FH_CONFIRMED, "the vendor's manual", false};
+
+int fh_apply_hccl_rule(const struct fh_communicator *communicator, const struct fh_rule *rule,
+                       unsigned refusing, const char *cause)
+{
+    const struct fh_config *config = communicator->config;
+    if (fh_takes_remarks && refusing) {
+        fh_find_python_stack();
+        fh_remark(
+            &(struct fh_remark_key){FH_REFUSED, refusing, fh_current_call(), rule, rule->cure},
+            cause);
+    }
+    if (!(refusing & config->chip->family) || config->keeps_going)
+        return 0;
+    return FH_FAIL(HCCL_E_NOT_SUPPORT, "%s. %s", cause,
+                   fh_refusal_text(rule, rule->cure, refusing, config->chip).chars);
+}
+
 int fh_check_moved_dtype(const struct fh_communicator *communicator, HcclDataType dtype,
                          const char *name)
 {
-    const struct fh_chip *chip = communicator->config->chip;
     if (!fh_hccl_width(dtype))
         return FH_FAIL(HCCL_E_NOT_SUPPORT,
                        "%s is %d; it must be an integer of 8 to 64 bits, FP16, FP32, FP64 or BFP16",
                        name, (int)dtype);
-    if (dtype == HCCL_DATA_TYPE_BFP16 && !fh_dtypes_on(chip, FH_BF16))
-        return FH_FAIL(HCCL_E_NOT_SUPPORT, "%s is BFP16, which %s lacks; Atlas A2 and A3 have it",
-                       name, chip->name);
-    return 0;
+    static const struct fh_rule rule = {.subject = "BFP16 in a collective",
+                                        .source = &fh_hccl_manual,
+                                        .kind = FH_CASE,
+                                        .cure = "Use float16 or float32 on this chip"};
+    if (dtype != HCCL_DATA_TYPE_BFP16)
+        return 0;
+    struct fh_text cause = {""};
+    fh_append(&cause, "%s is BFP16, which the 910 and the 310P lack", name);
+    return fh_apply_hccl_rule(communicator, &rule, FH_ATLAS_TRAINING | FH_ATLAS_INFERENCE,
+                              cause.chars);
 }
 
 int fh_check_peer(const struct fh_communicator *communicator, uint32_t rank, const char *name)

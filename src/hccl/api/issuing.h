@@ -1,6 +1,7 @@
 /* What the operations' public calls share: checking, planning and queueing a collective. */
 #pragma once
 
+#include "card/rule.h"
 #include "hccl/collective.h"
 #include "hccl/hccl.h"
 
@@ -22,3 +23,8 @@ void fh_add_buffer(struct fh_collective *collective, const char *name, unsigned 
                    struct fh_part part);
 
 int fh_issue(struct fh_collective *collective, aclrtStream stream);
+
+/* Refuses a call that the families in `refusing` would, as ops/core/card.h does for operators. */
+int fh_apply_hccl_rule(const struct fh_communicator *communicator, const struct fh_rule *rule,
+                       unsigned refusing, const char *cause);
+extern const struct fh_source fh_hccl_manual;

@@ -1,6 +1,7 @@
 /* The operations in which every rank takes part. */
 #include "base/integers.h"
 #include "base/pool.h"
+#include "check/remarks.h"
 #include "hccl/api/issuing.h"
 
 /* Up to this many bytes in all, every rank reduces everything, which saves a round. */
@@ -47,27 +48,48 @@ static bool can_reduce(enum fh_family family, enum fh_operation operation, HcclD
     case HCCL_DATA_TYPE_INT64:
         return family != FH_ATLAS_INFERENCE && (is_even || family == FH_ATLAS_A3);
     case HCCL_DATA_TYPE_BFP16:
-        return family >= FH_ATLAS_A2 && reducer != HCCL_REDUCE_PROD;
+        return (family & (FH_ATLAS_A2 | FH_ATLAS_A3)) && reducer != HCCL_REDUCE_PROD;
     default:
         return false;
     }
 }
 
-static int check_reduction(const struct fh_chip *chip, const struct request *request)
+static int check_reduced_dtype(const struct fh_communicator *communicator,
+                               const struct request *request)
+{
+    static const struct fh_rule rule = {.subject = "this dtype in this reduction",
+                                        .source = &fh_hccl_manual,
+                                        .kind = FH_CASE,
+                                        .cure = "Reduce a float32 or an int32 copy, or use a sum"};
+    HcclDataType dtype = request->send.dtype;
+    const struct fh_chip *chip = communicator->config->chip;
+    unsigned refusing = 0;
+    for (unsigned family = 1; family < FH_EVERY_FAMILY; family <<= 1)
+        refusing |= can_reduce(family, request->operation, dtype, request->reducer) ? 0 : family;
+    if (!(refusing & chip->family) && !(refusing && fh_takes_remarks))
+        return 0;
+    struct fh_text cause = {""}, others = {""};
+    fh_append(&cause, "dataType is %s; with op %s", fh_hccl_dtype_name(dtype),
+              fh_reducer_name(request->reducer));
+    for (HcclDataType each = 0; fh_hccl_width(each); each++)
+        if (can_reduce(chip->family, request->operation, each, request->reducer))
+            fh_append_item(&others, fh_hccl_dtype_name(each));
+    fh_append(&cause, ", %s takes %s", chip->name, others.chars[0] ? others.chars : "none");
+    FH_TRY(fh_apply_hccl_rule(communicator, &rule, refusing, cause.chars));
+    if (!can_reduce(FH_ATLAS_A3, FH_ALL_REDUCE, dtype, HCCL_REDUCE_SUM))
+        return FH_FAIL(HCCL_E_NOT_SUPPORT, "%s. Neither a card nor Foothill reduces it",
+                       cause.chars);
+    return 0;
+}
+
+static int check_reduction(const struct fh_communicator *communicator,
+                           const struct request *request)
 {
     HcclDataType dtype = request->send.dtype;
     if ((unsigned)request->reducer >= HCCL_REDUCE_RESERVED)
         return FH_FAIL(HCCL_E_PARA, "op is %d; it must be an HcclReduceOp, 0 to 3",
                        (int)request->reducer);
-    if (!can_reduce(chip->family, request->operation, dtype, request->reducer)) {
-        struct fh_text others = {""};
-        for (HcclDataType each = 0; fh_hccl_width(each); each++)
-            if (can_reduce(chip->family, request->operation, each, request->reducer))
-                fh_append_item(&others, fh_hccl_dtype_name(each));
-        return FH_FAIL(HCCL_E_NOT_SUPPORT, "dataType is %s; with op %s, %s takes %s",
-                       fh_hccl_dtype_name(dtype), fh_reducer_name(request->reducer), chip->name,
-                       others.chars[0] ? others.chars : "none");
-    }
+    FH_TRY(check_reduced_dtype(communicator, request));
     if (request->operation <= FH_REDUCE &&
         ((uintptr_t)request->send.data | (uintptr_t)request->receive.data) %
                 (unsigned)fh_hccl_width(dtype) !=
@@ -86,13 +108,16 @@ static uint64_t count_for(const struct side *side, int rank)
 
 static int check_request(const struct fh_communicator *communicator, const struct request *request)
 {
-    const struct fh_chip *chip = communicator->config->chip;
+    static const struct fh_rule rule = {.subject = "a gather or a reduction of uneven parts",
+                                        .source = &fh_hccl_manual,
+                                        .kind = FH_CASE,
+                                        .cure = "Pad the parts to one size"};
     const struct side *send = &request->send, *receive = &request->receive;
     enum fh_operation operation = request->operation;
     bool has_two_types = operation == FH_ALL_TO_ALL || operation == FH_ALL_TO_ALL_V;
-    if (is_uneven(operation) && !has_two_types && chip->family == FH_ATLAS_TRAINING)
-        return FH_FAIL(HCCL_E_NOT_SUPPORT, "%s lacks this operation; Atlas A2, A3 and 310P have it",
-                       chip->name);
+    if (is_uneven(operation) && !has_two_types)
+        FH_TRY(fh_apply_hccl_rule(communicator, &rule, FH_ATLAS_TRAINING,
+                                  "the 910 lacks this operation"));
     FH_TRY(
         fh_check_moved_dtype(communicator, send->dtype, has_two_types ? "sendType" : "dataType"));
     FH_TRY(fh_check_moved_dtype(communicator, receive->dtype, "recvType"));
@@ -105,7 +130,7 @@ static int check_request(const struct fh_communicator *communicator, const struc
                        " %s; they must be equal",
                        communicator->rank, sent, fh_hccl_dtype_name(send->dtype), received,
                        fh_hccl_dtype_name(receive->dtype));
-    return fh_reduces(operation) ? check_reduction(chip, request) : 0;
+    return fh_reduces(operation) ? check_reduction(communicator, request) : 0;
 }
 
 static int find_whole(const struct side *side, const char *name, struct fh_part *part)

@@ -10,10 +10,18 @@ static int store_formula(struct fh_call *call, enum fh_formula formula, struct f
     return 0;
 }
 
-FH_OPERATOR(aclnnThresholdBackward, ("aclnn_threshold_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),
-            FH_IN(self), FH_SCALAR(threshold), FH_OUT(out))
+FH_OPERATOR(aclnnThresholdBackward, ("aclnn_threshold_backward.h", FH_ON_FLOATS | FH_INT),
+            FH_IN(gradOutput), FH_IN(self), FH_SCALAR(threshold), FH_OUT(out))
 {
-    return store_formula(call, FH_THRESHOLD_GRADIENT, FH_VALUES(gradOutput, self, threshold), out);
+    if (!fh_dtype_in(gradOutput->view.dtype, FH_INT))
+        return store_formula(call, FH_THRESHOLD_GRADIENT, FH_VALUES(gradOutput, self, threshold),
+                             out);
+    aclDataType dtype;
+    FH_TRY(fh_check_expression(call, FH_VALUES(gradOutput, self, threshold), out, &dtype));
+    fh_store(call, out,
+             fh_map(call, FH_SELECT, gradOutput->view.dtype,
+                    fh_map(call, FH_LE, ACL_DOUBLE, self, threshold), FH_NUMBER(0), gradOutput));
+    return 0;
 }
 
 FH_OPERATOR(aclnnSigmoidBackward, ("aclnn_sigmoid_backward.h", FH_ON_FLOATS), FH_IN(gradOutput),

@@ -25,9 +25,8 @@ FH_OPERATOR(aclnnLogSoftmax, ("aclnn_logsoftmax.h", FH_FLT | FH_F64), FH_IN(self
     return softmax(call, FH_LOG_SOFTMAX, self, dim, out);
 }
 
-FH_OPERATOR(aclnnSoftmaxBackward,
-            ("aclnn_softmax_backward.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(gradOutput), FH_IN(output), FH_PLAIN(int64_t, dim), FH_OUT(gradInput))
+FH_OPERATOR(aclnnSoftmaxBackward, ("aclnn_softmax_backward.h", FH_FLT | FH_F64), FH_IN(gradOutput),
+            FH_IN(output), FH_PLAIN(int64_t, dim), FH_OUT(gradInput))
 {
     aclDataType dtype;
     int axis;

@@ -1,8 +1,7 @@
 /* Activations that choose between two results, or that gate one half of a tensor by the other. */
 #include "ops/core/pointwise.h"
 
-FH_OPERATOR(aclnnThreshold,
-            ("aclnn_threshold.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnThreshold, ("aclnn_threshold.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_SCALAR(threshold), FH_SCALAR(value), FH_OUT(out))
 {
     aclDataType dtype = self->view.dtype;
@@ -17,8 +16,8 @@ FH_OPERATOR(aclnnThreshold,
 FH_IN_PLACE(aclnnInplaceThreshold, aclnnThreshold, FH_INOUT(selfRef), FH_SCALAR(threshold),
             FH_SCALAR(value))
 
-FH_OPERATOR(aclnnSoftplus, ("aclnn_softplus.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(beta), FH_SCALAR(threshold), FH_OUT(out))
+FH_OPERATOR(aclnnSoftplus, ("aclnn_softplus.h", FH_FLT | FH_F64), FH_IN(self), FH_SCALAR(beta),
+            FH_SCALAR(threshold), FH_OUT(out))
 {
     aclDataType dtype = fh_computing_dtype(self->view.dtype);
     FH_TRY(fh_check_listed(call, self));

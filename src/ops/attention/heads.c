@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "ops/core/card.h"
 #include "ops/core/lookups.h"
 
 enum { ANY_MASK, WHOLE_MASK, CAUSAL_FROM_START, CAUSAL_FROM_END, BAND };
@@ -14,7 +15,7 @@ int fh_find_heads(const char *layout, const char *const *allowed, const char *he
     for (; *allowed && strcasecmp(layout, *allowed) != 0; allowed++)
         fh_append_item(&choices, *allowed);
     if (!*allowed)
-        return FH_REFUSE("inputLayout is \"%.40s\"; Foothill has %s", layout, choices.chars);
+        return FH_REFUSE_AS_GAP("inputLayout is \"%.40s\"; Foothill has %s", layout, choices.chars);
     if (heads < 1 || groups < 0 || (groups > 0 && heads % groups != 0))
         return FH_REFUSE("%s is %" PRId64 ", with %" PRId64
                          " heads of keys; it must be a positive multiple of those",
@@ -74,6 +75,21 @@ static int check_head_size(fh_value value)
     return 0;
 }
 
+static int check_limits(struct fh_call *call, const struct fh_heads *heads,
+                        const struct fh_attention_values *values)
+{
+    const int64_t *dims = values->query->view.dims;
+    int64_t keys = values->block_table ? 0 : values->key->view.dims[FH_ROW_AXIS];
+    FH_TRY(fh_check_quantity(call, "the head size", dims[FH_COLUMN_AXIS]));
+    FH_TRY(fh_check_quantity(call, "the number of heads", heads->groups * heads->each));
+    FH_TRY(fh_check_quantity(call, "the number of heads for each key head", heads->each));
+    FH_TRY(fh_check_quantity(call, "the batch size", dims[FH_BATCH_AXIS]));
+    FH_TRY(
+        fh_check_quantity(call, "the longer sequence's length", fh_max(dims[FH_ROW_AXIS], keys)));
+    return fh_check_case(call, "values that are wider than the keys",
+                         values->value->view.dims[FH_COLUMN_AXIS] > dims[FH_COLUMN_AXIS], NULL);
+}
+
 int fh_split_inputs(struct fh_call *call, const struct fh_heads *heads,
                     struct fh_attention_values *values)
 {
@@ -91,6 +107,7 @@ int fh_split_inputs(struct fh_call *call, const struct fh_heads *heads,
     FH_TRY(check_size(values->key, values->query, FH_COLUMN_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_BATCH_AXIS));
     FH_TRY(check_size(values->value, values->key, FH_ROW_AXIS));
+    FH_TRY(check_limits(call, heads, values));
     FH_TRY(check_head_size(values->query));
     return check_head_size(values->value);
 }
@@ -179,8 +196,8 @@ static void require_triangle(struct fh_call *call, fh_value mask, int64_t mode, 
 int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value query, int64_t keys,
                   fh_value *mask)
 {
-    FH_TRY(fh_check_choice("sparseMode", sparsity.mode, ANY_MASK, BAND,
-                           "0 or 1 (a mask), 2 or 3 (causal) or 4 (a band)"));
+    FH_TRY(fh_check_supported("sparseMode", sparsity.mode, ANY_MASK, BAND,
+                              "0 or 1 (a mask), 2 or 3 (causal) or 4 (a band)"));
     FH_TRY(fh_check_dtype(call, *mask, FH_BOOL | FH_I8 | FH_U8));
     if (sparsity.mode <= WHOLE_MASK)
         return fh_split_scores(call, query, keys, mask);

@@ -125,6 +125,31 @@ static void store_outputs(struct fh_call *call, struct inference *own, int64_t k
                         fh_map(call, FH_LOG, ACL_FLOAT, values->sum)));
 }
 
+/* The bias and the mask have been split, and `mask` is as it was given. */
+static int check_for_a_card(struct fh_call *call, const struct inference *own, fh_value mask,
+                            int64_t keys)
+{
+    const int64_t *dims = own->out->view.dims, rows = dims[FH_ROW_AXIS];
+    fh_value bias = own->values.bias, split = own->values.mask;
+    if (rows == 1)
+        FH_TRY(fh_check_quantity(call, "the number of keys for a single query", keys));
+    if (own->values.block_table)
+        FH_TRY(fh_check_quantity(
+            call, rows == 1 ? "blockSize for a single query" : "blockSize for several queries",
+            own->block_size));
+    FH_TRY(fh_check_case(call, "a bias", bias, NULL));
+    FH_TRY(fh_check_case(call, "a bias with fewer heads than the queries",
+                         bias && bias->view.dims[FH_KEY_HEAD_AXIS] * bias->view.dims[FH_HEAD_AXIS] <
+                                     dims[FH_KEY_HEAD_AXIS] * dims[FH_HEAD_AXIS],
+                         NULL));
+    FH_TRY(fh_check_case(call, "a mask that broadcasts over the queries or the keys",
+                         split && (split->view.dims[FH_ROW_AXIS] < rows ||
+                                   mask->view.dims[mask->view.rank - 1] < keys),
+                         mask));
+    return fh_check_case(call, "actual lengths or a sparseMode",
+                         own->rows.size > 0 || own->keys.size > 0 || own->sparsity.mode > 1, NULL);
+}
+
 static int infer(struct fh_call *call, const struct fh_heads *heads, struct inference own)
 {
     struct fh_attention_values *values = &own.values;
@@ -147,7 +172,9 @@ static int infer(struct fh_call *call, const struct fh_heads *heads, struct infe
     int64_t covered = values->block_table ? longest : capacity; /* by the bias and the mask */
     FH_TRY(fh_check_dtype(call, values->bias, FH_FLT));
     FH_TRY(fh_split_scores(call, values->query, covered, &values->bias));
+    fh_value mask = values->mask;
     FH_TRY(fh_check_mask(call, own.sparsity, values->query, covered, &values->mask));
+    FH_TRY(check_for_a_card(call, &own, mask, longest));
     if (own.logsumexp)
         FH_TRY(fh_split_statistic(call, values->query, 1, &own.logsumexp));
     if (own.out->view.count > 0)
@@ -157,15 +184,14 @@ static int infer(struct fh_call *call, const struct fh_heads *heads, struct infe
 
 static int check_one_tensor(struct fh_list list)
 {
-    return list.size == 1
-               ? 0
-               : FH_REFUSE("%s has %" PRId64 " tensors; Foothill takes the whole batch in one",
-                           list.name, list.size);
+    return list.size == 1 ? 0
+                          : FH_REFUSE_AS_GAP("%s has %" PRId64
+                                             " tensors; Foothill takes the whole batch in one",
+                                             list.name, list.size);
 }
 
-FH_OPERATOR(aclnnFusedInferAttentionScoreV2,
-            ("aclnn_fused_infer_attention_score_v2.h", FH_F16 | FH_BF16), FH_IN(query),
-            FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
+FH_OPERATOR(aclnnFusedInferAttentionScoreV2, ("aclnn_fused_infer_attention_score_v2.h", FH_FLT),
+            FH_IN(query), FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
             FH_OPTIONAL_IN(attenMaskOptional), FH_OPTIONAL_INTEGERS(actualSeqLengthsOptional),
             FH_OPTIONAL_INTEGERS(actualSeqLengthsKvOptional), FH_OPTIONAL_IN(deqScale1Optional),
             FH_OPTIONAL_IN(quantScale1Optional), FH_OPTIONAL_IN(deqScale2Optional),
@@ -216,7 +242,7 @@ FH_OPERATOR(aclnnFusedInferAttentionScoreV2,
                                     blockSize});
 }
 
-FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", FH_F16 | FH_BF16),
+FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", FH_FLT),
             FH_IN(query), FH_IN(key), FH_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
             FH_OPTIONAL_IN(attenMaskOptional), FH_OPTIONAL_INTEGERS(actualSeqLengthsOptional),
             FH_OPTIONAL_INTEGERS(actualSeqLengthsKvOptional), FH_OPTIONAL_IN(deqScale1Optional),
@@ -244,8 +270,8 @@ FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", F
 }
 
 /* One decoding step. Here actualSeqLengthsOptional gives the lengths of the keys. */
-FH_OPERATOR(aclnnIncreFlashAttentionV4, ("aclnn_incre_flash_attention_v4.h", FH_F16 | FH_BF16),
-            FH_IN(query), FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
+FH_OPERATOR(aclnnIncreFlashAttentionV4, ("aclnn_incre_flash_attention_v4.h", FH_FLT), FH_IN(query),
+            FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
             FH_OPTIONAL_IN(attenMaskOptional), FH_OPTIONAL_INTEGERS(actualSeqLengthsOptional),
             FH_OPTIONAL_IN(deqScale1Optional), FH_OPTIONAL_IN(quantScale1Optional),
             FH_OPTIONAL_IN(deqScale2Optional), FH_OPTIONAL_IN(quantScale2Optional),

@@ -19,13 +19,13 @@ static struct pair split(struct fh_call *call, fh_value value, int64_t mode)
                          fh_every_nth(call, value, last, 1, 2, half)};
 }
 
-static int check_rotation(const struct fh_call *call, fh_value x, fh_value cos, fh_value sin,
+static int check_rotation(struct fh_call *call, fh_value x, fh_value cos, fh_value sin,
                           int64_t mode, fh_value out)
 {
     FH_TRY(fh_check_kept_dtype(call, x, out));
     FH_TRY(fh_check_same_dtype(cos, x));
     FH_TRY(fh_check_same_dtype(sin, x));
-    FH_TRY(fh_check_choice("mode", mode, HALVES, NEIGHBOURS, "0 (halves) or 1 (interleaved)"));
+    FH_TRY(fh_check_supported("mode", mode, HALVES, NEIGHBOURS, "0 (halves) or 1 (interleaved)"));
     FH_TRY(fh_check_rank(x, 1, FH_MAX_RANK));
     FH_TRY(fh_check_rank(cos, 1, x->view.rank));
     FH_TRY(fh_check_same_shape(out, x));
@@ -35,7 +35,11 @@ static int check_rotation(const struct fh_call *call, fh_value x, fh_value cos, 
     if (length % 2 != 0 || cos->view.dims[cos->view.rank - 1] != length)
         return FH_REFUSE("%s has shape %s and %s %s; their last sizes must be equal and even",
                          x->name, fh_shape_text(x).chars, cos->name, fh_shape_text(cos).chars);
-    return 0;
+    int64_t widest = 1;
+    for (int axis = 0, own = cos->view.rank - x->view.rank; axis < x->view.rank; axis++, own++)
+        if (own < 0 || cos->view.dims[own] == 1)
+            widest = fh_max(widest, x->view.dims[axis]);
+    return fh_check_quantity(call, "the size of an axis that cos broadcasts over", widest);
 }
 
 static void store_rotated(struct fh_call *call, struct pair out, struct pair x, struct pair cos,

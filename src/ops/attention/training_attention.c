@@ -76,13 +76,38 @@ static int check_not_padded(const struct training *own, fh_value given, fh_value
                      given->name, fh_shape_text(given).chars, own->rows, own->keys);
 }
 
+static bool has_shape(fh_value tensor, int64_t batch, int64_t heads, int64_t rows, int64_t keys)
+{
+    return tensor->view.rank == 4 &&
+           memcmp(tensor->view.dims, (int64_t[]){batch, heads, rows, keys}, sizeof(int64_t[4])) ==
+               0;
+}
+
+/* A card takes only a few of the shapes that broadcast to the scores. */
+static int check_shapes_for_a_card(struct fh_call *call, const struct training *own, fh_value bias,
+                                   fh_value mask)
+{
+    int64_t batch = own->values.query->view.dims[FH_BATCH_AXIS], rows = own->rows, keys = own->keys,
+            heads = own->heads.groups * own->heads.each;
+    bool takes_bias = !bias || has_shape(bias, batch, heads, rows, keys) ||
+                      has_shape(bias, batch, heads, 1, keys) ||
+                      has_shape(bias, 1, heads, rows, keys);
+    bool takes_mask =
+        !mask || has_shape(mask, batch, heads, rows, keys) ||
+        has_shape(mask, batch, 1, rows, keys) || has_shape(mask, 1, 1, rows, keys) ||
+        (mask->view.rank == 2 && mask->view.dims[0] == rows && mask->view.dims[1] == keys);
+    FH_TRY(fh_check_case(call, "a bias that only broadcasts to the scores", !takes_bias, bias));
+    return fh_check_case(call, "a mask that only broadcasts to the scores", !takes_mask, mask);
+}
+
 static int begin(struct fh_call *call, struct training *own, struct options options)
 {
     struct fh_attention_values *values = &own->values;
     FH_TRY(fh_check_listed(call, values->query));
     FH_TRY(fh_check_absent(FH_VALUES(options.padding_mask), "a padding mask"));
     if (options.prefix.size > 0)
-        return FH_REFUSE("%s is given; Foothill does not have prefixes", options.prefix.name);
+        return FH_REFUSE_AS_GAP("%s is given; Foothill does not have prefixes",
+                                options.prefix.name);
     FH_TRY(fh_check_choice("innerPrecise", options.precision, 0, 3, "0 to 3"));
     FH_TRY(fh_find_heads(options.layout, LAYOUTS, "headNum", options.heads,
                          count_groups(values->query, values->key, options.layout, options.heads),
@@ -96,6 +121,7 @@ static int begin(struct fh_call *call, struct training *own, struct options opti
     FH_TRY(fh_check_mask(call, options.sparsity, values->query, own->keys, &values->mask));
     FH_TRY(check_not_padded(own, bias, values->bias));
     FH_TRY(check_not_padded(own, mask, values->mask));
+    FH_TRY(check_shapes_for_a_card(call, own, bias, values->mask ? mask : NULL));
     FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->row_max));
     FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->sum));
     fh_set_band(&own->attention, options.sparsity, values->mask, own->rows, own->keys);

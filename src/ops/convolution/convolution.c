@@ -51,17 +51,21 @@ static int size_transposed(const struct convolution *own, struct fh_axes *axes)
     return 0;
 }
 
-static int check_convolution(const struct fh_call *call, struct convolution *own, fh_value output)
+static int check_convolution(struct fh_call *call, struct convolution *own, fh_value output)
 {
     const struct fh_view *weight = &own->weight->view;
     struct fh_axes axes;
     FH_TRY(fh_check_listed(call, own->input));
     FH_TRY(fh_check_listed(call, own->weight));
     FH_TRY(fh_check_listed(call, output));
-    FH_TRY(fh_check_choice("cubeMathType", own->math_type, 0, 3, "0 to 3"));
+    FH_TRY(fh_check_math_type(call, own->math_type, 0, FH_VALUES(own->input, own->weight, output)));
     FH_TRY(fh_check_rank(own->weight, 3, 2 + FH_SPATIAL_AXES));
     FH_TRY(fh_find_axes_of(own->input, weight->rank - 2, false, &axes));
     FH_TRY(check_channels(own));
+    FH_TRY(
+        fh_check_case(call, "groups in three dimensions, other than one or one for each channel",
+                      axes.count == 3 && own->groups > 1 && own->groups != own->input->view.dims[1],
+                      own->weight));
     struct fh_items kernel = {"the kernel of weight", axes.count, {weight->dims + 2}};
     FH_TRY(fh_read_numbers(own->stride, axes.count, 1, (int64_t[FH_SPATIAL_AXES]){0}));
     FH_TRY(fh_read_windows(
@@ -123,11 +127,10 @@ static int store_gradients(struct fh_call *call, struct convolution *own, fh_val
     return 0;
 }
 
-FH_OPERATOR(aclnnConvolution, ("aclnn_convolution.h", FH_FLT, .follows_pytorch = true),
-            FH_IN(input), FH_IN(weight), FH_OPTIONAL_IN(bias), FH_INTEGERS(stride),
-            FH_INTEGERS(padding), FH_INTEGERS(dilation), FH_PLAIN(bool, transposed),
-            FH_INTEGERS(outputPadding), FH_PLAIN(int64_t, groups), FH_OUT(output),
-            FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnConvolution, ("aclnn_convolution.h", FH_FLT), FH_IN(input), FH_IN(weight),
+            FH_OPTIONAL_IN(bias), FH_INTEGERS(stride), FH_INTEGERS(padding), FH_INTEGERS(dilation),
+            FH_PLAIN(bool, transposed), FH_INTEGERS(outputPadding), FH_PLAIN(int64_t, groups),
+            FH_OUT(output), FH_PLAIN(int8_t, cubeMathType))
 {
     struct convolution own = {input,         weight,   stride,
                               padding,       dilation, transposed,
@@ -135,9 +138,9 @@ FH_OPERATOR(aclnnConvolution, ("aclnn_convolution.h", FH_FLT, .follows_pytorch =
     return convolve(call, &own, bias, output);
 }
 
-FH_OPERATOR(aclnnConvDepthwise2d, ("aclnn_convolution.h", FH_FLT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(weight), FH_INTEGERS(kernelSize), FH_OPTIONAL_IN(bias),
-            FH_INTEGERS(stride), FH_INTEGERS(padding), FH_INTEGERS(dilation), FH_OUT(out),
+FH_OPERATOR(aclnnConvDepthwise2d, ("aclnn_convolution.h", FH_FLT), FH_IN(self), FH_IN(weight),
+            FH_INTEGERS(kernelSize), FH_OPTIONAL_IN(bias), FH_INTEGERS(stride),
+            FH_INTEGERS(padding), FH_INTEGERS(dilation), FH_OUT(out),
             FH_PLAIN(int8_t, cubeMathType))
 {
     int64_t dims[] = {weight->view.dims[0], 1, 0, 0};
@@ -150,8 +153,7 @@ FH_OPERATOR(aclnnConvDepthwise2d, ("aclnn_convolution.h", FH_FLT, .follows_pytor
     return convolve(call, &own, bias, out);
 }
 
-FH_OPERATOR(aclnnConvolutionBackward,
-            ("aclnn_convolution_backward.h", FH_FLT, .follows_pytorch = true), FH_IN(gradOutput),
+FH_OPERATOR(aclnnConvolutionBackward, ("aclnn_convolution_backward.h", FH_FLT), FH_IN(gradOutput),
             FH_IN(input), FH_IN(weight), FH_OPTIONAL_INTEGERS(biasSizes), FH_INTEGERS(stride),
             FH_INTEGERS(padding), FH_INTEGERS(dilation), FH_PLAIN(bool, transposed),
             FH_INTEGERS(outputPadding), FH_PLAIN(int, groups), FH_BOOLS(outputMask),
@@ -191,17 +193,16 @@ static int describe_tbc(struct fh_call *call, fh_value input, fh_value weight, c
     return call->status;
 }
 
-FH_OPERATOR(aclnnConvTbc, ("aclnn_convolution.h", FH_FLT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(weight), FH_IN(bias), FH_PLAIN(int64_t, pad), FH_OUT(output),
-            FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnConvTbc, ("aclnn_convolution.h", FH_FLT), FH_IN(self), FH_IN(weight), FH_IN(bias),
+            FH_PLAIN(int64_t, pad), FH_OUT(output), FH_PLAIN(int8_t, cubeMathType))
 {
     struct convolution own = {.groups = 1, cubeMathType};
     FH_TRY(describe_tbc(call, self, weight, &pad, &output, &own));
     return convolve(call, &own, bias, output);
 }
 
-FH_OPERATOR(aclnnConvTbcBackward, ("aclnn_convolution_backward.h", FH_FLT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(input), FH_IN(weight), FH_IN(bias), FH_PLAIN(int64_t, pad),
+FH_OPERATOR(aclnnConvTbcBackward, ("aclnn_convolution_backward.h", FH_FLT), FH_IN(self),
+            FH_IN(input), FH_IN(weight), FH_IN(bias), FH_PLAIN(int64_t, pad),
             FH_PLAIN(int8_t, cubeMathType), FH_OUT(gradInput), FH_OUT(gradWeight), FH_OUT(gradBias))
 {
     struct convolution own = {.groups = 1, cubeMathType};

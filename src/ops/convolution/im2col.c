@@ -36,8 +36,8 @@ static int find_columns(struct fh_call *call, fh_value image, struct fh_window_a
     return call->status;
 }
 
-FH_OPERATOR(aclnnIm2col, ("aclnn_im2col.h", FH_INEXACT | FH_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(kernelSize), FH_INTEGERS(dilation), FH_INTEGERS(padding),
+FH_OPERATOR(aclnnIm2col, ("aclnn_im2col.h", FH_INEXACT | FH_BOOL), FH_IN(self),
+            FH_INTEGERS(kernelSize), FH_INTEGERS(dilation), FH_INTEGERS(padding),
             FH_INTEGERS(stride), FH_CONST_OUT(out))
 {
     struct fh_axes axes;
@@ -87,10 +87,9 @@ static void store_folded(struct fh_call *call, fh_value out, fh_value windows, s
              fh_resample_backward(call, fh_in_shape(call, windows, shape.rank, shape.dims), axes));
 }
 
-FH_OPERATOR(aclnnIm2colBackward,
-            ("aclnn_im2col_backward.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(gradOutput), FH_INTEGERS(inputSize), FH_INTEGERS(kernelSize),
-            FH_INTEGERS(dilation), FH_INTEGERS(padding), FH_INTEGERS(stride), FH_OUT(out))
+FH_OPERATOR(aclnnIm2colBackward, ("aclnn_im2col_backward.h", FH_FLT | FH_F64), FH_IN(gradOutput),
+            FH_INTEGERS(inputSize), FH_INTEGERS(kernelSize), FH_INTEGERS(dilation),
+            FH_INTEGERS(padding), FH_INTEGERS(stride), FH_OUT(out))
 {
     struct fh_axes axes = {.count = 2};
     int64_t kernel[2];
@@ -134,9 +133,9 @@ static void store_summed_windows(struct fh_call *call, fh_value out, fh_value wi
         fh_store(call, out, sums);
 }
 
-FH_OPERATOR(aclnnUnfoldGrad, ("aclnn_unfold_grad.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(gradOut), FH_INTEGERS(inputSizes), FH_PLAIN(int64_t, dim),
-            FH_PLAIN(int64_t, size), FH_PLAIN(int64_t, step), FH_CONST_OUT(gradIn))
+FH_OPERATOR(aclnnUnfoldGrad, ("aclnn_unfold_grad.h", FH_FLT | FH_F64), FH_IN(gradOut),
+            FH_INTEGERS(inputSizes), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, size),
+            FH_PLAIN(int64_t, step), FH_CONST_OUT(gradIn))
 {
     int axis;
     FH_TRY(fh_check_kept_dtype(call, gradOut, gradIn));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "check/check.h"
+#include "ops/core/card.h"
 #include "ops/core/fusion.h"
 #include "ops/core/scalars.h"
 #include "ops/core/temporaries.h"
@@ -102,6 +103,7 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     result->version = 0;
     result->format = tensor->format;
     result->is_random = false;
+    call->given_dtypes |= handle ? FH_DTYPE(fh_min((unsigned)tensor->view.dtype, 63)) : 0;
     if ((use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
         merge_axes(tensor, &result->view);
     bool has_format =
@@ -132,6 +134,10 @@ FH_HOT_PATH fh_value fh_read_scalar(struct fh_call *call, const char *name, cons
         return &call->spare;
     struct fh_value_data *result = fh_new_value(call, name, FH_FROM_SCALAR, scalar->dtype);
     result->element = scalar->value;
+    if (fh_dtype_in(scalar->dtype, FH_BF16 | FH_FP8)) {
+        call->rare_scalar = result;
+        call->given_dtypes |= FH_DTYPE(scalar->dtype);
+    }
     if (fh_is_checking && fh_dtype_in(scalar->dtype, FH_INEXACT)) {
         struct fh_number number = fh_scalar_number(result);
         call->plan->has_non_finite_scalar |= !isfinite(number.real) || !isfinite(number.imaginary);
@@ -149,6 +155,14 @@ static const struct fh_array *find_array(struct fh_call *call, const char *name,
                : NULL;
 }
 
+static FH_OFF_PATH int refuse_size(const char *name, uint64_t size, const char *members)
+{
+    if (size == 0)
+        return FH_REFUSE("%s has 0 %s; it must have 1 to %d", name, members, MOST_MEMBERS);
+    return FH_REFUSE_AS_GAP("%s has %" PRIu64 " %s; it must have 1 to %d", name, size, members,
+                            MOST_MEMBERS);
+}
+
 /* `use` is 0 for scalars. */
 static struct fh_list read_list(struct fh_call *call, const char *name, const void *handle,
                                 unsigned use)
@@ -162,8 +176,7 @@ static struct fh_list read_list(struct fh_call *call, const char *name, const vo
         return (struct fh_list){name, 0, NULL};
     }
     if (list && (list->size == 0 || list->size > MOST_MEMBERS))
-        fh_succeeds(call, FH_REFUSE("%s has %" PRIu64 " %s; it must have 1 to %d", name, list->size,
-                                    use ? "tensors" : "scalars", MOST_MEMBERS));
+        fh_succeeds(call, refuse_size(name, list->size, use ? "tensors" : "scalars"));
     fh_value *items = list ? fh_call_memory(call, list->size * sizeof(fh_value)) : NULL;
     char *const *names = items ? name_members(name, (int64_t)list->size) : NULL;
     int64_t size = 0;
@@ -209,7 +222,7 @@ static FH_OFF_PATH int refuse_invalid_argument(fh_value invalid_argument)
     if (invalid_argument->view.rank > FH_MAX_RANK)
         return FH_REFUSE("%s has rank %d; the limit is %d", invalid_argument->name,
                          invalid_argument->view.rank, FH_MAX_RANK);
-    return FH_REFUSE(
+    return FH_REFUSE_AS_GAP(
         "%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
         "NDHWC, NCDHW, NC or NCL%s",
         invalid_argument->name, (int)invalid_argument->format,
@@ -223,10 +236,8 @@ int fh_end_arguments(struct fh_call *call)
     FH_TRY(call->status); /* so a NULL argument is reported before an invalid argument */
     if (call->invalid_argument)
         return refuse_invalid_argument(call->invalid_argument);
-    if (call->info->missing_families & call->chip->family)
-        return FH_REFUSE("%s does not have this operator; FOOTHILL_SOC selects another chip",
-                         call->chip->name);
-    return 0;
+    fh_dtype_set suspects = call->rules->suspects[__builtin_ctz(call->chip->family)];
+    return (call->given_dtypes & suspects) || fh_is_checking ? fh_apply_rules(call) : 0;
 }
 
 static FH_OFF_PATH int refuse_overlap(const struct fh_argument *output, enum fh_overlap overlap)
@@ -272,6 +283,8 @@ FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspac
         fh_place_temporaries(call);
     arrange_steps(call);
     fh_end_arena(&call->arena);
+    if (fh_is_checking && !call->met_dead_handle)
+        fh_remark_on_call(call);
     status =
         call->met_dead_handle ? call->status : fh_as_finding(FH_REFUSED_CALL, NULL, call->status);
     if (status == 0)

@@ -9,6 +9,8 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
     FH_TRY(fh_aclnn_require(executor, "executor"));
     if (fh_get_config(&config) != 0)
         return ACLNN_ERR_RUNTIME_ERROR;
+    if (!(call->rules = fh_rules_of(op)))
+        return FH_FAIL(ACLNN_ERR_INNER_CREATE_EXECUTOR, "there is no host memory to plan the call");
     call->executor = fh_begin_executor(op->name);
     if (!call->executor)
         return ACLNN_ERR_INNER_CREATE_EXECUTOR;
@@ -19,8 +21,9 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
     call->name = op->name;
     call->plan = &call->executor->plan;
     call->status = call->tensor_parameters = call->temporaries = 0;
-    call->invalid_argument = NULL;
+    call->invalid_argument = call->rare_scalar = NULL;
     call->met_dead_handle = false;
+    call->given_dtypes = call->refusing = call->doubting = 0;
     fh_begin_arena(&call->arena, call->inline_arena, sizeof call->inline_arena);
     return 0;
 }

@@ -8,7 +8,12 @@
 #include "ops/core/operator.h"
 #include "runtime/config.h"
 
-#define FH_REFUSE(...) FH_FAIL(ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
+/* Each refusal says whose it is. These are for arguments that do not fit the operator's definition,
+ * and for what only Foothill lacks. ops/core/card.h makes the refusals of a card's rules. */
+#define FH_REFUSE(format, ...)                                                                     \
+    FH_FAIL(ACLNN_ERR_PARAM_INVALID, format ". No card is known to take this call", ##__VA_ARGS__)
+#define FH_REFUSE_AS_GAP(format, ...)                                                              \
+    FH_FAIL(ACLNN_ERR_PARAM_INVALID, format FH_OUR_GAP, ##__VA_ARGS__)
 
 /* Where a value is from, besides the sources of an operand. */
 enum { FH_FROM_SCALAR = -4, FH_FROM_LAZY = -5 };
@@ -46,6 +51,7 @@ struct fh_call {
     const struct fh_op_info *info;
     const struct fh_config *config;
     const struct fh_chip *chip;
+    const struct fh_operator_rules *rules;
     const char *name;
     struct fh_executor *executor;
     struct fh_plan *plan;
@@ -58,6 +64,11 @@ struct fh_call {
     int tensor_parameters, temporaries;
     fh_value invalid_argument; /* the first tensor whose rank or format is wrong */
     bool met_dead_handle;
+    fh_dtype_set given_dtypes; /* of all the tensors, and of `rare_scalar` */
+    fh_value rare_scalar;      /* one whose dtype some chips lack altogether */
+    /* The families of chips on which the call has broken a confirmed rule, and a rule of any kind.
+     */
+    unsigned refusing, doubting;
 
     struct fh_step step; /* the one that is being built */
 

@@ -1,27 +1,26 @@
 #include "ops/core/checks.h"
 
+#include "ops/core/card.h"
+
 static FH_OFF_PATH int refuse_dtype(const struct fh_call *call, const char *name, aclDataType dtype,
-                                    fh_dtype_set allowed, const char *condition)
+                                    fh_dtype_set allowed)
 {
-    return FH_REFUSE(
-        "%s has dtype %s; on %s it must be one of %s%s%s", name, fh_dtype_text(dtype).chars,
-        call->chip->name, fh_dtype_set_text(fh_dtypes_on(call->chip, allowed)).chars, condition,
-        fh_dtype_in(dtype, allowed)
-            ? "; the Atlas A2 and A3 chips take it: Ascend910B1 to Ascend910B4, and Ascend910_93xx"
-            : "");
+    /* The operator's own list, perhaps with a bool that another input would promote. */
+    if ((allowed | FH_BOOL) == (call->info->dtypes | FH_BOOL) || fh_card_lists(call, name, dtype))
+        return fh_refuse_uncomputed(call, name, dtype, allowed);
+    return FH_REFUSE("%s has dtype %s; it must be one of %s", name, fh_dtype_text(dtype).chars,
+                     fh_dtype_set_text(allowed).chars);
 }
 
 int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
-                         fh_dtype_set allowed, const char *condition)
+                         fh_dtype_set allowed)
 {
-    return fh_dtype_in(dtype, fh_dtypes_on(call->chip, allowed))
-               ? 0
-               : refuse_dtype(call, name, dtype, allowed, condition);
+    return fh_dtype_in(dtype, allowed) ? 0 : refuse_dtype(call, name, dtype, allowed);
 }
 
 int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed)
 {
-    return value ? fh_check_dtype_given(call, value->name, value->view.dtype, allowed, "") : 0;
+    return value ? fh_check_dtype_given(call, value->name, value->view.dtype, allowed) : 0;
 }
 
 int fh_check_listed(const struct fh_call *call, fh_value tensor)
@@ -214,8 +213,8 @@ int fh_check_absent(struct fh_list tensors, const char *feature)
 {
     for (int64_t i = 0; i < tensors.size; i++)
         if (tensors.items[i] && tensors.items[i]->view.count > 0)
-            return FH_REFUSE("%s is given; it must be NULL, since Foothill does not have %s",
-                             tensors.items[i]->name, feature);
+            return FH_REFUSE_AS_GAP("%s is given; it must be NULL, since Foothill does not have %s",
+                                    tensors.items[i]->name, feature);
     return 0;
 }
 
@@ -225,4 +224,12 @@ int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t mos
     return number >= least && number <= most
                ? 0
                : FH_REFUSE("%s is %" PRId64 "; it must be %s", name, number, meanings);
+}
+
+int fh_check_supported(const char *name, int64_t number, int64_t least, int64_t most,
+                       const char *meanings)
+{
+    return number >= least && number <= most
+               ? 0
+               : FH_REFUSE_AS_GAP("%s is %" PRId64 "; it must be %s", name, number, meanings);
 }

@@ -19,12 +19,8 @@ static inline struct fh_text fh_shape_text(fh_value value)
     return fh_list_text(value->view.dims, value->view.rank);
 }
 
-/*
- * Checks a dtype against `allowed`, the list for Atlas A2. `condition` ends the message, and may be
- * empty.
- */
 int fh_check_dtype_given(const struct fh_call *call, const char *name, aclDataType dtype,
-                         fh_dtype_set allowed, const char *condition);
+                         fh_dtype_set allowed);
 /* This check and the next two accept an optional value that is absent. */
 int fh_check_dtype(const struct fh_call *call, fh_value value, fh_dtype_set allowed);
 int fh_check_shape(fh_value value, int rank, const int64_t *dims);
@@ -77,3 +73,6 @@ int fh_check_absent(struct fh_list tensors, const char *feature);
 
 int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t most,
                     const char *meanings);
+/* The same, where a card has more choices than Foothill. */
+int fh_check_supported(const char *name, int64_t number, int64_t least, int64_t most,
+                       const char *meanings);

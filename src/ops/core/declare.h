@@ -12,12 +12,13 @@
  * Each defines both phases, and the compiler holds them to the prototypes in the header. In
  * brackets are the fields of fh_op_info. The body gets `call`, and each parameter under its
  * name. By then every required one exists, and each tensor has a plain format and a rank within the
- * limit. */
+ * limit, and the chip's rules on dtypes and ranks have been applied. */
 #pragma once
 
 #include "every_operator.h"
 #include "ops/core/arguments.h"
 #include "ops/core/builders.h"
+#include "ops/core/card.h"
 #include "ops/core/checks.h"
 #include "ops/core/promotion.h"
 #include "ops/core/scalars.h"
@@ -78,8 +79,9 @@
 
 #define FH_DEFINE_PHASES(op, sibling, last_argument, ...) \
     static const char *const op##_parameters[] = {FH_EACH(FH_AS_TEXT, __VA_ARGS__) NULL}; \
+    static _Atomic(struct fh_operator_rules *) op##_rules; \
     static const struct fh_operator op##_row = { \
-        #op, &sibling##_info, op##_parameters, sizeof #op != sizeof #sibling}; \
+        #op, &sibling##_info, op##_parameters, sizeof #op != sizeof #sibling, &op##_rules}; \
     static const struct fh_operator *const op##_entry \
         __attribute__((used, section("fh_operators"))) = &op##_row; \
     aclnnStatus op##GetWorkspaceSize(FH_EACH(FH_AS_PUBLIC, __VA_ARGS__) \

@@ -1,18 +1,17 @@
 /* What the library knows of an operator without calling it. */
 #pragma once
 
-#include "base/chip.h"
+#include <stdatomic.h>
 
-/* An in-place variant shares these with its sibling. */
+#include "card/lookup.h"
+
+/* What Foothill computes. What a card takes is in card/table.c. An in-place variant shares these
+ * with its sibling. */
 struct fh_op_info {
     const char *header;
-    fh_dtype_set dtypes;  /* of the main input, on Atlas A2 */
+    fh_dtype_set dtypes;  /* of the main input */
     fh_dtype_set results; /* of the output, or 0 for no list */
-    /* No current page of the vendor's confirms the list of dtypes. So it also has those that
-     * PyTorch accepts, and as in PyTorch a bool input may be promoted by another input. */
-    bool follows_pytorch;
-    bool only_fills;           /* so its output may overlap itself */
-    unsigned missing_families; /* the families of chips that lack the operator */
+    bool only_fills;      /* so its output may overlap itself */
 };
 
 struct fh_operator {
@@ -20,7 +19,11 @@ struct fh_operator {
     const struct fh_op_info *info;
     const char *const *parameters; /* ends with NULL */
     bool is_in_place;
+    _Atomic(struct fh_operator_rules *) *rules; /* looked up at first use */
 };
+
+/* NULL for lack of memory. */
+FH_SHARED const struct fh_operator_rules *fh_rules_of(const struct fh_operator *op);
 
 /* Every operator, in no order. Returns how many there are. */
 FH_SHARED int fh_list_operators(const struct fh_operator *const **operators);

@@ -49,7 +49,7 @@ static aclDataType with_scalar(aclDataType tensor, aclDataType scalar)
 int fh_promote(const struct fh_call *call, struct fh_list inputs, aclDataType *dtype)
 {
     fh_dtype_set listed = call->info->dtypes;
-    bool may_lift_bools = call->info->follows_pytorch && inputs.size > 1;
+    bool may_lift_bools = inputs.size > 1;
     fh_dtype_set scalars = FH_ALL & ~(listed & FH_CPLX      ? 0
                                       : listed & FH_INEXACT ? FH_CPLX
                                                             : FH_INEXACT);

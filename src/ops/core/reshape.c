@@ -146,9 +146,10 @@ int fh_find_reduced_output(struct fh_call *call, fh_value input, unsigned axes, 
 
 int fh_check_contiguous(fh_value value)
 {
-    return fh_is_dense(&value->view) ? 0
-                                     : FH_REFUSE("%s has %s; it must be contiguous", value->name,
-                                                 fh_view_text(&value->view).chars);
+    return fh_is_dense(&value->view)
+               ? 0
+               : FH_REFUSE_AS_GAP("%s has %s; it must be contiguous", value->name,
+                                  fh_view_text(&value->view).chars);
 }
 
 int fh_check_positions_dtype(const struct fh_call *call, fh_value out, fh_value input, int axis)

@@ -60,8 +60,9 @@ fh_value fh_widen_for_scalar(struct fh_call *call, fh_value scalar, enum fh_form
     } else if (holds(ACL_INT64, scalar, formula)) {
         *dtype = ACL_INT64;
     } else {
-        fh_succeeds(call, FH_REFUSE("%s is %" PRIu64 "; beside integers it must be below 2^63",
-                                    scalar->name, scalar->element.x64[0]));
+        fh_succeeds(call,
+                    FH_REFUSE_AS_GAP("%s is %" PRIu64 "; beside integers it must be below 2^63",
+                                     scalar->name, scalar->element.x64[0]));
     }
     return scalar;
 }

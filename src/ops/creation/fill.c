@@ -33,7 +33,7 @@ FH_OPERATOR(aclnnInplaceZero, ("aclnn_zero.h", FH_COMMON | FH_U16, .only_fills =
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceOne, ("aclnn_ones.h", FH_REAL_OR_BOOL, .only_fills = true),
+FH_OPERATOR(aclnnInplaceOne, ("aclnn_ones.h", FH_COMMON, .only_fills = true),
             FH_CONST_INOUT(selfRef))
 {
     FH_TRY(fh_check_listed(call, selfRef));
@@ -56,16 +56,14 @@ static int fill_masked(struct fh_call *call, fh_value self, fh_value mask, fh_va
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceMaskedFillScalar,
-            ("aclnn_masked_fill_scalar.h", FH_FLT | FH_I8 | FH_I32 | FH_I64 | FH_BOOL),
+FH_OPERATOR(aclnnInplaceMaskedFillScalar, ("aclnn_masked_fill_scalar.h", FH_COMMON),
             FH_INOUT(selfRef), FH_IN(mask), FH_SCALAR(value))
 {
     return fill_masked(call, selfRef, mask, value);
 }
 
-FH_OPERATOR(aclnnInplaceMaskedFillTensor,
-            ("aclnn_masked_fill_tensor.h", FH_COMMON, .follows_pytorch = true), FH_INOUT(selfRef),
-            FH_IN(mask), FH_IN(value))
+FH_OPERATOR(aclnnInplaceMaskedFillTensor, ("aclnn_masked_fill_tensor.h", FH_COMMON),
+            FH_INOUT(selfRef), FH_IN(mask), FH_IN(value))
 {
     return fill_masked(call, selfRef, mask, value);
 }
@@ -113,8 +111,8 @@ FH_OPERATOR(aclnnInplaceFillDiagonal,
     return 0;
 }
 
-FH_OPERATOR(aclnnEye, ("aclnn_eye.h", FH_COMMON, .follows_pytorch = true), FH_PLAIN(int64_t, n),
-            FH_PLAIN(int64_t, m), FH_OUT(out))
+FH_OPERATOR(aclnnEye, ("aclnn_eye.h", FH_COMMON), FH_PLAIN(int64_t, n), FH_PLAIN(int64_t, m),
+            FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, out));
     FH_TRY(fh_check_choice("n", n, 0, INT64_MAX, "0 or more"));

@@ -63,7 +63,7 @@ static void store_steps(struct fh_call *call, fh_value out, fh_value start, fh_v
              fh_map(call, FH_ADD_SCALED, dtype, start, positions_in(call, out, dtype), step));
 }
 
-FH_OPERATOR(aclnnArange, ("aclnn_arange.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), FH_SCALAR(start),
+FH_OPERATOR(aclnnArange, ("aclnn_arange.h", FH_FLT | FH_F64 | FH_INT), FH_SCALAR(start),
             FH_SCALAR(end), FH_SCALAR(step), FH_OUT(out))
 {
     int64_t count;
@@ -85,8 +85,8 @@ FH_OPERATOR(aclnnArange, ("aclnn_arange.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), 
 }
 
 /* It includes an end that a step lands on. */
-FH_OPERATOR(aclnnRange, ("aclnn_range.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_SCALAR(start), FH_SCALAR(end), FH_SCALAR(step), FH_OUT(out))
+FH_OPERATOR(aclnnRange, ("aclnn_range.h", FH_FLT | FH_F64 | FH_INT), FH_SCALAR(start),
+            FH_SCALAR(end), FH_SCALAR(step), FH_OUT(out))
 {
     int64_t count;
     FH_TRY(check_steps(call, start, end, step, out, &count));
@@ -122,8 +122,8 @@ static int space_evenly(struct fh_call *call, fh_value start, fh_value end, int6
     return 0;
 }
 
-FH_OPERATOR(aclnnLinspace, ("aclnn_linspace.h", FH_INEXACT | FH_I8 | FH_U8 | FH_I16 | FH_I32),
-            FH_SCALAR(start), FH_SCALAR(end), FH_PLAIN(int64_t, steps), FH_OUT(out))
+FH_OPERATOR(aclnnLinspace, ("aclnn_linspace.h", FH_INEXACT | FH_INT), FH_SCALAR(start),
+            FH_SCALAR(end), FH_PLAIN(int64_t, steps), FH_OUT(out))
 {
     fh_value values;
     FH_TRY(space_evenly(call, start, end, steps, out, &values));
@@ -131,9 +131,8 @@ FH_OPERATOR(aclnnLinspace, ("aclnn_linspace.h", FH_INEXACT | FH_I8 | FH_U8 | FH_
     return 0;
 }
 
-FH_OPERATOR(aclnnLogSpace, ("aclnn_logspace.h", FH_INEXACT, .follows_pytorch = true),
-            FH_SCALAR(start), FH_SCALAR(end), FH_PLAIN(int64_t, steps), FH_PLAIN(double, base),
-            FH_OUT(out))
+FH_OPERATOR(aclnnLogSpace, ("aclnn_logspace.h", FH_INEXACT), FH_SCALAR(start), FH_SCALAR(end),
+            FH_PLAIN(int64_t, steps), FH_PLAIN(double, base), FH_OUT(out))
 {
     fh_value exponents;
     FH_TRY(space_evenly(call, start, end, steps, out, &exponents));

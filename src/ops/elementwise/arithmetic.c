@@ -12,8 +12,8 @@ int fh_compute_scaled(struct fh_call *call, enum fh_formula formula, fh_value le
                       FH_VALUES(left, right, alpha), out);
 }
 
-FH_OPERATOR(aclnnAdd, ("aclnn_add.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnAdd, ("aclnn_add.h", FH_COMMON), FH_IN(self), FH_IN(other), FH_SCALAR(alpha),
+            FH_OUT(out))
 {
     return fh_compute_scaled(call, FH_ADD, self, other, alpha, out);
 }
@@ -34,21 +34,21 @@ FH_OPERATOR(aclnnSub, ("aclnn_sub.h", FH_COMMON), FH_IN(self), FH_IN(other), FH_
 }
 FH_IN_PLACE(aclnnInplaceSub, aclnnSub, FH_INOUT(selfRef), FH_IN(other), FH_SCALAR(alpha))
 
-FH_OPERATOR(aclnnSubs, ("aclnn_sub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(other), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnSubs, ("aclnn_sub.h", FH_COMMON), FH_IN(self), FH_SCALAR(other), FH_SCALAR(alpha),
+            FH_OUT(out))
 {
     return fh_compute_scaled(call, FH_SUB, self, other, alpha, out);
 }
 FH_IN_PLACE(aclnnInplaceSubs, aclnnSubs, FH_INOUT(selfRef), FH_SCALAR(other), FH_SCALAR(alpha))
 
-FH_OPERATOR(aclnnRsub, ("aclnn_rsub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnRsub, ("aclnn_rsub.h", FH_COMMON), FH_IN(self), FH_IN(other), FH_SCALAR(alpha),
+            FH_OUT(out))
 {
     return fh_compute_scaled(call, FH_SUB, other, self, alpha, out);
 }
 
-FH_OPERATOR(aclnnRsubs, ("aclnn_rsub.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(other), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnRsubs, ("aclnn_rsub.h", FH_COMMON), FH_IN(self), FH_SCALAR(other),
+            FH_SCALAR(alpha), FH_OUT(out))
 {
     return fh_compute_scaled(call, FH_SUB, other, self, alpha, out);
 }
@@ -65,9 +65,8 @@ FH_OPERATOR(aclnnMuls, ("aclnn_mul.h", FH_COMMON), FH_IN(self), FH_SCALAR(other)
 }
 FH_IN_PLACE(aclnnInplaceMuls, aclnnMuls, FH_INOUT(selfRef), FH_SCALAR(other))
 
-FH_OPERATOR(aclnnPowTensorTensor,
-            ("aclnn_pow_tensor_tensor.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(exponent), FH_OUT(out))
+FH_OPERATOR(aclnnPowTensorTensor, ("aclnn_pow_tensor_tensor.h", FH_INEXACT | FH_INT), FH_IN(self),
+            FH_IN(exponent), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_POW, FH_VALUES(self, exponent), out);
 }
@@ -97,8 +96,8 @@ int fh_compute_power(struct fh_call *call, fh_value self, fh_value exponent, fh_
     return fh_compute(call, FH_POW, dtype, FH_VALUES(self, exponent), out);
 }
 
-FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(exponent), FH_CONST_OUT(out))
+FH_OPERATOR(aclnnPowTensorScalar, ("aclnn_pow.h", FH_COMMON), FH_IN(self), FH_SCALAR(exponent),
+            FH_CONST_OUT(out))
 {
     return fh_compute_power(call, self, exponent, out);
 }

@@ -1,8 +1,8 @@
 /* Operators that keep values within limits. */
 #include "ops/core/pointwise.h"
 
-FH_OPERATOR(aclnnMaximum, ("aclnn_maximum.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnMaximum, ("aclnn_maximum.h", FH_REAL_OR_BOOL), FH_IN(self), FH_IN(other),
+            FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_MAXIMUM, FH_VALUES(self, other), out);
 }
@@ -13,7 +13,7 @@ FH_OPERATOR(aclnnMinimum, ("aclnn_minimum.h", FH_REAL_OR_BOOL), FH_IN(self), FH_
     return fh_compute_promoted(call, FH_MINIMUM, FH_VALUES(self, other), out);
 }
 
-FH_OPERATOR(aclnnNanToNum, ("aclnn_nan_to_num.h", FH_FLT | FH_INT | FH_BOOL), FH_IN(self),
+FH_OPERATOR(aclnnNanToNum, ("aclnn_nan_to_num.h", FH_REAL_OR_BOOL), FH_IN(self),
             FH_PLAIN(float, nan), FH_PLAIN(float, posinf), FH_PLAIN(float, neginf), FH_OUT(out))
 {
     if (!fh_is_inexact(self))
@@ -51,14 +51,6 @@ static int clamp_in(struct fh_call *call, aclDataType dtype, fh_value self, fh_v
     return fh_compute(call, FH_IDENTITY, dtype, FH_VALUES(self), out);
 }
 
-static int clamp_kept(struct fh_call *call, fh_value self, fh_value least, fh_value most,
-                      fh_value out)
-{
-    FH_TRY(fh_check_kept_dtype(call, self, out));
-    FH_TRY(fh_check_real_scalars(call, FH_VALUES(least, most)));
-    return clamp_in(call, self->view.dtype, self, least, most, out);
-}
-
 static int clamp_promoted(struct fh_call *call, fh_value self, fh_value least, fh_value most,
                           fh_value out)
 {
@@ -67,40 +59,40 @@ static int clamp_promoted(struct fh_call *call, fh_value self, fh_value least, f
     return clamp_in(call, dtype, self, least, most, out);
 }
 
-FH_OPERATOR(aclnnClamp, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+FH_OPERATOR(aclnnClamp, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self),
             FH_OPTIONAL_SCALAR(clipValueMin), FH_OPTIONAL_SCALAR(clipValueMax), FH_OUT(out))
 {
-    return clamp_kept(call, self, clipValueMin, clipValueMax, out);
+    return clamp_promoted(call, self, clipValueMin, clipValueMax, out);
 }
 
-FH_OPERATOR(aclnnClampMin, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
-            FH_SCALAR(clipValueMin), FH_OUT(out))
+FH_OPERATOR(aclnnClampMin, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self), FH_SCALAR(clipValueMin),
+            FH_OUT(out))
 {
-    return clamp_kept(call, self, clipValueMin, NULL, out);
+    return clamp_promoted(call, self, clipValueMin, NULL, out);
 }
 
-FH_OPERATOR(aclnnClampMax, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(clipValueMax), FH_OUT(out))
+FH_OPERATOR(aclnnClampMax, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self), FH_SCALAR(clipValueMax),
+            FH_OUT(out))
 {
     return clamp_promoted(call, self, NULL, clipValueMax, out);
 }
 FH_IN_PLACE(aclnnInplaceClampMax, aclnnClampMax, FH_INOUT(selfRef), FH_SCALAR(clipValueMax))
 
-FH_OPERATOR(aclnnClampTensor, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+FH_OPERATOR(aclnnClampTensor, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self),
             FH_OPTIONAL_IN(clipValueMin), FH_OPTIONAL_IN(clipValueMax), FH_OUT(out))
 {
     return clamp_promoted(call, self, clipValueMin, clipValueMax, out);
 }
 
-FH_OPERATOR(aclnnClampMinTensor, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+FH_OPERATOR(aclnnClampMinTensor, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self),
             FH_IN(clipValueMin), FH_OUT(out))
 {
     return clamp_promoted(call, self, clipValueMin, NULL, out);
 }
 FH_IN_PLACE(aclnnInplaceClampMinTensor, aclnnClampMinTensor, FH_INOUT(selfRef), FH_IN(clipValueMin))
 
-FH_OPERATOR(aclnnClampMaxTensor, ("aclnn_clamp.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
-            FH_IN(max), FH_OUT(out))
+FH_OPERATOR(aclnnClampMaxTensor, ("aclnn_clamp.h", FH_REAL_OR_BOOL), FH_IN(self), FH_IN(max),
+            FH_OUT(out))
 {
     return clamp_promoted(call, self, NULL, max, out);
 }

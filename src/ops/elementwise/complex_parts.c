@@ -35,18 +35,16 @@ static void store_parts(struct fh_call *call, fh_value out, fh_value real, fh_va
     fh_store(call, part_of(call, out, IMAGINARY), imaginary);
 }
 
-FH_OPERATOR(aclnnComplex,
-            ("aclnn_complex.h", FH_F32 | FH_F64, .results = FH_CPLX, .follows_pytorch = true),
-            FH_IN(real), FH_IN(imag), FH_OUT(out))
+FH_OPERATOR(aclnnComplex, ("aclnn_complex.h", FH_F32 | FH_F64, .results = FH_CPLX), FH_IN(real),
+            FH_IN(imag), FH_OUT(out))
 {
     FH_TRY(check_parts(call, real, imag, out));
     store_parts(call, out, real, imag);
     return 0;
 }
 
-FH_OPERATOR(aclnnPolar,
-            ("aclnn_polar.h", FH_F32 | FH_F64, .results = FH_CPLX, .follows_pytorch = true),
-            FH_IN(input), FH_IN(angle), FH_OUT(out))
+FH_OPERATOR(aclnnPolar, ("aclnn_polar.h", FH_F32 | FH_F64, .results = FH_CPLX), FH_IN(input),
+            FH_IN(angle), FH_OUT(out))
 {
     aclDataType dtype = dtype_of_parts(out->view.dtype);
     FH_TRY(check_parts(call, input, angle, out));
@@ -55,8 +53,7 @@ FH_OPERATOR(aclnnPolar,
     return 0;
 }
 
-FH_OPERATOR(aclnnReal, ("aclnn_real.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
-            FH_OUT(out))
+FH_OPERATOR(aclnnReal, ("aclnn_real.h", FH_INEXACT), FH_IN(self), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_dtype(call, out, FH_DTYPE(dtype_of_parts(self->view.dtype))));
@@ -65,9 +62,8 @@ FH_OPERATOR(aclnnReal, ("aclnn_real.h", FH_INEXACT, .follows_pytorch = true), FH
     return 0;
 }
 
-FH_OPERATOR(aclnnAngleV2,
-            ("aclnn_angle_v2.h", FH_COMMON, .results = FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(x), FH_OUT(out))
+FH_OPERATOR(aclnnAngleV2, ("aclnn_angle_v2.h", FH_COMMON, .results = FH_FLT | FH_F64), FH_IN(x),
+            FH_OUT(out))
 {
     aclDataType dtype = dtype_of_parts(fh_floating_dtype(x->view.dtype));
     FH_TRY(fh_check_listed(call, x));

@@ -86,8 +86,8 @@ FH_OPERATOR(aclnnTril, ("aclnn_tril.h", FH_REAL_OR_BOOL | FH_WIDE_UINT), FH_IN(s
 }
 FH_IN_PLACE(aclnnInplaceTril, aclnnTril, FH_CONST_INOUT(selfRef), FH_PLAIN(int64_t, diagonal))
 
-FH_OPERATOR(aclnnTriu, ("aclnn_triu.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, diagonal), FH_OUT(out))
+FH_OPERATOR(aclnnTriu, ("aclnn_triu.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, diagonal),
+            FH_OUT(out))
 {
     return keep_triangle(call, self, diagonal, -1, out);
 }

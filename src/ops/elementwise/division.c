@@ -12,8 +12,8 @@ static int divide(struct fh_call *call, struct fh_list inputs, int mode, fh_valu
     return fh_compute(call, mode == 1 ? FH_DIV_TRUNC : FH_DIV_FLOOR, dtype, inputs, out);
 }
 
-FH_OPERATOR(aclnnDiv, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnDiv, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT), FH_IN(self), FH_IN(other),
+            FH_OUT(out))
 {
     /* A card divides integers into their own dtype too: asnumpy's lcm relies on it. */
     aclDataType dtype = out->view.dtype;
@@ -27,15 +27,15 @@ FH_OPERATOR(aclnnDiv, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT, .follows_py
 }
 FH_IN_PLACE(aclnnInplaceDiv, aclnnDiv, FH_INOUT(selfRef), FH_IN(other))
 
-FH_OPERATOR(aclnnDivs, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(other), FH_OUT(out))
+FH_OPERATOR(aclnnDivs, ("aclnn_div.h", FH_ALL, .results = FH_INEXACT), FH_IN(self),
+            FH_SCALAR(other), FH_OUT(out))
 {
     return fh_compute_floating(call, FH_DIV, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceDivs, aclnnDivs, FH_INOUT(selfRef), FH_SCALAR(other))
 
-FH_OPERATOR(aclnnDivMod, ("aclnn_div.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_PLAIN(int, mode), FH_OUT(out))
+FH_OPERATOR(aclnnDivMod, ("aclnn_div.h", FH_ALL), FH_IN(self), FH_IN(other), FH_PLAIN(int, mode),
+            FH_OUT(out))
 {
     return divide(call, FH_VALUES(self, other), mode, out);
 }
@@ -49,57 +49,51 @@ FH_OPERATOR(aclnnDivMods, ("aclnn_div.h", FH_COMMON), FH_IN(self), FH_SCALAR(oth
 FH_IN_PLACE(aclnnInplaceDivMods, aclnnDivMods, FH_INOUT(selfRef), FH_SCALAR(other),
             FH_PLAIN(int, mode))
 
-FH_OPERATOR(aclnnFloorDivide,
-            ("aclnn_floor_divide.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnFloorDivide, ("aclnn_floor_divide.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_IN(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_DIV_FLOOR, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceFloorDivide, aclnnFloorDivide, FH_INOUT(selfRef), FH_IN(other))
 
-FH_OPERATOR(aclnnFloorDivides,
-            ("aclnn_floor_divide.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(other), FH_OUT(out))
+FH_OPERATOR(aclnnFloorDivides, ("aclnn_floor_divide.h", FH_REAL_OR_BOOL), FH_IN(self),
+            FH_SCALAR(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_DIV_FLOOR, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceFloorDivides, aclnnFloorDivides, FH_INOUT(selfRef), FH_SCALAR(other))
 
-FH_OPERATOR(aclnnFmodTensor,
-            ("aclnn_fmod_tensor.h", FH_FLT | FH_F64 | FH_I8 | FH_U8 | FH_I32 | FH_I64), FH_IN(self),
+FH_OPERATOR(aclnnFmodTensor, ("aclnn_fmod_tensor.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_IN(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_FMOD, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceFmodTensor, aclnnFmodTensor, FH_INOUT(selfRef), FH_IN(other))
 
-FH_OPERATOR(aclnnFmodScalar,
-            ("aclnn_fmod_scalar.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnFmodScalar, ("aclnn_fmod_scalar.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_SCALAR(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_FMOD, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceFmodScalar, aclnnFmodScalar, FH_INOUT(selfRef), FH_SCALAR(other))
 
-FH_OPERATOR(aclnnRemainderTensorTensor,
-            ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnRemainderTensorTensor, ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_INT),
+            FH_IN(self), FH_IN(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_REMAINDER, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceRemainderTensorTensor, aclnnRemainderTensorTensor, FH_INOUT(selfRef),
             FH_IN(other))
 
-FH_OPERATOR(aclnnRemainderTensorScalar,
-            ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(other), FH_OUT(out))
+FH_OPERATOR(aclnnRemainderTensorScalar, ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_INT),
+            FH_IN(self), FH_SCALAR(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_REMAINDER, FH_VALUES(self, other), out);
 }
 FH_IN_PLACE(aclnnInplaceRemainderTensorScalar, aclnnRemainderTensorScalar, FH_INOUT(selfRef),
             FH_SCALAR(other))
 
-FH_OPERATOR(aclnnRemainderScalarTensor, ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_I32 | FH_I64),
+FH_OPERATOR(aclnnRemainderScalarTensor, ("aclnn_remainder.h", FH_FLT | FH_F64 | FH_INT),
             FH_SCALAR(self), FH_IN(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_REMAINDER, FH_VALUES(self, other), out);

@@ -2,8 +2,7 @@
 #include "ops/core/pointwise.h"
 #include "ops/core/reshape.h"
 
-FH_OPERATOR(aclnnEqual, ("aclnn_equal.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnEqual, ("aclnn_equal.h", FH_ALL), FH_IN(self), FH_IN(other), FH_OUT(out))
 {
     aclDataType dtype;
     FH_TRY(fh_promote(call, FH_VALUES(self, other), &dtype));
@@ -17,9 +16,8 @@ FH_OPERATOR(aclnnEqual, ("aclnn_equal.h", FH_ALL, .follows_pytorch = true), FH_I
 }
 
 /* As in PyTorch, each step rounds to the dtype, and integers are measured as FLOAT. */
-FH_OPERATOR(aclnnIsClose, ("aclnn_isclose.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_IN(other), FH_PLAIN(double, rtol), FH_PLAIN(double, atol),
-            FH_PLAIN(bool, equalNan), FH_OUT(out))
+FH_OPERATOR(aclnnIsClose, ("aclnn_isclose.h", FH_REAL_OR_BOOL), FH_IN(self), FH_IN(other),
+            FH_PLAIN(double, rtol), FH_PLAIN(double, atol), FH_PLAIN(bool, equalNan), FH_OUT(out))
 {
     aclDataType own = self->view.dtype, dtype = fh_floating_dtype(own);
     FH_TRY(fh_check_kept_dtype(call, self, other));
@@ -42,8 +40,7 @@ FH_OPERATOR(aclnnIsClose, ("aclnn_isclose.h", FH_REAL_OR_BOOL, .follows_pytorch 
     return 0;
 }
 
-FH_OPERATOR(aclnnIsInTensorScalar,
-            ("aclnn_isin_tensor_scalar.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnIsInTensorScalar, ("aclnn_isin_tensor_scalar.h", FH_FLT | FH_F64 | FH_INT),
             FH_IN(element), FH_SCALAR(testElement), FH_PLAIN(bool, assumeUnique),
             FH_PLAIN(bool, invert), FH_OUT(out))
 {
@@ -53,8 +50,7 @@ FH_OPERATOR(aclnnIsInTensorScalar,
     return fh_compute_promoted(call, invert ? FH_NE : FH_EQ, FH_VALUES(element, testElement), out);
 }
 
-FH_OPERATOR(aclnnIsInScalarTensor,
-            ("aclnn_isin.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_SCALAR(element),
+FH_OPERATOR(aclnnIsInScalarTensor, ("aclnn_isin.h", FH_FLT | FH_F64 | FH_INT), FH_SCALAR(element),
             FH_IN(testElements), FH_PLAIN(bool, assumeUnique), FH_PLAIN(bool, invert), FH_OUT(out))
 {
     aclDataType dtype;

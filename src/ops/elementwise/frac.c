@@ -1,7 +1,6 @@
 #include "ops/core/declare.h"
 
-FH_OPERATOR(aclnnFrac, ("aclnn_frac.h", FH_FLT | FH_INT, .missing_families = FH_ATLAS_INFERENCE),
-            FH_IN(input), FH_OUT(out))
+FH_OPERATOR(aclnnFrac, ("aclnn_frac.h", FH_FLT | FH_F64 | FH_INT), FH_IN(input), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, input, out));
     FH_TRY(fh_check_same_shape(out, input));

@@ -1,15 +1,13 @@
 /* Logical and bitwise operators. */
 #include "ops/core/pointwise.h"
 
-FH_OPERATOR(aclnnLogicalNot, ("aclnn_logical_not.h", FH_COMMON, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnLogicalNot, ("aclnn_logical_not.h", FH_COMMON), FH_IN(self), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_LOGICAL_NOT, FH_VALUES(self), out);
 }
 FH_IN_PLACE(aclnnInplaceLogicalNot, aclnnLogicalNot, FH_INOUT(selfRef))
 
-FH_OPERATOR(aclnnBitwiseNot, ("aclnn_bitwise_not.h", FH_INT | FH_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnBitwiseNot, ("aclnn_bitwise_not.h", FH_INT | FH_BOOL), FH_IN(self), FH_OUT(out))
 {
     enum fh_formula formula = self->view.dtype == ACL_BOOL ? FH_LOGICAL_NOT : FH_BITWISE_NOT;
     return fh_compute_promoted(call, formula, FH_VALUES(self), out);
@@ -29,8 +27,8 @@ FH_OPERATOR(aclnnLogicalOr, ("aclnn_logical_or.h", FH_COMMON), FH_IN(self), FH_I
 }
 FH_IN_PLACE(aclnnInplaceLogicalOr, aclnnLogicalOr, FH_INOUT(selfRef), FH_IN(other))
 
-FH_OPERATOR(aclnnLogicalXor, ("aclnn_logical_xor.h", FH_COMMON, .follows_pytorch = true),
-            FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnLogicalXor, ("aclnn_logical_xor.h", FH_COMMON), FH_IN(self), FH_IN(other),
+            FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_LOGICAL_XOR, FH_VALUES(self, other), out);
 }
@@ -42,8 +40,7 @@ FH_OPERATOR(aclnnBitwiseAndTensor, ("aclnn_bitwise_and_tensor.h", FH_INT | FH_WI
 }
 FH_IN_PLACE(aclnnInplaceBitwiseAndTensor, aclnnBitwiseAndTensor, FH_INOUT(selfRef), FH_IN(other))
 
-FH_OPERATOR(aclnnBitwiseOrTensor,
-            ("aclnn_bitwise_or_tensor.h", FH_INT | FH_WIDE_UINT | FH_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnBitwiseOrTensor, ("aclnn_bitwise_or_tensor.h", FH_INT | FH_WIDE_UINT | FH_BOOL),
             FH_IN(self), FH_IN(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_BITWISE_OR, FH_VALUES(self, other), out);
@@ -65,8 +62,7 @@ FH_OPERATOR(aclnnBitwiseAndScalar, ("aclnn_bitwise_and_scalar.h", FH_INT | FH_U1
 FH_IN_PLACE(aclnnInplaceBitwiseAndScalar, aclnnBitwiseAndScalar, FH_INOUT(selfRef),
             FH_SCALAR(other))
 
-FH_OPERATOR(aclnnBitwiseOrScalar,
-            ("aclnn_bitwise_or_scalar.h", FH_INT | FH_WIDE_UINT | FH_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnBitwiseOrScalar, ("aclnn_bitwise_or_scalar.h", FH_INT | FH_WIDE_UINT | FH_BOOL),
             FH_IN(self), FH_SCALAR(other), FH_OUT(out))
 {
     return fh_compute_promoted(call, FH_BITWISE_OR, FH_VALUES(self, other), out);
@@ -89,20 +85,19 @@ static int shift(struct fh_call *call, enum fh_formula formula, fh_value self, f
     return fh_compute_promoted(call, formula, FH_VALUES(self, other), out);
 }
 
-FH_OPERATOR(aclnnLeftShift, ("aclnn_left_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnLeftShift, ("aclnn_left_shift.h", FH_INT), FH_IN(self), FH_IN(other), FH_OUT(out))
 {
     return shift(call, FH_SHIFT_LEFT, self, other, out);
 }
 
-FH_OPERATOR(aclnnLeftShifts, ("aclnn_left_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(other), FH_OUT(out))
+FH_OPERATOR(aclnnLeftShifts, ("aclnn_left_shift.h", FH_INT), FH_IN(self), FH_SCALAR(other),
+            FH_OUT(out))
 {
     return shift(call, FH_SHIFT_LEFT, self, other, out);
 }
 
-FH_OPERATOR(aclnnRightShift, ("aclnn_right_shift.h", FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnRightShift, ("aclnn_right_shift.h", FH_INT), FH_IN(self), FH_IN(other),
+            FH_OUT(out))
 {
     return shift(call, FH_SHIFT_RIGHT, self, other, out);
 }

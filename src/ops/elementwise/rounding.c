@@ -16,22 +16,20 @@ FH_OPERATOR(aclnnFloor, ("aclnn_floor.h", FH_FLT | FH_F64 | FH_INT | FH_WIDE_UIN
 }
 FH_IN_PLACE(aclnnInplaceFloor, aclnnFloor, FH_INOUT(selfRef))
 
-FH_OPERATOR(aclnnCeil,
-            ("aclnn_ceil.h", FH_FLT | FH_F64 | FH_INT | FH_WIDE_UINT, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnCeil, ("aclnn_ceil.h", FH_FLT | FH_F64 | FH_INT | FH_WIDE_UINT), FH_IN(self),
+            FH_OUT(out))
 {
     return round_floats(call, FH_CEIL, self, out);
 }
 FH_IN_PLACE(aclnnInplaceCeil, aclnnCeil, FH_INOUT(selfRef))
 
-FH_OPERATOR(aclnnTrunc, ("aclnn_trunc.h", FH_FLT), FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnTrunc, ("aclnn_trunc.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_OUT(out))
 {
     return round_floats(call, FH_TRUNC, self, out);
 }
 FH_IN_PLACE(aclnnInplaceTrunc, aclnnTrunc, FH_INOUT(selfRef))
 
-FH_OPERATOR(aclnnRound, ("aclnn_round.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), FH_IN(self),
-            FH_OUT(out))
+FH_OPERATOR(aclnnRound, ("aclnn_round.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_OUT(out))
 {
     return round_floats(call, FH_ROUND, self, out);
 }
@@ -47,7 +45,7 @@ static __attribute__((noinline)) fh_value power_of_ten(struct fh_call *call, dou
     return fh_double(call, pow(10, exponent));
 }
 
-FH_OPERATOR(aclnnRoundDecimals, ("aclnn_round.h", FH_FLT | FH_F64 | FH_I32 | FH_I64), FH_IN(self),
+FH_OPERATOR(aclnnRoundDecimals, ("aclnn_round.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_PLAIN(int64_t, decimals), FH_OUT(out))
 {
     if (!fh_is_inexact(self) && decimals >= 0)

@@ -1,10 +1,9 @@
 /* Special functions of real numbers, and the greatest common divisor. */
 #include "ops/core/expressions.h"
 
-#define OF_REALS FH_REAL_OR_BOOL, .results = FH_FLT | FH_F64, .follows_pytorch = true
+#define OF_REALS FH_REAL_OR_BOOL, .results = FH_FLT | FH_F64
 
-FH_OPERATOR(aclnnSinc, ("aclnn_sinc.h", FH_COMMON, .results = FH_INEXACT, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnSinc, ("aclnn_sinc.h", FH_COMMON, .results = FH_INEXACT), FH_IN(self), FH_OUT(out))
 {
     if (!fh_dtype_in(self->view.dtype, FH_CPLX))
         return fh_compute_floating(call, FH_SINC, FH_VALUES(self), out);
@@ -23,7 +22,8 @@ static int add_exponentials(struct fh_call *call, fh_value self, fh_value other,
                                FH_VALUES(self, other, fh_double(call, log_of_base)), out);
 }
 
-FH_OPERATOR(aclnnLogAddExp, ("aclnn_logaddexp.h", OF_REALS), FH_IN(self), FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnLogAddExp, ("aclnn_logaddexp.h", FH_WIDE_UINT | OF_REALS), FH_IN(self),
+            FH_IN(other), FH_OUT(out))
 {
     return add_exponentials(call, self, other, 1, out);
 }
@@ -34,8 +34,8 @@ FH_OPERATOR(aclnnLogAddExp2, ("aclnn_logaddexp2.h", OF_REALS), FH_IN(self), FH_I
     return add_exponentials(call, self, other, M_LN2, out);
 }
 
-FH_OPERATOR(aclnnHeaviside, ("aclnn_heaviside.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(input), FH_IN(values), FH_OUT(out))
+FH_OPERATOR(aclnnHeaviside, ("aclnn_heaviside.h", FH_REAL_OR_BOOL), FH_IN(input), FH_IN(values),
+            FH_OUT(out))
 {
     aclDataType dtype;
     fh_value zero = fh_integer(call, 0);
@@ -48,8 +48,7 @@ FH_OPERATOR(aclnnHeaviside, ("aclnn_heaviside.h", FH_REAL_OR_BOOL, .follows_pyto
 }
 
 /* asnumpy's tests record that a card refuses the narrower integers. */
-FH_OPERATOR(aclnnGcd, ("aclnn_gcd.h", FH_I32 | FH_I64, .follows_pytorch = true), FH_IN(self),
-            FH_IN(other), FH_OUT(out))
+FH_OPERATOR(aclnnGcd, ("aclnn_gcd.h", FH_INT), FH_IN(self), FH_IN(other), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     return fh_compute_promoted(call, FH_GCD, FH_VALUES(self, other), out);

@@ -42,31 +42,31 @@ int fh_interpolate(struct fh_call *call, enum fh_formula formula, struct fh_list
     return 0;
 }
 
-FH_OPERATOR(aclnnAddcmul, ("aclnn_addcmul.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(tensor1), FH_IN(tensor2), FH_SCALAR(value), FH_OUT(out))
+FH_OPERATOR(aclnnAddcmul, ("aclnn_addcmul.h", FH_INEXACT | FH_INT), FH_IN(self), FH_IN(tensor1),
+            FH_IN(tensor2), FH_SCALAR(value), FH_OUT(out))
 {
     return fh_add_term(call, FH_ADD_PRODUCT, FH_VALUES(self, tensor1, tensor2, value), out);
 }
 FH_IN_PLACE(aclnnInplaceAddcmul, aclnnAddcmul, FH_CONST_INOUT(selfRef), FH_IN(tensor1),
             FH_IN(tensor2), FH_SCALAR(value))
 
-FH_OPERATOR(aclnnAddcdiv, ("aclnn_addcdiv.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(tensor1), FH_IN(tensor2), FH_SCALAR(value), FH_CONST_OUT(out))
+FH_OPERATOR(aclnnAddcdiv, ("aclnn_addcdiv.h", FH_INEXACT), FH_IN(self), FH_IN(tensor1),
+            FH_IN(tensor2), FH_SCALAR(value), FH_CONST_OUT(out))
 {
     return fh_add_term(call, FH_ADD_QUOTIENT, FH_VALUES(self, tensor1, tensor2, value), out);
 }
 FH_IN_PLACE(aclnnInplaceAddcdiv, aclnnAddcdiv, FH_CONST_INOUT(selfRef), FH_IN(tensor1),
             FH_IN(tensor2), FH_SCALAR(value))
 
-FH_OPERATOR(aclnnLerp, ("aclnn_lerp_tensor.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(end), FH_IN(weight), FH_OUT(out))
+FH_OPERATOR(aclnnLerp, ("aclnn_lerp_tensor.h", FH_INEXACT), FH_IN(self), FH_IN(end), FH_IN(weight),
+            FH_OUT(out))
 {
     return fh_interpolate(call, FH_LERP, FH_VALUES(self, end, weight), out);
 }
 FH_IN_PLACE(aclnnInplaceLerp, aclnnLerp, FH_INOUT(selfRef), FH_IN(end), FH_IN(weight))
 
-FH_OPERATOR(aclnnLerps, ("aclnn_lerp_scalar.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(end), FH_SCALAR(weight), FH_OUT(out))
+FH_OPERATOR(aclnnLerps, ("aclnn_lerp_scalar.h", FH_INEXACT), FH_IN(self), FH_IN(end),
+            FH_SCALAR(weight), FH_OUT(out))
 {
     return fh_interpolate(call, FH_LERP, FH_VALUES(self, end, weight), out);
 }

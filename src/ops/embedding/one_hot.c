@@ -2,9 +2,8 @@
 #include "ops/core/reshape.h"
 
 /* A class outside [0, numClasses) is off everywhere. */
-FH_OPERATOR(aclnnOneHot, ("aclnn_one_hot.h", FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, numClasses), FH_IN(onValue), FH_IN(offValue), FH_PLAIN(int64_t, axis),
-            FH_OUT(out))
+FH_OPERATOR(aclnnOneHot, ("aclnn_one_hot.h", FH_INT), FH_IN(self), FH_PLAIN(int64_t, numClasses),
+            FH_IN(onValue), FH_IN(offValue), FH_PLAIN(int64_t, axis), FH_OUT(out))
 {
     int place;
     FH_TRY(fh_check_listed(call, self));

@@ -22,167 +22,146 @@ static int raise_scalar(struct fh_call *call, enum fh_formula formula, struct fh
     return fh_compute_promoted(call, formula, FH_VALUES(inputs.items[1], inputs.items[0]), out);
 }
 
-FH_OPERATOR(aclnnForeachAddScalarV2,
-            ("aclnn_foreach_add_scalar_v2.h", FH_COMMON, .follows_pytorch = true), FH_LIST_IN(x),
+FH_OPERATOR(aclnnForeachAddScalarV2, ("aclnn_foreach_add_scalar_v2.h", FH_COMMON), FH_LIST_IN(x),
             FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_ADD, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachAddScalarList,
-            ("aclnn_foreach_add_scalar_list.h", FH_COMMON, .follows_pytorch = true), FH_LIST_IN(x),
-            FH_SCALARS(scalars), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachAddScalarList, ("aclnn_foreach_add_scalar_list.h", FH_COMMON),
+            FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_ADD, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachAddListV2,
-            ("aclnn_foreach_add_list_v2.h", FH_COMMON, .follows_pytorch = true), FH_LIST_IN(x1),
+FH_OPERATOR(aclnnForeachAddListV2, ("aclnn_foreach_add_list_v2.h", FH_COMMON), FH_LIST_IN(x1),
             FH_LIST_IN(x2), FH_SCALAR(alpha), FH_LIST_OUT(out))
 {
     return fh_for_each(call, add_scaled, FH_ADD, FH_MEMBERS_WITH(alpha, x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachSubScalarV2,
-            ("aclnn_foreach_sub_scalar_v2.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachSubScalarV2, ("aclnn_foreach_sub_scalar_v2.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_SUB, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachSubScalarList,
-            ("aclnn_foreach_sub_scalar_list.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachSubScalarList, ("aclnn_foreach_sub_scalar_list.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_SUB, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachSubListV2,
-            ("aclnn_foreach_sub_list_v2.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachSubListV2, ("aclnn_foreach_sub_list_v2.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_SCALAR(alpha), FH_LIST_OUT(out))
 {
     return fh_for_each(call, add_scaled, FH_SUB, FH_MEMBERS_WITH(alpha, x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachMulScalarV2,
-            ("aclnn_foreach_mul_scalar_v2.h", FH_COMMON, .follows_pytorch = true), FH_LIST_IN(x),
+FH_OPERATOR(aclnnForeachMulScalarV2, ("aclnn_foreach_mul_scalar_v2.h", FH_COMMON), FH_LIST_IN(x),
             FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MUL, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachMulScalarList,
-            ("aclnn_foreach_mul_scalar_list.h", FH_COMMON, .follows_pytorch = true), FH_LIST_IN(x),
-            FH_SCALARS(scalars), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachMulScalarList, ("aclnn_foreach_mul_scalar_list.h", FH_COMMON),
+            FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MUL, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachMulList, ("aclnn_foreach_mul_list.h", FH_COMMON, .follows_pytorch = true),
-            FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachMulList, ("aclnn_foreach_mul_list.h", FH_COMMON), FH_LIST_IN(x1),
+            FH_LIST_IN(x2), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MUL, FH_MEMBERS(x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachDivScalarV2,
-            ("aclnn_foreach_div_scalar_v2.h", FH_INEXACT, .follows_pytorch = true), FH_LIST_IN(x),
+FH_OPERATOR(aclnnForeachDivScalarV2, ("aclnn_foreach_div_scalar_v2.h", FH_INEXACT), FH_LIST_IN(x),
             FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_DIV, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachDivScalarList,
-            ("aclnn_foreach_div_scalar_list.h", FH_INEXACT, .follows_pytorch = true), FH_LIST_IN(x),
-            FH_SCALARS(scalars), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachDivScalarList, ("aclnn_foreach_div_scalar_list.h", FH_INEXACT),
+            FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_DIV, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachDivList, ("aclnn_foreach_div_list.h", FH_INEXACT, .follows_pytorch = true),
-            FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachDivList, ("aclnn_foreach_div_list.h", FH_INEXACT), FH_LIST_IN(x1),
+            FH_LIST_IN(x2), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_DIV, FH_MEMBERS(x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachMaximumScalarV2,
-            ("aclnn_foreach_maximum_scalar_v2.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMaximumScalarV2, ("aclnn_foreach_maximum_scalar_v2.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MAXIMUM, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachMaximumScalarList,
-            ("aclnn_foreach_maximum_scalar_list.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMaximumScalarList, ("aclnn_foreach_maximum_scalar_list.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MAXIMUM, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachMaximumList,
-            ("aclnn_foreach_maximum_list.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMaximumList, ("aclnn_foreach_maximum_list.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MAXIMUM, FH_MEMBERS(x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachMinimumScalarV2,
-            ("aclnn_foreach_minimum_scalar_v2.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMinimumScalarV2, ("aclnn_foreach_minimum_scalar_v2.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MINIMUM, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachMinimumScalarList,
-            ("aclnn_foreach_minimum_scalar_list.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMinimumScalarList, ("aclnn_foreach_minimum_scalar_list.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MINIMUM, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachMinimumList,
-            ("aclnn_foreach_minimum_list.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMinimumList, ("aclnn_foreach_minimum_list.h", FH_REAL_OR_BOOL),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_MINIMUM, FH_MEMBERS(x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachPowScalarV2,
-            ("aclnn_foreach_pow_scalar_v2.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachPowScalarV2, ("aclnn_foreach_pow_scalar_v2.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, raise_to_scalar, FH_POW, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachPowScalarList,
-            ("aclnn_foreach_pow_scalar_list.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachPowScalarList, ("aclnn_foreach_pow_scalar_list.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_SCALARS(scalars), FH_LIST_OUT(out))
 {
     return fh_for_each(call, raise_to_scalar, FH_POW, FH_MEMBERS(x, scalars), out);
 }
 
-FH_OPERATOR(aclnnForeachPowList,
-            ("aclnn_foreach_pow_list.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_OUT(out))
+FH_OPERATOR(aclnnForeachPowList, ("aclnn_foreach_pow_list.h", FH_INEXACT | FH_INT), FH_LIST_IN(x1),
+            FH_LIST_IN(x2), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_compute_promoted, FH_POW, FH_MEMBERS(x1, x2), out);
 }
 
 FH_OPERATOR(aclnnForeachPowScalarAndTensor,
-            ("aclnn_foreach_pow_scalar_and_tensor.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_SCALAR(scalar), FH_LIST_IN(x), FH_LIST_OUT(out))
+            ("aclnn_foreach_pow_scalar_and_tensor.h", FH_INEXACT | FH_INT), FH_SCALAR(scalar),
+            FH_LIST_IN(x), FH_LIST_OUT(out))
 {
     return fh_for_each(call, raise_scalar, FH_POW, FH_MEMBERS_WITH(scalar, x), out);
 }
 
-FH_OPERATOR(aclnnForeachLerpScalar,
-            ("aclnn_foreach_lerp_scalar.h", FH_INEXACT, .follows_pytorch = true), FH_LIST_IN(x1),
+FH_OPERATOR(aclnnForeachLerpScalar, ("aclnn_foreach_lerp_scalar.h", FH_INEXACT), FH_LIST_IN(x1),
             FH_LIST_IN(x2), FH_SCALAR(weight), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_interpolate, FH_LERP, FH_MEMBERS_WITH(weight, x1, x2), out);
 }
 
-FH_OPERATOR(aclnnForeachLerpList,
-            ("aclnn_foreach_lerp_list.h", FH_INEXACT, .follows_pytorch = true), FH_LIST_IN(x1),
+FH_OPERATOR(aclnnForeachLerpList, ("aclnn_foreach_lerp_list.h", FH_INEXACT), FH_LIST_IN(x1),
             FH_LIST_IN(x2), FH_LIST_IN(weight), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_interpolate, FH_LERP, FH_MEMBERS(x1, x2, weight), out);
@@ -202,30 +181,27 @@ static int add_terms(struct fh_call *call, enum fh_formula formula, struct fh_me
     return fh_for_each(call, fh_add_term, formula, members, out);
 }
 
-FH_OPERATOR(aclnnForeachAddcmulScalarV2,
-            ("aclnn_foreach_addcmul_scalar_v2.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachAddcmulScalarV2, ("aclnn_foreach_addcmul_scalar_v2.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_IN(x3), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_add_term, FH_ADD_PRODUCT, FH_MEMBERS_WITH(scalar, x1, x2, x3), out);
 }
 
 FH_OPERATOR(aclnnForeachAddcmulScalarList,
-            ("aclnn_foreach_addcmul_scalar_list.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_IN(x3), FH_IN(scalars), FH_LIST_OUT(out))
+            ("aclnn_foreach_addcmul_scalar_list.h", FH_INEXACT | FH_INT), FH_LIST_IN(x1),
+            FH_LIST_IN(x2), FH_LIST_IN(x3), FH_IN(scalars), FH_LIST_OUT(out))
 {
     return add_terms(call, FH_ADD_PRODUCT, FH_MEMBERS(x1, x2, x3), scalars, out);
 }
 
-FH_OPERATOR(aclnnForeachAddcdivScalarV2,
-            ("aclnn_foreach_addcdiv_scalar_v2.h", FH_INEXACT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachAddcdivScalarV2, ("aclnn_foreach_addcdiv_scalar_v2.h", FH_INEXACT),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_IN(x3), FH_SCALAR(scalar), FH_LIST_OUT(out))
 {
     return fh_for_each(call, fh_add_term, FH_ADD_QUOTIENT, FH_MEMBERS_WITH(scalar, x1, x2, x3),
                        out);
 }
 
-FH_OPERATOR(aclnnForeachAddcdivScalarList,
-            ("aclnn_foreach_addcdiv_scalar_list.h", FH_INEXACT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachAddcdivScalarList, ("aclnn_foreach_addcdiv_scalar_list.h", FH_INEXACT),
             FH_LIST_IN(x1), FH_LIST_IN(x2), FH_LIST_IN(x3), FH_IN(scalars), FH_LIST_OUT(out))
 {
     return add_terms(call, FH_ADD_QUOTIENT, FH_MEMBERS(x1, x2, x3), scalars, out);

@@ -19,29 +19,25 @@ static int combine_each(struct fh_call *call, enum fh_formula formula, struct fh
     return 0;
 }
 
-FH_OPERATOR(aclnnForeachAddScalar,
-            ("aclnn_foreach_add_scalar.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachAddScalar, ("aclnn_foreach_add_scalar.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_IN(scalar), FH_LIST_OUT(out))
 {
     return combine_each(call, FH_ADD, x, scalar, out);
 }
 
-FH_OPERATOR(aclnnForeachSubScalar,
-            ("aclnn_foreach_sub_scalar.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachSubScalar, ("aclnn_foreach_sub_scalar.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_IN(scalar), FH_LIST_OUT(out))
 {
     return combine_each(call, FH_SUB, x, scalar, out);
 }
 
-FH_OPERATOR(aclnnForeachMulScalar,
-            ("aclnn_foreach_mul_scalar.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachMulScalar, ("aclnn_foreach_mul_scalar.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_IN(scalar), FH_LIST_OUT(out))
 {
     return combine_each(call, FH_MUL, x, scalar, out);
 }
 
-FH_OPERATOR(aclnnForeachDivScalar,
-            ("aclnn_foreach_div_scalar.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnForeachDivScalar, ("aclnn_foreach_div_scalar.h", FH_INEXACT | FH_INT),
             FH_LIST_IN(x), FH_IN(scalar), FH_LIST_OUT(out))
 {
     return combine_each(call, FH_DIV, x, scalar, out);

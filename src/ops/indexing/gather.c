@@ -26,8 +26,8 @@ static void store_selection(struct fh_call *call, fh_value out,
                        &selecting->index));
 }
 
-FH_OPERATOR(aclnnGather, ("aclnn_gather.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_IN(index), FH_OUT(out))
+FH_OPERATOR(aclnnGather, ("aclnn_gather.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_IN(index), FH_OUT(out))
 {
     struct fh_selecting selecting;
     FH_TRY(fh_check_kept_dtype(call, self, out));
@@ -62,8 +62,8 @@ FH_OPERATOR(aclnnIndexSelect, ("aclnn_index_select.h", FH_COMMON), FH_IN(self),
                          self->view.rank == 0 ? fh_with_an_axis(call, out) : out);
 }
 
-FH_OPERATOR(aclnnEmbedding, ("aclnn_embedding.h", FH_ALL, .follows_pytorch = true), FH_IN(weight),
-            FH_IN(indices), FH_OUT(out))
+FH_OPERATOR(aclnnEmbedding, ("aclnn_embedding.h", FH_ALL), FH_IN(weight), FH_IN(indices),
+            FH_OUT(out))
 {
     FH_TRY(fh_check_rank(weight, 2, 2));
     return gather_slices(call, weight, 0, indices, out);

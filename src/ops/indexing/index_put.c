@@ -114,7 +114,7 @@ static void fill_masked(struct fh_call *call, const struct index_put *put, fh_va
              fh_map(call, FH_SELECT, self->view.dtype, mask, fh_as_one_element(call, value), self));
 }
 
-FH_OPERATOR(aclnnIndexPutImpl, ("aclnn_index_put_impl.h", FH_REAL_OR_BOOL), FH_INOUT(selfRef),
+FH_OPERATOR(aclnnIndexPutImpl, ("aclnn_index_put_impl.h", FH_COMMON), FH_INOUT(selfRef),
             FH_LIST_IN(indices), FH_IN(values), FH_PLAIN(bool, accumulate), FH_PLAIN(bool, unsafe))
 {
     struct index_put put = {.selection.allows_negative = true};
@@ -146,8 +146,7 @@ FH_OPERATOR(aclnnIndexPutImpl, ("aclnn_index_put_impl.h", FH_REAL_OR_BOOL), FH_I
 }
 
 /* PyTorch turns masks into indices first, to learn the result's shape. */
-FH_OPERATOR(aclnnIndex, ("aclnn_index.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
-            FH_LIST_IN(indices), FH_OUT(out))
+FH_OPERATOR(aclnnIndex, ("aclnn_index.h", FH_ALL), FH_IN(self), FH_LIST_IN(indices), FH_OUT(out))
 {
     struct index_put put = {.selection.allows_negative = true};
     struct fh_view dense;

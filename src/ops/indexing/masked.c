@@ -3,8 +3,8 @@
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 
-FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mask), FH_OUT(out))
+FH_OPERATOR(aclnnMaskedSelect, ("aclnn_masked_select.h", FH_COMMON), FH_IN(self), FH_IN(mask),
+            FH_OUT(out))
 {
     int rank = 0;
     int64_t dims[FH_MAX_RANK];
@@ -66,8 +66,7 @@ static void store_coordinates(struct fh_call *call, fh_value out, int axis, fh_v
     fh_end_coarse_step(call, step, decompose_argwhere);
 }
 
-FH_OPERATOR(aclnnNonzero,
-            ("aclnn_nonzero.h", FH_COMMON, .results = FH_I64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnNonzero, ("aclnn_nonzero.h", FH_COMMON, .results = FH_I64), FH_IN(self),
             FH_OUT(out))
 {
     int rank = self->view.rank;
@@ -81,9 +80,8 @@ FH_OPERATOR(aclnnNonzero,
 }
 
 /* The transpose of that: a row for each axis. */
-FH_OPERATOR(aclnnNonzeroV2,
-            ("aclnn_nonzero_v2.h", FH_COMMON, .results = FH_I64, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnNonzeroV2, ("aclnn_nonzero_v2.h", FH_COMMON, .results = FH_I64), FH_IN(self),
+            FH_OUT(out))
 {
     int rank = self->view.rank;
     FH_TRY(fh_check_listed(call, self));
@@ -94,8 +92,7 @@ FH_OPERATOR(aclnnNonzeroV2,
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceMaskedScatter,
-            ("aclnn_masked_scatter.h", FH_COMMON, .follows_pytorch = true), FH_INOUT(selfRef),
+FH_OPERATOR(aclnnInplaceMaskedScatter, ("aclnn_masked_scatter.h", FH_COMMON), FH_INOUT(selfRef),
             FH_IN(mask), FH_IN(source))
 {
     const struct fh_view *shape = &selfRef->view;

@@ -3,9 +3,9 @@
 FH_OPERATOR(aclnnInplacePut, ("aclnn_put.h", FH_COMMON), FH_INOUT(selfRef), FH_IN(index),
             FH_IN(source), FH_PLAIN(bool, accumulate))
 {
-    FH_TRY(fh_check_dtype_given(call, selfRef->name, selfRef->view.dtype,
-                                call->info->dtypes & ~(accumulate ? FH_BF16 : 0),
-                                accumulate ? " when accumulate is true" : ""));
+    FH_TRY(fh_check_listed(call, selfRef));
+    FH_TRY(fh_check_case(call, "ACL_BF16 when accumulate is true",
+                         accumulate && selfRef->view.dtype == ACL_BF16, selfRef));
     FH_TRY(fh_check_index_dtype(call, index));
     FH_TRY(fh_check_same_dtype(source, selfRef));
     if (source->view.count != index->view.count)

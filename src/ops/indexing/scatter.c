@@ -44,18 +44,16 @@ static int scatter_elements(struct fh_call *call, fh_value self, int64_t dim, fh
     return 0;
 }
 
-FH_OPERATOR(aclnnScatter, ("aclnn_scatter.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_IN(index), FH_IN(src), FH_PLAIN(int64_t, reduce),
-            FH_OUT(out))
+FH_OPERATOR(aclnnScatter, ("aclnn_scatter.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_IN(index), FH_IN(src), FH_PLAIN(int64_t, reduce), FH_OUT(out))
 {
     return scatter_elements(call, self, dim, index, src, reduce, out);
 }
 FH_IN_PLACE(aclnnInplaceScatter, aclnnScatter, FH_INOUT(selfRef), FH_PLAIN(int64_t, dim),
             FH_IN(index), FH_IN(src), FH_PLAIN(int64_t, reduce))
 
-FH_OPERATOR(aclnnScatterValue, ("aclnn_scatter.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_IN(index), FH_SCALAR(value), FH_PLAIN(int64_t, reduce),
-            FH_OUT(out))
+FH_OPERATOR(aclnnScatterValue, ("aclnn_scatter.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_IN(index), FH_SCALAR(value), FH_PLAIN(int64_t, reduce), FH_OUT(out))
 {
     return scatter_elements(call, self, dim, index, value, reduce, out);
 }
@@ -91,8 +89,8 @@ FH_OPERATOR(aclnnIndexCopy, ("aclnn_index_copy.h", FH_COMMON),
 FH_IN_PLACE(aclnnInplaceIndexCopy, aclnnIndexCopy, FH_INOUT(selfRef), FH_PLAIN(int64_t, dim),
             FH_IN(index), FH_IN(source))
 
-FH_OPERATOR(aclnnIndexAdd, ("aclnn_index_add.h", FH_REAL_OR_BOOL), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_IN(index), FH_IN(source), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnIndexAdd, ("aclnn_index_add.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_IN(index), FH_IN(source), FH_SCALAR(alpha), FH_OUT(out))
 {
     struct fh_selecting selecting;
     FH_TRY(check_target(call, self, out));
@@ -115,8 +113,8 @@ static int fill_slices(struct fh_call *call, fh_value self, int64_t dim, fh_valu
     return 0;
 }
 
-FH_OPERATOR(aclnnIndexFill, ("aclnn_index_fill.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_IN(index), FH_SCALAR(value), FH_OUT(out))
+FH_OPERATOR(aclnnIndexFill, ("aclnn_index_fill.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_IN(index), FH_SCALAR(value), FH_OUT(out))
 {
     return fill_slices(call, self, dim, index, value, out);
 }
@@ -124,8 +122,8 @@ FH_IN_PLACE(aclnnInplaceIndexFill, aclnnIndexFill, FH_INOUT(selfRef), FH_PLAIN(i
             FH_IN(index), FH_SCALAR(value))
 
 /* Its index is on the host, and so is checked at once. */
-FH_OPERATOR(aclnnIndexFillTensor, ("aclnn_index_fill_tensor.h", FH_COMMON, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, dim), FH_INTEGERS(index), FH_SCALAR(value), FH_OUT(out))
+FH_OPERATOR(aclnnIndexFillTensor, ("aclnn_index_fill_tensor.h", FH_COMMON), FH_IN(self),
+            FH_PLAIN(int64_t, dim), FH_INTEGERS(index), FH_SCALAR(value), FH_OUT(out))
 {
     int axis;
     FH_TRY(check_target(call, self, out));

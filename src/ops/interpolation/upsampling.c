@@ -96,15 +96,15 @@ static int resize_backward(struct fh_call *call, struct resizing own, fh_value g
 
 /* The variable arguments are the operator's parameters between the sizes and the output. */
 #define RESIZING(name, header, dtypes, count, interpolation, aligns, ...)                          \
-    FH_OPERATOR(name, (header, dtypes, .follows_pytorch = true), FH_IN(self),                      \
-                FH_INTEGERS(outputSize), __VA_ARGS__, FH_OUT(out))                                 \
+    FH_OPERATOR(name, (header, dtypes), FH_IN(self), FH_INTEGERS(outputSize), __VA_ARGS__,         \
+                FH_OUT(out))                                                                       \
     {                                                                                              \
         struct resizing own = {count, interpolation, outputSize, aligns, {GIVEN_##count}};         \
         return resize(call, own, self, out);                                                       \
     }
 #define GRADIENT(name, header, count, interpolation, aligns, ...)                                  \
-    FH_OPERATOR(name, (header, FLOATS, .follows_pytorch = true), FH_IN(gradOut),                   \
-                FH_INTEGERS(outputSize), FH_INTEGERS(inputSize), __VA_ARGS__, FH_OUT(gradInput))   \
+    FH_OPERATOR(name, (header, FLOATS), FH_IN(gradOut), FH_INTEGERS(outputSize),                   \
+                FH_INTEGERS(inputSize), __VA_ARGS__, FH_OUT(gradInput))                            \
     {                                                                                              \
         struct resizing own = {count, interpolation, outputSize, aligns, {GIVEN_##count}};         \
         return resize_backward(call, own, gradOut, inputSize, gradInput);                          \
@@ -146,15 +146,13 @@ INTERPOLATING(aclnnUpsampleBicubic2dAA, aclnnUpsampleBicubic2dAAGrad, "aclnn_ups
 GRADIENT(aclnnUpsampleBilinear2dBackwardV2, "aclnn_upsample_bilinear_2d_backward.h", 2, FH_LINEAR,
          alignCorners, FH_PLAIN(bool, alignCorners), SCALES_2(double))
 
-FH_OPERATOR(aclnnUpsampleNearest1d,
-            ("aclnn_upsample_nearest_1d.h", FLOATS | FH_U8, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnUpsampleNearest1d, ("aclnn_upsample_nearest_1d.h", FLOATS | FH_U8), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
     return resize(call, (struct resizing){1, FH_NEAREST, .output_size = outputSize}, self, out);
 }
 
-FH_OPERATOR(aclnnUpsampleNearest2d,
-            ("aclnn_upsample_nearest_2d.h", FLOATS | FH_U8, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnUpsampleNearest2d, ("aclnn_upsample_nearest_2d.h", FLOATS | FH_U8), FH_IN(self),
             FH_INTEGERS(outputSize), FH_OUT(out))
 {
     return resize(call, (struct resizing){2, FH_NEAREST, .output_size = outputSize}, self, out);

@@ -31,9 +31,9 @@ static void factorise(struct fh_call *call, enum fh_lapack_routine routine, stru
     fh_store_factorisation(call, (struct fh_factorisation){.routine = routine}, results, a, NULL);
 }
 
-FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED, .follows_pytorch = true),
-            FH_IN(self), FH_IN(A), FH_PLAIN(bool, upper), FH_PLAIN(bool, transpose),
-            FH_PLAIN(bool, unitriangular), FH_OUT(xOut), FH_OUT(mOut))
+FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED), FH_IN(self), FH_IN(A),
+            FH_PLAIN(bool, upper), FH_PLAIN(bool, transpose), FH_PLAIN(bool, unitriangular),
+            FH_OUT(xOut), FH_OUT(mOut))
 {
     struct fh_view shape;
     FH_TRY(fh_check_kept_dtype(call, self, A));
@@ -57,8 +57,7 @@ FH_OPERATOR(aclnnTriangularSolve, ("aclnn_triangular_solve.h", FACTORED, .follow
     return 0;
 }
 
-FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT, .follows_pytorch = true), FH_IN(self),
-            FH_OUT(out))
+FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT), FH_IN(self), FH_OUT(out))
 {
     FH_TRY(check_square(call, self));
     FH_TRY(fh_check_same_dtype(out, self));
@@ -67,8 +66,8 @@ FH_OPERATOR(aclnnInverse, ("aclnn_inverse.h", FH_INEXACT, .follows_pytorch = tru
     return 0;
 }
 
-FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true), FH_IN(self),
-            FH_OUT(signOut), FH_OUT(logOut))
+FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED), FH_IN(self), FH_OUT(signOut),
+            FH_OUT(logOut))
 {
     FH_TRY(check_square(call, self));
     int axis = self->view.rank - 2;
@@ -82,8 +81,7 @@ FH_OPERATOR(aclnnSlogdet, ("aclnn_slogdet.h", FACTORED, .follows_pytorch = true)
     return 0;
 }
 
-FH_OPERATOR(aclnnLinalgCholesky,
-            ("aclnn_linalg_cholesky.h", FH_F32 | FH_F64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnLinalgCholesky, ("aclnn_linalg_cholesky.h", FH_F32 | FH_F64), FH_IN(self),
             FH_PLAIN(bool, upper), FH_OUT(out))
 {
     FH_TRY(check_square(call, self));
@@ -116,16 +114,15 @@ static int factor_qr(struct fh_call *call, fh_value self, enum qr_mode mode, fh_
     return 0;
 }
 
-FH_OPERATOR(aclnnLinalgQr, ("aclnn_linalg_qr.h", FACTORED, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnLinalgQr, ("aclnn_linalg_qr.h", FACTORED | FH_F16), FH_IN(self),
             FH_PLAIN(int64_t, mode), FH_OUT(Q), FH_OUT(R))
 {
     FH_TRY(fh_check_choice("mode", mode, REDUCED, ONLY_R, "0 (reduced), 1 (complete) or 2 (r)"));
     return factor_qr(call, self, (enum qr_mode)mode, Q, R);
 }
 
-FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32, .follows_pytorch = true), FH_IN(input),
-            FH_PLAIN(bool, fullMatrices), FH_PLAIN(bool, computeUV), FH_OUT(sigma), FH_OUT(u),
-            FH_OUT(v))
+FH_OPERATOR(aclnnSvd, ("aclnn_svd.h", FH_F32), FH_IN(input), FH_PLAIN(bool, fullMatrices),
+            FH_PLAIN(bool, computeUV), FH_OUT(sigma), FH_OUT(u), FH_OUT(v))
 {
     FH_TRY(fh_check_kept_dtype(call, input, sigma));
     FH_TRY(fh_check_rank(input, 2, FH_MAX_RANK));

@@ -70,11 +70,23 @@ static int check_log_alpha(fh_value log_alpha, const int64_t *dims, const struct
     return fh_check_shape(log_alpha, 3, (int64_t[]){dims[BATCH], dims[FRAMES], states});
 }
 
+/* The recursion needs FLOAT, so an output of 16 bits is made in a temporary. */
+static fh_value widened(struct fh_call *call, fh_value out)
+{
+    aclDataType dtype = fh_computing_dtype(out->view.dtype);
+    return dtype == out->view.dtype ? out
+                                    : fh_temporary(call, dtype, out->view.rank, out->view.dims);
+}
+
+static fh_value as_wide(struct fh_call *call, fh_value input)
+{
+    return fh_materialise(call, fh_cast(call, input, fh_computing_dtype(input->view.dtype)));
+}
+
 /* `zeroInfinity` only concerns the gradient. */
-FH_OPERATOR(aclnnCtcLoss, ("aclnn_ctc_loss.h", FH_F32 | FH_F64, .follows_pytorch = true),
-            FH_IN(logProbs), FH_IN(targets), FH_INTEGERS(inputLengths), FH_INTEGERS(targetLengths),
-            FH_PLAIN(int64_t, blank), FH_PLAIN(bool, zeroInfinity), FH_OUT(negLogLikelihoodOut),
-            FH_OUT(logAlphaOut))
+FH_OPERATOR(aclnnCtcLoss, ("aclnn_ctc_loss.h", FH_FLT | FH_F64), FH_IN(logProbs), FH_IN(targets),
+            FH_INTEGERS(inputLengths), FH_INTEGERS(targetLengths), FH_PLAIN(int64_t, blank),
+            FH_PLAIN(bool, zeroInfinity), FH_OUT(negLogLikelihoodOut), FH_OUT(logAlphaOut))
 {
     struct fh_ctc ctc = {.zeroes_infinity = zeroInfinity, .blank = blank};
     struct sequences own;
@@ -83,14 +95,18 @@ FH_OPERATOR(aclnnCtcLoss, ("aclnn_ctc_loss.h", FH_F32 | FH_F64, .follows_pytorch
     FH_TRY(fh_check_same_dtype(logAlphaOut, logProbs));
     FH_TRY(fh_check_shape(negLogLikelihoodOut, 1, &logProbs->view.dims[BATCH]));
     FH_TRY(check_log_alpha(logAlphaOut, logProbs->view.dims, &ctc));
-    fh_store_ctc(
-        call, ctc, negLogLikelihoodOut, logAlphaOut,
-        FH_VALUES(logProbs, targets, own.target_offsets, own.target_lengths, own.input_lengths));
+    fh_value loss = widened(call, negLogLikelihoodOut), log_alpha = widened(call, logAlphaOut);
+    fh_store_ctc(call, ctc, loss, log_alpha,
+                 FH_VALUES(as_wide(call, logProbs), targets, own.target_offsets, own.target_lengths,
+                           own.input_lengths));
+    if (loss != negLogLikelihoodOut) {
+        fh_store(call, negLogLikelihoodOut, loss);
+        fh_store(call, logAlphaOut, log_alpha);
+    }
     return 0;
 }
 
-FH_OPERATOR(aclnnCtcLossBackward,
-            ("aclnn_ctc_loss_backward.h", FH_F32 | FH_F64, .follows_pytorch = true), FH_IN(gradOut),
+FH_OPERATOR(aclnnCtcLossBackward, ("aclnn_ctc_loss_backward.h", FH_FLT | FH_F64), FH_IN(gradOut),
             FH_IN(logProbs), FH_IN(targets), FH_INTEGERS(inputLengths), FH_INTEGERS(targetLengths),
             FH_IN(negLogLikelihood), FH_IN(logAlpha), FH_PLAIN(int64_t, blank),
             FH_PLAIN(bool, zeroInfinity), FH_OUT(out))
@@ -106,8 +122,12 @@ FH_OPERATOR(aclnnCtcLossBackward,
     FH_TRY(fh_check_shape(negLogLikelihood, 1, &dims[BATCH]));
     FH_TRY(fh_check_same_shape(out, logProbs));
     FH_TRY(check_log_alpha(logAlpha, dims, &ctc));
-    fh_store_ctc(call, ctc, out, logAlpha,
-                 FH_VALUES(logProbs, targets, own.target_offsets, own.target_lengths,
-                           own.input_lengths, negLogLikelihood, gradOut));
+    fh_value gradient = widened(call, out);
+    fh_store_ctc(call, ctc, gradient, as_wide(call, logAlpha),
+                 FH_VALUES(as_wide(call, logProbs), targets, own.target_offsets, own.target_lengths,
+                           own.input_lengths, as_wide(call, negLogLikelihood),
+                           as_wide(call, gradOut)));
+    if (gradient != out)
+        fh_store(call, out, gradient);
     return 0;
 }

@@ -57,11 +57,13 @@ FH_OPERATOR(aclnnMseLossBackward, ("aclnn_mse_loss_backward.h", FH_ON_FLOATS), F
     return 0;
 }
 
-FH_OPERATOR(aclnnL1Loss, ("aclnn_l1_loss.h", FH_ON_FLOATS), FH_IN(self), FH_IN(target),
+FH_OPERATOR(aclnnL1Loss, ("aclnn_l1_loss.h", FH_ON_FLOATS | FH_I64), FH_IN(self), FH_IN(target),
             FH_PLAIN(int64_t, reduction), FH_OUT(out))
 {
     aclDataType dtype;
     FH_TRY(check_loss(call, (struct loss){FH_VALUES(self, target), reduction}, out, &dtype));
+    if (self->view.dtype == ACL_INT64 && target->view.dtype == ACL_INT64)
+        dtype = ACL_INT64;
     fh_store_loss(call, out, FH_OF(ABS, FH_OF(SUB, self, target)), reduction);
     return 0;
 }

@@ -3,8 +3,8 @@
 #include "ops/core/reshape.h"
 
 /* Nothing complex: PyTorch sends vdot here too, and does not conjugate. */
-FH_OPERATOR(aclnnDot, ("aclnn_dot.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(tensor), FH_OUT(out))
+FH_OPERATOR(aclnnDot, ("aclnn_dot.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_IN(tensor),
+            FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, tensor));
     FH_TRY(fh_check_same_dtype(out, self));
@@ -17,8 +17,7 @@ FH_OPERATOR(aclnnDot, ("aclnn_dot.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch
     return 0;
 }
 
-FH_OPERATOR(aclnnLinalgCross,
-            ("aclnn_linalg_cross.h", FH_INEXACT | FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnLinalgCross, ("aclnn_linalg_cross.h", FH_INEXACT | FH_INT), FH_IN(self),
             FH_IN(other), FH_PLAIN(int64_t, dim), FH_OUT(out))
 {
     int axis, rank = out->view.rank;
@@ -45,8 +44,7 @@ FH_OPERATOR(aclnnLinalgCross,
     return 0;
 }
 
-FH_OPERATOR(aclnnTrace, ("aclnn_trace.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_OUT(out))
+FH_OPERATOR(aclnnTrace, ("aclnn_trace.h", FH_COMMON), FH_IN(self), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_result(call, out, self->view.dtype));
@@ -99,7 +97,7 @@ static int store_sum(struct fh_call *call, struct scaled_sum sum)
 static int add_matmul(struct fh_call *call, struct scaled_sum sum, int rank, int8_t math_type)
 {
     struct fh_view shape;
-    FH_TRY(fh_check_choice("cubeMathType", math_type, -1, 3, "-1 to 3"));
+    FH_TRY(fh_check_math_type(call, math_type, -1, FH_VALUES(sum.a, sum.b)));
     FH_TRY(check_operands(call, &sum, rank, rank));
     FH_TRY(fh_find_matmul_shape(sum.a, sum.b, &shape));
     FH_TRY(check_result_shape(&sum, rank, shape.dims));
@@ -108,39 +106,39 @@ static int add_matmul(struct fh_call *call, struct scaled_sum sum, int rank, int
 
 /* Addmm and Baddbmm take nothing complex, since the torch-npu wheel drops the conjugation of A
  * and B. PyTorch resolves it before it calls the other operators in this file. */
-FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mat1), FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
-            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_IN(mat1),
+            FH_WEIGHT(mat2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out),
+            FH_PLAIN(int8_t, cubeMathType))
 {
     FH_TRY(fh_check_listed(call, out));
     return add_matmul(call, (struct scaled_sum){self, beta, alpha, mat1, mat2, .out = out}, 2,
                       cubeMathType);
 }
 
-FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
+FH_OPERATOR(aclnnInplaceAddmm, ("aclnn_addmm.h", FH_FLT | FH_F64 | FH_INT), FH_CONST_INOUT(selfRef),
+            FH_IN(mat1), FH_IN(mat2), FH_SCALAR(beta), FH_SCALAR(alpha),
             FH_PLAIN(int8_t, cubeMathType))
 {
     return add_matmul(call, (struct scaled_sum){selfRef, beta, alpha, mat1, mat2, .out = selfRef},
                       2, cubeMathType);
 }
 
-FH_OPERATOR(aclnnBaddbmm, ("aclnn_baddbmm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(batch1), FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha),
-            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnBaddbmm, ("aclnn_baddbmm.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_IN(batch1),
+            FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out),
+            FH_PLAIN(int8_t, cubeMathType))
 {
     return add_matmul(call, (struct scaled_sum){self, beta, alpha, batch1, batch2, .out = out}, 3,
                       cubeMathType);
 }
 
 /* The batch axis is merged into K, so this is one matmul. */
-FH_OPERATOR(aclnnAddbmm, ("aclnn_addbmm.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(batch1), FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha),
-            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnAddbmm, ("aclnn_addbmm.h", FH_INEXACT | FH_INT), FH_IN(self), FH_IN(batch1),
+            FH_IN(batch2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out),
+            FH_PLAIN(int8_t, cubeMathType))
 {
     struct scaled_sum sum = {self, beta, alpha, batch1, batch2, .out = out};
     const int64_t *a = batch1->view.dims, *b = batch2->view.dims;
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
+    FH_TRY(fh_check_math_type(call, cubeMathType, -1, FH_VALUES(sum.a, sum.b)));
     FH_TRY(check_operands(call, &sum, 3, 3));
     FH_TRY(fh_check_shape(batch2, 3, (int64_t[]){a[0], a[2], b[2]}));
     FH_TRY(check_result_shape(&sum, 2, (int64_t[]){a[1], b[2]}));
@@ -153,12 +151,11 @@ FH_OPERATOR(aclnnAddbmm, ("aclnn_addbmm.h", FH_INEXACT | FH_INT, .follows_pytorc
     return store_sum(call, sum);
 }
 
-FH_OPERATOR(aclnnAddmv, ("aclnn_addmv.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mat), FH_IN(vec), FH_SCALAR(alpha), FH_SCALAR(beta), FH_OUT(out),
-            FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnAddmv, ("aclnn_addmv.h", FH_COMMON), FH_IN(self), FH_IN(mat), FH_IN(vec),
+            FH_SCALAR(alpha), FH_SCALAR(beta), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     struct scaled_sum sum = {self, beta, alpha, mat, vec, .out = out};
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
+    FH_TRY(fh_check_math_type(call, cubeMathType, -1, FH_VALUES(sum.a, sum.b)));
     FH_TRY(check_operands(call, &sum, 2, 1));
     FH_TRY(fh_check_inner_sizes(mat, vec));
     FH_TRY(check_result_shape(&sum, 1, mat->view.dims));
@@ -168,8 +165,8 @@ FH_OPERATOR(aclnnAddmv, ("aclnn_addmv.h", FH_INEXACT | FH_INT, .follows_pytorch 
     return store_sum(call, sum);
 }
 
-FH_OPERATOR(aclnnAddr, ("aclnn_addr.h", FH_COMMON, .follows_pytorch = true), FH_IN(self),
-            FH_IN(vec1), FH_IN(vec2), FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out))
+FH_OPERATOR(aclnnAddr, ("aclnn_addr.h", FH_COMMON), FH_IN(self), FH_IN(vec1), FH_IN(vec2),
+            FH_SCALAR(beta), FH_SCALAR(alpha), FH_OUT(out))
 {
     struct scaled_sum sum = {self, beta, alpha, vec1, vec2, .out = out};
     FH_TRY(check_operands(call, &sum, 1, 1));

@@ -88,8 +88,9 @@ static int contract(struct fh_call *call, struct operand *a, struct operand b, l
     label_set batch = of_a & of_b & needed, inner = of_a & of_b & ~needed;
     label_set rows = of_a & ~of_b, columns = of_b & ~of_a;
     if (__builtin_popcountll(batch | rows | columns) > FH_MAX_RANK)
-        return FH_REFUSE("equation, from left to right, makes a tensor of rank %d; the limit is %d",
-                         __builtin_popcountll(batch | rows | columns), FH_MAX_RANK);
+        return FH_REFUSE_AS_GAP(
+            "equation, from left to right, makes a tensor of rank %d; the limit is %d",
+            __builtin_popcountll(batch | rows | columns), FH_MAX_RANK);
     aclDataType dtype = a->value->view.dtype;
     fh_value a_matrices = as_matrices(call, *a, (label_set[]){batch, rows, inner}, sizes);
     fh_value b_matrices = as_matrices(call, b, (label_set[]){batch, inner, columns}, sizes);
@@ -108,7 +109,7 @@ static int contract(struct fh_call *call, struct operand *a, struct operand b, l
     return call->status;
 }
 
-FH_OPERATOR(aclnnEinsum, ("aclnn_einsum.h", FH_INEXACT | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnEinsum, ("aclnn_einsum.h", FH_INEXACT | FH_INT | FH_WIDE_UINT),
             FH_LIST_IN(tensors), FH_CONST_STRING(equation), FH_OUT(output))
 {
     struct fh_equation read;

@@ -102,7 +102,8 @@ int fh_read_equation(const char *text, struct fh_list tensors, struct fh_equatio
 {
     int uses[FH_LABEL_COUNT] = {0}, hidden = 0;
     const char *next = text;
-    FH_TRY(fh_check_choice("the number of tensors", tensors.size, 1, FH_MOST_FACTORS, "1 to 16"));
+    FH_TRY(
+        fh_check_supported("the number of tensors", tensors.size, 1, FH_MOST_FACTORS, "1 to 16"));
     for (int label = 0; label < FH_LABEL_COUNT; label++)
         equation->sizes[label] = 1;
     for (int i = 0; i < tensors.size; i++) {

@@ -119,8 +119,8 @@ static int find_only_tensor(const struct fh_call *call, struct fh_list list, fh_
                             int rank, fh_value *tensor)
 {
     if (list.size > 1)
-        return FH_REFUSE("%s has %" PRId64 " tensors; Foothill takes all the groups in one",
-                         list.name, list.size);
+        return FH_REFUSE_AS_GAP("%s has %" PRId64 " tensors; Foothill takes all the groups in one",
+                                list.name, list.size);
     *tensor = list.size ? list.items[0] : NULL;
     FH_TRY(fh_check_dtype(call, *tensor, dtypes));
     return *tensor ? fh_check_rank(*tensor, rank, rank) : 0;
@@ -157,10 +157,10 @@ FH_OPERATOR(aclnnGroupedMatmulV4, ("aclnn_grouped_matmul_v4.h", FH_FLT | FH_I8),
         FH_TRY(fh_check_absent(
             unsupported[i],
             "offsets, weight-only quantisation or activations in a grouped matmul"));
-    FH_TRY(fh_check_choice("splitItem", splitItem, 2, 3, "2 or 3 (one output)"));
-    FH_TRY(fh_check_choice("groupType", groupType, 0, 0, "0 (groups of rows)"));
-    FH_TRY(fh_check_choice("groupListType", groupListType, 0, 1, "0 (ends) or 1 (sizes)"));
-    FH_TRY(fh_check_choice("actType", actType, 0, 0, "0 (no activation)"));
+    FH_TRY(fh_check_supported("splitItem", splitItem, 2, 3, "2 or 3 (one output)"));
+    FH_TRY(fh_check_supported("groupType", groupType, 0, 0, "0 (groups of rows)"));
+    FH_TRY(fh_check_supported("groupListType", groupListType, 0, 1, "0 (ends) or 1 (sizes)"));
+    FH_TRY(fh_check_supported("actType", actType, 0, 0, "0 (no activation)"));
     FH_TRY(fh_aclnn_require(groupListOptional, "groupListOptional"));
     FH_TRY(fh_check_listed(call, x.items[0]));
 
@@ -189,6 +189,7 @@ FH_OPERATOR(aclnnGroupedMatmulV4, ("aclnn_grouped_matmul_v4.h", FH_FLT | FH_I8),
     if (groups < 1 || groups > MOST_GROUPS)
         return FH_REFUSE("weight[0] has %" PRId64 " groups; it must have 1 to %d", groups,
                          MOST_GROUPS);
+    FH_TRY(fh_check_quantity(call, "the number of groups", groups));
     FH_TRY(fh_check_dtype(call, groupListOptional, FH_I64));
     FH_TRY(fh_check_shape(groupListOptional, 1, &groups));
     FH_TRY(fh_check_shape(own.bias, 2, (int64_t[]){groups, columns}));

@@ -33,33 +33,31 @@ static int store_matmul(struct fh_call *call, aclDataType dtype, fh_value a, fh_
     return 0;
 }
 
-FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out),
-            FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnMatmul, ("aclnn_matmul.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_WEIGHT(mat2),
+            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
-    enum { MOST_RANK = 6 };
     aclDataType dtype;
     FH_TRY(fh_promote(call, FH_VALUES(self, mat2), &dtype));
     FH_TRY(fh_check_dtype(call, out, FH_DTYPE(dtype) | (dtype == ACL_FLOAT16 ? FH_F32 : 0)));
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
-    FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 1, MOST_RANK, out, &dtype));
+    FH_TRY(fh_check_math_type(call, cubeMathType, 0, FH_VALUES(self, mat2)));
+    FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 1, FH_MAX_RANK, out, &dtype));
     return store_matmul(call, dtype, self, mat2, out);
 }
 
-FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out),
-            FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnMm, ("aclnn_mm.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_WEIGHT(mat2),
+            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
+    FH_TRY(fh_check_math_type(call, cubeMathType, -1, FH_VALUES(self, mat2)));
     FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 2, 2, out, &dtype));
     return store_matmul(call, dtype, self, mat2, out);
 }
 
-FH_OPERATOR(aclnnBatchMatMul,
-            ("aclnn_batch_matmul.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_WEIGHT(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnBatchMatMul, ("aclnn_batch_matmul.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_WEIGHT(mat2), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, 0, 3, "0 to 3"));
+    FH_TRY(fh_check_math_type(call, cubeMathType, 0, FH_VALUES(self, mat2)));
     FH_TRY(check_matrices(call, FH_VALUES(self, mat2), 3, 3, out, &dtype));
     return store_matmul(call, dtype, self, mat2, out);
 }

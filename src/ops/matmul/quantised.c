@@ -65,6 +65,8 @@ FH_OPERATOR(aclnnWeightQuantBatchMatmulV2,
     if (antiquantGroupSize < 0 || antiquantGroupSize % GROUP_UNIT != 0)
         return FH_REFUSE("antiquantGroupSize is %d; it must be 0, or a positive multiple of %d",
                          antiquantGroupSize, GROUP_UNIT);
+    FH_TRY(fh_check_case(call, "a single group of scales for all of K",
+                         antiquantGroupSize > 0 && antiquantGroupSize >= k_size, weight));
     struct fh_quantised b = {NULL, antiquantScale, antiquantOffsetOptional,
                              .group = antiquantGroupSize ? antiquantGroupSize : fh_max(k_size, 1)};
     int64_t groups = antiquantGroupSize ? fh_divide_up(k_size, b.group) : 1;

@@ -1,11 +1,11 @@
 /* The matrix-vector product and the outer product. */
 #include "ops/core/pointwise.h"
 
-FH_OPERATOR(aclnnMv, ("aclnn_mv.h", FH_INEXACT | FH_INT, .follows_pytorch = true), FH_IN(self),
-            FH_IN(vec), FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+FH_OPERATOR(aclnnMv, ("aclnn_mv.h", FH_INEXACT | FH_INT), FH_IN(self), FH_IN(vec), FH_OUT(out),
+            FH_PLAIN(int8_t, cubeMathType))
 {
     aclDataType dtype;
-    FH_TRY(fh_check_choice("cubeMathType", cubeMathType, -1, 3, "-1 to 3"));
+    FH_TRY(fh_check_math_type(call, cubeMathType, -1, FH_VALUES(self, vec)));
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_promote(call, FH_VALUES(self, vec), &dtype));
     FH_TRY(fh_check_result(call, out, dtype));
@@ -18,8 +18,7 @@ FH_OPERATOR(aclnnMv, ("aclnn_mv.h", FH_INEXACT | FH_INT, .follows_pytorch = true
     return 0;
 }
 
-FH_OPERATOR(aclnnGer, ("aclnn_ger.h", FH_COMMON, .follows_pytorch = true), FH_IN(self), FH_IN(vec2),
-            FH_OUT(out))
+FH_OPERATOR(aclnnGer, ("aclnn_ger.h", FH_COMMON), FH_IN(self), FH_IN(vec2), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_rank(self, 1, 1));

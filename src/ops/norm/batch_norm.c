@@ -3,7 +3,7 @@
 #include "ops/core/spatial_axes.h"
 #include "ops/norm/norm_gradient_step.h"
 
-#define OP_INFO FH_FLT, .follows_pytorch = true
+#define OP_INFO FH_FLT
 
 static const unsigned OTHER_AXES = ~2U;
 static const aclDataType dtype = ACL_FLOAT;

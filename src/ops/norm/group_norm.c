@@ -62,9 +62,9 @@ static int find_parameter(struct fh_call *call, fh_value input, struct groups gr
     FH_PLAIN(int64_t, N), FH_PLAIN(int64_t, C), FH_PLAIN(int64_t, HxW), FH_PLAIN(int64_t, group)
 
 /* The statistics are stored one after the other, so they may overlap, as they do for ggml. */
-FH_OPERATOR(aclnnGroupNorm, ("aclnn_group_norm.h", FH_FLT, .follows_pytorch = true), FH_IN(self),
-            FH_OPTIONAL_IN(gamma), FH_OPTIONAL_IN(beta), GROUP_PARAMETERS, FH_PLAIN(double, eps),
-            FH_OUT(out), FH_OUT(meanOut), FH_OUT(rstdOut))
+FH_OPERATOR(aclnnGroupNorm, ("aclnn_group_norm.h", FH_FLT), FH_IN(self), FH_OPTIONAL_IN(gamma),
+            FH_OPTIONAL_IN(beta), GROUP_PARAMETERS, FH_PLAIN(double, eps), FH_OUT(out),
+            FH_OUT(meanOut), FH_OUT(rstdOut))
 {
     struct groups groups = {N, C, HxW, group};
     FH_TRY(check_groups(call, self, groups));
@@ -121,8 +121,7 @@ static void decompose_gradients(struct fh_call *call, const struct fh_step *step
                    FH_OF(MUL, x_coefficient, FH_OF(SQUARE, rstd)), shift));
 }
 
-FH_OPERATOR(aclnnGroupNormBackward,
-            ("aclnn_group_norm_backward.h", FH_FLT, .follows_pytorch = true), FH_IN(gradOut),
+FH_OPERATOR(aclnnGroupNormBackward, ("aclnn_group_norm_backward.h", FH_FLT), FH_IN(gradOut),
             FH_IN(input), FH_IN(mean), FH_IN(rstd), FH_OPTIONAL_IN(gamma), GROUP_PARAMETERS,
             FH_BOOLS(outputMask), FH_OPTIONAL_OUT(gradInput), FH_OPTIONAL_OUT(gradGammaOut),
             FH_OPTIONAL_OUT(gradBetaOut))

@@ -61,7 +61,7 @@ static int normalise(struct fh_call *call, enum fh_normaliser normaliser, fh_val
     return 0;
 }
 
-FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT), FH_IN(input),
+FH_OPERATOR(aclnnLayerNorm, ("aclnn_layer_norm.h", FH_FLT | FH_F64), FH_IN(input),
             FH_INTEGERS(normalizedShape), FH_OPTIONAL_IN(weightOptional),
             FH_OPTIONAL_IN(biasOptional), FH_PLAIN(double, eps), FH_OUT(out),
             FH_OPTIONAL_OUT(meanOutOptional), FH_OPTIONAL_OUT(rstdOutOptional))
@@ -92,6 +92,11 @@ static int rms_normalise(struct fh_call *call, fh_value x, fh_value gamma, doubl
                          fh_value out, fh_value rstd)
 {
     FH_TRY(fh_check_dtype(call, rstd, FH_F32));
+    FH_TRY(fh_check_case(call, "a gamma of another dtype than x",
+                         gamma->view.dtype == ACL_FLOAT && x->view.dtype != ACL_FLOAT, NULL));
+    if (x->view.rank > 0 && x->view.count > 0)
+        FH_TRY(fh_check_quantity(call, "the number of bytes in the last axis",
+                                 x->view.dims[x->view.rank - 1] * x->view.width));
     return normalise(call, FH_RMS_NORM, x, shape_of_gamma(gamma), epsilon,
                      (struct fh_norm_operands){gamma, .rstd = with_kept_axes(call, rstd, x, gamma)},
                      out);

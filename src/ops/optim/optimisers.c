@@ -57,8 +57,8 @@ FH_OPERATOR(aclnnApplyAdamWV2, ("aclnn_apply_adam_w_v2.h", FH_FLT), FH_INOUT(var
 }
 
 /* With a scale, the gradients are also divided by it in place. */
-FH_OPERATOR(aclnnFusedSgd, ("aclnn_fused_sgd.h", FH_FLT, .follows_pytorch = true),
-            FH_LIST_INOUT(paramsRef), FH_LIST_INOUT(gradsRef), FH_LIST_INOUT(momentumBufferListRef),
+FH_OPERATOR(aclnnFusedSgd, ("aclnn_fused_sgd.h", FH_FLT), FH_LIST_INOUT(paramsRef),
+            FH_LIST_INOUT(gradsRef), FH_LIST_INOUT(momentumBufferListRef),
             FH_OPTIONAL_IN(gradScaleOptional), FH_PLAIN(float, weightDecay),
             FH_PLAIN(float, momentum), FH_PLAIN(float, lr), FH_PLAIN(float, dampening),
             FH_PLAIN(bool, nesterov), FH_PLAIN(bool, maximize), FH_PLAIN(bool, isFirstStep))

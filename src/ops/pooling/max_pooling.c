@@ -7,8 +7,8 @@ static int check_indices_fit(fh_value self, const struct fh_axes *axes)
     int64_t area = 1;
     for (int i = 0; i < axes->count; i++)
         if ((area *= axes->each[i].inputs) > INT32_MAX)
-            return FH_REFUSE("%s has shape %s; a channel must have at most %d elements", self->name,
-                             fh_shape_text(self).chars, INT32_MAX);
+            return FH_REFUSE_AS_GAP("%s has shape %s; a channel must have at most %d elements",
+                                    self->name, fh_shape_text(self).chars, INT32_MAX);
     return 0;
 }
 
@@ -24,11 +24,16 @@ static int check_pools_have_elements(fh_value self, const struct fh_axes *axes)
     return check_indices_fit(self, axes);
 }
 
-static int find_windows(const struct fh_call *call, fh_value self, int count,
+static int find_windows(struct fh_call *call, fh_value self, int count,
                         struct fh_window_arrays arrays, bool ceil_mode, struct fh_axes *axes)
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_find_pools(self, count, arrays, ceil_mode, axes));
+    for (int i = 0; i < count; i++)
+        if (axes->each[i].dilation > 1) {
+            FH_TRY(fh_check_quantity(call, "the dilation", axes->each[i].dilation));
+            break;
+        }
     return check_pools_have_elements(self, axes);
 }
 
@@ -72,8 +77,8 @@ FH_OPERATOR(aclnnMaxPool, ("aclnn_max_pool.h", FH_ON_FLOATS), FH_IN(self), FH_IN
     if (pads.size == 4) {
         FH_TRY(fh_read_numbers(pads, 4, 0, ends));
         if (ends[0] != ends[1] || ends[2] != ends[3])
-            return FH_REFUSE("pads is %s; both ends of an axis must have the same",
-                             fh_list_text(ends, 4).chars);
+            return FH_REFUSE_AS_GAP("pads is %s; both ends of an axis must have the same",
+                                    fh_list_text(ends, 4).chars);
         pads = (struct fh_items){pads.name, 2, {ends + 1}};
     }
     if (pads.size > 0)

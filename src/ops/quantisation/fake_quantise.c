@@ -32,9 +32,9 @@ static void store_rounded(struct fh_call *call, fh_value self, struct grid grid,
 }
 
 FH_OPERATOR(aclnnFakeQuantPerTensorAffineCachemask,
-            ("aclnn_fake_quant_per_tensor_affine_cachemask.h", FH_FLT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(scale), FH_IN(zeroPoint), FH_PLAIN(float, fakeQuantEnabled),
-            FH_PLAIN(int64_t, quantMin), FH_PLAIN(int64_t, quantMax), FH_OUT(out), FH_OUT(mask))
+            ("aclnn_fake_quant_per_tensor_affine_cachemask.h", FH_FLT), FH_IN(self), FH_IN(scale),
+            FH_IN(zeroPoint), FH_PLAIN(float, fakeQuantEnabled), FH_PLAIN(int64_t, quantMin),
+            FH_PLAIN(int64_t, quantMax), FH_OUT(out), FH_OUT(mask))
 {
     struct grid grid = {scale, zeroPoint, quantMin, quantMax};
     FH_TRY(check_grid(call, self, grid, out, mask));
@@ -50,9 +50,9 @@ FH_OPERATOR(aclnnFakeQuantPerTensorAffineCachemask,
 }
 
 FH_OPERATOR(aclnnFakeQuantPerChannelAffineCachemask,
-            ("aclnn_fake_quant_per_channel_affine_cachemask.h", FH_FLT, .follows_pytorch = true),
-            FH_IN(self), FH_IN(scale), FH_IN(zeroPoint), FH_PLAIN(int64_t, axis),
-            FH_PLAIN(int64_t, quantMin), FH_PLAIN(int64_t, quantMax), FH_OUT(out), FH_OUT(mask))
+            ("aclnn_fake_quant_per_channel_affine_cachemask.h", FH_FLT), FH_IN(self), FH_IN(scale),
+            FH_IN(zeroPoint), FH_PLAIN(int64_t, axis), FH_PLAIN(int64_t, quantMin),
+            FH_PLAIN(int64_t, quantMax), FH_OUT(out), FH_OUT(mask))
 {
     int channels;
     struct grid grid = {scale, zeroPoint, quantMin, quantMax};

@@ -33,17 +33,16 @@ static int draw_uniform(struct fh_call *call, fh_value out, double from, double 
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceUniform, ("aclnn_uniform.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_PLAIN(double, from), FH_PLAIN(double, to),
-            FH_PLAIN(uint64_t, seed), FH_PLAIN(uint64_t, offset))
+FH_OPERATOR(aclnnInplaceUniform, ("aclnn_uniform.h", FH_FLT | FH_F64), FH_CONST_INOUT(selfRef),
+            FH_PLAIN(double, from), FH_PLAIN(double, to), FH_PLAIN(uint64_t, seed),
+            FH_PLAIN(uint64_t, offset))
 {
     return draw_uniform(call, selfRef, from, to, fh_generator_of(call, seed, offset));
 }
 
-FH_OPERATOR(aclnnInplaceUniformTensor,
-            ("aclnn_uniform.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_CONST_INOUT(selfRef),
-            FH_PLAIN(double, from), FH_PLAIN(double, to), FH_IN(seedTensor), FH_IN(offsetTensor),
-            FH_PLAIN(uint64_t, offset))
+FH_OPERATOR(aclnnInplaceUniformTensor, ("aclnn_uniform.h", FH_FLT | FH_F64),
+            FH_CONST_INOUT(selfRef), FH_PLAIN(double, from), FH_PLAIN(double, to),
+            FH_IN(seedTensor), FH_IN(offsetTensor), FH_PLAIN(uint64_t, offset))
 {
     struct fh_generator generator;
     FH_TRY(fh_find_generator(call, seedTensor, offsetTensor, offset, &generator));
@@ -57,7 +56,7 @@ static int draw_normal(struct fh_call *call, fh_value out, fh_value mean, fh_val
     FH_TRY(fh_check_listed(call, out));
     if (fh_is_scalar(deviation) && !(fh_scalar_number(deviation).real >= 0))
         return FH_REFUSE("std is %g; it must be 0 or more", fh_scalar_number(deviation).real);
-    aclDataType dtype = fh_computing_dtype(out->view.dtype);
+    aclDataType dtype = fh_computing_dtype(fh_floating_dtype(out->view.dtype));
     fh_value fractions[2];
     for (int i = 0; i < 2; i++) {
         struct fh_value_data *positions = fh_positions_in(call, &out->view);
@@ -71,26 +70,25 @@ static int draw_normal(struct fh_call *call, fh_value out, fh_value mean, fh_val
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceNormal, ("aclnn_normal.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_PLAIN(float, mean), FH_PLAIN(float, std),
-            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset))
+FH_OPERATOR(aclnnInplaceNormal, ("aclnn_normal.h", FH_REAL_OR_BOOL), FH_CONST_INOUT(selfRef),
+            FH_PLAIN(float, mean), FH_PLAIN(float, std), FH_PLAIN(int64_t, seed),
+            FH_PLAIN(int64_t, offset))
 {
     return draw_normal(call, selfRef, fh_double(call, mean), fh_double(call, std),
                        fh_generator_of(call, seed, offset));
 }
 
-FH_OPERATOR(aclnnInplaceNormalTensor, ("aclnn_normal.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_PLAIN(float, mean), FH_PLAIN(float, std), FH_IN(seedTensor),
-            FH_IN(offsetTensor), FH_PLAIN(int64_t, offset))
+FH_OPERATOR(aclnnInplaceNormalTensor, ("aclnn_normal.h", FH_REAL_OR_BOOL), FH_CONST_INOUT(selfRef),
+            FH_PLAIN(float, mean), FH_PLAIN(float, std), FH_IN(seedTensor), FH_IN(offsetTensor),
+            FH_PLAIN(int64_t, offset))
 {
     struct fh_generator generator;
     FH_TRY(fh_find_generator(call, seedTensor, offsetTensor, offset, &generator));
     return draw_normal(call, selfRef, fh_double(call, mean), fh_double(call, std), generator);
 }
 
-FH_OPERATOR(aclnnNormalFloatFloat, ("aclnn_normal_out.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_PLAIN(float, mean), FH_PLAIN(float, std), FH_PLAIN(int64_t, seed),
-            FH_PLAIN(int64_t, offset), FH_OUT(out))
+FH_OPERATOR(aclnnNormalFloatFloat, ("aclnn_normal_out.h", FH_FLT | FH_F64), FH_PLAIN(float, mean),
+            FH_PLAIN(float, std), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return draw_normal(call, out, fh_double(call, mean), fh_double(call, std),
                        fh_generator_of(call, seed, offset));
@@ -105,22 +103,19 @@ static int draw_from_tensors(struct fh_call *call, fh_value out, fh_value mean, 
     return draw_normal(call, out, mean, deviation, fh_generator_of(call, seed, offset));
 }
 
-FH_OPERATOR(aclnnNormalTensorFloat,
-            ("aclnn_normal_out.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(mean),
+FH_OPERATOR(aclnnNormalTensorFloat, ("aclnn_normal_out.h", FH_FLT | FH_F64), FH_IN(mean),
             FH_PLAIN(float, std), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return draw_from_tensors(call, out, mean, fh_double(call, std), seed, offset);
 }
 
-FH_OPERATOR(aclnnNormalFloatTensor,
-            ("aclnn_normal_out.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_PLAIN(float, mean),
+FH_OPERATOR(aclnnNormalFloatTensor, ("aclnn_normal_out.h", FH_FLT | FH_F64), FH_PLAIN(float, mean),
             FH_IN(std), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return draw_from_tensors(call, out, fh_double(call, mean), std, seed, offset);
 }
 
-FH_OPERATOR(aclnnNormalTensorTensor,
-            ("aclnn_normal_out.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(mean),
+FH_OPERATOR(aclnnNormalTensorTensor, ("aclnn_normal_out.h", FH_FLT | FH_F64), FH_IN(mean),
             FH_IN(std), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return draw_from_tensors(call, out, mean, std, seed, offset);

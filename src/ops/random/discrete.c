@@ -50,24 +50,24 @@ static int draw_integers(struct fh_call *call, fh_value out, int64_t from, int64
     return 0;
 }
 
-FH_OPERATOR(aclnnInplaceRandom, ("aclnn_random.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_PLAIN(int64_t, from), FH_PLAIN(int64_t, to),
-            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset))
+FH_OPERATOR(aclnnInplaceRandom, ("aclnn_random.h", FH_REAL_OR_BOOL), FH_CONST_INOUT(selfRef),
+            FH_PLAIN(int64_t, from), FH_PLAIN(int64_t, to), FH_PLAIN(int64_t, seed),
+            FH_PLAIN(int64_t, offset))
 {
     return draw_integers(call, selfRef, from, to, fh_generator_of(call, seed, offset));
 }
 
-FH_OPERATOR(aclnnInplaceRandomTensor, ("aclnn_random.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_CONST_INOUT(selfRef), FH_PLAIN(int64_t, from), FH_PLAIN(int64_t, to),
-            FH_IN(seedTensor), FH_IN(offsetTensor), FH_PLAIN(int64_t, offset))
+FH_OPERATOR(aclnnInplaceRandomTensor, ("aclnn_random.h", FH_REAL_OR_BOOL), FH_CONST_INOUT(selfRef),
+            FH_PLAIN(int64_t, from), FH_PLAIN(int64_t, to), FH_IN(seedTensor), FH_IN(offsetTensor),
+            FH_PLAIN(int64_t, offset))
 {
     struct fh_generator generator;
     FH_TRY(fh_find_generator(call, seedTensor, offsetTensor, offset, &generator));
     return draw_integers(call, selfRef, from, to, generator);
 }
 
-FH_OPERATOR(aclnnRandperm, ("aclnn_randperm.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_PLAIN(int64_t, n), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
+FH_OPERATOR(aclnnRandperm, ("aclnn_randperm.h", FH_FLT | FH_F64 | FH_INT), FH_PLAIN(int64_t, n),
+            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     aclDataType dtype = out->view.dtype;
     FH_TRY(fh_check_listed(call, out));
@@ -96,9 +96,8 @@ static int toss(struct fh_call *call, fh_value self, fh_value chance, int64_t se
     return 0;
 }
 
-FH_OPERATOR(aclnnBernoulli, ("aclnn_bernoulli.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(prob), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset),
-            FH_OUT(out))
+FH_OPERATOR(aclnnBernoulli, ("aclnn_bernoulli.h", FH_REAL_OR_BOOL), FH_IN(self), FH_SCALAR(prob),
+            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     FH_TRY(fh_check_dtype(call, prob, FH_REAL_OR_BOOL));
     double chance = fh_scalar_number(prob).real;
@@ -109,9 +108,8 @@ FH_OPERATOR(aclnnBernoulli, ("aclnn_bernoulli.h", FH_REAL_OR_BOOL, .follows_pyto
 FH_IN_PLACE(aclnnInplaceBernoulli, aclnnBernoulli, FH_CONST_INOUT(selfRef), FH_SCALAR(prob),
             FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset))
 
-FH_OPERATOR(aclnnBernoulliTensor, ("aclnn_bernoulli.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_IN(prob), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset),
-            FH_OUT(out))
+FH_OPERATOR(aclnnBernoulliTensor, ("aclnn_bernoulli.h", FH_REAL_OR_BOOL), FH_IN(self), FH_IN(prob),
+            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_dtype(call, prob, FH_FLT | FH_F64));
@@ -170,15 +168,14 @@ static int choose(struct fh_call *call, fh_value weights, int64_t count, bool re
     return 0;
 }
 
-FH_OPERATOR(aclnnMultinomial, ("aclnn_multinomial.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, numsamples), FH_PLAIN(bool, replacement),
-            FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
+FH_OPERATOR(aclnnMultinomial, ("aclnn_multinomial.h", FH_FLT | FH_F64), FH_IN(self),
+            FH_PLAIN(int64_t, numsamples), FH_PLAIN(bool, replacement), FH_PLAIN(int64_t, seed),
+            FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return choose(call, self, numsamples, replacement, fh_generator_of(call, seed, offset), out);
 }
 
-FH_OPERATOR(aclnnMultinomialTensor,
-            ("aclnn_multinomial.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnMultinomialTensor, ("aclnn_multinomial.h", FH_FLT | FH_F64), FH_IN(self),
             FH_PLAIN(int64_t, numsamples), FH_PLAIN(bool, replacement), FH_IN(seedTensor),
             FH_IN(offsetTensor), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {

@@ -31,29 +31,27 @@ static int draw_mask(struct fh_call *call, struct fh_items shape, double prob,
     return 0;
 }
 
-FH_OPERATOR(aclnnDropoutGenMask, ("aclnn_dropout_gen_mask.h", FH_U8, .follows_pytorch = true),
-            FH_INTEGERS(shape), FH_PLAIN(double, prob), FH_PLAIN(int64_t, seed),
-            FH_PLAIN(int64_t, offset), FH_OUT(out))
+FH_OPERATOR(aclnnDropoutGenMask, ("aclnn_dropout_gen_mask.h", FH_U8), FH_INTEGERS(shape),
+            FH_PLAIN(double, prob), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset), FH_OUT(out))
 {
     return draw_mask(call, shape, prob, fh_generator_of(call, seed, offset), out);
 }
 
 /* `probDataType` never lowers the precision of `prob`. */
-FH_OPERATOR(aclnnDropoutGenMaskV2, ("aclnn_dropout_gen_mask.h", FH_U8, .follows_pytorch = true),
-            FH_INTEGERS(shape), FH_PLAIN(double, prob), FH_PLAIN(int64_t, seed),
-            FH_PLAIN(int64_t, offset), FH_PLAIN(aclDataType, probDataType), FH_OUT(out))
+FH_OPERATOR(aclnnDropoutGenMaskV2, ("aclnn_dropout_gen_mask.h", FH_U8), FH_INTEGERS(shape),
+            FH_PLAIN(double, prob), FH_PLAIN(int64_t, seed), FH_PLAIN(int64_t, offset),
+            FH_PLAIN(aclDataType, probDataType), FH_OUT(out))
 {
-    FH_TRY(fh_check_dtype_given(call, "probDataType", probDataType, FH_FLT | FH_F64, ""));
+    FH_TRY(fh_check_dtype_given(call, "probDataType", probDataType, FH_FLT | FH_F64));
     return draw_mask(call, shape, prob, fh_generator_of(call, seed, offset), out);
 }
 
-FH_OPERATOR(aclnnDropoutGenMaskV2Tensor,
-            ("aclnn_dropout_gen_mask.h", FH_U8, .follows_pytorch = true), FH_INTEGERS(shape),
+FH_OPERATOR(aclnnDropoutGenMaskV2Tensor, ("aclnn_dropout_gen_mask.h", FH_U8), FH_INTEGERS(shape),
             FH_PLAIN(double, prob), FH_IN(seedTensor), FH_IN(offsetTensor),
             FH_PLAIN(int64_t, offset), FH_PLAIN(aclDataType, probDataType), FH_OUT(out))
 {
     struct fh_generator generator;
-    FH_TRY(fh_check_dtype_given(call, "probDataType", probDataType, FH_FLT | FH_F64, ""));
+    FH_TRY(fh_check_dtype_given(call, "probDataType", probDataType, FH_FLT | FH_F64));
     FH_TRY(fh_find_generator(call, seedTensor, offsetTensor, offset, &generator));
     return draw_mask(call, shape, prob, generator, out);
 }
@@ -71,8 +69,7 @@ fh_value fh_unpack_mask(struct fh_call *call, fh_value mask, const struct fh_vie
     return bytes;
 }
 
-FH_OPERATOR(aclnnDropoutDoMask,
-            ("aclnn_dropout_do_mask.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnDropoutDoMask, ("aclnn_dropout_do_mask.h", FH_FLT | FH_F64), FH_IN(self),
             FH_IN(mask), FH_PLAIN(double, prob), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));
@@ -85,8 +82,8 @@ FH_OPERATOR(aclnnDropoutDoMask,
     return 0;
 }
 
-FH_OPERATOR(aclnnMaskedScale, ("aclnn_masked_scale.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_IN(mask), FH_PLAIN(float, scale), FH_OUT(out))
+FH_OPERATOR(aclnnMaskedScale, ("aclnn_masked_scale.h", FH_FLT | FH_F64), FH_IN(self), FH_IN(mask),
+            FH_PLAIN(float, scale), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_check_dtype(call, mask, FH_REAL_OR_BOOL));

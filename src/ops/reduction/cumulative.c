@@ -84,8 +84,8 @@ static void store_scan(struct fh_call *call, enum fh_reducer reducer, fh_value o
     fh_end_coarse_step(call, step, decompose_scan);
 }
 
-FH_OPERATOR(aclnnCumprod, ("aclnn_cumprod.h", FH_COMMON, .follows_pytorch = true), FH_IN(input),
-            FH_SCALAR(dim), FH_PLAIN(aclDataType, dtype), FH_OUT(out))
+FH_OPERATOR(aclnnCumprod, ("aclnn_cumprod.h", FH_COMMON), FH_IN(input), FH_SCALAR(dim),
+            FH_PLAIN(aclDataType, dtype), FH_OUT(out))
 {
     int axis;
     FH_TRY(fh_check_listed(call, input));
@@ -112,14 +112,14 @@ static int run_extremes(struct fh_call *call, enum fh_reducer reducer, fh_value 
     return 0;
 }
 
-FH_OPERATOR(aclnnCummax, ("aclnn_cummax.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_OUT(valuesOut), FH_OUT(indicesOut))
+FH_OPERATOR(aclnnCummax, ("aclnn_cummax.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     return run_extremes(call, FH_MAX, self, dim, valuesOut, indicesOut);
 }
 
-FH_OPERATOR(aclnnCummin, ("aclnn_cummin.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_OUT(valuesOut), FH_OUT(indicesOut))
+FH_OPERATOR(aclnnCummin, ("aclnn_cummin.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     return run_extremes(call, FH_MIN, self, dim, valuesOut, indicesOut);
 }

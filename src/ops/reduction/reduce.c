@@ -18,9 +18,8 @@ static int reduce(struct fh_call *call, struct reduction reduction, fh_value sel
     bool needs_elements =
         reducer != FH_SUM && reducer != FH_PRODUCT && reducer != FH_MEAN && !reduction.is_logical;
     FH_TRY(fh_find_reduced_output(call, self, reduction.axes, reduction.keeps_axes, &out));
-    if (self->view.count == 0 && fh_dtype_in(out->view.dtype, FH_CPLX))
-        return FH_REFUSE("out has dtype %s; an empty input may not have a complex result",
-                         fh_dtype_text(out->view.dtype).chars);
+    FH_TRY(fh_check_case(call, "a complex result of an empty input",
+                         self->view.count == 0 && fh_dtype_in(out->view.dtype, FH_CPLX), self));
     for (int axis = 0; needs_elements && axis < self->view.rank; axis++)
         if (reduction.axes & 1U << axis && self->view.dims[axis] == 0)
             return FH_REFUSE("self has shape %s; an empty axis has no greatest or least element",
@@ -60,7 +59,7 @@ FH_OPERATOR(aclnnMean, ("aclnn_mean.h", FH_INEXACT | FH_INT, .results = FH_INEXA
             FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
-    FH_TRY(fh_check_dtype_given(call, "dtype", dtype, call->info->dtypes, ""));
+    FH_TRY(fh_check_dtype_given(call, "dtype", dtype, call->info->dtypes));
     FH_TRY(fh_check_result(call, out, dtype));
     return reduce_axes(call, (struct reduction){FH_MEAN, dtype, .keeps_axes = keepDim}, self, dim,
                        out);
@@ -83,9 +82,8 @@ FH_OPERATOR(aclnnProdDim, ("aclnn_prod.h", FH_COMMON), FH_IN(self), FH_PLAIN(int
                   self, out);
 }
 
-FH_OPERATOR(aclnnNorm,
-            ("aclnn_norm.h", FH_FLT | FH_F64, .results = FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_SCALAR(pScalar), FH_INTEGERS(dim), FH_PLAIN(bool, keepdim), FH_OUT(out))
+FH_OPERATOR(aclnnNorm, ("aclnn_norm.h", FH_FLT | FH_F64, .results = FH_FLT | FH_F64), FH_IN(self),
+            FH_SCALAR(pScalar), FH_INTEGERS(dim), FH_PLAIN(bool, keepdim), FH_OUT(out))
 {
     struct reduction reduction = {
         .dtype = fh_computing_dtype(self->view.dtype), EVERY_AXIS, keepdim};
@@ -100,8 +98,8 @@ FH_OPERATOR(aclnnNorm,
     return 0;
 }
 
-FH_OPERATOR(aclnnCumsum, ("aclnn_cumsum.h", FH_INEXACT | FH_INT), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_PLAIN(aclDataType, dtype), FH_OUT(out))
+FH_OPERATOR(aclnnCumsum, ("aclnn_cumsum.h", FH_COMMON), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(aclDataType, dtype), FH_OUT(out))
 {
     int axis;
     FH_TRY(check_named_result(call, self, dtype, out));
@@ -126,8 +124,8 @@ FH_OPERATOR(aclnnAmax, ("aclnn_amax.h", FH_REAL_OR_BOOL), FH_IN(self), FH_INTEGE
     return find_extremes(call, FH_MAX, self, dim, keepDim, out);
 }
 
-FH_OPERATOR(aclnnAmin, ("aclnn_amin.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_INTEGERS(dim), FH_PLAIN(bool, keepDim), FH_OUT(out))
+FH_OPERATOR(aclnnAmin, ("aclnn_amin.h", FH_REAL_OR_BOOL), FH_IN(self), FH_INTEGERS(dim),
+            FH_PLAIN(bool, keepDim), FH_OUT(out))
 {
     return find_extremes(call, FH_MIN, self, dim, keepDim, out);
 }
@@ -140,9 +138,8 @@ static int find_extreme(struct fh_call *call, enum fh_reducer reducer, fh_value 
                   out);
 }
 
-FH_OPERATOR(aclnnMax,
-            ("aclnn_max.h", FH_REAL_OR_BOOL, .results = FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnMax, ("aclnn_max.h", FH_REAL_OR_BOOL, .results = FH_REAL_OR_BOOL), FH_IN(self),
+            FH_OUT(out))
 {
     return find_extreme(call, FH_MAX, self, out);
 }
@@ -174,9 +171,7 @@ FH_OPERATOR(aclnnArgMax, ("aclnn_argmax.h", FH_FLT | FH_F64 | FH_INT, .results =
     return find_positions(call, FH_ARGMAX, self, dim, keepdim, out);
 }
 
-FH_OPERATOR(aclnnArgMin,
-            ("aclnn_argmin.h", FH_FLT | FH_F64 | FH_INT, .results = FH_I32 | FH_I64,
-             .follows_pytorch = true),
+FH_OPERATOR(aclnnArgMin, ("aclnn_argmin.h", FH_FLT | FH_F64 | FH_INT, .results = FH_I32 | FH_I64),
             FH_IN(self), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim), FH_OUT(out))
 {
     return find_positions(call, FH_ARGMIN, self, dim, keepdim, out);

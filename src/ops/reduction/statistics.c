@@ -68,21 +68,19 @@ static int measure_spread(struct fh_call *call, fh_value self, struct fh_items d
     return 0;
 }
 
-FH_OPERATOR(aclnnStd, ("aclnn_std.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
-            FH_INTEGERS(dim), FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim), FH_OUT(out))
+FH_OPERATOR(aclnnStd, ("aclnn_std.h", FH_FLT | FH_F64), FH_IN(self), FH_INTEGERS(dim),
+            FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim), FH_OUT(out))
 {
     return measure_spread(call, self, dim, (struct spread){correction, keepdim, true, out, NULL});
 }
 
-FH_OPERATOR(aclnnVarCorrection, ("aclnn_var.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(dim), FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim),
-            FH_OUT(out))
+FH_OPERATOR(aclnnVarCorrection, ("aclnn_var.h", FH_FLT | FH_F64), FH_IN(self), FH_INTEGERS(dim),
+            FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim), FH_OUT(out))
 {
     return measure_spread(call, self, dim, (struct spread){correction, keepdim, false, out, NULL});
 }
 
-FH_OPERATOR(aclnnStdMeanCorrection,
-            ("aclnn_std_mean_correction.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnStdMeanCorrection, ("aclnn_std_mean_correction.h", FH_FLT | FH_F64), FH_IN(self),
             FH_INTEGERS(dim), FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim),
             FH_OUT(stdOut), FH_OUT(meanOut))
 {
@@ -90,17 +88,15 @@ FH_OPERATOR(aclnnStdMeanCorrection,
                           (struct spread){correction, keepdim, true, stdOut, meanOut});
 }
 
-FH_OPERATOR(aclnnVarMean, ("aclnn_var_mean.h", FH_FLT | FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(dim), FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim),
-            FH_OUT(varOut), FH_OUT(meanOut))
+FH_OPERATOR(aclnnVarMean, ("aclnn_var_mean.h", FH_FLT | FH_F64), FH_IN(self), FH_INTEGERS(dim),
+            FH_PLAIN(int64_t, correction), FH_PLAIN(bool, keepdim), FH_OUT(varOut), FH_OUT(meanOut))
 {
     return measure_spread(call, self, dim,
                           (struct spread){correction, keepdim, false, varOut, meanOut});
 }
 
-FH_OPERATOR(aclnnReduceNansum, ("aclnn_reduce_nansum.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(dim), FH_PLAIN(bool, keepDim), FH_PLAIN(aclDataType, dtype),
-            FH_OUT(out))
+FH_OPERATOR(aclnnReduceNansum, ("aclnn_reduce_nansum.h", FH_REAL_OR_BOOL), FH_IN(self),
+            FH_INTEGERS(dim), FH_PLAIN(bool, keepDim), FH_PLAIN(aclDataType, dtype), FH_OUT(out))
 {
     unsigned axes;
     aclDataType own = self->view.dtype;
@@ -116,9 +112,7 @@ FH_OPERATOR(aclnnReduceNansum, ("aclnn_reduce_nansum.h", FH_REAL_OR_BOOL, .follo
     return 0;
 }
 
-FH_OPERATOR(aclnnLogSumExp,
-            ("aclnn_logsumexp.h", FH_REAL_OR_BOOL, .results = FH_FLT | FH_F64,
-             .follows_pytorch = true),
+FH_OPERATOR(aclnnLogSumExp, ("aclnn_logsumexp.h", FH_REAL_OR_BOOL, .results = FH_FLT | FH_F64),
             FH_IN(self), FH_INTEGERS(dim), FH_PLAIN(bool, keepDim), FH_OUT(out))
 {
     unsigned axes;
@@ -135,8 +129,7 @@ FH_OPERATOR(aclnnLogSumExp,
     return 0;
 }
 
-FH_OPERATOR(aclnnLinalgVectorNorm,
-            ("aclnn_linalg_vector_norm.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnLinalgVectorNorm, ("aclnn_linalg_vector_norm.h", FH_FLT | FH_F64), FH_IN(self),
             FH_SCALAR(ord), FH_INTEGERS(dims), FH_PLAIN(bool, keepDims),
             FH_PLAIN(aclDataType, dtype), FH_OUT(out))
 {
@@ -151,8 +144,8 @@ FH_OPERATOR(aclnnLinalgVectorNorm,
     return 0;
 }
 
-FH_OPERATOR(aclnnRenorm, ("aclnn_renorm.h", FH_FLT | FH_F64, .follows_pytorch = true), FH_IN(self),
-            FH_SCALAR(p), FH_PLAIN(int64_t, dim), FH_SCALAR(maxNorm), FH_OUT(out))
+FH_OPERATOR(aclnnRenorm, ("aclnn_renorm.h", FH_FLT | FH_F64), FH_IN(self), FH_SCALAR(p),
+            FH_PLAIN(int64_t, dim), FH_SCALAR(maxNorm), FH_OUT(out))
 {
     const double margin = 1e-7; /* PyTorch's */
     int axis;

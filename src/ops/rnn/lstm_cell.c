@@ -28,8 +28,7 @@ static int check_cell(struct fh_call *call, fh_value cell, struct fh_list states
     return 0;
 }
 
-FH_OPERATOR(aclnnThnnFusedLstmCell,
-            ("aclnn_thnn_fused_lstm_cell.h", FH_FLT, .follows_pytorch = true), FH_IN(inputGates),
+FH_OPERATOR(aclnnThnnFusedLstmCell, ("aclnn_thnn_fused_lstm_cell.h", FH_FLT), FH_IN(inputGates),
             FH_IN(hiddenGates), FH_IN(cx), FH_OPTIONAL_IN(inputBiasOptional),
             FH_OPTIONAL_IN(hiddenBiasOptional), FH_OUT(hyOut), FH_OUT(cyOut), FH_OUT(storageOut))
 {
@@ -53,8 +52,7 @@ FH_OPERATOR(aclnnThnnFusedLstmCell,
     return 0;
 }
 
-FH_OPERATOR(aclnnThnnFusedLstmCellBackward,
-            ("aclnn_thnn_fused_lstm_cell_backward.h", FH_FLT, .follows_pytorch = true),
+FH_OPERATOR(aclnnThnnFusedLstmCellBackward, ("aclnn_thnn_fused_lstm_cell_backward.h", FH_FLT),
             FH_OPTIONAL_IN(gradHyOptional), FH_OPTIONAL_IN(gradCyOptional), FH_IN(cx), FH_IN(cy),
             FH_IN(storage), FH_PLAIN(bool, hasBias), FH_OUT(gradGatesOut), FH_OUT(gradCxOut),
             FH_OUT(gradBiasOut))

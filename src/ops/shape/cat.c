@@ -64,9 +64,8 @@ static void store_joined(struct fh_call *call, fh_value out, struct fh_list tens
     fh_end_coarse_step(call, step, decompose_cat);
 }
 
-FH_OPERATOR(aclnnCat,
-            ("aclnn_cat.h", FH_REAL_OR_BOOL | FH_C64, .results = FH_REAL_OR_BOOL | FH_C64),
-            FH_LIST_IN(tensors), FH_PLAIN(int64_t, dim), FH_OUT(out))
+FH_OPERATOR(aclnnCat, ("aclnn_cat.h", FH_COMMON), FH_LIST_IN(tensors), FH_PLAIN(int64_t, dim),
+            FH_OUT(out))
 {
     aclDataType dtype = ACL_DT_UNDEFINED;
     struct fh_view joined;
@@ -82,8 +81,8 @@ FH_OPERATOR(aclnnCat,
     return 0;
 }
 
-FH_OPERATOR(aclnnStack, ("aclnn_stack.h", FH_ALL, .follows_pytorch = true), FH_LIST_IN(tensors),
-            FH_PLAIN(int64_t, dim), FH_OUT(out))
+FH_OPERATOR(aclnnStack, ("aclnn_stack.h", FH_ALL), FH_LIST_IN(tensors), FH_PLAIN(int64_t, dim),
+            FH_OUT(out))
 {
     aclDataType dtype = ACL_DT_UNDEFINED;
     fh_value model = tensors.items[0];

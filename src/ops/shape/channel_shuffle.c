@@ -1,7 +1,7 @@
 #include "ops/core/spatial_axes.h"
 
-FH_OPERATOR(aclnnChannelShuffle, ("aclnn_channel_shuffle.h", FH_COMMON, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, groups), FH_OUT(out))
+FH_OPERATOR(aclnnChannelShuffle, ("aclnn_channel_shuffle.h", FH_COMMON), FH_IN(self),
+            FH_PLAIN(int64_t, groups), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));
     FH_TRY(fh_check_rank(self, 3, FH_MAX_RANK - 1));

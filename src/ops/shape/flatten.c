@@ -2,8 +2,8 @@
 #include "ops/core/reshape.h"
 
 /* Into a matrix, whose rows are the axes before `axis`. */
-FH_OPERATOR(aclnnFlatten, ("aclnn_flatten.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, axis), FH_OUT(out))
+FH_OPERATOR(aclnnFlatten, ("aclnn_flatten.h", FH_ALL), FH_IN(self), FH_PLAIN(int64_t, axis),
+            FH_OUT(out))
 {
     int rank = self->view.rank;
     int64_t dims[2] = {1, 1};

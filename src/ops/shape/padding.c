@@ -11,8 +11,8 @@ static int check_amounts(struct fh_items padding)
     return 0;
 }
 
-FH_OPERATOR(aclnnConstantPadNd, ("aclnn_constant_pad_nd.h", FH_ALL, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(pad), FH_SCALAR(value), FH_OUT(out))
+FH_OPERATOR(aclnnConstantPadNd, ("aclnn_constant_pad_nd.h", FH_ALL), FH_IN(self), FH_INTEGERS(pad),
+            FH_SCALAR(value), FH_OUT(out))
 {
     struct fh_view shape = self->view;
     int64_t before[FH_MAX_RANK] = {0};
@@ -165,13 +165,12 @@ static int unpad(struct fh_call *call, int count, enum edge edge, fh_value gradO
 }
 
 #define PADDING(name, header, count, edge)                                                         \
-    FH_OPERATOR(name, (header ".h", FH_COMMON, .follows_pytorch = true), FH_IN(self),              \
-                FH_INTEGERS(padding), FH_OUT(out))                                                 \
+    FH_OPERATOR(name, (header ".h", FH_COMMON), FH_IN(self), FH_INTEGERS(padding), FH_OUT(out))    \
     {                                                                                              \
         return pad(call, count, edge, self, padding, out);                                         \
     }                                                                                              \
-    FH_OPERATOR(name##Backward, (header "_backward.h", FH_FLT | FH_F64, .follows_pytorch = true),  \
-                FH_IN(gradOutput), FH_IN(self), FH_INTEGERS(padding), FH_OUT(gradInput))           \
+    FH_OPERATOR(name##Backward, (header "_backward.h", FH_INEXACT), FH_IN(gradOutput),             \
+                FH_IN(self), FH_INTEGERS(padding), FH_OUT(gradInput))                              \
     {                                                                                              \
         return unpad(call, count, edge, gradOutput, self, padding, gradInput);                     \
     }

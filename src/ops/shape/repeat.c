@@ -1,8 +1,6 @@
 #include "base/integers.h"
 #include "ops/core/declare.h"
 
-enum { MOST_REPEATED_AXES = 4 };
-
 struct split_axis {
     int64_t size, to_stride, from_stride;
 };
@@ -70,10 +68,10 @@ FH_OPERATOR(aclnnRepeat, ("aclnn_repeat.h", FH_ALL), FH_IN(self), FH_INTEGERS(re
                    !__builtin_mul_overflow(own[axis], repeats.integers[axis], &dims[axis]);
         repeated += repeats.integers[axis] > 1;
     }
-    if (!is_valid || repeated > MOST_REPEATED_AXES)
-        return FH_REFUSE("repeats is %s; none may be negative or overflow, and a card repeats at "
-                         "most %d axes at once",
-                         fh_list_text(repeats.integers, rank).chars, MOST_REPEATED_AXES);
+    if (!is_valid)
+        return FH_REFUSE("repeats is %s; none may be negative or overflow",
+                         fh_list_text(repeats.integers, rank).chars);
+    FH_TRY(fh_check_quantity(call, "the number of axes that repeat", repeated));
     FH_TRY(fh_check_shape(out, rank, dims));
     if (out->view.count > 0)
         store_repeats(call, out, fh_broadcast(call, self, rank, own), repeats.integers);
@@ -106,10 +104,9 @@ static int check_output_size(fh_value self, int64_t size, int64_t repeats, int64
 
 /* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of
  * `self`. */
-FH_OPERATOR(aclnnRepeatInterleaveIntWithDim,
-            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, repeats), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, outputSize),
-            FH_OUT(out))
+FH_OPERATOR(aclnnRepeatInterleaveIntWithDim, ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX),
+            FH_IN(self), FH_PLAIN(int64_t, repeats), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     int axis;
     FH_TRY(fh_check_kept_dtype(call, self, out));
@@ -127,8 +124,7 @@ FH_OPERATOR(aclnnRepeatInterleaveIntWithDim,
     return 0;
 }
 
-FH_OPERATOR(aclnnRepeatInterleaveInt,
-            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnRepeatInterleaveInt, ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX), FH_IN(self),
             FH_PLAIN(int64_t, repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));

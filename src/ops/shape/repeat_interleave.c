@@ -30,9 +30,8 @@ static int find_repeated(struct fh_call *call, fh_value repeats, int64_t length,
     return call->status;
 }
 
-FH_OPERATOR(aclnnRepeatInterleaveTensor,
-            ("aclnn_repeat_interleave.h", FH_I32 | FH_I64, .follows_pytorch = true), FH_IN(repeats),
-            FH_PLAIN(int64_t, outputSize), FH_OUT(out))
+FH_OPERATOR(aclnnRepeatInterleaveTensor, ("aclnn_repeat_interleave.h", FH_I32 | FH_I64),
+            FH_IN(repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     fh_value items;
     FH_TRY(fh_check_listed(call, out));
@@ -57,17 +56,16 @@ static int repeat_slices(struct fh_call *call, fh_value self, fh_value repeats, 
 
 /* This and the next take nothing complex, since the torch-npu wheel drops the conjugation of
  * `self`. */
-FH_OPERATOR(aclnnRepeatInterleave,
-            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnRepeatInterleave, ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX), FH_IN(self),
             FH_IN(repeats), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
 {
     FH_TRY(fh_check_kept_dtype(call, self, out));
     return repeat_slices(call, fh_as_vector(call, self), repeats, 0, outputSize, out);
 }
 
-FH_OPERATOR(aclnnRepeatInterleaveWithDim,
-            ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX, .follows_pytorch = true), FH_IN(self),
-            FH_IN(repeats), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, outputSize), FH_OUT(out))
+FH_OPERATOR(aclnnRepeatInterleaveWithDim, ("aclnn_repeat_interleave.h", FH_ALL & ~FH_CPLX),
+            FH_IN(self), FH_IN(repeats), FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, outputSize),
+            FH_OUT(out))
 {
     int axis;
     FH_TRY(fh_check_kept_dtype(call, self, out));
@@ -76,8 +74,7 @@ FH_OPERATOR(aclnnRepeatInterleaveWithDim,
     return repeat_slices(call, self, repeats, axis, outputSize, out);
 }
 
-FH_OPERATOR(aclnnRepeatInterleaveGrad,
-            ("aclnn_repeat_interleave_grad.h", FH_FLT | FH_F64, .follows_pytorch = true),
+FH_OPERATOR(aclnnRepeatInterleaveGrad, ("aclnn_repeat_interleave_grad.h", FH_FLT | FH_F64),
             FH_IN(yGrad), FH_IN(repeats), FH_PLAIN(int64_t, axis), FH_OUT(out))
 {
     int along;

@@ -8,9 +8,8 @@ static int64_t place_along(int64_t number, int64_t size)
     return number < 0 ? fh_max(number + size, 0) : fh_min(number, size);
 }
 
-FH_OPERATOR(aclnnSlice, ("aclnn_slice.h", FH_ALL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_PLAIN(int64_t, start), FH_PLAIN(int64_t, end),
-            FH_PLAIN(int64_t, step), FH_OUT(out))
+FH_OPERATOR(aclnnSlice, ("aclnn_slice.h", FH_ALL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(int64_t, start), FH_PLAIN(int64_t, end), FH_PLAIN(int64_t, step), FH_OUT(out))
 {
     int axis;
     FH_TRY(fh_check_kept_dtype(call, self, out));
@@ -65,8 +64,8 @@ static fh_value as_a_row(struct fh_call *call, fh_value dense)
 }
 
 /* With no axes, the elements roll in row-major order. */
-FH_OPERATOR(aclnnRoll, ("aclnn_roll.h", FH_ALL, .follows_pytorch = true), FH_IN(x),
-            FH_INTEGERS(shifts), FH_INTEGERS(dims), FH_OUT(out))
+FH_OPERATOR(aclnnRoll, ("aclnn_roll.h", FH_ALL), FH_IN(x), FH_INTEGERS(shifts), FH_INTEGERS(dims),
+            FH_OUT(out))
 {
     const struct fh_view *view = &x->view;
     int64_t along[FH_MAX_RANK] = {0};

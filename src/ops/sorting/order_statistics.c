@@ -54,15 +54,15 @@ static int choose_extreme(struct fh_call *call, enum fh_reducer reducer, struct 
     return 0;
 }
 
-FH_OPERATOR(aclnnMaxDim, ("aclnn_max_dim.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim), FH_OUT(out), FH_OUT(indices))
+FH_OPERATOR(aclnnMaxDim, ("aclnn_max_dim.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(bool, keepdim), FH_OUT(out), FH_OUT(indices))
 {
     return choose_extreme(call, FH_ARGMAX, (struct choice){self, .out = {out, indices}}, dim,
                           keepdim);
 }
 
-FH_OPERATOR(aclnnMinDim, ("aclnn_min_dim.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim), FH_OUT(out), FH_OUT(indices))
+FH_OPERATOR(aclnnMinDim, ("aclnn_min_dim.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(bool, keepdim), FH_OUT(out), FH_OUT(indices))
 {
     return choose_extreme(call, FH_ARGMIN, (struct choice){self, .out = {out, indices}}, dim,
                           keepdim);
@@ -101,8 +101,8 @@ static fh_value find_nth(struct fh_call *call, fh_value lines, int axis, fh_valu
     return positions;
 }
 
-FH_OPERATOR(aclnnKthvalue, ("aclnn_kthvalue.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, k), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim),
+FH_OPERATOR(aclnnKthvalue, ("aclnn_kthvalue.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_PLAIN(int64_t, k), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepdim),
             FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     struct choice choice = {self, .out = {valuesOut, indicesOut}};
@@ -141,16 +141,14 @@ static int choose_medians(struct fh_call *call, bool skips_nan, struct choice ch
     return 0;
 }
 
-FH_OPERATOR(aclnnMedianDim, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepDim), FH_OUT(valuesOut),
-            FH_OUT(indicesOut))
+FH_OPERATOR(aclnnMedianDim, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepDim), FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     return choose_medians(call, false, (struct choice){self, .out = {valuesOut, indicesOut}}, dim,
                           keepDim);
 }
 
-FH_OPERATOR(aclnnNanMedianDim,
-            ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnNanMedianDim, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepDim), FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     return choose_medians(call, true, (struct choice){self, .out = {valuesOut, indicesOut}}, dim,
@@ -171,14 +169,13 @@ static int choose_median(struct fh_call *call, bool skips_nan, fh_value self, fh
     return 0;
 }
 
-FH_OPERATOR(aclnnMedian, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(valuesOut))
+FH_OPERATOR(aclnnMedian, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_OUT(valuesOut))
 {
     return choose_median(call, false, self, valuesOut);
 }
 
-FH_OPERATOR(aclnnNanMedian, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(out))
+FH_OPERATOR(aclnnNanMedian, ("aclnn_median.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self), FH_OUT(out))
 {
     return choose_median(call, true, self, out);
 }
@@ -197,8 +194,8 @@ static int find_both_extremes(struct fh_call *call, fh_value self, unsigned axes
     return 0;
 }
 
-FH_OPERATOR(aclnnAminmax, ("aclnn_aminmax.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_INTEGERS(dim), FH_PLAIN(bool, keepDim), FH_OUT(minOut), FH_OUT(maxOut))
+FH_OPERATOR(aclnnAminmax, ("aclnn_aminmax.h", FH_REAL_OR_BOOL), FH_IN(self), FH_INTEGERS(dim),
+            FH_PLAIN(bool, keepDim), FH_OUT(minOut), FH_OUT(maxOut))
 {
     unsigned axes = ~0U;
     FH_TRY(fh_check_listed(call, self));
@@ -207,9 +204,8 @@ FH_OPERATOR(aclnnAminmax, ("aclnn_aminmax.h", FH_REAL_OR_BOOL, .follows_pytorch 
     return find_both_extremes(call, self, axes, keepDim, minOut, maxOut);
 }
 
-FH_OPERATOR(aclnnAminmaxDim, ("aclnn_aminmax_dim.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepDim), FH_OUT(minOut),
-            FH_OUT(maxOut))
+FH_OPERATOR(aclnnAminmaxDim, ("aclnn_aminmax_dim.h", FH_REAL_OR_BOOL), FH_IN(self),
+            FH_PLAIN(int64_t, dim), FH_PLAIN(bool, keepDim), FH_OUT(minOut), FH_OUT(maxOut))
 {
     int axis;
     FH_TRY(fh_check_listed(call, self));
@@ -217,8 +213,8 @@ FH_OPERATOR(aclnnAminmaxDim, ("aclnn_aminmax_dim.h", FH_REAL_OR_BOOL, .follows_p
     return find_both_extremes(call, self, 1U << axis, keepDim, minOut, maxOut);
 }
 
-FH_OPERATOR(aclnnAminmaxAll, ("aclnn_aminmax_all.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_OUT(minOut), FH_OUT(maxOut))
+FH_OPERATOR(aclnnAminmaxAll, ("aclnn_aminmax_all.h", FH_REAL_OR_BOOL), FH_IN(self), FH_OUT(minOut),
+            FH_OUT(maxOut))
 {
     return find_both_extremes(call, self, ~0U, false, minOut, maxOut);
 }

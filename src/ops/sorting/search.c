@@ -35,8 +35,7 @@ static int search(struct fh_call *call, fh_value sorted, fh_value sought, struct
     return 0;
 }
 
-FH_OPERATOR(aclnnSearchSorted,
-            ("aclnn_searchsorted.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnSearchSorted, ("aclnn_searchsorted.h", FH_FLT | FH_F64 | FH_INT),
             FH_IN(sortedSequence), FH_IN(self), FH_PLAIN(bool, outInt32), FH_PLAIN(bool, right),
             FH_OPTIONAL_IN(sorterOptional), FH_OUT(out))
 {
@@ -44,8 +43,7 @@ FH_OPERATOR(aclnnSearchSorted,
                   out);
 }
 
-FH_OPERATOR(aclnnSearchSorteds,
-            ("aclnn_searchsorted.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
+FH_OPERATOR(aclnnSearchSorteds, ("aclnn_searchsorted.h", FH_FLT | FH_F64 | FH_INT),
             FH_IN(sortedSequence), FH_SCALAR(self), FH_PLAIN(bool, outInt32), FH_PLAIN(bool, right),
             FH_OPTIONAL_IN(sorterOptional), FH_OUT(out))
 {
@@ -53,8 +51,7 @@ FH_OPERATOR(aclnnSearchSorteds,
                   out);
 }
 
-FH_OPERATOR(aclnnBucketize,
-            ("aclnn_bucketize.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnBucketize, ("aclnn_bucketize.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
             FH_IN(boundaries), FH_PLAIN(bool, outInt32), FH_PLAIN(bool, right), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
@@ -63,7 +60,7 @@ FH_OPERATOR(aclnnBucketize,
 }
 
 /* The caller sizes `out`, and a number beyond it is a bad index. */
-FH_OPERATOR(aclnnBincount, ("aclnn_bincount.h", FH_INT, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnBincount, ("aclnn_bincount.h", FH_INT), FH_IN(self),
             FH_OPTIONAL_IN(weightsOptional), FH_PLAIN(int64_t, minlength), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
@@ -84,8 +81,8 @@ FH_OPERATOR(aclnnBincount, ("aclnn_bincount.h", FH_INT, .follows_pytorch = true)
     return 0;
 }
 
-FH_OPERATOR(aclnnHistc, ("aclnn_histc.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, bins), FH_SCALAR(min), FH_SCALAR(max), FH_OUT(out))
+FH_OPERATOR(aclnnHistc, ("aclnn_histc.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_PLAIN(int64_t, bins), FH_SCALAR(min), FH_SCALAR(max), FH_OUT(out))
 {
     FH_TRY(fh_check_listed(call, self));
     FH_TRY(fh_check_listed(call, out));
@@ -95,8 +92,8 @@ FH_OPERATOR(aclnnHistc, ("aclnn_histc.h", FH_FLT | FH_F64 | FH_INT, .follows_pyt
     FH_TRY(fh_check_shape(out, 1, &bins));
     double least = fh_scalar_number(min).real, most = fh_scalar_number(max).real;
     if (!(least < most && isfinite(most - least)))
-        return FH_REFUSE("min is %g and max is %g; max must be greater, by a finite amount", least,
-                         most);
+        return FH_REFUSE_AS_GAP("min is %g and max is %g; max must be greater, by a finite amount",
+                                least, most);
 
     aclDataType dtype = fh_dtype_in(self->view.dtype, FH_FLT) ? ACL_FLOAT : ACL_DOUBLE;
     fh_value x = fh_as_vector(call, self);

@@ -29,22 +29,22 @@ static int sort(struct fh_call *call, fh_value self, int64_t dim, bool descends,
 }
 
 /* The torch-npu wheel says that a card does not sort DOUBLE. */
-FH_OPERATOR(aclnnSort, ("aclnn_sort.h", FH_REAL_OR_BOOL & ~FH_F64, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(bool, stable), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, descending),
-            FH_OUT(valuesOut), FH_OUT(indicesOut))
+FH_OPERATOR(aclnnSort, ("aclnn_sort.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(bool, stable),
+            FH_PLAIN(int64_t, dim), FH_PLAIN(bool, descending), FH_OUT(valuesOut),
+            FH_OUT(indicesOut))
 {
     (void)stable;
     return sort(call, self, dim, descending, -1, (struct fh_sorted){valuesOut, indicesOut});
 }
 
-FH_OPERATOR(aclnnArgsort, ("aclnn_argsort.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, descending), FH_OUT(out))
+FH_OPERATOR(aclnnArgsort, ("aclnn_argsort.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(int64_t, dim),
+            FH_PLAIN(bool, descending), FH_OUT(out))
 {
     return sort(call, self, dim, descending, -1, (struct fh_sorted){NULL, out});
 }
 
-FH_OPERATOR(aclnnTopk, ("aclnn_topk.h", FH_FLT | FH_F64 | FH_INT, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(int64_t, k), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, largest),
+FH_OPERATOR(aclnnTopk, ("aclnn_topk.h", FH_FLT | FH_F64 | FH_INT), FH_IN(self),
+            FH_PLAIN(int64_t, k), FH_PLAIN(int64_t, dim), FH_PLAIN(bool, largest),
             FH_PLAIN(bool, sorted), FH_OUT(valuesOut), FH_OUT(indicesOut))
 {
     (void)sorted;

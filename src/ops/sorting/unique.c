@@ -145,8 +145,9 @@ static int drop_slices(struct fh_call *call, fh_value self, int64_t dim, bool so
         return 0;
     /* Two ranks below the number of rows must fit one INT64. */
     if (self->view.count == 0 || rows > INT32_MAX)
-        return FH_REFUSE("self has shape %s; its slices must have elements, and be fewer than 2^31",
-                         fh_shape_text(self).chars);
+        return FH_REFUSE_AS_GAP(
+            "self has shape %s; its slices must have elements, and be fewer than 2^31",
+            fh_shape_text(self).chars);
 
     fh_value positions = sorts ? order_rows(call, slices_as_rows(call, self, axis)) : NULL;
     if (sorts) {
@@ -167,9 +168,8 @@ static int drop_slices(struct fh_call *call, fh_value self, int64_t dim, bool so
     return 0;
 }
 
-FH_OPERATOR(aclnnUnique, ("aclnn_unique.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
-            FH_PLAIN(bool, sorted), FH_PLAIN(bool, returnInverse), FH_OUT(valueOut),
-            FH_OUT(inverseOut))
+FH_OPERATOR(aclnnUnique, ("aclnn_unique.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(bool, sorted),
+            FH_PLAIN(bool, returnInverse), FH_OUT(valueOut), FH_OUT(inverseOut))
 {
     struct unique_outputs out = {valueOut, inverseOut, NULL};
     (void)sorted;
@@ -177,9 +177,9 @@ FH_OPERATOR(aclnnUnique, ("aclnn_unique.h", FH_REAL_OR_BOOL, .follows_pytorch = 
     return drop_elements(call, self, true, out);
 }
 
-FH_OPERATOR(aclnnUnique2, ("aclnn_unique2.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(bool, sorted), FH_PLAIN(bool, returnInverse),
-            FH_PLAIN(bool, returnCounts), FH_OUT(valueOut), FH_OUT(inverseOut), FH_OUT(countsOut))
+FH_OPERATOR(aclnnUnique2, ("aclnn_unique2.h", FH_REAL_OR_BOOL), FH_IN(self), FH_PLAIN(bool, sorted),
+            FH_PLAIN(bool, returnInverse), FH_PLAIN(bool, returnCounts), FH_OUT(valueOut),
+            FH_OUT(inverseOut), FH_OUT(countsOut))
 {
     struct unique_outputs out = {valueOut, inverseOut, countsOut};
     (void)sorted;
@@ -187,9 +187,9 @@ FH_OPERATOR(aclnnUnique2, ("aclnn_unique2.h", FH_REAL_OR_BOOL, .follows_pytorch 
     return drop_elements(call, self, true, out);
 }
 
-FH_OPERATOR(aclnnUniqueDim, ("aclnn_unique_dim.h", FH_REAL_OR_BOOL, .follows_pytorch = true),
-            FH_IN(self), FH_PLAIN(bool, sorted), FH_PLAIN(bool, returnInverse),
-            FH_PLAIN(int64_t, dim), FH_OUT(valueOut), FH_OUT(inverseOut), FH_OUT(countsOut))
+FH_OPERATOR(aclnnUniqueDim, ("aclnn_unique_dim.h", FH_REAL_OR_BOOL), FH_IN(self),
+            FH_PLAIN(bool, sorted), FH_PLAIN(bool, returnInverse), FH_PLAIN(int64_t, dim),
+            FH_OUT(valueOut), FH_OUT(inverseOut), FH_OUT(countsOut))
 {
     struct unique_outputs out = {valueOut, inverseOut, countsOut};
     (void)sorted;
@@ -198,8 +198,7 @@ FH_OPERATOR(aclnnUniqueDim, ("aclnn_unique_dim.h", FH_REAL_OR_BOOL, .follows_pyt
     return drop_slices(call, self, dim, true, out);
 }
 
-FH_OPERATOR(aclnnUniqueConsecutive,
-            ("aclnn_unique_consecutive.h", FH_REAL_OR_BOOL, .follows_pytorch = true), FH_IN(self),
+FH_OPERATOR(aclnnUniqueConsecutive, ("aclnn_unique_consecutive.h", FH_REAL_OR_BOOL), FH_IN(self),
             FH_PLAIN(bool, returnInverse), FH_PLAIN(bool, returnCounts), FH_PLAIN(int64_t, dim),
             FH_OUT(valueOut), FH_OUT(inverseOut), FH_OUT(countsOut))
 {

@@ -59,7 +59,7 @@ aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode)
     return FH_FAIL(mode == ACL_RT_OVERFLOW_MODE_SATURATION ? ACL_ERROR_RT_FEATURE_NOT_SUPPORT
                                                            : ACL_ERROR_INVALID_PARAM,
                    "mode is %d; it must be ACL_RT_OVERFLOW_MODE_INFNAN, since floats here always "
-                   "overflow to infinity",
+                   "overflow to infinity" FH_OUR_GAP,
                    (int)mode);
 }
 

@@ -116,9 +116,10 @@ aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr stmAttrType
     FH_TRY(fh_acquire_stream(stream, &found));
     fh_release(found);
     if (stmAttrType != ACL_STREAM_ATTR_CACHE_OP_INFO)
-        return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-                       "stmAttrType is %d; only ACL_STREAM_ATTR_CACHE_OP_INFO is supported",
-                       (int)stmAttrType);
+        return FH_FAIL(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "stmAttrType is %d; only ACL_STREAM_ATTR_CACHE_OP_INFO is supported" FH_OUR_GAP,
+            (int)stmAttrType);
     return 0;
 }
 

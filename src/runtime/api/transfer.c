@@ -2,6 +2,7 @@
 #include "acl/acl_rt.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "check/fallback.h"
 #include "check/python.h"
 #include "check/steps.h"
 #include "runtime/allocations.h"
@@ -106,7 +107,7 @@ static void compare_kind(const struct transfer *transfer)
 static int locate(struct transfer *transfer, const struct fh_stream *stream)
 {
     const struct fh_place *places = transfer->places;
-    if (fh_is_checking)
+    if (fh_follows_python)
         fh_find_python_stack();
     FH_ASSERT(transfer->step->operand_count <= (int)FH_COUNT_OF(transfer->places));
     for (int i = 0; i < transfer->step->operand_count; i++) {
@@ -119,6 +120,10 @@ static int locate(struct transfer *transfer, const struct fh_stream *stream)
     }
     if (fh_is_checking)
         compare_kind(transfer);
+    if (fh_is_checking && transfer->step->operand_count == 2 &&
+        (places[0].where == FH_IN_DEVICE) != (places[1].where == FH_IN_DEVICE) &&
+        fh_watch_transfer(places[0].where == FH_IN_DEVICE))
+        transfer->step->operands[1].access |= FH_PARTLY_USED;
     if (transfer->step->operand_count == 2 && places[0].where == FH_IN_DEVICE &&
         places[1].where == FH_IN_DEVICE)
         FH_TRY(fh_check_peers(places[1].device, places[0].device));

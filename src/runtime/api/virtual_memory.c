@@ -12,9 +12,10 @@ static int enter_with_paging(const char *call, const struct fh_config **config)
 {
     FH_TRY(fh_enter_started(call, config));
     if (!(*config)->backend->paging)
-        return FH_FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-                       "virtual memory is not supported on the back end %s; use aclrtMalloc",
-                       (*config)->backend->name);
+        return FH_FAIL(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "virtual memory is not supported on the back end %s; use aclrtMalloc" FH_OUR_GAP,
+            (*config)->backend->name);
     return 0;
 }
 

@@ -242,21 +242,6 @@ DIFFERENCES = [
 
 REFUSALS = [
     Refusal(
-        "",
-        r"aclnnGcd\w+: \w+ has dtype ACL_(U?INT8|INT16)|aclnnSort\w+: self has dtype ACL_DOUBLE",
-        "Clients record that a card has no gcd of narrow integers, and no sort of DOUBLE.",
-    ),
-    Refusal(
-        "",
-        "an empty input may not have a complex result",
-        "The vendor's pages of sum, mean and product forbid a complex result of an empty input.",
-    ),
-    Refusal(
-        r"put bfloat16 .*True",
-        "selfRef has dtype ACL_BF16",
-        "The vendor's page of put has no BF16 when it accumulates.",
-    ),
-    Refusal(
         r"gather .* uint8\[(\d+, )?0\]",
         "index has dtype ACL_UINT8",
         "The vendor's pages allow INT32 and INT64 indices; PyTorch takes any dtype for no indices.",

@@ -19,11 +19,11 @@ PASSED = "passed"
 WRONG = "wrong"  # another result than the reference, or a crash
 REFUSED = "refused"  # by Foothill, for no known reason
 MISSING = "missing"  # needs an operator that Foothill lacks, or lacks in that dtype
-DTYPE = "dtype"  # refused because the dtype is outside a card's confirmed list
+BY_A_CARD = "card"  # refused by a rule that is confirmed for the chip
 LISTED = "listed"  # does what an entry of differences.py says
 NOT_OURS = "not ours"  # the wheel declined it, ran it on the CPU, or needed no operator
 SKIPPED = "skipped"  # the CPU declines it too, or its values are random or undefined
-KINDS = (PASSED, WRONG, REFUSED, MISSING, DTYPE, LISTED, NOT_OURS, SKIPPED)
+KINDS = (PASSED, WRONG, REFUSED, MISSING, BY_A_CARD, LISTED, NOT_OURS, SKIPPED)
 
 TOOLKIT = os.environ["ASCEND_HOME_PATH"]
 RUNTIME = ctypes.CDLL(f"{TOOLKIT}/lib64/libascendcl.so")
@@ -31,7 +31,7 @@ OPERATORS = {
     row["name"]: row
     for row in json.loads(subprocess.check_output([f"{TOOLKIT}/bin/foothill", "ops", "--json"]))
 }
-KNOWN_DTYPES = {dtype for row in OPERATORS.values() for dtype in row["dtypes"]}
+KNOWN_DTYPES = {dtype for row in OPERATORS.values() for dtype in row["computed_dtypes"]}
 COPIES = {"aclnnInplaceCopy", "aclnnCast"}
 
 
@@ -175,16 +175,10 @@ def compare(case, ours, launched):
 
 def explain_refusal(case, refusal):
     """The kind and the detail of the verdict on one of Foothill's error messages."""
-    found = re.match(
-        r"(aclnn\w+)GetWorkspaceSize: (\S+) has dtype (\w+)(; on \w+ it must)?", refusal
-    )
-    if found:
-        name, parameter, dtype, names_a_list = found.groups()
-        row = OPERATORS[name]
-        is_output = parameter in (row["parameters"][-1], "out", "selfRef", "inputRef")
-        lists = [row["dtypes"], row["result_dtypes"] if is_output else []]
-        if names_a_list and row["confirmed"] and any(each and dtype not in each for each in lists):
-            return DTYPE, refusal
+    if "A card refuses this" in refusal:
+        return BY_A_CARD, refusal
+    if found := re.match(r"(aclnn\w+)GetWorkspaceSize: (\S+) has dtype (\w+)", refusal):
+        name, parameter, dtype = found.groups()
         if dtype not in KNOWN_DTYPES or LACKING_DTYPES.match(f"{name} {parameter} {dtype}"):
             return MISSING, f"{name} in {dtype.removeprefix('ACL_')}"
     if listed := find_refusal(case, refusal):

@@ -9,6 +9,7 @@ import torch
 
 import acl
 from calls import Out, Rng, assert_same, call
+from cases import KEEP_GOING
 from composed import widened
 from programs import ROOT, foothill, output_of
 
@@ -44,7 +45,9 @@ def problem(name, shape, dtype):
 
 
 def results_of(name, arguments, **settings):
-    with acl.started({f"FOOTHILL_{key}": str(value) for key, value in settings.items()}):
+    with acl.started(
+        KEEP_GOING | {f"FOOTHILL_{key}": str(value) for key, value in settings.items()}
+    ):
         results = call(Rng(), name, *arguments)
     return results if isinstance(results, list) else [results]
 

@@ -156,6 +156,8 @@ def ctc_loss(rng, dtype):
 def ctc_gradient(rng, dtype):
     shared, blank, losses, alphas = ctc_of(rng, dtype)
     above, options = rng.values(losses.shape, dtype, 1), [blank, rng.random() < 0.5]
+    if dtype.itemsize == 2:  # the operator gets these rounded, which here is no small error
+        losses, alphas = widened(losses.to(dtype)), widened(alphas.to(dtype))
     exact = torch.ops.aten._ctc_loss_backward(
         widened(above), widened(shared[0]), *shared[1:], losses, alphas, *options
     )

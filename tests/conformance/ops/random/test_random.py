@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from acl import AclError
-from calls import Out, Rng, Scalar, call
+from calls import Out, Rng, Scalar, call, converted
 from composed import case, random_cases, rounded, widened
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
@@ -62,6 +62,8 @@ def normal(rng, dtype, shape, mean, std):
     u, v = fractions((*shape, 2), key, dtype).unbind(-1)
     middle = 2.0**-54 if dtype == F64 else 2.0**-25
     drawn = std * (-2 * (1 - u).log()).sqrt() * (math.pi * (v - 0.5 + middle)).sin()
+    if not dtype.is_floating_point:
+        return key, [(converted(mean + drawn, dtype), 0)]
     return key, [rounded(mean + drawn, abs(mean) + drawn.abs(), dtype)]
 
 
