@@ -22,6 +22,14 @@ file(MAKE_DIRECTORY ${folders})
 file(CREATE_LINK ../include "${FOOTHILL_TOOLKIT}/runtime/include" SYMBOLIC)
 install(DIRECTORY ${folders} DESTINATION .)
 
+# torch_npu.profiler runs msprof, and insists on finding its script here.
+set(msprof tools/profiler/profiler_tool/analysis/msprof/msprof.py)
+configure_file(src/profiler/msprof.py "${FOOTHILL_TOOLKIT}/${msprof}" COPYONLY)
+file(MAKE_DIRECTORY "${FOOTHILL_TOOLKIT}/bin")
+file(CREATE_LINK ../${msprof} "${FOOTHILL_TOOLKIT}/bin/msprof" SYMBOLIC)
+install(DIRECTORY "${FOOTHILL_TOOLKIT}/tools" DESTINATION . USE_SOURCE_PERMISSIONS)
+install(FILES "${FOOTHILL_TOOLKIT}/bin/msprof" DESTINATION bin)
+
 # Where torch.version.cann comes from.
 file(CONFIGURE OUTPUT "${FOOTHILL_TOOLKIT}/ascend_toolkit_install.info" CONTENT "version=${FOOTHILL_CANN_VERSION}\n")
 install(FILES "${FOOTHILL_TOOLKIT}/ascend_toolkit_install.info" DESTINATION .)

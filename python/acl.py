@@ -190,7 +190,12 @@ class Tensor:
     """An aclTensor. `dtype` may be a raw aclDataType."""
 
     def __init__(
-        self, address: int | None, dtype: torch.dtype | int, layout: Layout, format: int = FORMAT_ND
+        self,
+        address: int | None,
+        dtype: torch.dtype | int,
+        layout: Layout,
+        format: int = FORMAT_ND,
+        storage_shape: Sequence[int] = (0,),
     ) -> None:
         self._as_parameter_ = c_void_p(
             lib.aclCreateTensor(
@@ -200,8 +205,8 @@ class Tensor:
                 _numbers(layout.strides),
                 layout.offset,
                 format,
-                _numbers([0]),
-                1,
+                _numbers(storage_shape),
+                len(storage_shape),
                 address,
             )
         )

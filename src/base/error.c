@@ -113,14 +113,6 @@ void fh_report(int code, const char *format, ...)
         fh_failure_observer(code);
 }
 
-void fh_drop_latest_message_with(const char *words)
-{
-    size_t length = strcspn(log_text, "\n");
-    const char *rest = log_text + length + (log_text[length] != '\0');
-    if (memmem(log_text, length, words, strlen(words)))
-        memmove(log_text, rest, strlen(rest) + 1);
-}
-
 const char *fh_take_messages(void)
 {
     if (log_text[0] == '\0')

@@ -56,9 +56,6 @@ static inline int fh_out_of_memory(const char *what)
     return FH_FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "there is no host memory left for %s", what);
 }
 
-/* Drops this thread's latest message if it contains these words. */
-FH_SHARED void fh_drop_latest_message_with(const char *words);
-
 /* Both clear what they return. */
 const char *fh_take_messages(void);
 int fh_take_last_error(void);

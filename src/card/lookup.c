@@ -68,7 +68,7 @@ static void add(struct fh_operator_rules *rules, struct fh_applied_rule applied)
 struct fh_operator_rules *fh_look_up_rules(const char *name, const char *const *parameters)
 {
     size_t count = 0;
-    name += strlen("aclnn");
+    name += strlen(strncmp(name, "aclnn", strlen("aclnn")) == 0 ? "aclnn" : "acl");
     for (const struct fh_rule *rule = fh_rules; rule->operators; rule++)
         count += apply(rule, name, parameters[0]).evidence != FH_UNKNOWN;
     struct fh_operator_rules *rules = calloc(1, sizeof *rules + count * sizeof *rules->items);

@@ -15,7 +15,8 @@ enum {
 
 #define INFERENCE "FusedInferAttentionScoreV2 IncreFlashAttentionV4 PromptFlashAttentionV3"
 #define ROTARY "RotaryPositionEmbedding RotaryPositionEmbeddingV2"
-#define GROUPED "GroupedMatmulV4"
+#define GROUPED "GroupedMatmul GroupedMatmulV4 GroupedMatmulV5 GroupedMatmulWeightNz"
+#define TRAINING "FlashAttentionScore FlashAttentionVarLenScore"
 
 // clang-format off
 static const struct fh_source
@@ -31,6 +32,7 @@ static const struct fh_source
     disputed = {FH_DATED, "the manual, though a client makes the call there", false},
     wheel = {FH_CONFIRMED, "torch-npu's and op-plugin's documents", false},
     wheel_list = {FH_DATED, "torch-npu's list of what runs, which lags behind", false},
+    wheel_page = {FH_DATED, "a page of torch-npu's documents that its users go beyond", false},
     clients = {FH_CONFIRMED, "what torch-npu and asnumpy record of a card", true},
     card_log = {FH_CONFIRMED, "a card's log in a public report", false},
     old_log = {FH_DATED, "a card's log in an older public report", false};
@@ -44,9 +46,14 @@ const struct fh_rule fh_rules[] = {
     {"FlashAttentionScoreGrad", "", OLDER, &wheel, .kind = FH_ABSENT, .rerouted_by = "autograd"},
     {"FusedInferAttentionScoreV2", "", OLDER, &wheel, .kind = FH_ABSENT,
      .cure = "Use prompt or incremental flash attention on the 310P, and plain matmuls on the 910"},
-    {"AddRmsNorm GroupedMatmulV4 IncreFlashAttentionV4 PromptFlashAttentionV3 SwiGlu "
+    {GROUPED " AddRmsNorm IncreFlashAttentionV4 PromptFlashAttentionV3 Quantize SwiGlu "
      "WeightQuantBatchMatmulV2",
      "", A910, &wheel, .kind = FH_ABSENT},
+    {"FlashAttentionVarLenScore FlashAttentionUnpaddingScoreGrad", "", OLDER, &wheel,
+     .kind = FH_ABSENT, .cure = "Pad the sequences, and call scaled_dot_product_attention"},
+    {"CrossEntropyLoss CrossEntropyLossGrad DynamicQuant DynamicQuantV2 GeluMul MoeGatingTopK "
+     "MoeGatingTopKSoftmax",
+     "", OLDER, &unlisted, .kind = FH_ABSENT},
     {"AdaptiveAvgPool3dBackward AdaptiveMaxPool2dBackward AdaptiveMaxPool3d "
      "AdaptiveMaxPool3dBackward AvgPool3dBackward Cumprod InplaceNormalTensor Logit LogitGrad "
      "MaxPool2dWithIndices MaxPool2dWithIndicesBackward MaxPool3dWithArgmax "
@@ -101,13 +108,18 @@ const struct fh_rule fh_rules[] = {
      .cure = "Expand it to [B, N, Sq, Skv], [B, 1, Sq, Skv], [1, 1, Sq, Skv] or [Sq, Skv]"},
     {"FlashAttentionScore", "a bias that only broadcasts to the scores", A2_A3, &wheel,
      .kind = FH_CASE, .cure = "Expand it to [B, N, Sq, Skv], [B, N, 1, Skv] or [1, N, Sq, Skv]"},
-    {"FlashAttentionScore", "values that are wider than the keys", A2_A3, &card_log, .kind = FH_CASE,
+    {TRAINING, "values that are wider than the keys", A2_A3, &card_log, .kind = FH_CASE,
      .cure = "Pad the queries and the keys with zeros to the values' width, and keep the scale"},
-    {"FlashAttentionScore", "the head size", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 768},
-    {"FlashAttentionScore", "the number of heads", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 2048},
+    {TRAINING, "the head size", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 768},
+    {TRAINING, "the number of heads", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 2048},
     {"FlashAttentionScore", "the batch size", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 2 << 20},
     {"FlashAttentionScore", "the longer sequence's length", A2_A3, &wheel, .kind = FH_QUANTITY,
      .most = 1 << 20},
+    {"FlashAttentionVarLenScore", "query", A2_A3, &wheel, .dtypes = FH_FLT},
+    {"FlashAttentionVarLenScore", "the number of sequences", A2_A3, &wheel, .kind = FH_QUANTITY,
+     .most = 2048, .cure = "Pack fewer sequences into a call"},
+    {"FlashAttentionVarLenScore", "a mask that is larger than the longest sequence's scores", A2_A3,
+     &wheel_page, .kind = FH_CASE, .cure = "Cut it to [maxSq, maxSkv]"},
 
     /* Attention for inference. */
     {INFERENCE, "query", A2_A3, &wheel, .dtypes = FH_F16 | FH_BF16 | FH_I8},
@@ -158,6 +170,29 @@ const struct fh_rule fh_rules[] = {
      .cure = "Convert gamma to the dtype of x"},
     {"SwiGlu", "x", A2_A3, &wheel, .dtypes = FH_FLT},
     {"GeGluV3", "self", A2_A3, &wheel, .dtypes = FH_FLT},
+    {"FastGelu", "self", ALL, &wheel, .dtypes = FH_FLT},
+    {"GeluMul", "input", A2_A3, &wheel, .dtypes = FH_FLT},
+    {"GeluMul", "input", A2_A3, &wheel, .kind = FH_RANK, .least = 2},
+    {"GeluMul", "input", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 1024},
+    {"CrossEntropyLoss MoeGatingTopK MoeGatingTopKSoftmax ScaledMaskedSoftmax", "x", A2_A3, &wheel,
+     .dtypes = FH_FLT},
+    {"CrossEntropyLoss", "target", A2_A3, &wheel, .dtypes = FH_I64},
+    {"CrossEntropyLoss", "weightOptional", A2_A3, &wheel, .dtypes = FH_F32},
+    {"CrossEntropyLoss", "the number of rows", A2_A3, &wheel, .kind = FH_QUANTITY, .least = 1,
+     .most = 200000, .cure = "Take the loss of the batch in parts"},
+    {"MoeGatingTopK", "x", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 2048},
+    {"MoeGatingTopK", "the number of experts in a group", A2_A3, &wheel, .kind = FH_QUANTITY,
+     .least = 3},
+    {"MoeGatingTopK", "a renorm of 1", A2_A3, &wheel_page, .kind = FH_CASE,
+     .cure = "Divide the weights by their sum afterwards"},
+    {"MoeGatingTopKSoftmax", "k", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 1024},
+    {"DynamicQuant DynamicQuantV2", "x smoothScalesOptional", A2_A3, &wheel,
+     .dtypes = FH_F16 | FH_BF16},
+    {"Quantize", "x", A2_A3 | A310P, &wheel, .dtypes = FH_FLT},
+    {"ScatterNdUpdate", "varRef", A2_A3, &wheel_page, .dtypes = FH_FLT | FH_BOOL | FH_I64 | FH_I8},
+    {"ScatterNdUpdate", "varRef", OLDER, &wheel, .dtypes = FH_F16 | FH_F32 | FH_BOOL},
+    {"ScatterNdUpdate", "indices", ALL, &wheel, .kind = FH_RANK, .least = 2},
+    {"InplaceScatterUpdate", "data", A2_A3 | A910, &wheel, .dtypes = FH_FLT | FH_I8 | FH_I32},
     {"AddRmsNorm SwiGlu WeightQuantBatchMatmulV2", "x x1 weight", ALL, &wheel, .kind = FH_ELEMENTS,
      .least = 1, .cure = "Skip the call when the tensor is empty"},
     {GROUPED, "x", A2_A3, &wheel, .dtypes = FH_FLT | FH_I8 | FH_DTYPE(ACL_INT4)},

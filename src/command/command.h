@@ -7,7 +7,7 @@ enum { BAD_USAGE = 2 };
 
 struct options {
     const char *output;
-    enum { AS_TEXT, AS_JSON, AS_MARKDOWN } form;
+    enum { AS_TEXT, AS_JSON, AS_MARKDOWN, AS_MISSING } form;
     char **program;
 };
 
@@ -16,7 +16,7 @@ int list_operators(const struct options *options);
 int check_program(const struct options *options);
 int trace_program(const struct options *options);
 
-void print_missing_operators(bool is_markdown);
+int list_missing_operators(void);
 
 /* Prints the library's message for a bad setting. */
 int report_setting(void);

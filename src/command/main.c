@@ -19,6 +19,7 @@ static const char usage[] =
     "        [--suppress NAME,...]      hide findings\n"
     "  trace -o FILE PROGRAM [ARG...]   run it and write a trace for Perfetto; also --keep-going\n"
     "  ops [--json | --markdown]        list the operators, their dtypes and the cards' rules\n"
+    "  ops --missing                    list those that the installed torch-npu calls in vain\n"
     "  info                             show the devices, back end and paths\n"
     "\n"
     "  --soc NAME        the chip to present, such as Ascend910B3\n"
@@ -33,17 +34,24 @@ static const struct command {
 } commands[] = {
     {"check", check_program, "unkr", true},
     {"trace", trace_program, "ok", true},
-    {"ops", list_operators, "jm", false},
+    {"ops", list_operators, "jmi", false},
     {"info", show_info, "", false},
 };
 
 static const struct option long_options[] = {
-    {"soc", required_argument, NULL, 's'},      {"backend", required_argument, NULL, 'b'},
-    {"suppress", required_argument, NULL, 'u'}, {"nan", no_argument, NULL, 'n'},
-    {"output", required_argument, NULL, 'o'},   {"json", no_argument, NULL, 'j'},
-    {"markdown", no_argument, NULL, 'm'},       {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},        {"keep-going", no_argument, NULL, 'k'},
-    {"report", required_argument, NULL, 'r'},   {0},
+    {"soc", required_argument, NULL, 's'},
+    {"backend", required_argument, NULL, 'b'},
+    {"suppress", required_argument, NULL, 'u'},
+    {"nan", no_argument, NULL, 'n'},
+    {"output", required_argument, NULL, 'o'},
+    {"json", no_argument, NULL, 'j'},
+    {"markdown", no_argument, NULL, 'm'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},
+    {"keep-going", no_argument, NULL, 'k'},
+    {"report", required_argument, NULL, 'r'},
+    {"missing", no_argument, NULL, 'i'},
+    {0},
 };
 
 static int refuse(const char *problem, const char *word)
@@ -82,7 +90,7 @@ static void apply_option(int letter, struct options *options)
     else if (letter == 'o' || letter == 'r')
         options->output = optarg;
     else
-        options->form = letter == 'j' ? AS_JSON : AS_MARKDOWN;
+        options->form = letter == 'j' ? AS_JSON : letter == 'i' ? AS_MISSING : AS_MARKDOWN;
 }
 
 static const struct command *find_command(const char *name)

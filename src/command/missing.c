@@ -1,28 +1,39 @@
-/* What PyTorch's own functions can reach through the torch-npu wheel, and Foothill lacks. */
+/* The operators that the installed torch-npu wheel can call, and Foothill lacks. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "base/compiler.h"
 #include "command/command.h"
+#include "command/python.h"
+#include "ops/core/operator.h"
 
-static const struct {
-    const char *use, *operators;
-} missing[] = {
-    {"nn.LSTM", "aclnnLSTM, aclnnLstmBackward"},
-    {"nn.GRU", "aclnnGRU, aclnnGRUBackward"},
-    {"The gradient of cdist", "aclnnCdistBackward"},
-    {"quantize_per_tensor, quantize_per_channel", "aclnnQuantize"},
-    {"_scaled_grouped_mm", "aclnnGroupedMatmulV5"},
-    {"_scaled_mm", "aclnnQuantMatmulV5"},
-    {"_masked_softmax", "aclnnScaledMaskedSoftmax"},
-};
+/* The wheel looks each first phase up by name, so its library holds them all as strings. */
+static const char script[] =
+    "import importlib.util, pathlib, re\n"
+    "wheel = pathlib.Path(importlib.util.find_spec(\"torch_npu\").origin).parent\n"
+    "text = (wheel / \"lib/libtorch_npu.so\").read_bytes()\n"
+    "names = re.findall(rb\"(aclnn[A-Z]\\w+)GetWorkspaceSize\\0\", text)\n"
+    "print(*sorted({name.decode() for name in names}))";
 
-void print_missing_operators(bool is_markdown)
+static bool is_present(const char *name)
 {
-    puts(is_markdown ? "\n| Missing for PyTorch | Operators |\n|---|---|"
-                     : "\nMissing for PyTorch:");
-    for (size_t i = 0; i < FH_COUNT_OF(missing); i++)
-        printf(is_markdown ? "| %s | %s |\n" : "  %-42s %s\n", missing[i].use,
-               missing[i].operators);
-    puts("\nSo is every npu_* function of the wheel whose operator is not above, and whatever the\n"
-         "wheel sends to the older single-operator API. Each raises an error that names it.");
+    const struct fh_operator *const *operators;
+    for (int i = fh_list_operators(&operators) - 1; i >= 0; i--)
+        if (strcmp(operators[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+int list_missing_operators(void)
+{
+    char *names = ask_python(script), *rest = names;
+    if (!names) {
+        fputs("foothill: the python3 on the PATH has no torch-npu to read the list from\n", stderr);
+        return EXIT_FAILURE;
+    }
+    for (const char *name; (name = strsep(&rest, " "));)
+        if (!is_present(name))
+            puts(name);
+    free(names);
+    return 0;
 }

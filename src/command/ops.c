@@ -9,6 +9,7 @@
 #include "command/backends.h"
 #include "command/command.h"
 #include "ops/core/operator.h"
+#include "ops/single/request.h"
 
 /* The constants' names, or else those without ACL_ and in lower case. */
 static struct fh_text dtypes_text(fh_dtype_set set, bool is_json)
@@ -120,6 +121,20 @@ static void print_rules(const struct fh_chip *chip, bool is_markdown)
     }
 }
 
+static void print_single_operators(bool is_markdown)
+{
+    enum { WIDTH = 100 };
+    const char *name, *quote = is_markdown ? "`" : "";
+    printf("\nThe names that %saclopCompileAndExecute%s takes:\n%s", quote, quote,
+           is_markdown ? "\n" : "");
+    for (int i = 0, used = 0; (name = fh_single_operator_name(i)); i++) {
+        bool wraps = used + strlen(name) >= WIDTH;
+        fputs(wraps ? "\n" : used > 0 ? " " : "", stdout);
+        used = (wraps ? 0 : used + 1) + printf("%s", name);
+    }
+    putchar('\n');
+}
+
 /* By header, with each in-place variant after its sibling. */
 static int compare_operators(const void *left, const void *right)
 {
@@ -136,6 +151,8 @@ static int compare_operators(const void *left, const void *right)
 int list_operators(const struct options *options)
 {
     const struct fh_chip *chip;
+    if (options->form == AS_MISSING)
+        return list_missing_operators();
     if (fh_choose_chip(&chip) != 0)
         return report_setting();
     const struct fh_operator *const *operators;
@@ -169,7 +186,7 @@ int list_operators(const struct options *options)
         puts("\n]");
     } else {
         print_rules(chip, options->form == AS_MARKDOWN);
-        print_missing_operators(options->form == AS_MARKDOWN);
+        print_single_operators(options->form == AS_MARKDOWN);
     }
     free(sorted);
     if (options->form != AS_MARKDOWN)

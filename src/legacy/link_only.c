@@ -16,7 +16,7 @@ static aclError refuse(const char *call, const char *feature)
 #define DUMPS "tensor dumps; `foothill trace` records the calls"
 #define KERNELS "way to run kernels that were compiled for a card"
 #define SHARING "memory shared between processes"
-#define PROFILER "vendor's profiler; `foothill trace` records the calls"
+#define PROFILER "way to report to the profiler, which times every call by itself"
 
 LACKS(DUMPS, aclmdlInitDump)
 LACKS(DUMPS, aclmdlSetDump)

@@ -1,87 +1,113 @@
-/* The single-operator API that came before aclnn. PyTorch turns to it when an aclnn operator is
- * missing, and checks only the last call, so the others refuse without hiding that one's message.
- *
- * No header declares these. Each lists only the parameters that it reads. */
-#include "base/error.h"
+/* The single-operator API, which came before aclnn. ops/single/ has its table. */
+#include <stdlib.h>
 
-#define NOT_SUPPORTED "the single-operator API is not supported"
+#include "acl/acl_op_compiler.h"
+#include "legacy/handles.h"
 
-/* A run of refusals on the way to an operator leaves one message, the last. */
-static void begin_refusal(const char *call)
+enum { MOST_TENSORS = 65536 };
+
+struct given_tensors {
+    const char *count_name, *desc_name, *buffer_name;
+    int count;
+    const aclTensorDesc *const *descs;
+    const aclDataBuffer *const *buffers;
+};
+
+static aclError check_given(struct given_tensors given)
 {
-    fh_enter(call);
-    fh_drop_latest_message_with(NOT_SUPPORTED);
+    if (given.count < 0 || given.count > MOST_TENSORS)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM, "%s is %d; it must be 0 to %d", given.count_name,
+                       given.count, MOST_TENSORS);
+    if (given.count == 0)
+        return 0;
+    FH_TRY(fh_require(given.descs, given.desc_name));
+    return fh_require(given.buffers, given.buffer_name);
 }
 
-static aclError refuse(const char *call)
+static aclError resolve(struct given_tensors given, struct fh_single_tensor *tensors)
 {
-    begin_refusal(call);
-    return FH_FAIL(ACL_ERROR_API_NOT_SUPPORT, NOT_SUPPORTED "; use the aclnn operators");
+    for (int i = 0; i < given.count; i++) {
+        struct fh_tensor_desc *desc =
+            fh_find_handle(&fh_tensor_descs, given.descs[i], given.desc_name);
+        const struct fh_data_buffer *buffer =
+            desc ? fh_find_handle(&fh_data_buffers, given.buffers[i], given.buffer_name) : NULL;
+        if (!buffer)
+            return ACL_ERROR_INVALID_PARAM;
+        tensors[i] = (struct fh_single_tensor){desc, *buffer};
+    }
+    return 0;
 }
 
-static aclError refuse_operator(const char *call, const char *name)
+static aclError execute(struct fh_single_request request, struct given_tensors inputs,
+                        struct given_tensors outputs, const aclopAttr *attr, aclrtStream stream)
 {
-    begin_refusal(call);
-    return FH_FAIL(ACL_ERROR_OP_NOT_FOUND,
-                   "Foothill has no operator %.100s, nor any on the single-operator path"
-                   ", which PyTorch takes "
-                   "when an aclnn operator is missing; `foothill ops` lists those that exist",
-                   name ? name : "(NULL)");
+    FH_TRY(fh_require(request.type, "opType"));
+    FH_TRY(check_given(inputs));
+    FH_TRY(check_given(outputs));
+    const struct fh_attributes *set =
+        attr ? fh_find_handle(&fh_attribute_sets, attr, "attr") : NULL;
+    if (attr && !set)
+        return ACL_ERROR_INVALID_PARAM;
+    struct fh_single_tensor *tensors =
+        calloc((size_t)inputs.count + (size_t)outputs.count + 1, sizeof *tensors);
+    if (!tensors)
+        return fh_out_of_memory("the operator's tensors");
+    request.input_count = inputs.count;
+    request.output_count = outputs.count;
+    request.inputs = tensors;
+    request.outputs = tensors + inputs.count;
+    request.attributes = set ? set->first : NULL;
+    aclError status = resolve(inputs, tensors);
+    if (status == 0)
+        status = resolve(outputs, tensors + inputs.count);
+    if (status == 0)
+        status = fh_run_single_operator(&request, stream);
+    free(tensors);
+    return status;
 }
 
-ACL_FUNC_VISIBILITY aclError aclopCompileAndExecute(const char *opType)
+/* Every engine gives the same result, and only built-in operators exist. */
+static aclError check_choices(aclopEngineType engine, aclopCompileType compiling)
 {
-    return refuse_operator(__func__, opType);
+    if ((unsigned)engine > ACL_ENGINE_VECTOR)
+        return FH_FAIL(ACL_ERROR_INVALID_PARAM, "engineType is %d; it must be 0 to 2", (int)engine);
+    if (compiling != ACL_COMPILE_SYS)
+        return FH_FAIL(ACL_ERROR_API_NOT_SUPPORT,
+                       "compileFlag is %d; it must be ACL_COMPILE_SYS" FH_OUR_GAP, (int)compiling);
+    return 0;
 }
 
-ACL_FUNC_VISIBILITY aclError aclopCompileAndExecuteV2(const char *opType)
-{
-    return refuse_operator(__func__, opType);
-}
+#define GIVEN(count, descs, buffers)                                                               \
+    ((struct given_tensors){#count, #descs, #buffers, count,                                       \
+                            (const aclTensorDesc *const *)(descs),                                 \
+                            (const aclDataBuffer *const *)(buffers)})
 
-/* PyTorch sets these on its way to a missing operator, and would stop short of naming it. They
- * tune a compiler that never runs. */
-ACL_FUNC_VISIBILITY aclError aclSetCompileopt(int opt, const char *value)
+aclError aclopCompileAndExecute(const char *opType, int numInputs,
+                                const aclTensorDesc *const inputDesc[],
+                                const aclDataBuffer *const inputs[], int numOutputs,
+                                const aclTensorDesc *const outputDesc[],
+                                aclDataBuffer *const outputs[], const aclopAttr *attr,
+                                aclopEngineType engineType, aclopCompileType compileFlag,
+                                const char *opPath, aclrtStream stream)
 {
-    (void)opt;
+    (void)opPath;
     FH_TRY(fh_enter(__func__));
-    return fh_require(value, "value");
+    FH_TRY(check_choices(engineType, compileFlag));
+    return execute((struct fh_single_request){.type = opType}, GIVEN(numInputs, inputDesc, inputs),
+                   GIVEN(numOutputs, outputDesc, outputs), attr, stream);
 }
 
-/* Nothing can be created, so NULL is the only thing to destroy. */
-#define DESTROYER(name)                                                                            \
-    ACL_FUNC_VISIBILITY aclError name(const void *object)                                          \
-    {                                                                                              \
-        return object ? refuse(#name) : 0;                                                         \
-    }
-#define REFUSER(type, name, answer)                                                                \
-    ACL_FUNC_VISIBILITY type name(void)                                                            \
-    {                                                                                              \
-        refuse(#name);                                                                             \
-        return answer;                                                                             \
-    }
-#define SETTER(name) REFUSER(aclError, name, ACL_ERROR_API_NOT_SUPPORT)
-
-DESTROYER(aclDestroyDataBuffer)
-DESTROYER(aclDestroyTensorDesc)
-DESTROYER(aclopDestroyAttr)
-REFUSER(void *, aclCreateDataBuffer, NULL)
-REFUSER(void *, aclCreateTensorDesc, NULL)
-REFUSER(void *, aclopCreateAttr, NULL)
-REFUSER(aclDataType, aclGetTensorDescType, ACL_DT_UNDEFINED)
-REFUSER(aclFormat, aclGetTensorDescFormat, ACL_FORMAT_UNDEFINED)
-REFUSER(size_t, aclGetTensorDescNumDims, 0)
-REFUSER(aclError, aclGetTensorDescDimV2, ACL_ERROR_API_NOT_SUPPORT)
-SETTER(aclSetTensorDescName)
-SETTER(aclSetTensorFormat)
-SETTER(aclSetTensorPlaceMent)
-SETTER(aclSetTensorShape)
-SETTER(aclopSetAttrBool)
-SETTER(aclopSetAttrDataType)
-SETTER(aclopSetAttrFloat)
-SETTER(aclopSetAttrInt)
-SETTER(aclopSetAttrListBool)
-SETTER(aclopSetAttrListFloat)
-SETTER(aclopSetAttrListInt)
-SETTER(aclopSetAttrListListInt)
-SETTER(aclopSetAttrString)
+aclError aclopCompileAndExecuteV2(const char *opType, int numInputs, aclTensorDesc *inputDesc[],
+                                  aclDataBuffer *inputs[], int numOutputs,
+                                  aclTensorDesc *outputDesc[], aclDataBuffer *outputs[],
+                                  aclopAttr *attr, aclopEngineType engineType,
+                                  aclopCompileType compileFlag, const char *opPath,
+                                  aclrtStream stream)
+{
+    (void)opPath;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(check_choices(engineType, compileFlag));
+    return execute((struct fh_single_request){.type = opType, .sets_shapes = true},
+                   GIVEN(numInputs, inputDesc, inputs), GIVEN(numOutputs, outputDesc, outputs),
+                   attr, stream);
+}

@@ -108,6 +108,13 @@ int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_execut
             (void *)handle));
 }
 
+void fh_discard_executor(aclOpExecutor *handle)
+{
+    struct fh_executor *executor = fh_pool_claim(&executors, handle);
+    if (executor)
+        fh_end_claim(executor, true);
+}
+
 static int check_workspace(const struct fh_executor *executor, const void *workspace,
                            uint64_t bytes)
 {

@@ -36,5 +36,8 @@ FH_SHARED int fh_publish_executor(struct fh_executor *executor, uint64_t *worksp
 FH_SHARED int fh_launch_executor(const char *call, void *workspace, uint64_t workspace_bytes,
                                  aclOpExecutor *handle, aclrtStream stream);
 
+/* Ends an executor unless a launch has. */
+FH_SHARED void fh_discard_executor(aclOpExecutor *handle);
+
 /* Gives the executor to this thread alone, until fh_end_claim. */
 int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor);

@@ -150,12 +150,16 @@ struct fh_matmul {
 /* Rows offsets[g] to offsets[g + 1] of C are (A B[g] + bias[g]) * column_scales[g] * row_scales,
  * and the rows after the last group are 0. C is [1, M, N], A is [1, M, K], B is [groups, K, N], the
  * row scales are [1, M, 1], and the bias and the column scales are [groups, 1, N]. The offsets are
- * contiguous INT64 that rise from 0 to at most M. Only a matmul of integers has scales. */
+ * contiguous INT64 that rise from 0 to at most M. Only a matmul of integers has scales.
+ *
+ * With `splits_k` the offsets cut K instead, as for the weights' gradient: C[g] is the product of
+ * group g's columns of A and rows of B. C is [groups, M, N] and B is [1, K, N]. It has no bias. */
 enum { FH_GROUP_OFFSETS = FH_MATMUL_B + 1 };
 
 struct fh_grouped_matmul {
     aclDataType dtype;                   /* as in fh_matmul */
     int bias, column_scales, row_scales; /* positions among the operands, or 0 */
+    bool splits_k;
 };
 
 /* A sequence's numbers of query rows and keys. Row i sees the keys from i - before to i + after. */

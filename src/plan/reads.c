@@ -51,11 +51,13 @@ void fh_visit_grouped_reads(const struct fh_step *step, int operand, fh_range_vi
 {
     const struct fh_view *a = &step->operands[operand].view,
                          *offsets = &step->operands[FH_GROUP_OFFSETS].view;
-    int64_t rows =
+    int64_t end =
         fh_load_number(ACL_INT64, fh_view_data(offsets) + (offsets->count - 1) * offsets->width)
             .integer;
-    for (int64_t i = 0; i < rows * a->dims[2]; i++) {
-        int64_t place = i / a->dims[2] * a->strides[1] + i % a->dims[2] * a->strides[2];
+    bool cuts_columns = step->grouped_matmul.splits_k && operand != FH_MATMUL_B;
+    int64_t rows = cuts_columns ? a->dims[1] : end, columns = cuts_columns ? end : a->dims[2];
+    for (int64_t i = 0; i < rows * columns; i++) {
+        int64_t place = i / columns * a->strides[1] + i % columns * a->strides[2];
         if (visit(data, range_at(fh_view_data(a) + place * a->width, a->width)))
             return;
     }

@@ -53,7 +53,7 @@ static FH_OFF_PATH int read_config(void)
     FH_TRY(fh_setting_flag("FOOTHILL_DECOMPOSE", &config.decomposes));
     FH_TRY(fh_setting_flag("FOOTHILL_KEEP_GOING", &config.keeps_going));
     FH_TRY(fh_start_checker(config.chip));
-    FH_TRY(fh_start_trace(&config.is_tracing));
+    FH_TRY(fh_start_trace());
     FH_TRY(fh_choose_backend(&config.backend));
     FH_TRY(config.backend->open(&present));
     FH_ASSERT(present <= FH_MAX_DEVICES);

@@ -7,7 +7,7 @@
 struct fh_config {
     const struct fh_backend *backend;
     const struct fh_chip *chip;
-    bool launches_block, is_tracing;
+    bool launches_block;
     bool keeps_going;   /* computes what the chip would refuse */
     bool decomposes;    /* every coarse step, even one that the back end has a kernel for */
     int64_t memory_cap; /* for each device, in bytes */

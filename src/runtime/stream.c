@@ -63,7 +63,7 @@ int fh_create_stream(struct fh_context *context, bool is_default, aclrtStream *h
                                               fh_ordinal_of(context));
         status = stream->checked ? 0 : fh_out_of_memory("the checker's record of a stream");
     }
-    if (status == 0 && context->config->is_tracing)
+    if (status == 0)
         status = fh_begin_track(stream->backend, stream->queue, context->device, is_default,
                                 &stream->track);
     if (status == 0)

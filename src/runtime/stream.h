@@ -21,8 +21,8 @@ struct fh_stream {
 
     _Atomic(struct fh_capture *) capture; /* NULL unless it is being captured */
     struct fh_subscription *subscription; /* guarded by callback.c */
-    struct fh_track *track;               /* NULL without a trace */
-    struct fh_checked_stream *checked;    /* NULL while the checker is off */
+    struct fh_track *track;
+    struct fh_checked_stream *checked; /* NULL while the checker is off */
 };
 
 int fh_create_stream(struct fh_context *context, bool is_default, aclrtStream *handle);

@@ -145,7 +145,7 @@ static int queue_task(struct fh_stream *stream, const struct fh_task *task)
     case FH_TASK_HOST:
         break;
     }
-    return stream->track ? queue_traced_work(stream, task) : queue_work(stream, task);
+    return fh_times_slices() ? queue_traced_work(stream, task) : queue_work(stream, task);
 }
 
 int fh_submit(struct fh_stream *stream, const struct fh_task *task)

@@ -13,13 +13,13 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "check/python.h"
+#include "runtime/activities.h"
 #include "runtime/backends.h"
 
 struct fh_slice {
     STAILQ_ENTRY(fh_slice) link;
     struct fh_track *track;
-    const char *call;
-    int64_t queued;
+    struct fh_activity activity;
     struct fh_backend_event *start, *end;
     char details[2048];
 };
@@ -41,11 +41,13 @@ static LIST_HEAD(, fh_track) tracks = LIST_HEAD_INITIALIZER(tracks);
 static int file = -1;
 static pid_t process;
 
-int fh_start_trace(bool *is_tracing)
+atomic_int fh_slice_readers;
+
+int fh_start_trace(void)
 {
     const char *path = getenv(FH_TRACE_VARIABLE);
-    *is_tracing = path;
-    fh_follows_python |= *is_tracing;
+    fh_slice_readers += path != NULL;
+    fh_follows_python |= path != NULL;
     process = getpid();
     if (path && file < 0 && (file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0)
         return FH_FAIL(ACL_ERROR_WRITE_FILE, "the trace \"%s\" cannot be written: %s", path,
@@ -57,6 +59,8 @@ int fh_start_trace(bool *is_tracing)
 static __attribute__((format(printf, 1, 2))) void write_event(const char *format, ...)
 {
     static atomic_bool has_ended;
+    if (file < 0)
+        return;
     char event[FH_LONGEST_EVENT];
     va_list arguments;
     va_start(arguments, format);
@@ -77,7 +81,7 @@ static __attribute__((format(printf, 1, 2))) void write_event(const char *format
 void fh_name_rank_in_trace(int rank)
 {
     static atomic_flag is_named = ATOMIC_FLAG_INIT;
-    if (file >= 0 && !atomic_flag_test_and_set(&is_named))
+    if (!atomic_flag_test_and_set(&is_named))
         write_event(
             ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"rank "
             "%d\"}}",
@@ -104,7 +108,7 @@ FH_OFF_PATH struct fh_slice *fh_begin_slice(struct fh_track *track)
     struct fh_slice *slice = malloc(sizeof *slice);
     if (!slice)
         return NULL;
-    *slice = (struct fh_slice){.track = track, .call = fh_current_call(), .queued = fh_now()};
+    *slice = (struct fh_slice){.track = track, fh_begin_activity(track->device)};
     if (track->backend->submit_event(track->queue, &slice->start) == 0)
         return slice;
     free(slice);
@@ -178,14 +182,14 @@ static void write_slice(const struct fh_slice *slice, int64_t start, int64_t dur
 {
     write_event(",\n{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64
                 ".%03" PRId64 ",\"dur\":%" PRId64 ".%03" PRId64 ",\"args\":{%s}}",
-                slice->call, process, slice->track->number, start / FH_MICROSECOND,
+                slice->activity.call, process, slice->track->number, start / FH_MICROSECOND,
                 start % FH_MICROSECOND, duration / FH_MICROSECOND, duration % FH_MICROSECOND,
                 slice->details);
 }
 
 /* A back end gives only the time between two events, so each slice is timed from the one before.
  * It starts no sooner than its call, which ties the streams to one clock. */
-static void time_slice(struct fh_track *track, const struct fh_slice *slice)
+static void time_slice(struct fh_track *track, struct fh_slice *slice)
 {
     const struct fh_backend *backend = track->backend;
     float gap = 0, length = 0;
@@ -196,11 +200,12 @@ static void time_slice(struct fh_track *track, const struct fh_slice *slice)
     backend->event_elapsed(slice->start, slice->end, &length);
     backend->event_destroy(slice->start);
     int64_t start =
-        fh_max(slice->queued, track->last_time + (int64_t)(fmax(gap, 0) * FH_MILLISECOND));
+        fh_max(slice->activity.queued, track->last_time + (int64_t)(fmax(gap, 0) * FH_MILLISECOND));
     int64_t duration = (int64_t)((double)length * FH_MILLISECOND);
     track->last_end = slice->end;
     track->last_time = start + duration;
     write_slice(slice, start, duration);
+    fh_end_activity(&slice->activity, track->number, start, duration);
 }
 
 /* With the lock held. */
@@ -218,6 +223,15 @@ FH_OFF_PATH void fh_flush_track(struct fh_track *track)
 {
     pthread_mutex_lock(&lock);
     flush(track, FH_AT_ONCE);
+    pthread_mutex_unlock(&lock);
+}
+
+void fh_flush_tracks(void)
+{
+    struct fh_track *track;
+    pthread_mutex_lock(&lock);
+    LIST_FOREACH (track, &tracks, link)
+        flush(track, FH_AT_ONCE);
     pthread_mutex_unlock(&lock);
 }
 
@@ -247,7 +261,7 @@ static __attribute__((destructor)) void flush_at_exit(void)
             flush(track, deadline);
         else
             STAILQ_FOREACH(slice, &track->slices, link)
-        write_slice(slice, fh_max(slice->queued, track->last_time), 0);
+        write_slice(slice, fh_max(slice->activity.queued, track->last_time), 0);
     }
     pthread_mutex_unlock(&lock);
 }

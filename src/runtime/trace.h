@@ -1,6 +1,8 @@
 /* The events of `foothill trace`, which writes the start and the end of the file. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "backend/backend.h"
 #include "plan/plan.h"
 
@@ -8,7 +10,15 @@
 
 enum { FH_LONGEST_EVENT = 4096 };
 
-int fh_start_trace(bool *is_tracing);
+int fh_start_trace(void);
+
+/* Work is timed only while the trace or a profiler reads the times. */
+extern atomic_int fh_slice_readers;
+
+static inline bool fh_times_slices(void)
+{
+    return atomic_load_explicit(&fh_slice_readers, memory_order_relaxed) > 0;
+}
 
 /* The first rank that a process has names its rows. */
 FH_SHARED void fh_name_rank_in_trace(int rank);
@@ -27,4 +37,5 @@ void fh_end_slice(struct fh_slice *slice);
 
 /* Writes the slices that are done. */
 void fh_flush_track(struct fh_track *track);
+void fh_flush_tracks(void);
 void fh_end_track(struct fh_track *track);

@@ -25,7 +25,7 @@ int fh_wait_openly(struct fh_stream *stream, fh_deadline deadline)
             fh_check_reached(mark);
         free(mark);
     }
-    if (stream->track)
+    if (fh_times_slices())
         fh_flush_track(stream->track);
     return status;
 }

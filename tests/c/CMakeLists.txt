@@ -46,7 +46,7 @@ endif()
 
 foreach(name test_arguments test_communicators)
   if(TARGET ${name})
-    target_link_libraries(${name} PRIVATE foothill_hccl foothill_hcomm)
+    target_link_libraries(${name} PRIVATE foothill_hccl foothill_hcomm foothill_acl_op_compiler)
   endif()
 endforeach()
 if(TARGET test_arguments)

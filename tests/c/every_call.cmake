@@ -10,11 +10,12 @@ foreach(header IN LISTS headers)
 endforeach()
 string(REGEX REPLACE "[ \n]+" " " calls "${calls}")
 string(REGEX REPLACE "const |, \\.\\.\\." "" calls "${calls}")
+string(REPLACE "[]" "" calls "${calls}")
 string(REPLACE "(void)" "()" calls "${calls}")
 
 # Second phases are launched by their first.
 set(marker " (ACL_FUNC_VISIBILITY|FOOTHILL_API)")
-string(REGEX REPLACE "${marker} aclnnStatus aclnn${name}\\( ?void \\*workspace[^)]*\\)" "" calls "${calls}")
+string(REGEX REPLACE "${marker} aclnnStatus acl${name}\\( ?void \\*workspace[^)]*\\)" "" calls "${calls}")
 string(REGEX REPLACE "${marker} aclnnStatus (${name})GetWorkspaceSize\\(([^)]*), uint64_t \\*workspaceSize[^)]*\\)"
   "\nOPERATOR(\\2,\\3)" calls "${calls}")
 string(REGEX REPLACE "${marker} [^(]*[ *](${name})(\\([^)]*\\))" "\nCALL(\\2, \\3)" calls "${calls}")

@@ -2,6 +2,8 @@
  * message, and the sanitizers must see nothing. */
 #include <math.h>
 
+#include "acl/acl_op_compiler.h"
+#include "acl/acl_prof.h"
 #include "every_operator.h"
 #include "hccl/hccl.h"
 #include "support.h"

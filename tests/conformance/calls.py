@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from dataclasses import dataclass
 
 import torch
@@ -22,7 +23,7 @@ def _dtypes(names):
 
 
 TABLE = {
-    op["name"].removeprefix("aclnn"): op for op in json.loads(foothill("ops", "--json").stdout)
+    re.sub("^acl(nn)?", "", op["name"]): op for op in json.loads(foothill("ops", "--json").stdout)
 }
 ACCEPTED = {name: _dtypes(op["computed_dtypes"]) for name, op in TABLE.items()}
 
@@ -279,17 +280,20 @@ class Operand:
 class Call:
     """Arguments: a tensor, Placed, Out, Scalar, tuple of these, list of numbers, or a number."""
 
+    place = Operand
+
     def __init__(self, rng, name, *arguments):
-        self.name, self.operands, self.outputs = "aclnn" + name, [], []
+        self.name, self.operands, self.outputs = TABLE[name]["name"], [], []
         self.is_in_place = name.startswith("Inplace") or name in ("IndexPutImpl", "EmbeddingRenorm")
         self.arguments = [self.convert(rng, argument) for argument in arguments]
 
     def convert(self, rng, argument):
         if isinstance(argument, torch.Tensor | Out | Placed):
             values = argument.values if isinstance(argument, Placed) else argument
-            is_written = not self.operands if self.is_in_place else isinstance(values, Out)
-            is_written = is_written or hasattr(values, "is_updated")
-            self.operands.append(Operand(rng, argument, is_written))
+            is_written = self.is_in_place and not self.operands
+            is_written |= isinstance(values, Out) and self.name != "aclnnInplaceRReluWithNoise"
+            is_written |= hasattr(values, "is_updated")
+            self.operands.append(self.place(rng, argument, is_written))
             if is_written:
                 self.outputs.append(self.operands[-1])
             return self.operands[-1].tensor

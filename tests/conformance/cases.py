@@ -73,9 +73,13 @@ class Buffer:
         storage[positions] = values
         return cls(storage)
 
+    @property
+    def address(self):
+        return self.memory.address + self.start
+
     def tensor(self, layout=None):
         layout = layout or Layout.dense(len(self.host))
-        return acl.Tensor(self.memory.address + self.start, self.host.dtype, layout)
+        return acl.Tensor(self.address, self.host.dtype, layout)
 
     def download(self):
         everything = self.memory.read()

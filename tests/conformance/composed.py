@@ -106,3 +106,20 @@ def autograd(function, gradient, *inputs):
     """The gradient of each input, from PyTorch in double precision."""
     inputs = [widened(x).requires_grad_() for x in inputs]
     return torch.autograd.grad(function(*inputs), inputs, widened(gradient))
+
+
+def differentiated(function, gradients, *inputs):
+    """The outputs, and the gradient of each input, from PyTorch in double precision."""
+    inputs = [widened(x).requires_grad_() for x in inputs]
+    outputs = function(*inputs)
+    found = torch.autograd.grad(
+        outputs, inputs, [widened(g) for g in gradients], materialize_grads=True
+    )
+    return [each.detach() for each in outputs], found
+
+
+def near(exact, dtype, roundings=4):
+    """For a result of many steps: some roundings of its largest element, or of 1."""
+    largest = exact.abs().nan_to_num(0, 0, 0).max().item() if exact.numel() else 0
+    eps = max(torch.finfo(dtype).eps, 8 * torch.finfo(torch.float32).eps)
+    return exact.to(dtype), roundings * eps * max(largest, 1)

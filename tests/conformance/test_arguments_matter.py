@@ -40,7 +40,14 @@ IDLE = {
     r"UniqueDim\.returnInverse": "An inverse that has room is always written, as in PyTorch.",
     r".*Attention.*\.\w*ntiquantMode": "It describes tensors that are refused.",
     r".*Attention.*\.blockSize": "It must repeat the size of a paged cache's blocks.",
-    r"GroupedMatmulV4\.splitItem": "Both values that are accepted mean one output.",
+    r"GroupedMatmul.*\.splitItem": "Each number of outputs has two values that mean it.",
+    r"GroupedMatmul.*\.tuningConfigOptional.*": "It is a hint for a card's tiles.",
+    r"AddLayerNorm\.additionalOutput|MoeGatingTopK\.outFlag": "The output is always written.",
+    r"LstmBackward\.(dropout|train|outputMaskOptional)|(LSTM|GRU)\.(dropout|train)": (
+        "Dropout is refused, and whatever has room is written."
+    ),
+    r"MoeTokenUnpermute(Grad)?\.restoreShapeOptional.*": "It is for a mode that is refused.",
+    r"ApplyRotaryPosEmb(V2)?\.layout": "It only says which shapes cos may have.",
     r".*Attention.*\.actualSeqLengths.*\[extra\]": "The batch has no member for it.",
     r"TransMatmulWeight\.mmWeightRef": "A weight is left as it lies.",
 }

@@ -39,12 +39,11 @@ X, ROW, INTEGERS, MASK = (
     torch.ones(2, 3, dtype=torch.bool),
 )
 OUT, INDEX, ONE = Out.like(X), torch.tensor([0, 1]), Scalar(1)
-QUANTISED = "WeightQuantBatchMatmulV2"
 NORM_OUT = Out((2, 1), F32)
 
 
 def test_every_exported_operator_has_cases():
-    assert {"aclnn" + name for name in NAMES} == set(acl.OPERATORS)
+    assert {TABLE[name]["name"] for name in NAMES} == set(acl.OPERATORS)
 
 
 def valid_arguments(name, *seed):
@@ -72,7 +71,7 @@ def valid_arguments(name, *seed):
     else:
         cases = composed.BITWISE_CASES | test_indexing.CASES
         arguments, _ = (cases.get(name) or cases[base])(rng, dtype)
-    return arguments[: len(acl.OPERATORS["aclnn" + name])]
+    return arguments[: len(TABLE[name]["parameters"])]
 
 
 def plan(name, arguments):
@@ -104,9 +103,8 @@ def test_each_argument_spoiled(lenient_device, name):
         if not isinstance(argument, torch.Tensor | Out):
             continue
         layout = Layout.dense(*argument.shape)
-        blocked = 4 if parameter == "mat2" or (name, position) == (QUANTISED, 1) else 29
         spoiled = {
-            f"format {blocked}": acl.Tensor(None, argument.dtype, layout, blocked),
+            "format 12": acl.Tensor(None, argument.dtype, layout, 12),
             "ACL_HIFLOAT8": acl.Tensor(None, 34, layout),
         }
         if (name, position) != ("Take", 0):

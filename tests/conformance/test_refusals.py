@@ -147,7 +147,10 @@ def test_rank_above_eight(device, operator, name, rank):
 def test_formats(device, operator, name):
     for plain in [0, 1, 2, 16, 27, 30, 35, 47]:
         RawCall(operator).set(name, format=plain).run()
-    for other in [-1, 3, 4, 12, 29, 32, 33, 50, 51, 52, 53, 54, 99]:
+    for blocked in [3, 4, 29, 32, 33, 50, 51, 52, 53, 54]:
+        with refused(INVALID, f"{name} has format {blocked}", "shape"):
+            RawCall(operator).set(name, format=blocked).plan()
+    for other in [-1, 12, 99]:
         with refused(INVALID, f"{name} has format {other}", "ACL_FORMAT_ND"):
             RawCall(operator).set(name, format=other).plan()
 

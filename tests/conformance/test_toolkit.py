@@ -12,6 +12,10 @@ from programs import ROOT, output_of, run_program
 
 INCLUDE = (TOOLKIT / "include").resolve()
 LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop", "hccl": "hccl"}
+COMPANIONS = {"hccl": ["libhcomm.so"], "ascendcl": ["libacl_op_compiler.so"]}
+LINK_ONLY = set(
+    re.findall(r"(?:LACKS\(\w+,|uint64_t) (\w+)", (ROOT / "src/legacy/link_only.c").read_text())
+)
 
 
 def template_of(header):
@@ -44,26 +48,22 @@ def test_a_library_exports_its_headers_and_nothing_else_in_public(library):
     declared = set(
         re.findall(r"^(?:ACL_FUNC_VISIBILITY|FOOTHILL_API) [^(]*?(\w+)\(", text, re.MULTILINE)
     )
-    companions = [path.with_name("libhcomm.so")] * (library == "hccl")
+    companions = [path.with_name(name) for name in COMPANIONS.get(library, [])]
     exported = {
         line.split()[-1]
         for line in output_of("nm", "-D", "--defined-only", path, *companions).splitlines()
         if " " in line
     }
-    assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} == declared
+    assert {name for name in exported if "FOOTHILL_PRIVATE" not in name} - LINK_ONLY == declared
 
 
-def test_the_legacy_and_link_only_functions_refuse():
+def test_the_link_only_functions_refuse():
     acl.lib.aclGetRecentErrMsg()
-    path = TOOLKIT / "lib64/libacl_op_compiler.so"
-    library = ctypes.CDLL(str(path))
-    names = set(re.findall(r" T (\w+)", output_of("nm", "-D", "--defined-only", path)))
-    assert len(names) > 40
-    for name in names - {"aclSetCompileopt"}:
-        getattr(library, name)(b"Pack")
-        message = acl.lib.aclGetRecentErrMsg().decode()
-        assert message.startswith(name + ": ")
-        assert ("no operator Pack" in message) == name.startswith("aclopCompileAndExecute")
+    library = ctypes.CDLL(str(TOOLKIT / "lib64/libacl_op_compiler.so"))
+    assert len(LINK_ONLY) == 20
+    for name in LINK_ONLY:
+        getattr(library, name)()
+        assert acl.lib.aclGetRecentErrMsg().decode().startswith(name + ": Foothill has no")
 
 
 def test_libraries_opened_apart_share_one_runtime():

@@ -4,6 +4,7 @@
 
 #include "ops/core/card.h"
 #include "ops/core/lookups.h"
+#include "ops/core/reshape.h"
 
 enum { ANY_MASK, WHOLE_MASK, CAUSAL_FROM_START, CAUSAL_FROM_END, BAND };
 enum { TRIANGLE_SIDE = 2048 };
@@ -234,4 +235,33 @@ void fh_set_band(struct fh_attention *attention, struct fh_sparsity sparsity, fh
         attention->whole.before = fh_max(-2 * far, fh_min(sparsity.before, 2 * far)) - shift;
         attention->whole.after = fh_max(-2 * far, fh_min(sparsity.after, 2 * far)) + shift;
     }
+}
+
+int fh_find_dropout_mask(struct fh_call *call, double keep, int64_t scores, fh_value *mask)
+{
+    fh_value bits = *mask;
+    *mask = NULL;
+    if (!(keep > 0 && keep <= 1))
+        return FH_REFUSE("keepProb is %g; it must be in (0, 1]", keep);
+    FH_TRY(fh_check_dtype(call, bits, FH_U8));
+    if (keep == 1)
+        return 0;
+    FH_TRY(fh_aclnn_require(bits, "dropMaskOptional"));
+    FH_TRY(fh_check_rank(bits, 1, 1));
+    int64_t bytes = fh_divide_up(scores, 8);
+    if (bits->view.count < bytes)
+        return FH_REFUSE("%s has shape %s; it needs a bit for each of %" PRId64 " scores",
+                         bits->name, fh_shape_text(bits).chars, scores);
+    fh_value places = fh_host_vector(call, "the places of bits", ACL_UINT8, 8,
+                                     (uint8_t[]){1, 2, 4, 8, 16, 32, 64, 128});
+    fh_value each = fh_map(call, FH_BITWISE_AND, ACL_UINT8,
+                           fh_with_axis_at(call, fh_slice(call, bits, 0, 0, bytes), 1), places);
+    *mask = fh_slice(call, fh_as_vector(call, each), 0, 0, scores);
+    return call->status;
+}
+
+int fh_check_unused(const struct fh_call *call, fh_value tensor)
+{
+    FH_TRY(fh_check_dtype(call, tensor, FH_FLT));
+    return tensor && tensor->view.count > 0 ? fh_check_shape(tensor, 1, (int64_t[]){0}) : 0;
 }

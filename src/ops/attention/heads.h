@@ -44,3 +44,12 @@ int fh_check_mask(struct fh_call *call, struct fh_sparsity sparsity, fh_value qu
 /* Sets the sizes and the band of a whole sequence. `mask` is what fh_check_mask left. */
 void fh_set_band(struct fh_attention *attention, struct fh_sparsity sparsity, fh_value mask,
                  int64_t rows, int64_t keys);
+
+/* Training saves each row's statistics this many times. */
+enum { FH_STATISTIC_COPIES = 8 };
+
+/* Turns a dropout mask's bits into a vector with a byte for each score, or NULL if all are kept. */
+int fh_find_dropout_mask(struct fh_call *call, double keep, int64_t scores, fh_value *mask);
+
+/* For an optional tensor that a card does not use either, and that must be empty. */
+int fh_check_unused(const struct fh_call *call, fh_value tensor);

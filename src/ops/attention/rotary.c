@@ -125,3 +125,40 @@ FH_OPERATOR(aclnnRotaryPositionEmbeddingGrad, ("aclnn_rotary_position_embedding_
     }
     return 0;
 }
+
+/* The layout says which axis has the heads, which share one cos and sin. */
+static int rotate_in_place(struct fh_call *call, struct fh_list tensors, fh_value cos, fh_value sin,
+                           int64_t layout, int64_t mode)
+{
+    enum { BSND = 1, SBND, BNSD, TND };
+    FH_TRY(fh_check_choice("layout", layout, BSND, TND, "1 (BSND), 2 (SBND), 3 (BNSD) or 4 (TND)"));
+    int rank = layout == TND ? 3 : 4, heads = layout >= BNSD ? 1 : 2;
+    for (int i = 0; i < tensors.size; i++) {
+        FH_TRY(check_rotation(call, tensors.items[i], cos, sin, mode, tensors.items[i]));
+        FH_TRY(fh_check_rank(tensors.items[i], rank, rank));
+    }
+    FH_TRY(fh_check_rank(cos, rank, rank));
+    if (cos->view.dims[heads] != 1)
+        return FH_REFUSE("cos has shape %s; with layout %" PRId64 " its axis %d must have size 1",
+                         fh_shape_text(cos).chars, layout, heads);
+    FH_TRY(fh_check_outputs_apart(tensors.items[1], tensors.items[0]));
+    for (int i = 0; i < tensors.size; i++)
+        store_embedded(call, tensors.items[i], tensors.items[i], cos, sin, mode);
+    return 0;
+}
+
+FH_OPERATOR(aclnnApplyRotaryPosEmb, ("aclnn_apply_rotary_pos_emb.h", FH_FLT), FH_INOUT(queryRef),
+            FH_INOUT(keyRef), FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, layout))
+{
+    return rotate_in_place(call, FH_VALUES(queryRef, keyRef), cos, sin, layout, HALVES);
+}
+
+FH_OPERATOR(aclnnApplyRotaryPosEmbV2, ("aclnn_apply_rotary_pos_emb_v2.h", FH_FLT),
+            FH_INOUT(queryRef), FH_INOUT(keyRef), FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, layout),
+            FH_STRING(rotaryMode))
+{
+    int mode;
+    FH_TRY(fh_find_word("rotaryMode", rotaryMode, (const char *[]){"half", "interleave", NULL},
+                        &mode));
+    return rotate_in_place(call, FH_VALUES(queryRef, keyRef), cos, sin, layout, mode);
+}

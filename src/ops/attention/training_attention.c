@@ -1,10 +1,9 @@
 /* Attention for training, which has dropout and saves each row's statistics for the gradient. */
 #include "ops/attention/heads.h"
 #include "ops/core/declare.h"
+#include "ops/core/reshape.h"
 
 static const char *const LAYOUTS[] = {"BSH", "SBH", "BSND", "BNSD", NULL};
-
-enum { STATISTIC_COPIES = 8 };
 
 struct training {
     struct fh_heads heads;
@@ -22,37 +21,6 @@ static int64_t count_groups(fh_value query, fh_value key, const char *layout, in
         query->view.dims[axis] < heads)
         return 0;
     return key->view.dims[axis] / (query->view.dims[axis] / heads);
-}
-
-/* Unpacks the dropout mask's bits into a byte for each score. */
-static int find_dropout_mask(struct fh_call *call, struct training *own, fh_value bits)
-{
-    double keep = own->attention.keep_probability;
-    if (!(keep > 0 && keep <= 1))
-        return FH_REFUSE("keepProb is %g; it must be in (0, 1]", keep);
-    FH_TRY(fh_check_dtype(call, bits, FH_U8));
-    if (keep == 1)
-        return 0;
-    FH_TRY(fh_aclnn_require(bits, "dropMaskOptional"));
-    struct fh_view shape = own->values.query->view;
-    shape.dims[FH_COLUMN_AXIS] = own->keys;
-    FH_TRY(fh_check_size(&shape));
-    FH_TRY(fh_check_rank(bits, 1, 1));
-    int64_t bytes = fh_divide_up(shape.count, 8);
-    if (bits->view.count < bytes)
-        return FH_REFUSE("%s has shape %s; it needs a bit for each of %" PRId64 " scores",
-                         bits->name, fh_shape_text(bits).chars, shape.count);
-    fh_value places = fh_host_vector(call, "the places of bits", ACL_UINT8, 8,
-                                     (uint8_t[]){1, 2, 4, 8, 16, 32, 64, 128});
-    struct fh_value_data *dropout_mask = fh_derive(
-        call, fh_map(call, FH_BITWISE_AND, ACL_UINT8,
-                     fh_with_axis_at(call, fh_slice(call, bits, 0, 0, bytes), 1), places));
-    dropout_mask->view.rank = FH_ATTENTION_RANK;
-    memcpy(dropout_mask->view.dims, shape.dims, sizeof shape.dims);
-    fh_remeasure(&dropout_mask->view);
-    fh_make_dense(&dropout_mask->view);
-    own->values.dropout_mask = dropout_mask;
-    return 0;
 }
 
 struct options {
@@ -122,16 +90,17 @@ static int begin(struct fh_call *call, struct training *own, struct options opti
     FH_TRY(check_not_padded(own, bias, values->bias));
     FH_TRY(check_not_padded(own, mask, values->mask));
     FH_TRY(check_shapes_for_a_card(call, own, bias, values->mask ? mask : NULL));
-    FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->row_max));
-    FH_TRY(fh_split_statistic(call, values->query, STATISTIC_COPIES, &values->sum));
+    FH_TRY(fh_split_statistic(call, values->query, FH_STATISTIC_COPIES, &values->row_max));
+    FH_TRY(fh_split_statistic(call, values->query, FH_STATISTIC_COPIES, &values->sum));
     fh_set_band(&own->attention, options.sparsity, values->mask, own->rows, own->keys);
-    return find_dropout_mask(call, own, options.drop_mask);
-}
-
-static int check_unused(const struct fh_call *call, fh_value tensor)
-{
-    FH_TRY(fh_check_dtype(call, tensor, FH_FLT));
-    return tensor && tensor->view.count > 0 ? fh_check_shape(tensor, 1, (int64_t[]){0}) : 0;
+    struct fh_view scores = values->query->view;
+    scores.dims[FH_COLUMN_AXIS] = own->keys;
+    FH_TRY(fh_check_size(&scores));
+    FH_TRY(fh_find_dropout_mask(call, own->attention.keep_probability, scores.count,
+                                &options.drop_mask));
+    if (options.drop_mask)
+        values->dropout_mask = fh_in_shape(call, options.drop_mask, scores.rank, scores.dims);
+    return 0;
 }
 
 /* The bias is added before the scale. */
@@ -157,7 +126,7 @@ FH_OPERATOR(aclnnFlashAttentionScore, ("aclnn_flash_attention_score.h", FH_FLT),
                                   innerPrecise,
                                   {sparseMode, preTokens, nextTokens}}));
     FH_TRY(fh_split_output(call, &own.heads, &own.values, &attentionOutOut));
-    FH_TRY(check_unused(call, softmaxOutOut));
+    FH_TRY(fh_check_unused(call, softmaxOutOut));
 
     fh_value row_max = own.values.row_max, sum = own.values.sum;
     const int64_t *dims = fh_slice(call, sum, FH_COLUMN_AXIS, 0, 1)->view.dims;
@@ -206,7 +175,7 @@ FH_OPERATOR(aclnnFlashAttentionScoreGrad, ("aclnn_flash_attention_score_grad.h",
     FH_TRY(split_like(call, &dqOut, query, values->query, own.heads.layout));
     FH_TRY(split_like(call, &dkOut, key, values->key, own.heads.layout));
     FH_TRY(split_like(call, &dvOut, value, values->value, own.heads.layout));
-    FH_TRY(check_unused(call, softmaxInOptional));
+    FH_TRY(fh_check_unused(call, softmaxInOptional));
     struct fh_attention_gradients gradients = {dy, dqOut, dkOut, .value = dvOut};
     if (pseShiftOptional && dpseOut && dpseOut->view.count > 0) {
         FH_TRY(fh_check_listed(call, dpseOut));
@@ -216,7 +185,7 @@ FH_OPERATOR(aclnnFlashAttentionScoreGrad, ("aclnn_flash_attention_score_grad.h",
         bool is_broadcast = dpseOut->view.strides[FH_COLUMN_AXIS] == 0 && own.keys > 1;
         gradients.bias = is_broadcast ? fh_slice(call, dpseOut, FH_COLUMN_AXIS, 0, 1) : dpseOut;
     } else {
-        FH_TRY(check_unused(call, dpseOut));
+        FH_TRY(fh_check_unused(call, dpseOut));
     }
     values->row_max = fh_slice(call, values->row_max, FH_COLUMN_AXIS, 0, 1);
     values->sum = fh_slice(call, values->sum, FH_COLUMN_AXIS, 0, 1);

@@ -4,13 +4,12 @@
 #include <stdlib.h>
 
 #include "check/check.h"
+#include "ops/core/blocked_formats.h"
 #include "ops/core/card.h"
 #include "ops/core/fusion.h"
 #include "ops/core/scalars.h"
 #include "ops/core/temporaries.h"
 #include "plan/overlap.h"
-
-enum { MOST_MEMBERS = 65536 };
 
 /* Names such as "tensors[3]". They are never freed, since a queued step may outlive its executor.
  */
@@ -18,11 +17,10 @@ struct member_names {
     struct member_names *next;
     const char *list;
     int64_t count;
-    char *names[MOST_MEMBERS]; /* only the pages in use take memory */
+    char *names[FH_MOST_MEMBERS]; /* only the pages in use take memory */
 };
 
-/* The names of a list's first `count` members, or NULL if there is no memory for them. */
-static FH_OFF_PATH char *const *name_members(const char *list, int64_t count)
+FH_OFF_PATH char *const *fh_name_members(const char *list, int64_t count)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct member_names *tables;
@@ -83,6 +81,20 @@ static bool is_found(struct fh_call *call, int status)
     return fh_succeeds(call, status);
 }
 
+static FH_OFF_PATH fh_value add_unusual_tensor(struct fh_call *call, const struct fh_tensor *tensor,
+                                               struct fh_value_data *value, unsigned use)
+{
+    bool has_strides =
+        is_plain(tensor->format) || ((use & FH_MAY_BE_NZ) && is_converted_weight(tensor));
+    if (has_strides && (use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
+        merge_axes(tensor, &value->view);
+    if (value->view.rank > FH_MAX_RANK || !(has_strides || fh_is_blocked(tensor->format))) {
+        call->invalid_argument = call->invalid_argument ? call->invalid_argument : value;
+        return value;
+    }
+    return has_strides ? value : fh_unpack_argument(call, tensor, value, use);
+}
+
 /* Rebinding counts an absent tensor too, so it has an argument though it has no value. */
 static fh_value add_tensor(struct fh_call *call, const char *name, const void *handle, unsigned use,
                            bool is_member)
@@ -104,16 +116,11 @@ static fh_value add_tensor(struct fh_call *call, const char *name, const void *h
     result->format = tensor->format;
     result->is_random = false;
     call->given_dtypes |= handle ? FH_DTYPE(fh_min((unsigned)tensor->view.dtype, 63)) : 0;
-    if ((use & FH_OF_ANY_RANK) && tensor->rank > FH_MAX_RANK)
-        merge_axes(tensor, &result->view);
-    bool has_format =
-        is_plain(tensor->format) || ((use & FH_MAY_BE_NZ) && is_converted_weight(tensor));
-    if ((result->view.rank > FH_MAX_RANK || !has_format) && !call->invalid_argument)
-        call->invalid_argument = result;
-
     plan->arguments[result->source] =
         (struct fh_argument){name,   use & (FH_READ | FH_WRITE), &result->view,
                              handle, call->tensor_parameters,    is_member};
+    if (tensor->rank > FH_MAX_RANK || !is_plain(tensor->format))
+        return add_unusual_tensor(call, tensor, result, use);
     return handle ? result : NULL;
 }
 
@@ -158,9 +165,9 @@ static const struct fh_array *find_array(struct fh_call *call, const char *name,
 static FH_OFF_PATH int refuse_size(const char *name, uint64_t size, const char *members)
 {
     if (size == 0)
-        return FH_REFUSE("%s has 0 %s; it must have 1 to %d", name, members, MOST_MEMBERS);
+        return FH_REFUSE("%s has 0 %s; it must have 1 to %d", name, members, FH_MOST_MEMBERS);
     return FH_REFUSE_AS_GAP("%s has %" PRIu64 " %s; it must have 1 to %d", name, size, members,
-                            MOST_MEMBERS);
+                            FH_MOST_MEMBERS);
 }
 
 /* `use` is 0 for scalars. */
@@ -175,10 +182,10 @@ static struct fh_list read_list(struct fh_call *call, const char *name, const vo
         add_tensor(call, name, NULL, use, false);
         return (struct fh_list){name, 0, NULL};
     }
-    if (list && (list->size == 0 || list->size > MOST_MEMBERS))
+    if (list && (list->size == 0 || list->size > FH_MOST_MEMBERS))
         fh_succeeds(call, refuse_size(name, list->size, use ? "tensors" : "scalars"));
     fh_value *items = list ? fh_call_memory(call, list->size * sizeof(fh_value)) : NULL;
-    char *const *names = items ? name_members(name, (int64_t)list->size) : NULL;
+    char *const *names = items ? fh_name_members(name, (int64_t)list->size) : NULL;
     int64_t size = 0;
     for (; items && call->status == 0 && size < (int64_t)list->size; size++) {
         const void *member = ((void **)list->items)[size];
@@ -223,12 +230,9 @@ static FH_OFF_PATH int refuse_invalid_argument(fh_value invalid_argument)
         return FH_REFUSE("%s has rank %d; the limit is %d", invalid_argument->name,
                          invalid_argument->view.rank, FH_MAX_RANK);
     return FH_REFUSE_AS_GAP(
-        "%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, "
-        "NDHWC, NCDHW, NC or NCL%s",
-        invalid_argument->name, (int)invalid_argument->format,
-        invalid_argument->format == ACL_FORMAT_FRACTAL_NZ
-            ? " (only a product's weight may be FRACTAL_NZ, with no storage shape of blocks)"
-            : "");
+        "%s has format %d; it must be ACL_FORMAT_ND, or NCHW, NHWC, HWCN, NDHWC, "
+        "NCDHW, NC, NCL, FRACTAL_NZ, NC1HWC0, FRACTAL_Z or their 3-D forms",
+        invalid_argument->name, (int)invalid_argument->format);
 }
 
 int fh_end_arguments(struct fh_call *call)
@@ -277,6 +281,8 @@ FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspac
 {
     if (fh_succeeds(call, status) && !call->info->only_fills)
         fh_succeeds(call, check_distinct_elements(call->plan));
+    if (call->blocked)
+        fh_pack_outputs(call);
     if (call->status == 0 && call->plan->step_count > 1 && !call->config->decomposes)
         fh_fuse_steps(call);
     if (call->status == 0 && call->temporaries > 0)

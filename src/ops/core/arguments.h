@@ -19,6 +19,10 @@ struct fh_items fh_read_items(struct fh_call *call, const char *name, const void
                               struct fh_pool *pool, unsigned use);
 const char *fh_read_string(struct fh_call *call, const char *name, const char *text);
 
+/* The names of a list's first `count` members, or NULL if there is no memory for them. */
+enum { FH_MOST_MEMBERS = 65536 };
+char *const *fh_name_members(const char *list, int64_t count);
+
 /* Fails if the operator's body must not run. */
 int fh_end_arguments(struct fh_call *call);
 

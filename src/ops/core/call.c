@@ -22,6 +22,7 @@ FH_HOT_PATH int fh_begin_call(struct fh_call *call, const char *name, const stru
     call->plan = &call->executor->plan;
     call->status = call->tensor_parameters = call->temporaries = 0;
     call->invalid_argument = call->rare_scalar = NULL;
+    call->blocked = NULL;
     call->met_dead_handle = false;
     call->given_dtypes = call->refusing = call->doubting = 0;
     fh_begin_arena(&call->arena, call->inline_arena, sizeof call->inline_arena);

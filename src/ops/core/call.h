@@ -62,7 +62,8 @@ struct fh_call {
     struct fh_value_data spare;
 
     int tensor_parameters, temporaries;
-    fh_value invalid_argument; /* the first tensor whose rank or format is wrong */
+    fh_value invalid_argument;         /* the first tensor whose rank or format is wrong */
+    struct fh_blocked_tensor *blocked; /* see blocked_formats.h */
     bool met_dead_handle;
     fh_dtype_set given_dtypes; /* of all the tensors, and of `rare_scalar` */
     fh_value rare_scalar;      /* one whose dtype some chips lack altogether */

@@ -2,6 +2,7 @@
 
 #include "check/check.h"
 #include "check/remarks.h"
+#include "ops/core/blocked_formats.h"
 
 /* How a call breaks a rule. */
 struct breach {
@@ -91,9 +92,10 @@ static bool find_breach(const struct fh_call *call, const struct fh_applied_rule
     *breach = (struct breach){.applied = applied};
     for (int i = 0; applied->rule->kind != FH_ABSENT && i < call->plan->argument_count; i++) {
         const struct fh_argument *tensor = &call->plan->arguments[i];
-        if (tensor->handle && breaks(applied->rule, tensor->view) &&
+        const struct fh_view *view = fh_plain_view(call, i);
+        if (tensor->handle && breaks(applied->rule, view) &&
             fh_rule_covers(applied, tensor->name)) {
-            *breach = (struct breach){applied, tensor->name, tensor->view, 0};
+            *breach = (struct breach){applied, tensor->name, view, 0};
             return true;
         }
     }

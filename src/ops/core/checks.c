@@ -233,3 +233,14 @@ int fh_check_supported(const char *name, int64_t number, int64_t least, int64_t 
                ? 0
                : FH_REFUSE_AS_GAP("%s is %" PRId64 "; it must be %s", name, number, meanings);
 }
+
+int fh_find_word(const char *name, const char *given, const char *const *words, int *position)
+{
+    struct fh_text list = {""};
+    for (*position = 0; words[*position]; ++*position)
+        if (strcmp(words[*position], given) == 0)
+            return 0;
+    for (*position = 0; *words; words++)
+        fh_append_item(&list, *words);
+    return FH_REFUSE_AS_GAP("%s is \"%.40s\"; it must be one of %s", name, given, list.chars);
+}

@@ -76,3 +76,5 @@ int fh_check_choice(const char *name, int64_t number, int64_t least, int64_t mos
 /* The same, where a card has more choices than Foothill. */
 int fh_check_supported(const char *name, int64_t number, int64_t least, int64_t most,
                        const char *meanings);
+/* The position of a string among `words`, which end with NULL. */
+int fh_find_word(const char *name, const char *given, const char *const *words, int *position);

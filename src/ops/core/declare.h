@@ -11,11 +11,14 @@
  *
  * Each defines both phases, and the compiler holds them to the prototypes in the header. In
  * brackets are the fields of fh_op_info. The body gets `call`, and each parameter under its
- * name. By then every required one exists, and each tensor has a plain format and a rank within the
- * limit, and the chip's rules on dtypes and ranks have been applied. */
+ * name. By then every required one exists, and each tensor has a plain layout and a rank within the
+ * limit, and the chip's rules on dtypes and ranks have been applied.
+ *
+ * Another operator can run the body on its own values, as aclnnNeg_steps(call, self, out). */
 #pragma once
 
 #include "every_operator.h"
+#include "operator_steps.h"
 #include "ops/core/arguments.h"
 #include "ops/core/builders.h"
 #include "ops/core/card.h"
@@ -73,6 +76,7 @@
 #define FH_AS_PUBLIC(name, public_type, own_type, reading) public_type name,
 #define FH_AS_OWN(name, public_type, own_type, reading) , own_type name
 #define FH_AS_READING(name, public_type, own_type, reading) own_type given_##name = reading;
+#define FH_AS_NAME(name, public_type, own_type, reading) , name
 #define FH_AS_GIVEN(name, public_type, own_type, reading) , given_##name
 #define FH_OP_INFO(header_name, ...) {.header = header_name, .dtypes = __VA_ARGS__}
 // NOLINTEND(bugprone-macro-parentheses)
@@ -100,10 +104,19 @@
         return fh_launch_executor(op##_row.name, workspace, workspaceSize, executor, stream); \
     }
 
-#define FH_OPERATOR(op, info, ...) \
-    static const struct fh_op_info op##_info = FH_OP_INFO info; \
+#define FH_OPERATOR(op, fields, ...) \
+    static const struct fh_op_info op##_info = FH_OP_INFO fields; \
     static int op##_body(struct fh_call *call FH_EACH(FH_AS_OWN, __VA_ARGS__)); \
     FH_DEFINE_PHASES(op, op, (), __VA_ARGS__) \
+    int op##_steps(struct fh_call *call FH_EACH(FH_AS_OWN, __VA_ARGS__)) \
+    { \
+        const struct fh_op_info *outer = call->info; \
+        FH_TRY(call->status); \
+        call->info = &op##_info; \
+        int status = op##_body(call FH_EACH(FH_AS_NAME, __VA_ARGS__)); \
+        call->info = outer; \
+        return status; \
+    } \
     static int op##_body(struct fh_call *call FH_EACH(FH_AS_OWN, __VA_ARGS__))
 
 /* The sibling's body gets the first parameter again as its last, the output. */

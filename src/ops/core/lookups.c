@@ -17,6 +17,19 @@ fh_value fh_take_along(struct fh_call *call, fh_value source, int axis, fh_value
     return fh_gather(call, &selection, &index->view, source, &index);
 }
 
+fh_value fh_take_rows(struct fh_call *call, fh_value source, fh_value index)
+{
+    struct fh_view shape = index->view;
+    struct fh_selection selection = {.index_count = 1, .index_end = shape.rank};
+    for (int axis = 0; axis < shape.rank; axis++)
+        selection.own_axes[axis] = -1;
+    for (int axis = 1; axis < source->view.rank; axis++) {
+        selection.own_axes[shape.rank] = axis;
+        shape.dims[shape.rank++] = source->view.dims[axis];
+    }
+    return fh_gather(call, &selection, &shape, source, &index);
+}
+
 void fh_store_along(struct fh_call *call, fh_value out, fh_value start, int axis, fh_value index,
                     enum fh_combination combination, fh_value values)
 {

@@ -6,6 +6,9 @@
 /* As torch.gather. `index` has the rank of `source`, and is no larger along the other axes. */
 fh_value fh_take_along(struct fh_call *call, fh_value source, int axis, fh_value index);
 
+/* As torch.index_select along axis 0, for an index of any shape. */
+fh_value fh_take_rows(struct fh_call *call, fh_value source, fh_value index);
+
 /* As torch.scatter. `values` broadcast to the index, and have out's dtype. */
 void fh_store_along(struct fh_call *call, fh_value out, fh_value start, int axis, fh_value index,
                     enum fh_combination combination, fh_value values);

@@ -191,3 +191,23 @@ int fh_find_number(struct fh_call *call, fh_value *tensor, fh_dtype_set dtypes)
     *tensor = fh_as_one_element(call, *tensor);
     return 0;
 }
+
+fh_value fh_reshaped(struct fh_call *call, fh_value value, int rank, const int64_t *dims)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < rank; axis++)
+        if (dims[axis] < 0 || __builtin_mul_overflow(count, dims[axis], &count))
+            count = -1;
+    if (call->status == 0 && (count != value->view.count || rank > FH_MAX_RANK))
+        fh_succeeds(call, FH_REFUSE("%s has shape %s; it must have the elements of %s", value->name,
+                                    fh_shape_text(value).chars, fh_list_text(dims, rank).chars));
+    if (call->status != 0)
+        return &call->spare;
+    if (rank == value->view.rank && memcmp(dims, value->view.dims, rank * sizeof *dims) == 0)
+        return value;
+    /* The reshape of an output that is not dense would be a copy. */
+    if (value->source >= 0 && (call->plan->arguments[value->source].access & FH_WRITE) &&
+        !fh_succeeds(call, fh_check_contiguous(value)))
+        return &call->spare;
+    return fh_in_shape(call, value, rank, dims);
+}

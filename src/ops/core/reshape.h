@@ -23,6 +23,31 @@ fh_value fh_as_vector(struct fh_call *call, fh_value value);
 /* Writes a value into an output of as many elements and any shape. */
 void fh_store_in_order(struct fh_call *call, fh_value out, fh_value value);
 
+/* fh_in_shape for a shape that has not been checked: it fails the call unless the counts agree. */
+fh_value fh_reshaped(struct fh_call *call, fh_value value, int rank, const int64_t *dims);
+
+static inline fh_value fh_shaped_like(struct fh_call *call, fh_value value, fh_value model)
+{
+    return fh_reshaped(call, value, model->view.rank, model->view.dims);
+}
+
+static inline fh_value fh_flat(struct fh_call *call, fh_value value)
+{
+    return value ? fh_reshaped(call, value, 1, &value->view.count) : NULL;
+}
+
+static inline fh_value fh_temporary_like(struct fh_call *call, fh_value model, aclDataType dtype)
+{
+    return fh_temporary(call, dtype, model->view.rank, model->view.dims);
+}
+
+/* A value that is absent, or whose dtype no formula takes, is left for the checks that follow. */
+static inline fh_value fh_converted(struct fh_call *call, fh_value value, aclDataType dtype)
+{
+    bool is_known = value && fh_dtype_in(value->view.dtype, FH_ALL) && fh_dtype_in(dtype, FH_ALL);
+    return is_known ? fh_materialise(call, fh_cast(call, value, dtype)) : value;
+}
+
 fh_value fh_with_axes_swapped(struct fh_call *call, fh_value value, int one, int other);
 /* Its strides are negative along `axes`, so only a store or a formula may read it. */
 fh_value fh_flipped(struct fh_call *call, fh_value value, unsigned axes);

@@ -1,6 +1,7 @@
 /* Matmuls with weights that are quantised, or converted for a card's matrix unit. */
 #include "base/integers.h"
 #include "ops/core/declare.h"
+#include "ops/quantisation/int4.h"
 
 enum { BLOCK = 16, GROUP_UNIT = 32 };
 
@@ -32,6 +33,29 @@ static int find_bytes(struct fh_call *call, fh_value weight, struct fh_quantised
     return 0;
 }
 
+/* An INT32 weight holds INT4 numbers along its contiguous axis. This gives the bytes that hold
+ * them.
+ */
+static int find_packed_bytes(struct fh_call *call, fh_value weight, int along,
+                             struct fh_quantised *found)
+{
+    struct fh_value_data *bytes = fh_derive(call, weight);
+    struct fh_view *view = &bytes->view;
+    if (view->count > 0 && view->dims[along] > 1 && view->strides[along] != 1)
+        return FH_REFUSE(
+            "%s (%s) holds INT4 numbers along its axis %d, which must have the stride 1",
+            weight->name, fh_view_text(view).chars, along);
+    found->bytes = bytes;
+    found->pairing = along == 0 ? FH_PAIRED_ROWS : FH_PAIRED_COLUMNS;
+    view->dims[along] *= view->width;
+    view->strides[along] = 1;
+    view->strides[!along] *= view->width;
+    view->offset *= view->width;
+    view->dtype = ACL_UINT8;
+    view->width = 1;
+    return fh_check_size(view);
+}
+
 /* Scales and offsets have one number for each column of each group, or one for all. */
 static int check_scales(struct fh_call *call, fh_value *scales, fh_value x, int64_t groups,
                         int64_t columns)
@@ -56,11 +80,15 @@ FH_OPERATOR(aclnnWeightQuantBatchMatmulV2,
     FH_TRY(
         fh_check_absent(FH_VALUES(quantScaleOptional, quantOffsetOptional), "a quantised output"));
     FH_TRY(fh_check_kept_dtype(call, x, y));
-    FH_TRY(fh_check_dtype(call, weight, FH_I8 | FH_DTYPE(ACL_INT4)));
+    FH_TRY(fh_check_dtype(call, weight, FH_I8 | FH_I32 | FH_DTYPE(ACL_INT4)));
     FH_TRY(fh_check_rank(x, 2, 2));
     FH_TRY(fh_check_rank(weight, 2, 2));
-    FH_TRY(fh_check_inner_sizes(x, weight));
-    int64_t k_size = x->view.dims[1], columns = weight->view.dims[1];
+    bool is_packed = weight->view.dtype == ACL_INT32;
+    int packed_axis = weight->view.dims[0] == x->view.dims[1];
+    struct fh_value_data *numbers = fh_derive(call, weight);
+    numbers->view.dims[packed_axis] *= is_packed && weight->view.count > 0 ? FH_INT4_IN_WORD : 1;
+    FH_TRY(fh_check_inner_sizes(x, numbers));
+    int64_t k_size = x->view.dims[1], columns = numbers->view.dims[1];
     FH_TRY(fh_check_shape(y, 2, (int64_t[]){x->view.dims[0], columns}));
     if (antiquantGroupSize < 0 || antiquantGroupSize % GROUP_UNIT != 0)
         return FH_REFUSE("antiquantGroupSize is %d; it must be 0, or a positive multiple of %d",
@@ -75,10 +103,19 @@ FH_OPERATOR(aclnnWeightQuantBatchMatmulV2,
     FH_TRY(fh_check_dtype(call, biasOptional, FH_DTYPE(x->view.dtype) | FH_F32));
     if (biasOptional)
         FH_TRY(fh_check_broadcasts_to(biasOptional, "a row of y", 2, (int64_t[]){1, columns}));
-    FH_TRY(find_bytes(call, weight, &b));
+    FH_TRY(is_packed ? find_packed_bytes(call, weight, packed_axis, &b)
+                     : find_bytes(call, weight, &b));
     if (y->view.count > 0)
         fh_store(call, y, fh_quantised_matmul(call, x, b, biasOptional));
     return 0;
+}
+
+/* A card has forms of its matmuls for a weight in FRACTAL_NZ. */
+FH_OPERATOR(aclnnMatmulWeightNz, ("aclnn_matmul.h", FH_FLT), FH_IN(self), FH_WEIGHT(mat2),
+            FH_OUT(out), FH_PLAIN(int8_t, cubeMathType))
+{
+    FH_TRY(fh_check_listed(call, self));
+    return aclnnMatmul_steps(call, self, mat2, out, cubeMathType);
 }
 
 /* A program cannot see the layout of a converted weight, so Foothill keeps the plain one. */

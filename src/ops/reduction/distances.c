@@ -116,3 +116,62 @@ FH_OPERATOR(aclnnPdist, ("aclnn_pdist.h", FH_ON_FLOATS), FH_IN(self), FH_PLAIN(f
     store_distances(call, out, self, NULL, p);
     return 0;
 }
+
+/* The slope of a norm along each difference, which is 0 where PyTorch takes it to be. */
+static fh_value norm_slopes(struct fh_call *call, aclDataType dtype, fh_value differences,
+                            fh_value norms, double p)
+{
+    fh_value zero = FH_NUMBER(0), sign = FH_OF(SIGN, differences);
+    if (p == 1)
+        return sign;
+    if (isinf(p))
+        return FH_OF(SELECT, FH_OF(EQ, FH_OF(ABS, differences), norms), sign, zero);
+    fh_value ratio = FH_OF(DIV, differences, norms);
+    return FH_OF(SELECT, FH_OF(EQ, p == 2 ? norms : differences, zero), zero,
+                 p == 2 ? ratio
+                        : FH_OF(MUL, sign, FH_OF(POW, FH_OF(ABS, ratio), FH_NUMBER(p - 1))));
+}
+
+/* The gradient of x1. An infinite order may come as -1. */
+FH_OPERATOR(aclnnCdistBackward, ("aclnn_cdist_backward.h", FH_ON_FLOATS), FH_IN(grad), FH_IN(x1),
+            FH_IN(x2), FH_IN(cdist), FH_PLAIN(float, p), FH_OUT(out))
+{
+    FH_TRY(fh_check_kept_dtype(call, grad, out));
+    FH_TRY(fh_check_same_dtype(x1, grad));
+    FH_TRY(fh_check_same_dtype(x2, grad));
+    FH_TRY(fh_check_same_dtype(cdist, grad));
+    FH_TRY(fh_check_rank(x1, 2, FH_MAX_RANK - 1));
+    FH_TRY(fh_check_rank(x2, x1->view.rank, x1->view.rank));
+    FH_TRY(check_order(p = p == -1 ? INFINITY : p));
+    struct fh_view shape = x1->view;
+    int axis = shape.rank - 2;
+    int64_t rows = shape.dims[axis], others = shape.dims[axis] = x2->view.dims[axis];
+    FH_TRY(fh_check_shape(x2, shape.rank, shape.dims));
+    shape.dims[axis] = rows;
+    shape.dims[axis + 1] = others;
+    FH_TRY(fh_check_shape(grad, shape.rank, shape.dims));
+    FH_TRY(fh_check_same_shape(cdist, grad));
+    FH_TRY(fh_check_same_shape(out, x1));
+    if (p == 0 || x2->view.count == 0) {
+        fh_store(call, out, FH_NUMBER(0));
+        return 0;
+    }
+    aclDataType dtype = fh_computing_dtype(out->view.dtype);
+    int64_t part = fh_max(1, MOST_DIFFERENCES / x2->view.count);
+    for (int64_t row = 0; row < rows && call->status == 0; row += part) {
+        int64_t count = fh_min(part, rows - row);
+        fh_value differences =
+            FH_OF(SUB, fh_with_axis_at(call, fh_slice(call, x1, axis, row, count), axis + 1),
+                  fh_with_axis_at(call, x2, axis));
+        /* A maximum is found by equality, so it must not have been rounded. */
+        fh_value norms =
+            isinf(p) ? fh_reduce(call, FH_MAX, dtype, FH_OF(ABS, differences), 4U << axis)
+                     : fh_with_axis_at(call, fh_slice(call, cdist, axis, row, count), axis + 2);
+        fh_value terms =
+            FH_OF(MUL, norm_slopes(call, dtype, differences, norms, p),
+                  fh_with_axis_at(call, fh_slice(call, grad, axis, row, count), axis + 2));
+        fh_store(call, fh_with_axis_at(call, fh_slice(call, out, axis, row, count), axis + 1),
+                 fh_reduce(call, FH_SUM, dtype, terms, 2U << axis));
+    }
+    return 0;
+}

@@ -100,7 +100,7 @@ def is_out_of_reach(verdicts):
 
 def run_groups(groups, options):
     """For each list of cases, the list of their verdicts with the wheel's task queue off."""
-    verdicts = iter(processes.run(list(chain(*groups)), 0, options.log))
+    verdicts = iter(processes.run(list(chain(*groups)), 0, options))
     return [list(islice(verdicts, len(group))) for group in groups]
 
 
@@ -138,7 +138,7 @@ def check_task_queues(groups, verdicts, options):
     ]
     for turn, queue in enumerate(QUEUES):
         places = passed[turn :: len(QUEUES)] if options.quick else passed
-        again = processes.run([groups[g][i] for g, i in places], queue, options.log)
+        again = processes.run([groups[g][i] for g, i in places], queue, options)
         for (g, i), verdict in zip(places, again, strict=True):
             first = verdicts[g][i]
             if verdict.kind != PASSED or verdict.checksum != first.checksum:
@@ -237,6 +237,7 @@ def parse_options(arguments):
     add("--only", default="", metavar="REGEX", help="the OpInfos whose name has a match")
     add("--backward", action="store_true", help="gradients instead, in float32 by default")
     add("--quick", action="store_true", help="the slice that make test runs, gradients included")
+    add("--jit", action="store_true", help="the single-operator API, with blocked formats")
     add("--write-baseline", action="store_true", help="record this run's counts in the baseline")
     add("--dtype", action="append", choices=DTYPES, help="may be repeated; the default is all")
     add("--samples", type=int, metavar="N", help="at most N samples of an OpInfo in each dtype")
@@ -247,10 +248,10 @@ def parse_options(arguments):
     add("--log", action="store_true", help="let the wheel print its log")
     options = parser.parse_args(arguments)
     options.has_baseline = not (
-        options.dtype or options.samples or options.seed or options.exhaustive
+        options.dtype or options.samples or options.seed or options.exhaustive or options.jit
     )
     if options.write_baseline and not options.has_baseline:
-        parser.error("no baseline is kept for --dtype, --samples, --seed or --exhaustive")
+        parser.error("no baseline is kept for --dtype, --samples, --seed, --exhaustive or --jit")
     options.directions = ["backward" if options.backward else "forward"]
     if options.quick and not options.backward:
         options.directions.append("backward")

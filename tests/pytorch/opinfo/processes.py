@@ -20,16 +20,20 @@ def is_device_usable():
         return False
 
 
-def serve(cases, queue, replies):
+def serve(cases, queue, jit, replies):
     """The child's work: it sends a verdict for each case, until the wheel stops the device."""
     with tempfile.TemporaryFile("r") as trace:
         os.environ["TASK_QUEUE_ENABLE"] = str(queue)
         os.environ["TORCH_NPU_FALLBACK_CPU_DISABLE"] = "1"
         os.environ["FOOTHILL_PRIVATE_TRACE"] = f"/proc/self/fd/{trace.fileno()}"
 
+        if jit:
+            torch.npu.set_compile_mode(jit_compile=True)
+            torch.npu.config.allow_internal_format = True
+
         def read_launches():
             """The operators that Foothill's trace has recorded since the last call."""
-            return tuple(re.findall(r'"name":"(aclnn\w+)"', trace.read()))
+            return tuple(re.findall(r'"name":"(aclnn\w+|aclop:\w+|aclStft)"', trace.read()))
 
         for case in cases:
             signal.alarm(SECONDS_FOR_A_CASE)
@@ -40,7 +44,7 @@ def serve(cases, queue, replies):
                 return
 
 
-def run_in_one_child(cases, queue, shows_log):
+def run_in_one_child(cases, queue, options):
     """The verdicts on as many of the cases as one child gets through.
 
     The parent never uses the device, so that it can always fork another.
@@ -48,10 +52,10 @@ def run_in_one_child(cases, queue, shows_log):
     with tempfile.TemporaryFile() as replies:
         if (child := os.fork()) == 0:
             try:
-                if not shows_log:  # the wheel logs each failure at length
+                if not options.log:  # the wheel logs each failure at length
                     for stream in (1, 2):
                         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-                serve(cases, queue, replies)
+                serve(cases, queue, options.jit, replies)
                 os._exit(0)
             except BaseException:
                 traceback.print_exc()
@@ -67,9 +71,9 @@ def run_in_one_child(cases, queue, shows_log):
     return verdicts
 
 
-def run(cases, queue, shows_log):
+def run(cases, queue, options):
     """A verdict for each case, with `queue` as the wheel's TASK_QUEUE_ENABLE."""
     verdicts = []
     while len(verdicts) < len(cases):
-        verdicts += run_in_one_child(cases[len(verdicts) :], queue, shows_log)
+        verdicts += run_in_one_child(cases[len(verdicts) :], queue, options)
     return verdicts

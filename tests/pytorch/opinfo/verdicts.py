@@ -32,7 +32,7 @@ OPERATORS = {
     for row in json.loads(subprocess.check_output([f"{TOOLKIT}/bin/foothill", "ops", "--json"]))
 }
 KNOWN_DTYPES = {dtype for row in OPERATORS.values() for dtype in row["computed_dtypes"]}
-COPIES = {"aclnnInplaceCopy", "aclnnCast"}
+COPIES = {"aclnnInplaceCopy", "aclnnCast", "aclop:Cast", "aclop:Identity"}
 
 
 class Verdict(NamedTuple):
@@ -194,7 +194,7 @@ def explain(case, message):
         return FALLS_BACK
     if outputs_on_cpu(case) is None:
         return SKIPPED, "the CPU declines it"
-    if found := re.search(r"acl\w+: .*\(error \d+\)", message):
+    if found := re.search(r"acl[\w:]+: .*\(error \d+\)", message):
         return explain_refusal(case, found[0])
     if re.search(r"call acl\w+ failed|error code is \d+", message):
         return REFUSED, message[:300]

@@ -10,6 +10,7 @@ import acl
 from acl import Layout
 from calls import Operand, Out, Placed, Rng, assert_same, call
 from composed import case, random_cases, rounded
+from ops.quantisation.test_quantise import as_int4
 from test_refusals import INVALID, refused
 
 INT4, NZ = 29, 29
@@ -41,6 +42,15 @@ def quantised(rng, dtype):
     bias = rng.choice([None, rng.values((columns,), rng.choice([dtype, torch.float32]))])
     arguments = [x, weight, scale, offset, None, None, bias, group, Out((rows, columns), dtype)]
     return arguments, [expectation(x, dequantised(weight, scale, offset, group), bias)]
+
+
+@case("MatmulWeightNz")
+def with_a_converted_weight(rng, dtype):
+    x, weight = (
+        rng.values((rng.randint(1, 20), 33), dtype),
+        rng.values((33, rng.randint(1, 40)), dtype),
+    )
+    return [x, weight, Out((len(x), weight.shape[1]), dtype), 0], [expectation(x, weight.double())]
 
 
 @case("TransMatmulWeight", draws=1)
@@ -143,3 +153,15 @@ def test_a_rule(every_configuration, changes, words):
         arguments[position] = acl.Tensor(None, INT4, change) if is_layout else change
     with refused(INVALID, words):
         call(Rng(), QUANTISED, *arguments)
+
+
+@pytest.mark.parametrize("is_transposed", [False, True])
+@pytest.mark.parametrize("group", [0, 32])
+def test_int4_in_int32(every_configuration, is_transposed, group):
+    rng = Rng(group)
+    x, numbers = rng.values((3, 96), torch.half), rng.indices((96, 24), 8, -8)
+    scale = rng.values((3 if group else 1, 24), torch.half, 0.1)
+    words = as_int4(numbers.T).T if is_transposed else as_int4(numbers)
+    arguments = [x, Placed(words, Layout.of(words)), scale, None, None, None, None, group]
+    result = call(rng, QUANTISED, *arguments, Out((3, 24), torch.half))
+    assert_same(result, *expectation(x, dequantised(numbers, scale, None, group)))
