@@ -21,6 +21,7 @@ from bench import (
     checker,
     elementwise,
     fill_frac_put,
+    fused,
     gpu,
     layers,
     models,
@@ -73,6 +74,7 @@ def run(options: Namespace, label: str) -> None:
         "checker": checker.measure,
         "gpt2": text.measure,
         "wheel": wheel.measure,
+        "fused": fused.measure,
         "models": models.measure,
         "sweep": lambda _: sweep.measure(options.opinfos, options.samples),
     }

@@ -201,7 +201,7 @@ const struct fh_rule fh_rules[] = {
      .dtypes = FH_F16 | FH_F32 | FH_I32, .cure = "Give a bfloat16 matmul its bias in float32"},
     {GROUPED, "the number of groups", ALL, &wheel, .kind = FH_QUANTITY, .most = 1024},
     {GROUPED, "x weight", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 65535},
-    {GROUPED, "out", A310P, &wheel, .kind = FH_LAST_SIZE, .multiple = 16},
+    {GROUPED, "y out", A310P, &wheel, .kind = FH_LAST_SIZE, .multiple = 16},
     {"WeightQuantBatchMatmulV2", "x", A2_A3 | A310P, &wheel, .dtypes = FH_F16 | FH_BF16},
     {"WeightQuantBatchMatmulV2", "weight", A310P, &wheel, .dtypes = FH_I8},
     {"WeightQuantBatchMatmulV2", "x y", ALL, &wheel, .kind = FH_LAST_SIZE, .most = 65535,

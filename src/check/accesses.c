@@ -138,21 +138,35 @@ void fh_cover_accesses(struct fh_checked_stream *stream, uint64_t tick)
     }
 }
 
+void fh_finish_accesses(struct fh_checked_stream *stream, uint64_t tick)
+{
+    for (struct fh_queued_access *access = TAILQ_LAST(&stream->accesses, fh_accesses), *earlier;
+         access && access->tick > stream->finished; access = earlier) {
+        earlier = TAILQ_PREV(access, fh_accesses, link);
+        if (access->tick <= tick && (access->watch || access->clock))
+            forget(access);
+    }
+    stream->finished = tick > stream->finished ? tick : stream->finished;
+}
+
 bool fh_end_accesses_to(const struct fh_block *block)
 {
-    struct fh_queued_access *access = first_near(block->addresses);
-    if (!access)
-        return false;
-    fh_find(FH_FREE_WHILE_IN_USE, NULL,
-            (struct fh_witness[]){{"In", block->freed},
-                                  {"The earlier work is from", access->site},
-                                  {"Allocated by", block->allocated},
-                                  {0}},
-            "%s frees memory that queued work uses.\n  Earlier, %s, and nothing waits for that.",
-            fh_call_at(block->freed), access_text(access).chars);
-    for (struct fh_queued_access *next; access; access = next) {
+    bool is_in_use = false;
+    for (struct fh_queued_access *access = first_near(block->addresses), *next; access;
+         access = next) {
         next = next_near(access);
+        if (!is_in_use && access->tick > access->stream->finished) {
+            is_in_use = true;
+            fh_find(FH_FREE_WHILE_IN_USE, NULL,
+                    (struct fh_witness[]){{"In", block->freed},
+                                          {"The earlier work is from", access->site},
+                                          {"Allocated by", block->allocated},
+                                          {0}},
+                    "%s frees memory that queued work uses.\n  Earlier, %s, and nothing waits for "
+                    "that.",
+                    fh_call_at(block->freed), access_text(access).chars);
+        }
         forget(access);
     }
-    return true;
+    return is_in_use;
 }

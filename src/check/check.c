@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -60,6 +61,8 @@ int fh_start_checker(const struct fh_chip *chip)
     void *wheel = dlopen("libtorch_npu.so", RTLD_LAZY | RTLD_NOLOAD);
     fh_is_under_pytorch = wheel;
     if (wheel) {
+        const char *setting = getenv("PYTORCH_NO_NPU_MEMORY_CACHING");
+        fh_wheel_has_no_pool = setting && strtol(setting, NULL, 10) != 0;
         dlclose(wheel);
         fh_recycle_pages();
     }

@@ -8,6 +8,7 @@
 #include "check/check.h"
 #include "check/python.h"
 #include "check/sites.h"
+#include "check/streams.h"
 
 int fh_check_allocated(void *start, size_t bytes, enum fh_memory_kind kind, int device)
 {
@@ -35,6 +36,7 @@ void fh_check_freed(void *start, bool is_host_memory, void (*release)(void *), v
     const struct fh_site *site = fh_this_site_of_a_life();
     pthread_mutex_lock(&fh_check_lock);
     struct fh_block *block = fh_block_at(start);
+    fh_drop_own_provisional_wait();
     if (block) {
         block->is_freed = true;
         block->freed = site;

@@ -30,8 +30,10 @@ struct fh_checked_stream {
     atomic_int holds;
     uint64_t first_hold;
 
-    TAILQ_HEAD(, fh_queued_access) accesses; /* that no wait has covered, oldest first */
+    TAILQ_HEAD(fh_accesses, fh_queued_access) accesses; /* that no wait has covered, oldest first */
     int64_t access_count, extra_bytes;
+    uint64_t finished; /* the tick of the last provisional wait (check/streams.h) */
+    bool is_unsettled; /* that wait may yet cover its accesses */
     _Atomic(const struct fh_site *) launches[FH_KEPT_LAUNCHES];
     _Atomic uint64_t failed_launch; /* the latest */
 };

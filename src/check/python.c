@@ -25,7 +25,7 @@ struct fh_python_stack {
     } * description;
 };
 
-bool fh_follows_python, fh_is_under_pytorch;
+bool fh_follows_python, fh_is_under_pytorch, fh_wheel_has_no_pool;
 
 /* From Python's stable interface, so that any 3.10 or later will do and no build needs it. */
 static struct {

@@ -12,6 +12,7 @@ FH_SHARED extern bool fh_follows_python;
 /* The torch-npu wheel is loaded. Handles and allocations are then its own affair, and it makes
  * several for each operator, so the checker spends less on them. */
 extern bool fh_is_under_pytorch;
+extern bool fh_wheel_has_no_pool;
 
 /* Stacks are interned, and never freed. */
 struct fh_python_stack;

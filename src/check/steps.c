@@ -15,6 +15,7 @@
 #include "check/memory.h"
 #include "check/pinned.h"
 #include "check/sites.h"
+#include "check/streams.h"
 #include "plan/overlap.h"
 #include "plan/selection.h"
 
@@ -112,6 +113,7 @@ static bool is_in_doubt(const struct checking *checking, const struct use *use)
 static void check_uses(struct checking *checking)
 {
     int kept = 0; /* an input that is the output, whose unwritten elements may stay so */
+    fh_settle_provisional_wait();
     for (int i = 0; i < checking->count; i++) {
         const struct use *use = &checking->uses[i];
         const struct fh_queued_access *access = &use->access;

@@ -20,6 +20,17 @@ void fh_check_follow(struct fh_checked_stream *stream, const struct fh_mark *mar
 /* The host has waited for a device, and so for its streams that have ended. */
 void fh_check_device_reached(int device);
 
+/*
+ * Without its pool, the torch-npu wheel waits for the device before each free. A usual run has no
+ * such waits, so they must not hide races. There a wait for the device, which lies between the
+ * first two calls below, is provisional: it orders the streams unless its thread frees memory next.
+ */
+void fh_check_device_wait_begins(void);
+void fh_check_device_wait_ends(void);
+/* These two need the checker's lock. */
+void fh_settle_provisional_wait(void);
+void fh_drop_own_provisional_wait(void);
+
 /* A callback blocks the stream, so the checker must not wait for it. The second takes no lock. */
 void fh_check_hold(struct fh_checked_stream *stream);
 void fh_check_let_go(struct fh_checked_stream *stream);

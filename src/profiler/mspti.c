@@ -7,12 +7,12 @@
 #include <string.h>
 
 #include "acl/acl_base.h"
-#include "runtime/activities.h"
+#include "runtime/trace.h"
 
 enum result { SUCCESS, INVALID_PARAMETER, MULTIPLE_SUBSCRIBERS, MAX_LIMIT_REACHED };
 enum kind { KERNEL = 2, EXTERNAL_CORRELATION = 8 };
 
-struct kernel {
+struct __attribute__((packed)) kernel {
     enum kind kind;
     uint64_t start, end;
     uint32_t device, stream;
@@ -20,14 +20,14 @@ struct kernel {
     const char *type, *name;
 };
 
-struct correlation {
+struct __attribute__((packed)) correlation {
     enum kind kind;
     int external_kind;
     uint64_t external, correlation;
 };
 
 /* Each activity is one record of each kind. */
-struct records {
+struct __attribute__((packed)) records {
     struct kernel kernel;
     struct correlation correlation;
 };
@@ -81,6 +81,7 @@ ACL_FUNC_VISIBILITY enum result msptiActivityDisable(enum kind kind)
     size_t count;
     pthread_mutex_lock(&lock);
     if (kind == KERNEL && is_recording) {
+        fh_flush_tracks();
         fh_stop_activities();
         free(fh_take_activities(&count));
         is_recording = false;
@@ -122,6 +123,7 @@ ACL_FUNC_VISIBILITY enum result msptiActivityFlushAll(void)
 {
     size_t count = 0, done = 0;
     pthread_mutex_lock(&lock);
+    fh_flush_tracks();
     struct fh_activity *items = is_recording && request ? fh_take_activities(&count) : NULL;
     for (size_t part = 1; done < count && part > 0; done += part)
         part = deliver(items + done, count - done);

@@ -5,7 +5,6 @@
 
 #include "base/deadline.h"
 #include "base/error.h"
-#include "runtime/trace.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
@@ -16,6 +15,8 @@ static struct {
 } kept;
 
 static _Thread_local uint64_t own_correlation;
+
+atomic_int fh_slice_readers;
 
 int fh_start_activities(void)
 {
@@ -32,7 +33,6 @@ int fh_start_activities(void)
 
 void fh_stop_activities(void)
 {
-    fh_flush_tracks();
     pthread_mutex_lock(&lock);
     fh_slice_readers -= kept.is_running;
     kept.is_running = false;
@@ -42,7 +42,6 @@ void fh_stop_activities(void)
 struct fh_activity *fh_take_activities(size_t *count)
 {
     struct timespec now;
-    fh_flush_tracks();
     pthread_mutex_lock(&lock);
     struct fh_activity *taken = kept.items;
     *count = kept.count;

@@ -13,7 +13,6 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "check/python.h"
-#include "runtime/activities.h"
 #include "runtime/backends.h"
 
 struct fh_slice {
@@ -40,8 +39,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, fh_track) tracks = LIST_HEAD_INITIALIZER(tracks);
 static int file = -1;
 static pid_t process;
-
-atomic_int fh_slice_readers;
 
 int fh_start_trace(void)
 {

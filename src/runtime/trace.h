@@ -1,19 +1,15 @@
 /* The events of `foothill trace`, which writes the start and the end of the file. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "backend/backend.h"
 #include "plan/plan.h"
+#include "runtime/activities.h"
 
 #define FH_TRACE_VARIABLE "FOOTHILL_PRIVATE_TRACE"
 
 enum { FH_LONGEST_EVENT = 4096 };
 
 int fh_start_trace(void);
-
-/* Work is timed only while the trace or a profiler reads the times. */
-extern atomic_int fh_slice_readers;
 
 static inline bool fh_times_slices(void)
 {
@@ -37,5 +33,5 @@ void fh_end_slice(struct fh_slice *slice);
 
 /* Writes the slices that are done. */
 void fh_flush_track(struct fh_track *track);
-void fh_flush_tracks(void);
+FH_SHARED void fh_flush_tracks(void);
 void fh_end_track(struct fh_track *track);

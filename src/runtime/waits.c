@@ -61,13 +61,17 @@ int fh_synchronize_device(int device, fh_deadline deadline)
 {
     int first_failure = 0;
     struct fh_stream *stream;
+    if (fh_is_checking)
+        fh_check_device_wait_begins();
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
         if (stream->context->device == device) {
             int status = fh_synchronize_stream(stream, deadline);
             first_failure = first_failure ? first_failure : status;
         }
-    if (fh_is_checking)
+    if (fh_is_checking) {
+        fh_check_device_wait_ends();
         fh_check_device_reached(device);
+    }
     return first_failure;
 }
 

@@ -14,7 +14,7 @@ INCLUDE = (TOOLKIT / "include").resolve()
 LIBRARIES = {"ascendcl": "acl", "nnopbase": "aclnn", "opapi": "aclnnop", "hccl": "hccl"}
 COMPANIONS = {"hccl": ["libhcomm.so"], "ascendcl": ["libacl_op_compiler.so"]}
 LINK_ONLY = set(
-    re.findall(r"(?:LACKS\(\w+,|uint64_t) (\w+)", (ROOT / "src/legacy/link_only.c").read_text())
+    re.findall(r"(?:\nLACKS\(\w+,|uint64_t) (\w+)", (ROOT / "src/legacy/link_only.c").read_text())
 )
 
 

@@ -6,7 +6,6 @@ from sourced import output_of_lines
 
 # PyTorch resolves a lazy conjugation before these, or they are made of real products.
 RIGHT = [
-    "torch.mv(a.mH, v.conj())",
     "torch.addmv(v.conj(), a.mH, v)",
     "torch.addbmm(a.conj(), t.mH, t)",
     "torch.addr(a, v.conj(), v)",
@@ -19,6 +18,7 @@ RIGHT = [
     "a.conj().imag @ a.real",
 ]
 REFUSED = [
+    "torch.mv(a.mH, v.conj())",
     "torch.bmm(t.mH, t)",
     "torch.einsum('bij,bjk->bik', t.conj(), t)",
     "torch.nn.functional.linear(a.conj(), a, v)",

@@ -154,6 +154,22 @@ def test_the_checker_finds_a_race_and_nothing_else(tmp_path):
     assert re.findall(r"foothill: \w+ \[(.*)\]", done.stderr) == ["stream-race"]
 
 
+def test_a_free_hides_no_race_and_the_scripts_own_wait_cures_it(tmp_path):
+    lines = """
+import torch
+x, spare = torch.zeros(8).npu(), torch.zeros(8).npu()
+with torch.npu.stream(torch.npu.Stream()):
+    x.fill_(2)
+{}
+del spare
+x.frac_()
+"""
+    for cure, findings in ("", ["stream-race"]), ("torch.npu.synchronize()", []):
+        done = run_sourced("foothill", "check", NPU_PYTHON, "-c", lines.format(cure))
+        assert re.findall(r"foothill: \w+ \[(.*)\]", done.stderr) == findings
+        assert done.returncode == len(findings)
+
+
 def test_the_checker_knows_what_attention_and_pooling_read(tmp_path):
     script = tmp_path / "cache.py"
     script.write_text(
@@ -188,12 +204,13 @@ def test_a_trace(tmp_path):
 def test_nothing_is_exported_that_would_switch_a_missing_feature_on():
     exported = output_of("nm", "-D", "--defined-only", *TOOLKIT.glob("lib64/*.so"))
     assert "aclrtGetSysParamOpt" in exported
-    assert not re.search("PTA|HugeMem|aclGetCompileopt|CannAttribute|FormatCast", exported)
+    assert not re.search("PTA|HugeMem|CannAttribute|FormatCast", exported)
 
 
 def test_what_is_listed_as_missing_is_absent_and_known_to_the_wheel():
-    present, missing = output_of(TOOLKIT / "bin/foothill", "ops").split("Missing for PyTorch")
-    names = set(re.findall(r"aclnn\w+", missing))
+    present = output_of(TOOLKIT / "bin/foothill", "ops")
+    missing = run_sourced("foothill", "ops", "--missing", PATH=f"{Path(NPU_PYTHON).parent}:/bin")
+    names = set(re.findall(r"aclnn\w+", missing.stdout))
     (wheel,) = Path(NPU_PYTHON).parents[1].glob("lib/python3.??/*/torch_npu/lib/libtorch_npu.so")
     known = output_of("grep", "-aoE", "aclnn[A-Z][A-Za-z0-9]+", wheel).split()
     assert names and names <= set(known) and names.isdisjoint(present.split())

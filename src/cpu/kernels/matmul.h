@@ -130,6 +130,10 @@ struct fh_matmul_kernels {
     void (*pack)(float *panels, int width, const struct fh_lines *lines, struct fh_k_block k_block);
     /* Dequantises at most one K block into dense rows. */
     void (*widen_weights)(float *to, const struct fh_lines *lines, int k_size);
+    /* The same for a multiple of 16 lines that lie side by side, within one group. Each k gives a
+     * dense row. */
+    void (*widen_weight_rows)(float *to, const struct fh_lines *lines, int k_size,
+                              const float *scales, const float *offsets);
 
     /* The next four add K blocks to the totals, whose rows are padded to whole vectors. The
      * microkernel computes one register tile from a panel of A and a panel of B. */

@@ -115,3 +115,24 @@ static void widen_weights(float *to, const struct fh_lines *lines, int k_size)
     else
         widen_weights_of(ACL_INT8, to, lines, k_size);
 }
+
+FH_TEMPLATE void widen_weight_rows_of(aclDataType dtype, float *to, const struct fh_lines *lines,
+                                      int k_size, const float *scales, const float *offsets)
+{
+    for (int64_t k = 0; k < k_size; k++, to += lines->count)
+        for (int64_t line = 0; line < lines->count; line += FLOAT_LANES) {
+            const char *at = lines->data + k * lines->k_stride + weight_bytes(dtype, line);
+            float_vector numbers = in_k_order(dtype, load_weights(dtype, at, 1));
+            put_floats(to + line, (numbers + floats_at(offsets + line)) * floats_at(scales + line));
+        }
+}
+
+static void widen_weight_rows(float *to, const struct fh_lines *lines, int k_size,
+                              const float *scales, const float *offsets)
+{
+    struct fh_lines own = *lines; /* which the stores cannot alias */
+    if (own.dtype == ACL_INT4)
+        widen_weight_rows_of(ACL_INT4, to, &own, k_size, scales, offsets);
+    else
+        widen_weight_rows_of(ACL_INT8, to, &own, k_size, scales, offsets);
+}

@@ -137,6 +137,7 @@ const struct fh_matmul_kernels OF_ISA(matmul) = {
 #endif
     .pack = pack,
     .widen_weights = widen_weights,
+    .widen_weight_rows = widen_weight_rows,
     .microkernel = multiply_tile,
     .gemv_axpy = gemv_axpy,
     .gemv_dot = gemv_dot,

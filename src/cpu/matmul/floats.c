@@ -230,6 +230,20 @@ static void by_direct_tiles(const struct fh_matmul_block *block, char *scratch)
     job.kernels->multiply_direct(&job.epilogue, &a, job.b_panels, block->columns, k_block);
 }
 
+/* A panel at a time is dequantised into the core's cache, and read there. */
+static void axpy_weights(const struct job *job, int64_t columns, int64_t start,
+                         struct fh_k_block k_block)
+{
+    struct fh_totals totals = job->totals;
+    int width = job->kernels->tile_columns;
+    for (int64_t first = 0; first < columns; first += width, totals.data += width) {
+        struct fh_lines b = fh_widen_weight_rows(
+            &job->b, job->buffer, (struct fh_range){first, first + width}, start, k_block.k_size);
+        job->kernels->gemv_axpy(totals, job->b_panels, (int)job->block->rows, job->a_panels, &b,
+                                k_block);
+    }
+}
+
 static void by_gemv_axpy(const struct fh_matmul_block *block, char *scratch)
 {
     struct job job = begin(block, scratch, false);
@@ -238,11 +252,14 @@ static void by_gemv_axpy(const struct fh_matmul_block *block, char *scratch)
     for (int64_t start = 0; start < job.k_size;
          start += job.k_block.k_size, job.totals.is_empty = false) {
         struct fh_k_block k_block = k_block_at(&job, start);
-        struct fh_lines b = fh_lines_of(&job.b, whole_tiles, start);
         pack_a(&job, start, k_block);
-        if (whole_tiles.end > 0)
+        if (job.b.has_weight_rows) {
+            axpy_weights(&job, whole_tiles.end, start, k_block);
+        } else if (whole_tiles.end > 0) {
+            struct fh_lines b = fh_lines_of(&job.b, whole_tiles, start);
             job.kernels->gemv_axpy(job.totals, job.b_panels, (int)block->rows, job.a_panels, &b,
                                    k_block);
+        }
         if (rest.begin < rest.end)
             multiply_packed(&job, start, k_block, rest, false);
     }
@@ -328,8 +345,8 @@ struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
         return (struct fh_matmul_method){
             by_gemv_transposing, rows, fh_min(gemv_columns, 2048), rows, COLUMN_UNIT, false};
     /* These widths keep the accumulators in the level 1 cache. */
-    if (rows <= MOST_AXPY_ROWS && fh_has_plain_rows(step, matrices->b) &&
-        matrices->b.columns >= width)
+    if (rows <= MOST_AXPY_ROWS && matrices->b.columns >= width &&
+        (fh_has_plain_rows(step, matrices->b) || (fh_has_weight_rows(step) && width % 16 == 0)))
         return (struct fh_matmul_method){
             by_gemv_axpy, rows,        rows <= 2 ? 4096 : rows <= 8 ? 1024 : 512,
             rows,         COLUMN_UNIT, false};

@@ -3,6 +3,8 @@
 #include "backend/quantised_weights.h"
 #include "cpu/machine/machine.h"
 
+enum { WIDEST_PANEL = 64 };
+
 bool fh_has_plain_rows(const struct fh_step *step, struct fh_matrix matrix)
 {
     return fh_dtype_in(step->operands[matrix.operand].view.dtype, FH_FLT) &&
@@ -25,6 +27,37 @@ static void widen_each_weight(const struct fh_matmul_input *input, float *to, in
         for (int64_t line = lines.begin; line < lines.end; line++)
             to[(line - lines.begin) * pitch + k] =
                 fh_weight_at(&weights, start + k, input->first_line + line);
+}
+
+bool fh_has_weight_rows(const struct fh_step *step)
+{
+    struct fh_weights own = fh_weights_of(step);
+    return own.bytes.data && own.bytes.strides[1] == 1 && own.pairing != FH_PAIRED_ROWS;
+}
+
+struct fh_lines fh_widen_weight_rows(const struct fh_matmul_input *input, float *buffer,
+                                     struct fh_range lines, int64_t start, int k_size)
+{
+    struct fh_weights own = fh_weights_of(input->step);
+    int64_t first = input->first_line + lines.begin, count = lines.end - lines.begin;
+    bool is_paired = own.pairing == FH_PAIRED_COLUMNS;
+    float scales[WIDEST_PANEL], offsets[WIDEST_PANEL];
+    FH_ASSERT(count <= WIDEST_PANEL && count % 16 == 0 && first % 2 == 0);
+    for (int64_t k = start, end; k < start + k_size; k = end) {
+        int64_t group = k / own.group;
+        end = k + fh_min(own.group - k % own.group, start + k_size - k);
+        for (int64_t i = 0; i < count; i++) {
+            scales[i] = fh_part_at(&own.scales, group, first + i);
+            offsets[i] = own.offsets.data ? fh_part_at(&own.offsets, group, first + i) : 0;
+        }
+        struct fh_lines part = {fh_place_in(&own.bytes, k, first >> is_paired),
+                                is_paired ? ACL_INT4 : ACL_INT8, count,
+                                .k_stride = own.bytes.strides[0]};
+        fh_machine.kernels->matmul->widen_weight_rows(buffer + (k - start) * count, &part,
+                                                      (int)(end - k), scales, offsets);
+    }
+    return (struct fh_lines){(char *)buffer, ACL_FLOAT, count, sizeof *buffer,
+                             .k_stride = count * (int64_t)sizeof *buffer};
 }
 
 void fh_widen_lines(const struct fh_matmul_input *input, float *to, int64_t pitch,
@@ -63,6 +96,8 @@ static void pack_through_buffer(const struct fh_matmul_input *input, float *pane
         if (input->lines.scales.data) {
             struct fh_lines part = fh_lines_of(input, some, start);
             fh_machine.kernels->matmul->widen_weights(buffer, &part, k_block.k_size);
+        } else if (input->has_weight_rows && wide.count % 16 == 0) {
+            wide = fh_widen_weight_rows(input, buffer, some, start, k_block.k_size);
         } else {
             fh_widen_lines(input, buffer, k_block.k_size, some, start, k_block.k_size);
         }
@@ -75,6 +110,7 @@ static struct fh_matmul_input weights_of(const struct fh_step *step, struct fh_m
 {
     struct fh_weights own = fh_weights_of(step);
     struct fh_matmul_input input = {pack_through_buffer, step, matrix, .first_line = first};
+    input.has_weight_rows = fh_has_weight_rows(step);
     input.is_read_in_runs = fh_has_plain_weights(step, matrix);
     if (input.is_read_in_runs)
         input.lines =
@@ -104,7 +140,7 @@ static struct fh_matmul_input input_of(const struct fh_matmul_block *block, stru
          (is_across ? 1 : matrix.row_stride) * view->width,
          .k_stride = (is_along ? 1 : matrix.column_stride) * view->width},
         first,
-        is_along || is_across};
+        .is_read_in_runs = is_along || is_across};
 }
 
 struct fh_matmul_input fh_input_a(const struct fh_matmul_block *block)

@@ -17,6 +17,7 @@ struct fh_matmul_input {
     struct fh_lines lines;
     int64_t first_line;   /* in the whole matrix */
     bool is_read_in_runs; /* `lines` are contiguous along K or across it */
+    bool has_weight_rows;
 };
 
 struct fh_matmul_input fh_input_a(const struct fh_matmul_block *block);
@@ -27,6 +28,13 @@ bool fh_has_plain_rows(const struct fh_step *step, struct fh_matrix matrix);
 
 /* The same for quantised weights, given with their columns as rows. */
 bool fh_has_plain_weights(const struct fh_step *step, struct fh_matrix matrix);
+
+/* Whether B is quantised, and has contiguous rows. */
+bool fh_has_weight_rows(const struct fh_step *step);
+
+/* Dequantises a panel's columns of such a B into `buffer`, and describes them. */
+struct fh_lines fh_widen_weight_rows(const struct fh_matmul_input *input, float *buffer,
+                                     struct fh_range lines, int64_t start, int k_size);
 
 static inline struct fh_lines fh_lines_of(const struct fh_matmul_input *input,
                                           struct fh_range lines, int64_t start)

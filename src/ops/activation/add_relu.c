@@ -1,7 +1,7 @@
 #include "ops/core/declare.h"
 
 /* As in PyTorch, the list limits only self, and other may have any real dtype. */
-FH_OPERATOR(aclnnAddRelu, ("aclnn_add_relu.h", FH_F32 | FH_F64 | (FH_INT & ~FH_U8)), FH_IN(self),
+FH_OPERATOR(aclnnAddRelu, ("aclnn_add_relu.h", FH_FLT | FH_F64 | (FH_INT & ~FH_U8)), FH_IN(self),
             FH_IN(other), FH_NON_CONST_SCALAR(alpha), FH_OUT(out))
 {
     aclDataType dtype = self->view.dtype;

@@ -10,6 +10,7 @@ struct convolution {
     int8_t math_type;
 
     /* What the checks find: the windows, and the output's shape. */
+    int64_t merged_padding[2];
     struct fh_sliding_window window;
     struct fh_view shape;
 };
@@ -51,6 +52,18 @@ static int size_transposed(const struct convolution *own, struct fh_axes *axes)
     return 0;
 }
 
+/* An image's padding may also be given for each of its four sides. */
+static int merge_sides(struct fh_items *padding, int64_t *merged)
+{
+    for (int64_t i = 0; i < 2; i++) {
+        merged[i] = padding->integers[2 * i];
+        if (padding->integers[2 * i + 1] != merged[i])
+            return FH_REFUSE_AS_GAP("%s differs between the two sides of an axis", padding->name);
+    }
+    *padding = (struct fh_items){padding->name, 2, {merged}};
+    return 0;
+}
+
 static int check_convolution(struct fh_call *call, struct convolution *own, fh_value output)
 {
     const struct fh_view *weight = &own->weight->view;
@@ -67,6 +80,8 @@ static int check_convolution(struct fh_call *call, struct convolution *own, fh_v
                       axes.count == 3 && own->groups > 1 && own->groups != own->input->view.dims[1],
                       own->weight));
     struct fh_items kernel = {"the kernel of weight", axes.count, {weight->dims + 2}};
+    if (axes.count == 2 && own->padding.size == 4)
+        FH_TRY(merge_sides(&own->padding, own->merged_padding));
     FH_TRY(fh_read_numbers(own->stride, axes.count, 1, (int64_t[FH_SPATIAL_AXES]){0}));
     FH_TRY(fh_read_windows(
         (struct fh_window_arrays){kernel, own->stride, own->padding, own->dilation}, &axes));

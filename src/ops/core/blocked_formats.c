@@ -1,29 +1,8 @@
 #include "ops/core/blocked_formats.h"
 
 #include "base/integers.h"
+#include "ops/core/blocked_tensor.h"
 #include "ops/core/reshape.h"
-
-enum { BLOCK = 16 };
-
-/*
- * Every blocked format cuts one axis, the channels or the columns, into blocks that lie innermost.
- * So a copy has five axes: three that stay whole, the blocks, and the elements of a block.
- */
-enum { BLOCKS = 3, WITHIN_BLOCK, COPY_RANK };
-
-struct blocking {
-    struct fh_view storage;
-    int64_t channels, block;
-    int64_t dims[BLOCKS], plain_strides[COPY_RANK], blocked_strides[COPY_RANK];
-};
-
-struct fh_blocked_tensor {
-    struct fh_blocked_tensor *next;
-    struct blocking blocking;
-    fh_value storage, plain;
-    fh_value as_given, as_written; /* temporaries, or NULL for what the call does not do */
-    int first_step;                /* the first after those that unpack it */
-};
 
 static bool is_fractal_nz(aclFormat format)
 {
@@ -53,7 +32,7 @@ static void add_axes(struct fh_view *shape, int count, const int64_t *dims)
 }
 
 /* [..., M, N] lies as [..., N / block, M / 16, 16, block]. A vector is a column. */
-static bool block_matrices(const struct fh_view *plain, struct blocking *own)
+static bool block_matrices(const struct fh_view *plain, struct fh_blocking *own)
 {
     int batch_rank = (int)fh_max(plain->rank - 2, 0);
     int64_t rows = plain->rank > 0 ? plain->dims[batch_rank] : 1, batches = 1,
@@ -63,11 +42,11 @@ static bool block_matrices(const struct fh_view *plain, struct blocking *own)
         return false;
     for (int axis = 0; axis < batch_rank; axis++)
         batches *= plain->dims[axis];
-    *own = (struct blocking){.channels = columns,
-                             block,
-                             {1, batches, rows},
-                             {0, rows * columns, columns, block, 1},
-                             {0, blocks * slab, block, slab, 1}};
+    *own = (struct fh_blocking){.channels = columns,
+                                block,
+                                {1, batches, rows},
+                                {0, rows * columns, columns, block, 1},
+                                {0, blocks * slab, block, slab, 1}};
     add_axes(&own->storage, batch_rank, plain->dims);
     add_axes(&own->storage, 4, (int64_t[]){blocks, fh_divide_up(rows, BLOCK), BLOCK, block});
     return true;
@@ -75,7 +54,7 @@ static bool block_matrices(const struct fh_view *plain, struct blocking *own)
 
 /* Images [N, C, D, H, W] lie as [N, D, C / block, H, W, block], and filters as
  * [D * C / block * H * W, N / 16, 16, block]. The 2-D formats lack D. */
-static bool block_images(const struct fh_view *plain, aclFormat format, struct blocking *own)
+static bool block_images(const struct fh_view *plain, aclFormat format, struct fh_blocking *own)
 {
     bool has_depth = format == ACL_FORMAT_NDC1HWC0 || format == ACL_FRACTAL_Z_3D;
     int64_t sizes[5] = {1, 1, 1, 1, 1};
@@ -88,12 +67,12 @@ static bool block_images(const struct fh_view *plain, aclFormat format, struct b
             block = own->block, blocks = fh_divide_up(channels, block), volume = depth * area;
     bool is_filter = format == ACL_FORMAT_FRACTAL_Z || format == ACL_FRACTAL_Z_3D;
     int64_t pixel = is_filter ? fh_round_up(images, BLOCK) * block : block;
-    *own = (struct blocking){.channels = channels,
-                             block,
-                             {images, depth, area},
-                             {channels * volume, area, 1, block * volume, volume},
-                             {is_filter ? block : blocks * volume * block, blocks * area * pixel,
-                              pixel, area * pixel, 1}};
+    *own = (struct fh_blocking){.channels = channels,
+                                block,
+                                {images, depth, area},
+                                {channels * volume, area, 1, block * volume, volume},
+                                {is_filter ? block : blocks * volume * block, blocks * area * pixel,
+                                 pixel, area * pixel, 1}};
     if (is_filter) {
         add_axes(&own->storage, 4,
                  (int64_t[]){blocks * volume, fh_divide_up(images, BLOCK), BLOCK, block});
@@ -115,7 +94,7 @@ static bool is_small_enough(const struct fh_view *plain)
 }
 
 static bool find_blocking(const struct fh_view *plain, aclFormat format, int64_t block,
-                          struct blocking *own)
+                          struct fh_blocking *own)
 {
     own->block = block;
     if (!fh_is_blocked(format) || block < 1 || block > 4 * (int64_t)BLOCK ||
@@ -133,7 +112,7 @@ static bool find_blocking(const struct fh_view *plain, aclFormat format, int64_t
 bool fh_find_storage_shape(const struct fh_view *plain, aclFormat format, int64_t block,
                            struct fh_view *storage)
 {
-    struct blocking blocking;
+    struct fh_blocking blocking;
     if (!find_blocking(plain, format, block, &blocking))
         return false;
     *storage = blocking.storage;
@@ -141,7 +120,7 @@ bool fh_find_storage_shape(const struct fh_view *plain, aclFormat format, int64_
 }
 
 static bool matches(const struct fh_tensor *tensor, const struct fh_view *plain,
-                    struct blocking *blocking)
+                    struct fh_blocking *blocking)
 {
     const int64_t *dims = tensor->numbers + 2 * tensor->rank;
     return fh_is_dense(plain) && plain->offset == 0 && tensor->storage_rank > 0 &&
@@ -174,7 +153,7 @@ static int refuse_layout(const struct fh_tensor *tensor, fh_value given)
 }
 
 /* The whole blocks, or else the last one, which the channels do not fill. */
-static fh_value part_of(struct fh_call *call, fh_value whole, const struct blocking *blocking,
+static fh_value part_of(struct fh_call *call, fh_value whole, const struct fh_blocking *blocking,
                         const int64_t *strides, bool is_tail)
 {
     struct fh_value_data *part = fh_derive(call, whole);
@@ -193,7 +172,7 @@ static fh_value part_of(struct fh_call *call, fh_value whole, const struct block
 static void copy_blocks(struct fh_call *call, const struct fh_blocked_tensor *own, fh_value dense,
                         bool packs)
 {
-    const struct blocking *blocking = &own->blocking;
+    const struct fh_blocking *blocking = &own->blocking;
     for (int is_tail = 0; is_tail < 2; is_tail++) {
         fh_value plain = part_of(call, dense, blocking, blocking->plain_strides, is_tail),
                  blocked =
@@ -270,12 +249,4 @@ FH_OFF_PATH void fh_pack_outputs(struct fh_call *call)
             fh_store_element(call, own->storage, (union fh_element){.x64 = {0, 0}});
         copy_blocks(call, own, own->as_written, true);
     }
-}
-
-const struct fh_view *fh_plain_view(const struct fh_call *call, int argument)
-{
-    for (const struct fh_blocked_tensor *own = call->blocked; own; own = own->next)
-        if (own->storage->source == argument)
-            return &own->plain->view;
-    return call->plan->arguments[argument].view;
 }

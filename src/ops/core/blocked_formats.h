@@ -25,6 +25,3 @@ fh_value fh_unpack_argument(struct fh_call *call, const struct fh_tensor *tensor
 
 /* Moves the body's steps onto the unpacked tensors, and packs the outputs. */
 void fh_pack_outputs(struct fh_call *call);
-
-/* An argument's view as the body sees it. */
-const struct fh_view *fh_plain_view(const struct fh_call *call, int argument);

@@ -2,7 +2,7 @@
 
 #include "check/check.h"
 #include "check/remarks.h"
-#include "ops/core/blocked_formats.h"
+#include "ops/core/blocked_tensor.h"
 
 /* How a call breaks a rule. */
 struct breach {

@@ -1,5 +1,6 @@
 #include "base/integers.h"
 #include "ops/core/declare.h"
+#include "ops/core/reshape.h"
 
 FH_OPERATOR(aclnnInplaceFillScalar, ("aclnn_fill_scalar.h", FH_COMMON, .only_fills = true),
             FH_INOUT(selfRef), FH_SCALAR(value))
@@ -51,6 +52,8 @@ static int fill_masked(struct fh_call *call, fh_value self, fh_value mask, fh_va
     FH_TRY(fh_check_broadcasts_to(value, self->name, view->rank, view->dims));
     if (fh_is_scalar(value))
         value = fh_fill_value_as(call, value, view->dtype);
+    else if (value->view.rank == 0 && fh_dtype_in(value->view.dtype, FH_FLT | FH_F64))
+        value = fh_converted(call, value, view->dtype); /* truncated, as in PyTorch */
     FH_TRY(fh_check_convertible(value->name, value->view.dtype, self->name, view->dtype));
     fh_store(call, self, fh_map(call, FH_SELECT, view->dtype, mask, value, self));
     return 0;

@@ -165,8 +165,8 @@ FH_OPERATOR(aclnnMoeGatingTopKBackward, ("aclnn_moe_gating_top_k_backward.h", FH
 {
     FH_TRY(fh_check_listed(call, xNorm));
     FH_TRY(fh_check_rank(gradY, 2, 2));
-    FH_TRY(check_choices(call, out, 2, gradY->view.dims[1], gradY, expertIdx));
     FH_TRY(fh_check_same_shape(out, xNorm));
+    FH_TRY(check_choices(call, out, 2, gradY->view.dims[1], gradY, expertIdx));
     FH_TRY(check_norm(call, renorm, normType));
     fh_value weights = fh_converted(call, fh_take_along(call, xNorm, 1, expertIdx), dtype),
              gradient = FH_OF(MUL, gradY, FH_NUMBER(routedScalingFactor));

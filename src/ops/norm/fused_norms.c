@@ -53,7 +53,10 @@ FH_OPERATOR(aclnnAddLayerNorm, ("aclnn_add_layer_norm.h", FH_FLT), FH_IN(x1), FH
             FH_OUT(xOut))
 {
     (void)additionalOutput;
-    FH_TRY(check_like(call, x1, FH_VALUES(x2, xOut)));
+    FH_TRY(fh_check_listed(call, x1));
+    FH_TRY(fh_check_listed(call, x2));
+    FH_TRY(fh_check_same_shape(x2, x1));
+    FH_TRY(check_like(call, x2->view.dtype == ACL_FLOAT ? x2 : x1, FH_VALUES(xOut)));
     FH_TRY(fh_check_listed(call, biasOptional));
     FH_TRY(fh_check_outputs_apart(xOut, yOut));
     fh_value sum = FH_OF(ADD, x1, x2);

@@ -155,8 +155,8 @@ FH_OPERATOR(aclnnRenorm, ("aclnn_renorm.h", FH_FLT | FH_F64), FH_IN(self), FH_SC
     FH_TRY(fh_find_axis("dim", dim, self->view.rank, &axis));
     FH_TRY(fh_check_dtype(call, p, FH_REAL_OR_BOOL));
     FH_TRY(fh_check_dtype(call, maxNorm, FH_REAL_OR_BOOL));
-    if (!(fh_scalar_number(p).real > 0 && fh_scalar_number(maxNorm).real >= 0))
-        return FH_REFUSE("p is %s and maxNorm is %s; p must be positive, and maxNorm 0 or more",
+    if (!(fh_scalar_number(p).real >= 0 && fh_scalar_number(maxNorm).real >= 0))
+        return FH_REFUSE("p is %s and maxNorm is %s; each must be 0 or more",
                          fh_scalar_text(p).chars, fh_scalar_text(maxNorm).chars);
     aclDataType dtype = fh_computing_dtype(self->view.dtype);
     fh_value norms = fh_vector_norm(call, dtype, self, p, ~(1U << axis));

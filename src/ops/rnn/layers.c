@@ -100,9 +100,13 @@ static int begin(struct fh_call *call, struct network *own, bool needs_saved)
     FH_TRY(find_series(call, own, own->input->view.dims[own->input->view.rank - 1], &own->input));
     FH_TRY(check_states(call, own, FH_VALUES(own->hidden, own->state)));
     for (int i = 0; i < FH_SAVED_COUNT; i++) {
+        if (!needs_saved) /* for inference the wheel passes placeholders */
+            own->saved[i].size = 0;
         struct fh_list list = own->saved[i];
-        if (list.size > 0 || (needs_saved && list.name))
+        if (needs_saved && list.name) {
+            FH_TRY(fh_aclnn_require(list.size > 0 ? list.items : NULL, list.name));
             FH_TRY(check_count(list, count));
+        }
         for (int j = 0; j < list.size; j++) {
             FH_TRY(fh_check_same_dtype(list.items[j], own->input));
             FH_TRY(

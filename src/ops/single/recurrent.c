@@ -161,6 +161,9 @@ FH_SINGLE(DynamicRNNV2Grad)
 {
     struct fh_recurrence own = layer_of(call, FH_LSTM);
     struct fh_recurrence_gradients found;
+    if (own.x->view.rank == 2) /* a cell's one step */
+        own.x =
+            fh_in_shape(call, own.x, 3, (int64_t[]){1, own.x->view.dims[0], own.x->view.dims[1]});
     own.input_weight = IN(1);
     own.hidden_weight = IN(2);
     own.hidden = state_at(call, 4);

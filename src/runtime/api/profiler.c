@@ -7,8 +7,8 @@
 #include "acl/acl_prof.h"
 #include "base/error.h"
 #include "base/pool.h"
-#include "runtime/activities.h"
 #include "runtime/stream.h"
+#include "runtime/trace.h"
 
 struct config {
     uint64_t devices;
@@ -122,29 +122,33 @@ aclError aclprofStart(const aclprofConfig *profilerConfig)
     return status;
 }
 
-/* Its name has a number, the time and the process, as clients expect. */
-static FILE *open_table(void)
+/* Makes a folder of the run, whose name is as clients expect, and opens a file in it. */
+static FILE *open_in(const char *run, const char *folder, const char *name)
 {
-    static int runs;
     char *path;
-    FILE *file = NULL;
-    int length = asprintf(&path, "%s/PROF_%06d_%lld_%d/activities.tsv", results, ++runs,
-                          (long long)time(NULL), getpid());
-    if (length < 0)
+    if (asprintf(&path, "%s/%s%s/%s", results, run, folder, name) < 0)
         return NULL;
     char *slash = strrchr(path, '/');
     *slash = '\0';
     bool is_made = mkdir(path, 0750) == 0;
     *slash = '/';
-    if (is_made)
-        file = fopen(path, "we");
+    FILE *file = is_made ? fopen(path, "we") : NULL;
     free(path);
     return file;
 }
 
-static aclError write_table(const struct fh_activity *items, size_t count, uint64_t devices)
+static aclError close_written(FILE *file)
 {
-    FILE *file = open_table();
+    if (!file || (ferror(file) | fclose(file)))
+        return FH_FAIL(ACL_ERROR_WRITE_FILE, "the profile cannot be written in \"%.200s\": %s",
+                       results, strerror(errno));
+    return 0;
+}
+
+static aclError write_table(const char *run, const struct fh_activity *items, size_t count,
+                            uint64_t devices)
+{
+    FILE *file = open_in(run, "", "activities.tsv");
     if (file)
         fputs("call\tdevice\tstream\tprocess\tthread\tqueued\tstart\tend\n", file);
     for (const struct fh_activity *each = items; file && each < items + count; each++)
@@ -152,21 +156,39 @@ static aclError write_table(const struct fh_activity *items, size_t count, uint6
             fprintf(file, "%s\t%d\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\n", each->call,
                     each->device, each->stream, getpid(), each->thread, each->queued, each->start,
                     each->end);
-    if (!file || (ferror(file) | fclose(file)))
-        return FH_FAIL(ACL_ERROR_WRITE_FILE, "the profile cannot be written in \"%.200s\": %s",
-                       results, strerror(errno));
-    return 0;
+    return close_written(file);
+}
+
+/* torch-npu times its own operators by the raw clock, and lines them up by this pair of readings.
+ */
+static aclError write_clocks(const char *run)
+{
+    struct timespec wall, raw;
+    FILE *file = open_in(run, "/host", "start_info");
+    clock_gettime(CLOCK_REALTIME, &wall);
+    clock_gettime(CLOCK_MONOTONIC_RAW, &raw);
+    int64_t microseconds = (wall.tv_sec * FH_SECOND + wall.tv_nsec) / FH_MICROSECOND;
+    if (file)
+        fprintf(file,
+                "{\"collectionTimeBegin\": \"%" PRId64 "\", \"clockMonotonicRaw\": \"%" PRId64
+                "\"}\n",
+                microseconds, raw.tv_sec * FH_SECOND + raw.tv_nsec - wall.tv_nsec % FH_MICROSECOND);
+    return close_written(file);
 }
 
 static aclError stop(const struct config *config)
 {
+    static int runs;
     size_t count;
+    struct fh_text run = {""};
+    fh_append(&run, "PROF_%06d_%lld_%d", ++runs, (long long)time(NULL), getpid());
     running = NULL;
+    fh_flush_tracks();
     fh_stop_activities();
     struct fh_activity *items = fh_take_activities(&count);
-    aclError status = write_table(items, count, config->devices);
+    aclError status = write_table(run.chars, items, count, config->devices);
     free(items);
-    return status;
+    return status != 0 ? status : write_clocks(run.chars);
 }
 
 aclError aclprofStop(const aclprofConfig *profilerConfig)

@@ -101,6 +101,24 @@ def test_a_row_is_that_of_the_widened_weights(every_configuration, bits, k_size,
     assert os.environ.get("FOOTHILL_BACKEND") == "cuda" or torch.equal(plain.to(dtype), results[0])
 
 
+@pytest.mark.each_instruction_set
+@pytest.mark.parametrize("bits", [8, 4])
+@pytest.mark.parametrize(("k_size", "group"), [(70, 0), (1100, 96)])
+def test_contiguous_rows_of_weights_with_offsets(every_configuration, bits, k_size, group):
+    rng, columns, most = Rng(bits, k_size), 214, 2 ** (bits - 1)
+    weight = torch.randint(-most, most, (k_size, columns), generator=rng.generator).to(torch.int8)
+    scale = rng.values((-(-k_size // group) if group else 1, columns), torch.float16, 0.01)
+    x, offset = rng.values((30, k_size), torch.float16), rng.values(scale.shape, torch.float16)
+    _holder, described = packed(rng, weight, bits, 1)
+    rest = described, scale, offset, None, None, None, group
+    many, *fewer = (
+        call(rng, QUANTISED, x[:rows], *rest, Out((rows, columns), x.dtype)) for rows in (30, 1, 13)
+    )
+    exact = expectation(x, dequantised(weight, scale, offset, group))
+    assert_same(many, *exact, signed_zeros=False)
+    assert all(torch.equal(each, many[: len(each)]) for each in fewer)
+
+
 def test_converted_weights_multiply_as_before(every_configuration):
     rng = Rng()
     x, weight = rng.values((3, 40), torch.float16), rng.values((24, 40), torch.float16)

@@ -76,6 +76,12 @@ def renorm(rng, dtype):
     return [x, Scalar(order), dim, Scalar(9), Out.like(x)], [rounded(exact, exact.abs(), dtype)]
 
 
+def test_renorm_of_order_0_counts_the_elements_that_are_not_zero():
+    x = torch.tensor([[3.0, 0, 5, 7], [0, 0, 9, 0]])
+    found = call(Rng(), "Renorm", x, Scalar(0), 0, Scalar(2), Out.like(x))
+    torch.testing.assert_close(found, x * torch.tensor([[2 / 3], [1]]))
+
+
 @case("Cumprod", draws=5)
 def cumprod(rng, dtype):
     x, dim = lines(rng, torch.int8, 0)
@@ -155,7 +161,7 @@ X, OUT = torch.ones(2, 3), Out((2, 3), torch.float32)
     ("name", "arguments", "words"),
     [
         ("Cumprod", [X, Scalar(0.5), X.dtype, OUT], "dim has dtype"),
-        ("Renorm", [X, Scalar(0), 0, Scalar(1), OUT], "p is 0"),
+        ("Renorm", [X, Scalar(-1), 0, Scalar(1), OUT], "p is -1"),
         ("AminmaxAll", [X[:0], OUT, OUT], "an empty axis"),
         ("Std", [X, [0, 0], 1, False, OUT], "an axis twice"),
     ],
