@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Foothill VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "The AscendCL runtime and aclnn operators on ordinary hardware")
 
-option(FOOTHILL_CUDA "Build the CUDA module, if nvcc is found" ON)
+set(FOOTHILL_CUDA AUTO CACHE STRING "Build the CUDA module with nvcc: ON, OFF, or AUTO for where there is a card")
 option(FOOTHILL_SIMULATED_GPU "Build the CUDA module for a simulated GPU, for tests" OFF)
 set(FOOTHILL_TESTS OFF CACHE STRING "C tests: ON needs cmocka; kernels and back-end do not")
 option(FOOTHILL_BENCH "Build the benchmark's driver" OFF)
@@ -31,7 +31,8 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 # How all of Foothill's own code is compiled.
 add_library(foothill_options INTERFACE)
-target_include_directories(foothill_options INTERFACE "${FOOTHILL_TOOLKIT}/include" src)
+# The sources' headers come first, so that ccache can share objects between build directories.
+target_include_directories(foothill_options INTERFACE include "${FOOTHILL_TOOLKIT}/include" src)
 target_compile_definitions(foothill_options INTERFACE _GNU_SOURCE)
 set(host_options
   -Wall -Wextra -Wshadow -Wvla $<$<BOOL:${FOOTHILL_WERROR}>:-Werror>
@@ -59,6 +60,11 @@ foreach(header IN LISTS headers)
 endforeach()
 
 configure_file(cmake/set_env.sh "${FOOTHILL_TOOLKIT}/set_env.sh" COPYONLY)
+configure_file(src/command/environment.py "${FOOTHILL_TOOLKIT}/share/foothill/environment.py" COPYONLY)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src/python" src/python/acl/*.py)
+foreach(module IN LISTS modules)
+  configure_file("src/python/${module}" "${FOOTHILL_TOOLKIT}/python/site-packages/${module}" COPYONLY)
+endforeach()
 
 # The names that find_package gives, for FetchContent.
 add_executable(Foothill::foothill ALIAS foothill)
@@ -67,6 +73,9 @@ foreach(name ascendcl nnopbase opapi)
 endforeach()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+endif()
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/wheel.cmake)
 endif()
 
 if(FOOTHILL_SIMULATED_GPU)

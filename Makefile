@@ -23,9 +23,9 @@ export CMAKE_CXX_COMPILER_LAUNCHER ?= ccache
 endif
 
 # $(call build,DIRECTORY,CMAKE OPTIONS), and the same for the other two
-configure = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+configure = cmake -S . -B "$(1)" --log-level=WARNING -DCMAKE_RULE_MESSAGES=ON -DCMAKE_TARGET_MESSAGES=OFF \
 	$(CMAKE_FLAGS) $(2) >/dev/null
-build = $(call configure,$(1),$(2)) && cmake --build "$(1)" -j $(JOBS)
+build = $(call configure,$(1),$(2)) && scripts/with-progress "Building $(1)" cmake --build "$(1)" -j $(JOBS)
 c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)) && cd "$(1)" && \
 	ctest --output-on-failure -j $(JOBS) $(CTEST_FLAGS)
 
@@ -39,7 +39,7 @@ chosen_tests = $(FAMILY:%=tests/conformance/ops/%) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch distributed llama gpt2 package test test-all test-c test-conformance test-pytorch test-checked test-package test-sanitizers test-arm test-gpu judge stress prove-math bench bench-hccl bench-llama lint python python-npu python-llama clean
+.PHONY: all run pytorch distributed llama gpt2 package wheel test test-all test-c test-conformance test-pytorch test-checked test-package test-releases test-sanitizers test-arm test-gpu judge stress prove-math bench bench-hccl bench-llama lint python python-npu python-llama clean
 .NOTPARALLEL:
 
 all:
@@ -75,6 +75,10 @@ package:
 	@$(call build,$(BUILD))
 	@cpack --config "$(BUILD)/CPackConfig.cmake"
 
+wheel: python
+	@scripts/install-packages package
+	@CMAKE_ARGS="$(CMAKE_FLAGS)" scripts/build-wheel "$(PYTHON)" "$(BUILD)/packages"
+
 # The first list shares one build directory, and the second has its own.
 test:
 	@scripts/install-packages build math collectives test sanitizers arm package
@@ -84,15 +88,20 @@ test:
 test-all:
 	@$(MAKE) lint test MATRIX=1
 
-test-package: python package
-	$(pytest) tests/package
+test-package: python python-npu package wheel
+	$(pytest) tests/package $(value ARGS)
+
+# Each release of torch-npu gets an environment of its own, of about a gigabyte.
+test-releases: python
+	@$(call build,$(BUILD))
+	@scripts/test-releases "$(PYTHON)" $(value ARGS)
 
 test-c:
 	@scripts/install-packages build math collectives test
 	@$(call c_tests,$(BUILD))
 
 test-conformance: python
-	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON)
+	@$(call build,$(BUILD),-DFOOTHILL_SIMULATED_GPU=ON -DFOOTHILL_CUDA=ON)
 	$(pytest) $(chosen_tests)
 	FOOTHILL_BACKEND=cuda FOOTHILL_TOOLKIT="$$FOOTHILL_TOOLKIT/../simulated/toolkit" $(pytest) $(chosen_tests)
 
@@ -108,7 +117,7 @@ test-checked: python
 
 # Installs nothing, and uses the machine's own Python unless PYTHON is given.
 test-gpu:
-	@$(call build,$(BUILD)/gpu,-DFOOTHILL_TESTS=back-end -DFOOTHILL_BENCH=ON)
+	@$(call build,$(BUILD)/gpu,-DFOOTHILL_CUDA=ON -DFOOTHILL_TESTS=back-end -DFOOTHILL_BENCH=ON)
 	@scripts/test-gpu "$(BUILD)/gpu" "$(if $(filter file,$(origin PYTHON)),python3,$(PYTHON))"
 
 # With clang, because libgomp raises false races and libomp does not.

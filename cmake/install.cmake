@@ -10,7 +10,10 @@ install(TARGETS ascendcl nnopbase opapi foothill EXPORT Foothill LIBRARY DESTINA
 if(TARGET foothill_cuda)
   install(TARGETS foothill_cuda LIBRARY DESTINATION lib64)
 endif()
-install(DIRECTORY "${FOOTHILL_TOOLKIT}/include" DESTINATION .)
+install(TARGETS foothill_npu_smi)
+foreach(folder include python share)
+  install(DIRECTORY "${FOOTHILL_TOOLKIT}/${folder}" DESTINATION . PATTERN __pycache__ EXCLUDE)
+endforeach()
 install(FILES cmake/set_env.sh DESTINATION .)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/foothill)
 install(DIRECTORY docs DESTINATION share/doc/foothill)
@@ -22,13 +25,11 @@ file(MAKE_DIRECTORY ${folders})
 file(CREATE_LINK ../include "${FOOTHILL_TOOLKIT}/runtime/include" SYMBOLIC)
 install(DIRECTORY ${folders} DESTINATION .)
 
-# torch_npu.profiler runs msprof, and insists on finding its script here.
-set(msprof tools/profiler/profiler_tool/analysis/msprof/msprof.py)
-configure_file(src/profiler/msprof.py "${FOOTHILL_TOOLKIT}/${msprof}" COPYONLY)
-file(MAKE_DIRECTORY "${FOOTHILL_TOOLKIT}/bin")
-file(CREATE_LINK ../${msprof} "${FOOTHILL_TOOLKIT}/bin/msprof" SYMBOLIC)
+# torch_npu.profiler runs msprof, and insists on finding it in both places.
+foreach(path bin/msprof profiler_tool/analysis/msprof/msprof.py)
+  configure_file(src/profiler/msprof.py "${FOOTHILL_TOOLKIT}/tools/profiler/${path}" COPYONLY)
+endforeach()
 install(DIRECTORY "${FOOTHILL_TOOLKIT}/tools" DESTINATION . USE_SOURCE_PERMISSIONS)
-install(FILES "${FOOTHILL_TOOLKIT}/bin/msprof" DESTINATION bin)
 
 # Where torch.version.cann comes from.
 file(CONFIGURE OUTPUT "${FOOTHILL_TOOLKIT}/ascend_toolkit_install.info" CONTENT "version=${FOOTHILL_CANN_VERSION}\n")

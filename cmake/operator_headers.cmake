@@ -28,14 +28,14 @@ endforeach()
 list(REMOVE_DUPLICATES operator_headers)
 
 set(folder "${FOOTHILL_TOOLKIT}/include/aclnnop")
-set(every_operator "")
+set(every_operator "#include \"aclnn/aclnn_base.h\"\n")
 foreach(header IN LISTS operator_headers)
   string(MAKE_C_IDENTIFIER "FOOTHILL_${header}" guard)
   string(TOUPPER ${guard} guard)
   file(CONFIGURE OUTPUT "${folder}/${header}" CONTENT
     "#ifndef ${guard}\n#define ${guard}\n\n#include \"../aclnn/aclnn_base.h\"\n${text_of_${header}}\n#endif\n")
   file(CONFIGURE OUTPUT "${folder}/level2/${header}" CONTENT "#include \"../${header}\"\n")
-  string(APPEND every_operator "#include \"aclnnop/${header}\"\n")
+  string(APPEND every_operator "${text_of_${header}}")
 endforeach()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/every_operator.h" CONTENT "${every_operator}")
 

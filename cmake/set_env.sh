@@ -8,8 +8,9 @@ if [ -f "$ASCEND_HOME_PATH/lib64/libascendcl.so" ]; then
     export NPU_HOST_LIB="$ASCEND_HOME_PATH/lib64"
     # The torch-npu wheel's own queue polls, and an interrupted script must wait for all it holds.
     export TASK_QUEUE_ENABLE="${TASK_QUEUE_ENABLE:-0}"
-    export PATH="$ASCEND_HOME_PATH/bin${PATH:+:$PATH}"
+    export PATH="$ASCEND_HOME_PATH/bin:$ASCEND_HOME_PATH/tools/profiler/bin${PATH:+:$PATH}"
     export LD_LIBRARY_PATH="$ASCEND_HOME_PATH/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    export PYTHONPATH="$ASCEND_HOME_PATH/python/site-packages${PYTHONPATH:+:$PYTHONPATH}"
     export PKG_CONFIG_PATH="$ASCEND_HOME_PATH/lib64/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
     export CMAKE_PREFIX_PATH="$ASCEND_HOME_PATH${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
 else

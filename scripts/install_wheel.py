@@ -1,6 +1,7 @@
 """Lays out the torch-npu wheel for this interpreter's PyTorch, less the vendor's headers.
 
 Their licence does not allow their use here, and nothing needs them, so they are never extracted.
+An argument chooses another version of the wheel.
 """
 
 import compileall
@@ -16,7 +17,7 @@ from zipfile import ZipFile
 
 def main() -> None:
     site = Path(sysconfig.get_path("platlib"))
-    wanted = "torch-npu==" + version("torch").partition("+")[0]
+    wanted = "torch-npu==" + (sys.argv[1:] or version("torch").split("+"))[0]
     print(f"Installing {wanted} from PyPI, without its headers", file=sys.stderr)
     with TemporaryDirectory() as folder:
         download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder]

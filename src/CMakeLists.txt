@@ -18,6 +18,9 @@ function(foothill_library name)
   endif()
 endfunction()
 
+# The portable kernels are mostly a reference, and at -O3 they took a quarter of the build.
+set(options_for_portable -O1 -ftree-vectorize $<$<C_COMPILER_ID:GNU>:-findirect-inlining>
+  $<$<C_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set(options_for_avx2 -mavx2 -mfma -mf16c -mbmi2)
 set(options_for_avx512 ${options_for_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -37,8 +40,8 @@ foreach(isa IN LISTS instruction_sets)
   target_compile_definitions(foothill_${isa} PRIVATE "ISA_HEADER=\"cpu/kernels/${isa}.h\"")
   # The kernels rely on the vectoriser, whatever the build type, and their integers wrap.
   # Under a sanitizer, optimising them takes far longer than the tests would gain.
-  target_compile_options(foothill_${isa} PRIVATE ${options_for_${isa}} -fwrapv
-    $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O3> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_compile_options(foothill_${isa} PRIVATE -O3 ${options_for_${isa}} -fwrapv
+    $<$<BOOL:${FOOTHILL_SANITIZE}>:-O0> $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endforeach()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS base/*.c card/*.c plan/*.c backend/*.c cpu/*.c check/*.c runtime/*.c)
@@ -47,6 +50,7 @@ foothill_library(ascendcl ${runtime_sources})
 target_compile_options(ascendcl PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(ascendcl PRIVATE ${kernels} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 set_source_files_properties(runtime/api/queries.c PROPERTIES COMPILE_DEFINITIONS FH_CANN_VERSION="${FOOTHILL_CANN_VERSION}")
+set_source_files_properties(runtime/api/foothill.c PROPERTIES COMPILE_DEFINITIONS FOOTHILL_VERSION="${PROJECT_VERSION}")
 
 # libbacktrace comes with gcc, among headers that clang must not find before its own.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libbacktrace.a
@@ -64,6 +68,10 @@ file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.c)
 foothill_library(opapi ${operator_sources})
 target_include_directories(opapi PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_compile_options(opapi PRIVATE -Werror=missing-prototypes)
+# Planning has no hot loops. Only what small calls pass through is worth optimising hard.
+set(cold_sources ${operator_sources})
+list(FILTER cold_sources EXCLUDE REGEX "/ops/(core|creation|elementwise|indexing)/")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1;-fno-lto>")
 target_link_libraries(opapi PUBLIC nnopbase)
 
 # The other libraries that clients link. The empty ones must only exist.
@@ -96,16 +104,25 @@ foreach(name runtime ge_runner graph acl_tdt_channel msprofiler)
   linked_library(${name} "${nothing}")
 endforeach()
 
+function(foothill_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE foothill_options opapi)
+  target_compile_definitions(${name} PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+  # An RPATH outranks LD_LIBRARY_PATH, which may lead to the vendor's libraries.
+  target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_TOOLKIT}/bin"
+    INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
-add_executable(foothill ${command_sources})
-target_link_libraries(foothill PRIVATE foothill_options opapi)
-target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
-# An RPATH outranks LD_LIBRARY_PATH, which may lead to the vendor's libraries.
-target_link_options(foothill PRIVATE LINKER:--disable-new-dtags)
-set_target_properties(foothill PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${FOOTHILL_TOOLKIT}/bin"
-  INSTALL_RPATH "$ORIGIN/../lib64" BUILD_WITH_INSTALL_RPATH ON)
+list(FILTER command_sources EXCLUDE REGEX "/npu_smi.c$")
+foothill_program(foothill ${command_sources})
+foothill_program(foothill_npu_smi command/npu_smi.c)
+set_target_properties(foothill_npu_smi PROPERTIES OUTPUT_NAME npu-smi)
 
-if(FOOTHILL_CUDA AND NOT FOOTHILL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+string(TOUPPER "${FOOTHILL_CUDA}" wants_cuda)
+if(wants_cuda STREQUAL AUTO AND NOT EXISTS /dev/nvidiactl AND NOT EXISTS /dev/dxg)
+  message(STATUS "There is no NVIDIA card, so the CUDA module is built only with -DFOOTHILL_CUDA=ON")
+elseif(wants_cuda AND NOT FOOTHILL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   include(CheckLanguage)
   check_language(CUDA)
   set(oldest_nvcc 12.5)

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "check/recent.h"
 #include "check/sites.h"
 
 /* Users' scripts and suppressions rely on the names. */
@@ -246,6 +247,14 @@ void fh_find(enum fh_finding finding, const char *subject, const struct fh_witne
     }
     pthread_mutex_lock(&lock);
     tally->times[finding]++;
+    if (finding < FH_FIRST_WARNING) {
+        char text[1024];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(text, sizeof text, format, arguments);
+        va_end(arguments);
+        fh_keep_recent_finding(kinds[finding].name, text, kinds[finding].cure);
+    }
     if (is_new((struct identity){finding,
                                  (uintptr_t)subject,
                                  {(uintptr_t)witnesses[0].site, (uintptr_t)witnesses[1].site}})) {

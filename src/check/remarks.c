@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "check/findings.h"
 #include "check/python.h"
+#include "check/recent.h"
 #include "check/sites.h"
 
 bool fh_takes_remarks;
@@ -91,6 +92,18 @@ static const struct known *recognise(const struct fh_remark_key *key, const char
     return known;
 }
 
+static void fail_own_chip(const struct fh_remark_key *key, const char *detail)
+{
+    struct fh_text text = {""};
+    fh_append(&text, "%s on %s: %.*s", key->call, remarks->chip, (int)strcspn(detail, "\n"),
+              detail);
+    if (key->rule)
+        fh_append(&text, "%s%s", *detail ? "; " : "", fh_rule_text(key->rule).chars);
+    fh_keep_recent_finding(key->kind == FH_REFUSED ? "refused-call" : "overflow", text.chars,
+                           key->cure ? key->cure : "");
+    remarks->own_chip_fails = true;
+}
+
 FH_OFF_PATH void fh_remark(const struct fh_remark_key *key, const char *detail)
 {
     bool is_failure = key->kind == FH_REFUSED || key->kind == FH_FAILED_HERE;
@@ -103,7 +116,7 @@ FH_OFF_PATH void fh_remark(const struct fh_remark_key *key, const char *detail)
     if (key->kind >= FH_OVERFLOWS && (!known || known->applies)) {
         remarks->failing |= key->families;
         if (key->families & own_family)
-            remarks->own_chip_fails = true;
+            fail_own_chip(key, detail);
     }
 }
 

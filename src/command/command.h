@@ -9,9 +9,12 @@ struct options {
     const char *output;
     enum { AS_TEXT, AS_JSON, AS_MARKDOWN, AS_MISSING } form;
     char **program;
+    bool wants_cflags, wants_libs;
 };
 
 int show_info(const struct options *options);
+int show_home(const struct options *options);
+int show_flags(const struct options *options);
 int list_operators(const struct options *options);
 int check_program(const struct options *options);
 int trace_program(const struct options *options);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "command/command.h"
+#include "command/python.h"
 #include "runtime/backends.h"
 #include "runtime/config.h"
 
@@ -35,5 +36,9 @@ int show_info(const struct options *options)
     show_path("headers", "../include");
     show_path("libraries", ".");
     show_path("CUDA module", "libfoothill_cuda.so");
+    fflush(stdout);
+    char *diagnosis = ask_python("diagnosis");
+    puts(diagnosis ? diagnosis : "python: none of 3.10 or later was found");
+    free(diagnosis);
     return 0;
 }

@@ -20,7 +20,9 @@ static const char usage[] =
     "  trace -o FILE PROGRAM [ARG...]   run it and write a trace for Perfetto; also --keep-going\n"
     "  ops [--json | --markdown]        list the operators, their dtypes and the cards' rules\n"
     "  ops --missing                    list those that the installed torch-npu calls in vain\n"
-    "  info                             show the devices, back end and paths\n"
+    "  info                             show the devices and paths, and diagnose PyTorch\n"
+    "  flags [--cflags | --libs]        print what a C or C++ build needs\n"
+    "  home                             print the toolkit's folder, which has set_env.sh\n"
     "\n"
     "  --soc NAME        the chip to present, such as Ascend910B3\n"
     "  --backend NAME    cpu or cuda\n"
@@ -32,10 +34,9 @@ static const struct command {
     const char *letters; /* of its own options */
     bool takes_program;
 } commands[] = {
-    {"check", check_program, "unkr", true},
-    {"trace", trace_program, "ok", true},
-    {"ops", list_operators, "jmi", false},
-    {"info", show_info, "", false},
+    {"check", check_program, "unkr", true}, {"trace", trace_program, "ok", true},
+    {"ops", list_operators, "jmi", false},  {"info", show_info, "", false},
+    {"flags", show_flags, "cl", false},     {"home", show_home, "", false},
 };
 
 static const struct option long_options[] = {
@@ -51,6 +52,8 @@ static const struct option long_options[] = {
     {"keep-going", no_argument, NULL, 'k'},
     {"report", required_argument, NULL, 'r'},
     {"missing", no_argument, NULL, 'i'},
+    {"cflags", no_argument, NULL, 'c'},
+    {"libs", no_argument, NULL, 'l'},
     {0},
 };
 
@@ -89,6 +92,8 @@ static void apply_option(int letter, struct options *options)
         setenv("FOOTHILL_KEEP_GOING", "1", 1);
     else if (letter == 'o' || letter == 'r')
         options->output = optarg;
+    else if (letter == 'c' || letter == 'l')
+        *(letter == 'c' ? &options->wants_cflags : &options->wants_libs) = true;
     else
         options->form = letter == 'j' ? AS_JSON : letter == 'i' ? AS_MISSING : AS_MARKDOWN;
 }
@@ -104,7 +109,7 @@ static const struct command *find_command(const char *name)
 static int run(int count, char **words)
 {
     const struct command *command = count > 1 ? find_command(words[1]) : NULL;
-    struct options options = {NULL, AS_TEXT, NULL};
+    struct options options = {.form = AS_TEXT};
     optind = command ? 2 : 1;
     for (int first = optind, letter;
          (letter = getopt_long(count, words, "+ho:", long_options, NULL)) != -1; first = optind) {

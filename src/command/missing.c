@@ -7,14 +7,6 @@
 #include "command/python.h"
 #include "ops/core/operator.h"
 
-/* The wheel looks each first phase up by name, so its library holds them all as strings. */
-static const char script[] =
-    "import importlib.util, pathlib, re\n"
-    "wheel = pathlib.Path(importlib.util.find_spec(\"torch_npu\").origin).parent\n"
-    "text = (wheel / \"lib/libtorch_npu.so\").read_bytes()\n"
-    "names = re.findall(rb\"(aclnn[A-Z]\\w+)GetWorkspaceSize\\0\", text)\n"
-    "print(*sorted({name.decode() for name in names}))";
-
 static bool is_present(const char *name)
 {
     const struct fh_operator *const *operators;
@@ -26,9 +18,10 @@ static bool is_present(const char *name)
 
 int list_missing_operators(void)
 {
-    char *names = ask_python(script), *rest = names;
+    char *names = ask_python("operators"), *rest = names;
     if (!names) {
-        fputs("foothill: the python3 on the PATH has no torch-npu to read the list from\n", stderr);
+        fputs("foothill: this environment's Python has no torch-npu to read the list from\n",
+              stderr);
         return EXIT_FAILURE;
     }
     for (const char *name; (name = strsep(&rest, " "));)

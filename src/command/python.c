@@ -3,10 +3,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-char *ask_python(const char *script)
+#include "command/toolkit.h"
+
+char *ask_python(const char *question)
 {
     char *command, *answer = NULL;
-    if (asprintf(&command, "python3 -c '%s' 2>/dev/null", script) < 0)
+    choose_this_toolkit();
+    if (asprintf(
+            &command,
+            "\"${FOOTHILL_PYTHON:-python3}\" \"$ASCEND_HOME_PATH/share/foothill/environment.py\" "
+            "%s 2>/dev/null",
+            question) < 0)
         return NULL;
     FILE *output = popen(command, "re"); // NOLINT(cert-env33-c): the text is this program's own
     free(command);

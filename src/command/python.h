@@ -1,5 +1,5 @@
 #pragma once
 
-/* What the Python of the user's environment prints for a script, less its last newline, or NULL if
- * it fails. The script has no single quote. The caller frees the result. */
-char *ask_python(const char *script);
+/* What environment.py prints for a question of one word, under the Python of the user's
+ * environment, less its last newline. NULL if it fails. The caller frees the result. */
+char *ask_python(const char *question);

@@ -12,6 +12,7 @@
 
 #include "check/findings.h"
 #include "command/command.h"
+#include "command/toolkit.h"
 #include "command/verdict.h"
 #include "runtime/backends.h"
 #include "runtime/config.h"
@@ -34,30 +35,6 @@ static int fail(const char *subject)
 {
     fprintf(stderr, "foothill: %s: %s\n", subject, strerror(errno));
     return BAD_USAGE;
-}
-
-/* What set_env.sh sets for running, so that a program uses this toolkit and no other. */
-static void choose_this_toolkit(void)
-{
-    const char *others = getenv("LD_LIBRARY_PATH"), *queue = getenv("TASK_QUEUE_ENABLE");
-    char *own = fh_path_beside_library(""), *above = fh_path_beside_library(".."), *text;
-    char *home = above ? realpath(above, NULL) : NULL;
-    if (own && asprintf(&text, others && *others ? "%s:%s" : "%s", own, others) >= 0) {
-        setenv("LD_LIBRARY_PATH", text, 1);
-        free(text);
-    }
-    if (home && asprintf(&text, "%s/opp", home) >= 0) {
-        setenv("ASCEND_HOME_PATH", home, 1);
-        setenv("ASCEND_TOOLKIT_HOME", home, 1);
-        setenv("ASCEND_OPP_PATH", text, 1);
-        free(text);
-    }
-    /* With 2 the torch-npu wheel calls operators on a thread that has no lines of Python. */
-    if (!queue || strcmp(queue, "1") != 0)
-        setenv("TASK_QUEUE_ENABLE", "0", 1);
-    free(own);
-    free(above);
-    free(home);
 }
 
 /* False if it could not start. */

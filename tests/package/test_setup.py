@@ -20,7 +20,7 @@ def run_with(programs, folder, *command):
 def test_an_old_nvcc_costs_only_the_cuda_module(tmp_path):
     old = {"nvcc": "echo 'Cuda compilation tools, release 11.8, V11.8.89'"}
     options = ["-S", ROOT, "-B", tmp_path / "build", f"-DCMAKE_CUDA_COMPILER={tmp_path}/nvcc"]
-    done = run_with(old, tmp_path, "cmake", *options)
+    done = run_with(old, tmp_path, "cmake", *options, "-DFOOTHILL_CUDA=ON")
     assert done.returncode == 0, done.stderr
     assert "needs nvcc 12.5 or later" in " ".join(done.stderr.split())
     assert ".cu" not in (tmp_path / "build/compile_commands.json").read_text()
@@ -44,3 +44,10 @@ def test_a_package_of_several_architectures(tmp_path, architectures, installs):
     }
     done = run_with(programs, tmp_path, ROOT / "scripts/install-packages", "venv")
     assert done.returncode == 0 and ("Installing" in done.stderr) == installs
+
+
+def test_progress_leaves_the_messages_and_the_status_of_a_command():
+    script = "echo '[ 40%] Building'; echo 'a warning'; printf 'no end'; exit 3"
+    command = [ROOT / "scripts/with-progress", "Title", "sh", "-c", script]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (3, "", "a warning\nno end")

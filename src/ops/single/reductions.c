@@ -160,6 +160,15 @@ static fh_value unbroadcast(struct fh_call *call, fh_value value, int from_end)
 
 FH_ROW(Cdist, aclnnCdist, unbroadcast(call, IN(0), 2), unbroadcast(call, IN(1), 3),
        (float)distance_order(call), 0, OUT(0))
-FH_ROW(CdistGrad, aclnnCdistBackward, unbroadcast(call, IN(0), 1), unbroadcast(call, IN(1), 2),
-       unbroadcast(call, IN(2), 3), unbroadcast(call, IN(3), 1), (float)distance_order(call),
-       OUT(0))
+
+FH_SINGLE(CdistGrad)
+{
+    if (IN(1)->view.count == 0) {
+        FH_TRY(fh_check_dtype(call, OUT(0), FH_FLT));
+        fh_store(call, OUT(0), FH_NUMBER(0));
+        return call->status;
+    }
+    return aclnnCdistBackward_steps(call, unbroadcast(call, IN(0), 1), unbroadcast(call, IN(1), 2),
+                                    unbroadcast(call, IN(2), 3), unbroadcast(call, IN(3), 1),
+                                    (float)distance_order(call), OUT(0));
+}
