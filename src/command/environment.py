@@ -63,21 +63,36 @@ def reinstalling(release: str) -> str:
     return f"{PIP} --force-reinstall torch=={release} {CPU_BUILDS}"
 
 
+def pybind11_of(package: str, library: str) -> str:
+    """Two extensions can share C++ types only if this is the same in both."""
+    path = (folder_of(package) or Path()) / "lib" / library
+    found = re.search(
+        rb"__pybind11_internals_(\w+?)__", path.read_bytes() if path.exists() else b""
+    )
+    return found[1].decode() if found else "none"
+
+
 def problems_of_the_packages(torch: str, npu: str) -> Iterator[Problem]:
     folder, release = folder_of("torch"), release_of(npu)
+    abis = pybind11_of("torch", "libtorch_python.so"), pybind11_of("torch_npu", "libtorch_npu.so")
     if not folder:
         yield "torch-npu is installed without PyTorch", reinstalling(release)
     elif re.search(r"^(cuda|hip)\b.*= *['\"]", (folder / "version.py").read_text(), re.MULTILINE):
         yield "PyTorch is built for a GPU, which torch-npu refuses", reinstalling(release)
+    elif release_of(torch).split(".")[:2] == release.split(".")[:2] and abis[0] != abis[1]:
+        cause = f"PyTorch and torch-npu are built with different pybind11: {' and '.join(abis)}"
+        yield cause, reinstalling(release)
     elif release_of(torch) != release:
         yield f"torch-npu {npu} needs PyTorch {release}, not {torch}", reinstalling(release)
 
 
-def problems_of_a_trial(npu: str) -> Iterator[Problem]:
+def problems_of_a_trial(torch: str, npu: str) -> Iterator[Problem]:
     done = subprocess.run([sys.executable, "-c", TRIAL], capture_output=True, errors="replace")
     if done.returncode == 0:
         return
-    if found := re.search(r"No module named '(\w+)", done.stderr):
+    if problems := list(problems_of_the_packages(torch, npu)):
+        yield from problems
+    elif found := re.search(r"No module named '(\w+)", done.stderr):
         name = {"yaml": "pyyaml"}.get(found[1], found[1])
         yield f"torch-npu needs the package {name}", f"{PIP} {name}"
     elif found := re.search(r"(\S+): cannot open shared object", done.stderr):
@@ -96,7 +111,7 @@ def print_diagnosis() -> None:
         both = f"{PIP} torch=={TESTED_RELEASE} {CPU_BUILDS} && {PIP} torch-npu=={TESTED_RELEASE}"
         print(f"  To run PyTorch, in an environment of its own: {both}")
     else:
-        problems += list(problems_of_the_packages(torch, npu)) or problems_of_a_trial(npu)
+        problems += problems_of_a_trial(torch, npu)
     for problem, cure in problems:
         print(f"problem: {problem}\n  Cure: {cure}")
     if not problems:

@@ -4,6 +4,7 @@
 
 #include "acl/acl_op_compiler.h"
 #include "acl/acl_prof.h"
+#include "acl/foothill.h"
 #include "every_operator.h"
 #include "hccl/hccl.h"
 #include "support.h"

@@ -73,7 +73,8 @@ def result(both):
 
 assert (acl.init(), acl.rt.set_device(0), acl.get_soc_name()) == (0, 0, "Ascend910B3")
 assert acl.rt.get_device_count() == (1, 0) and acl.data_type_size(1) == 2
-stream, first, last = (result(make()) for make in (acl.rt.create_stream, *[acl.rt.create_event] * 2))
+stream = result(acl.rt.create_stream())
+first, last = result(acl.rt.create_event()), result(acl.rt.create_event())
 data = numpy.arange(64, dtype="u1")
 device, host = result(acl.rt.malloc(64, 0)), result(acl.rt.malloc_host(64))
 assert memcpy(device, device + 128, acl.util.numpy_to_ptr(data), 64, 1) == 0

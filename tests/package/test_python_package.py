@@ -57,13 +57,8 @@ def test_it_carries_all_that_manylinux_does_not_promise(installed):
     toolkit = installed.site / "foothill/toolkit"
     needed = installed.output("ldd", *toolkit.glob("lib64/**/lib*.so*"))
     outside = {name for name, path in re.findall(r"(\S+) => (.*)", needed) if "toolkit" not in path}
-    assert {name.split(".")[0] for name in outside} <= {
-        "libc",
-        "libm",
-        "libgcc_s",
-        "libstdc++",
-        "libz",
-    }
+    promised = {"libc", "libm", "libgcc_s", "libstdc++", "libz"}
+    assert {name.split(".")[0] for name in outside} <= promised
     info = installed.output("foothill", "info")
     assert f"SLEEF: {toolkit}/" in info and "LAPACK: OpenBLAS" in info and "problems: none" in info
     metadata = ZipFile(wheel()).read(wheel().name.split("-py3")[0] + ".dist-info/METADATA").decode()
@@ -122,9 +117,7 @@ def test_another_toolkit_wins_unless_foothill_is_asked_for(installed, tmp_path):
     for name in "ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "LD_LIBRARY_PATH":
         other = {name: str(tmp_path)}
         assert installed.output("python", "-c", ACTIVATE, **other) == "False False\n"
-        assert (
-            "No module named 'acl'" in installed.run("python", "-c", "import acl", **other).stderr
-        )
+        assert "No module" in installed.run("python", "-c", "import acl", **other).stderr
         done = installed.run("python", "-c", ACTIVATE, **other, FOOTHILL_ENABLE=" Yes")
         assert (done.stdout, done.stderr) == ("True True\n", NOTICE)
     assert installed.output("python", "-c", ACTIVATE, FOOTHILL_ENABLE="0") == "False False\n"
@@ -179,19 +172,24 @@ def test_pytest_fails_the_tests_that_made_findings(installed, tmp_path):
     [
         ("2.9.0", "'12.8'", "", "built for a GPU", "torch==2.9.0 --index-url"),
         ("2.8.0+cpu", "None", "", "needs PyTorch 2.9.0, not 2.8.0", "torch==2.9.0 --index-url"),
+        ("2.9.1", "None", "", "pybind11: v291_gcc and v290_gcc", "torch==2.9.0 --index-url"),
         ("2.9.0", "None", "import yaml", "the package pyyaml", "pip install pyyaml"),
         ("2.9.0", "None", "import ctypes; ctypes.CDLL('libx.so')", "libx.so is", "torch-npu==2.9"),
     ],
 )
 def test_info_names_a_problem_and_its_cure(tmp_path, torch, cuda, body, problem, cure):
     own = Environment(tmp_path)
-    for name, version in ("torch", torch), ("torch_npu", "2.9.0.post9"):
+    for name, version, library, abi in (
+        ("torch", torch, "torch_python", 290 + (torch == "2.9.1")),
+        ("torch_npu", "2.9.0.post9", "torch_npu", 290),
+    ):
         for path, text in {
             f"{name}/__init__.py": body,
+            f"{name}/lib/lib{library}.so": f"\0__pybind11_internals_v{abi}_gcc__\0",
             f"{name}/version.py": f"cuda: Optional[str] = {cuda}",
             f"{name}-{version}.dist-info/METADATA": f"Name: {name}\nVersion: {version}",
         }.items():
-            Path(own.site, path).parent.mkdir(exist_ok=True)
+            Path(own.site, path).parent.mkdir(exist_ok=True, parents=True)
             Path(own.site, path).write_text(text)
     info = own.output(TOOLKIT / "bin/foothill", "info")
     assert re.search(f"problem: .*{problem}.*\n  Cure: .*{cure}", info), info

@@ -34,7 +34,5 @@ def npu_smi() -> NoReturn:
         if os.access(other, os.X_OK) and b"foothill.commands" not in other.read_bytes():
             execute(other, *sys.argv[1:])
     if not _is_chosen():
-        raise SystemExit(
-            "npu-smi: there is none but Foothill's, which needs FOOTHILL_ENABLE=1 here"
-        )
+        raise SystemExit("npu-smi: there is only Foothill's, which needs FOOTHILL_ENABLE=1 here")
     execute(TOOLKIT / "bin/npu-smi", *sys.argv[1:])
