@@ -40,8 +40,9 @@ def attention(lengths: list[int]) -> Pair:
 
     # One call for each sequence is several times as fast as one for the padded batch.
     def plain(*inputs: Tensor) -> Tensor:
-        parts = zip(*(x.transpose(0, 1)[None].split(lengths, 2) for x in inputs), strict=True)
-        results = [functional.scaled_dot_product_attention(*x, is_causal=True) for x in parts]
+        parts = (torch.split(x.transpose(0, 1)[None], lengths, 2) for x in inputs)
+        attend = functional.scaled_dot_product_attention
+        results = [attend(q, k, v, is_causal=True) for q, k, v in zip(*parts, strict=True)]
         return torch.cat([x[0].transpose(0, 1) for x in results])
 
     return Pair("Packed attention", fused, plain, torch.randn(3, ends[-1], HEADS, HEAD).unbind(), 3)
@@ -55,7 +56,7 @@ def grouped_matmul(lengths: list[int]) -> Pair:
         return torch_npu.npu_grouped_matmul([x], [weights], **options)[0]
 
     def plain(x: Tensor, weights: Tensor) -> Tensor:
-        return torch.cat([a @ b for a, b in zip(x.split(lengths), weights, strict=True)])
+        return torch.cat([a @ b for a, b in zip(torch.split(x, lengths), weights, strict=True)])
 
     inputs = torch.randn(sum(lengths), 512), torch.randn(len(lengths), 512, 512) / 16
     return Pair("Grouped matmul", fused, plain, inputs, 0)

@@ -14,7 +14,7 @@ BATCH, HEADS, LENGTH, WIDTH = 2, 2, 8, 32
 
 
 def attend(x: torch.Tensor) -> torch.Tensor:
-    x = x.unflatten(-1, (HEADS, -1)).transpose(1, 2)
+    x = torch.unflatten(x, -1, (HEADS, -1)).transpose(1, 2)
     if FIXED:
         y = nn.functional.scaled_dot_product_attention(x, x, x)
     else:

@@ -13,7 +13,7 @@ def execute(program: Path, *arguments: str) -> NoReturn:
     # Python ignores these, and the program would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
-    os.execv(program, [program, *arguments])
+    os.execv(program, [str(program), *arguments])
 
 
 def foothill() -> NoReturn:
