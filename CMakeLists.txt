@@ -61,10 +61,16 @@ endforeach()
 
 configure_file(cmake/set_env.sh "${FOOTHILL_TOOLKIT}/set_env.sh" COPYONLY)
 configure_file(src/command/environment.py "${FOOTHILL_TOOLKIT}/share/foothill/environment.py" COPYONLY)
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src/python" src/python/acl/*.py)
+
+# These modules are on Python's path only where this is the toolkit, so elsewhere they do nothing.
+set(site "${FOOTHILL_TOOLKIT}/python/site-packages")
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src/python" src/python/acl/*.py src/python/foothill_*/*.py)
 foreach(module IN LISTS modules)
-  configure_file("src/python/${module}" "${FOOTHILL_TOOLKIT}/python/site-packages/${module}" COPYONLY)
+  configure_file("src/python/${module}" "${site}/${module}" COPYONLY)
 endforeach()
+file(CONFIGURE OUTPUT "${site}/foothill_plugins.egg-info/PKG-INFO" CONTENT
+  "Metadata-Version: 2.1\nName: foothill-plugins\nVersion: ${PROJECT_VERSION}\n")
+configure_file(src/python/entry_points.txt "${site}/foothill_plugins.egg-info/entry_points.txt" COPYONLY)
 
 # The names that find_package gives, for FetchContent.
 add_executable(Foothill::foothill ALIAS foothill)

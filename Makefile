@@ -136,7 +136,7 @@ test-arm:
 # As in `make test`, but longer and with any seed.
 stress: export STRESS_ROUNDS ?= 20
 stress: python
-	@$(MAKE) test-c test-sanitizers CTEST_FLAGS='-R "stress|arguments"'
+	@$(MAKE) test-c test-sanitizers CTEST_FLAGS='-R "stress|arguments|task_groups"'
 	$(pytest) tests/conformance/test_load.py
 
 prove-math:

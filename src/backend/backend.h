@@ -11,7 +11,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a step changes. */
-enum { FH_BACKEND_VERSION = 6 };
+enum { FH_BACKEND_VERSION = 7 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };

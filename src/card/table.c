@@ -13,7 +13,8 @@ enum {
     ALL = FH_EVERY_FAMILY,
 };
 
-#define INFERENCE "FusedInferAttentionScoreV2 IncreFlashAttentionV4 PromptFlashAttentionV3"
+#define FUSED "FusedInferAttentionScoreV2 FusedInferAttentionScoreV3 FusedInferAttentionScoreV4"
+#define INFERENCE FUSED " IncreFlashAttentionV4 PromptFlashAttentionV3"
 #define ROTARY "RotaryPositionEmbedding RotaryPositionEmbeddingV2"
 #define GROUPED "GroupedMatmul GroupedMatmulV4 GroupedMatmulV5 GroupedMatmulWeightNz"
 #define TRAINING "FlashAttentionScore FlashAttentionVarLenScore"
@@ -44,7 +45,7 @@ const struct fh_rule fh_rules[] = {
      .cure = "Call scaled_dot_product_attention, which takes other operators on this chip",
      .rerouted_by = "scaled_dot_product_attention"},
     {"FlashAttentionScoreGrad", "", OLDER, &wheel, .kind = FH_ABSENT, .rerouted_by = "autograd"},
-    {"FusedInferAttentionScoreV2", "", OLDER, &wheel, .kind = FH_ABSENT,
+    {FUSED, "", OLDER, &wheel, .kind = FH_ABSENT,
      .cure = "Use prompt or incremental flash attention on the 310P, and plain matmuls on the 910"},
     {GROUPED " AddRmsNorm IncreFlashAttentionV4 PromptFlashAttentionV3 Quantize SwiGlu "
      "WeightQuantBatchMatmulV2",
@@ -126,22 +127,22 @@ const struct fh_rule fh_rules[] = {
     {"IncreFlashAttentionV4 PromptFlashAttentionV3", "query", A310P, &wheel, .dtypes = FH_F16},
     {INFERENCE, "the head size", ALL, &wheel, .kind = FH_QUANTITY, .most = 512},
     {INFERENCE, "the number of heads", ALL, &wheel, .kind = FH_QUANTITY, .most = 256},
-    {INFERENCE, "the number of heads for each key head", ALL, &wheel, .kind = FH_QUANTITY,
+    {"FusedInferAttentionScoreV2 IncreFlashAttentionV4 PromptFlashAttentionV3", "the number of heads for each key head", ALL, &wheel, .kind = FH_QUANTITY,
      .most = 64},
     {INFERENCE, "the batch size", A2_A3, &wheel, .kind = FH_QUANTITY, .most = 65536},
     {INFERENCE, "the longer sequence's length", A2_A3, &wheel, .kind = FH_QUANTITY,
      .most = 20 << 20},
-    {"FusedInferAttentionScoreV2 IncreFlashAttentionV4", "the number of keys for a single query",
+    {FUSED " IncreFlashAttentionV4", "the number of keys for a single query",
      A2_A3, &wheel, .kind = FH_QUANTITY, .most = 1 << 18},
     {INFERENCE, "values that are wider than the keys", ALL, &wheel, .kind = FH_CASE,
      .cure = "Pad the queries and the keys with zeros to the values' width, and keep the scale"},
     {INFERENCE, "a bias with fewer heads than the queries", A2_A3, &wheel, .kind = FH_CASE,
      .cure = "Expand it to [B, N, Sq, Skv] or [1, N, Sq, Skv]"},
-    {"FusedInferAttentionScoreV2", "a mask that broadcasts over the queries or the keys", A2_A3,
+    {FUSED, "a mask that broadcasts over the queries or the keys", A2_A3,
      &wheel, .kind = FH_CASE, .cure = "Expand it to [B, 1, Sq, Skv] or [Sq, Skv]"},
-    {"FusedInferAttentionScoreV2", "blockSize for a single query", A2_A3, &wheel,
+    {FUSED, "blockSize for a single query", A2_A3, &wheel,
      .kind = FH_QUANTITY, .most = 512},
-    {"FusedInferAttentionScoreV2", "blockSize for several queries", A2_A3, &wheel,
+    {FUSED, "blockSize for several queries", A2_A3, &wheel,
      .kind = FH_QUANTITY, .most = 512, .multiple = 128},
     {"IncreFlashAttentionV4 PromptFlashAttentionV3", "a bias", A310P, &wheel, .kind = FH_CASE,
      .cure = "Use a mask, or plain matmuls"},
@@ -202,6 +203,15 @@ const struct fh_rule fh_rules[] = {
     {GROUPED, "the number of groups", ALL, &wheel, .kind = FH_QUANTITY, .most = 1024},
     {GROUPED, "x weight", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 65535},
     {GROUPED, "y out", A310P, &wheel, .kind = FH_LAST_SIZE, .multiple = 16},
+    {"ApplyTopKTopP AttentionUpdate InterleaveRope TransposeBatchMatMul", "", OLDER, &wheel, .kind = FH_ABSENT},
+    {"ApplyTopKTopP", "logits", A2_A3, &wheel, .dtypes = FH_FLT},
+    {"ApplyTopKTopP", "kOptional", A2_A3, &wheel, .dtypes = FH_I32},
+    {"InterleaveRope", "x", A2_A3, &wheel, .dtypes = FH_F16 | FH_BF16},
+    {"MoeInitRoutingV2 MoeInitRoutingV3", "x", A2_A3, &wheel, .dtypes = FH_FLT | FH_I8},
+    {"MoeInitRoutingV2 MoeInitRoutingV3", "x", A310P, &wheel, .dtypes = FH_F16 | FH_F32},
+    {"MoeInitRoutingV2 MoeInitRoutingV3", "expertIdx", ALL, &wheel, .dtypes = FH_I32},
+    {"TransposeBatchMatMul", "x1 x2", A2_A3, &wheel, .dtypes = FH_FLT},
+    {"TransposeBatchMatMul", "x1 x2", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 65535},
     {"WeightQuantBatchMatmulV2", "x", A2_A3 | A310P, &wheel, .dtypes = FH_F16 | FH_BF16},
     {"WeightQuantBatchMatmulV2", "weight", A310P, &wheel, .dtypes = FH_I8},
     {"WeightQuantBatchMatmulV2", "x y", ALL, &wheel, .kind = FH_LAST_SIZE, .most = 65535,

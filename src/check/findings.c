@@ -73,6 +73,9 @@ static const struct {
     [FH_NON_FINITE] =
         {"non-finite",
          "Look for an overflow, a division by 0, or the root or logarithm of too small a number."},
+    [FH_ENDLESS_WAIT] = {"endless-wait",
+                         "Write the value, or record the external event, on another "
+                         "stream before you synchronise this one."},
     [FH_LEAK] = {"leak", "Free or destroy them before the program ends."},
     [FH_COPY_KIND] =
         {"copy-kind",

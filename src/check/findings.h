@@ -31,6 +31,7 @@ enum fh_finding {
     FH_WRONG_CONTEXT,
     FH_EARLY_HOST_ACCESS,
     FH_NON_FINITE,
+    FH_ENDLESS_WAIT,
 
     FH_LEAK,
     FH_COPY_KIND,
@@ -39,6 +40,7 @@ enum fh_finding {
     FH_OVERFLOW, /* only in the verdict */
 
     FH_FINDING_COUNT,
+    FH_NO_FINDING = FH_FINDING_COUNT,
     FH_FIRST_WARNING = FH_LEAK,
 };
 

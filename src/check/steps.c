@@ -33,7 +33,8 @@ struct checking {
     /* The step with its indices or mask in host memory, where those are needed and can be had. */
     const struct fh_step *known;
     int count;
-    struct use *uses; /* for the caller of list_uses to free */
+    struct use *uses;  /* for the caller of list_uses to free */
+    bool is_unordered; /* a wait for a value is queued */
 };
 
 static bool is_transfer(const struct fh_step *step)
@@ -110,11 +111,14 @@ static bool is_in_doubt(const struct checking *checking, const struct use *use)
            fh_find_unwritten(&use->access.block->written, &use->access.region);
 }
 
+static atomic_int value_waits; /* that have yet to end */
+
 static void check_uses(struct checking *checking)
 {
     int kept = 0; /* an input that is the output, whose unwritten elements may stay so */
     fh_settle_provisional_wait();
-    for (int i = 0; i < checking->count; i++) {
+    checking->is_unordered = value_waits > 0;
+    for (int i = 0; i < checking->count && !checking->is_unordered; i++) {
         const struct use *use = &checking->uses[i];
         const struct fh_queued_access *access = &use->access;
         struct fh_block *block = access->block;
@@ -206,8 +210,11 @@ static void check_after_launch(struct checking *checking)
     for (int i = 0; i < checking->count; i++) {
         struct fh_queued_access *access = &checking->uses[i].access;
         access->tick = tick;
-        fh_keep_access(access, checking->is_caught_up && is_pinned(access) &&
-                                   checking->step->kind == FH_STEP_TRANSFER);
+        if (checking->is_unordered)
+            free(access->region.runs);
+        else
+            fh_keep_access(access, checking->is_caught_up && is_pinned(access) &&
+                                       checking->step->kind == FH_STEP_TRANSFER);
     }
     for_pinned(checking, fh_lay_poison);
     free(checking->uses);
@@ -309,13 +316,58 @@ int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struc
     return backend->transfer(ordinal, step);
 }
 
-void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault)
+static void note_writes(struct fh_checked_stream *stream, const struct fh_step *step)
+{
+    struct checking checking = {stream, step, .may_wait = false};
+    list_uses(&checking);
+    for (int i = 0; i < checking.count; i++) {
+        const struct fh_queued_access *access = &checking.uses[i].access;
+        if (access->writes)
+            fh_mark_written(&access->block->written, &access->region);
+    }
+    free(checking.uses);
+}
+
+void fh_check_unordered(struct fh_checked_stream *stream, const struct fh_step *steps, int count)
+{
+    pthread_mutex_lock(&fh_check_lock);
+    for (int i = 0; i < count; i++)
+        note_writes(stream, &steps[i]);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_value_write(struct fh_checked_stream *stream, void *address)
+{
+    struct fh_view view = fh_view_of_bytes(address, sizeof(uint64_t));
+    struct fh_step_storage storage;
+    struct fh_step *step = fh_step_begin(&storage, fh_current_call(), FH_STEP_FILL);
+    fh_step_add(step, "devAddr", FH_WRITE, &view);
+    pthread_mutex_lock(&fh_check_lock);
+    note_writes(stream, step);
+    for (int slot = 0; fh_stream_in_slot(slot); slot++)
+        if (fh_stream_in_slot(slot) != stream)
+            fh_follow_mark(fh_stream_in_slot(slot), stream->clock);
+    pthread_mutex_unlock(&fh_check_lock);
+}
+
+void fh_check_value_wait(struct fh_checked_stream *stream, uint64_t launch)
+{
+    stream->launches[launch % FH_KEPT_LAUNCHES] = fh_this_site();
+    value_waits++;
+    fh_check_hold(stream);
+}
+
+void fh_check_value_wait_ends(struct fh_checked_stream *stream)
+{
+    fh_check_let_go(stream);
+    value_waits--;
+}
+
+void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault,
+                    enum fh_finding finding)
 {
     stream->failed_launch = fault->launch;
-    fh_find(fault->cause       ? FH_COLLECTIVE_FAILED
-            : fault->assertion ? FH_INVALID_DATA
-                               : FH_INDEX_OUT_OF_RANGE,
-            NULL,
+    fh_find(finding, NULL,
             (struct fh_witness[]){{"In", stream->launches[fault->launch % FH_KEPT_LAUNCHES]}, {0}},
             "%s %s: %s.", fault->call, fault->cause ? "failed" : "changed nothing",
             fh_fault_text(fault).chars);

@@ -2,6 +2,7 @@
  * the back end's slots. */
 #pragma once
 
+#include "check/findings.h"
 #include "check/streams.h"
 #include "plan/plan.h"
 
@@ -16,4 +17,16 @@ enum { FH_TOKEN_WORKSPACE = 32 };
 void fh_check_token_workspace(struct fh_checked_stream *stream, void *workspace);
 
 int fh_check_transfer(const struct fh_backend *backend, int ordinal, const struct fh_step *step);
-void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault);
+void fh_check_fault(struct fh_checked_stream *stream, const struct fh_fault *fault,
+                    enum fh_finding finding);
+
+/*
+ * A wait for a value may be queued before the write that ends it, so the order of the streams is
+ * unknown until then. Meanwhile steps are not searched for races or unwritten memory. A write
+ * counts as coming before the later work of every stream. Ending a wait takes no lock.
+ */
+void fh_check_value_write(struct fh_checked_stream *stream, void *address);
+void fh_check_value_wait(struct fh_checked_stream *stream, uint64_t launch);
+void fh_check_value_wait_ends(struct fh_checked_stream *stream);
+/* For steps that run at an unknown time. It only notes what they write. */
+void fh_check_unordered(struct fh_checked_stream *stream, const struct fh_step *steps, int count);

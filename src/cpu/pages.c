@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/integers.h"
@@ -153,9 +155,10 @@ static int unmap(void *address, size_t bytes)
 
 static int map(void *address, size_t bytes, void *pages, size_t offset)
 {
-    /* With an old size of 0, the old address stays. */
-    if (mremap((char *)pages + offset, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) ==
-            MAP_FAILED ||
+    /* With an old size of 0, the old address stays. UCX hooks the C library's mremap, and refuses
+     * a fixed address there. */
+    if (syscall(SYS_mremap, (char *)pages + offset, 0L, bytes,
+                (long)(MREMAP_MAYMOVE | MREMAP_FIXED), address) == -1 ||
         mprotect(address, bytes, PROT_READ | PROT_WRITE) != 0) {
         int status = refuse_mapping();
         unmap(address, bytes);

@@ -35,6 +35,7 @@ static inline struct fh_head_rows fh_head_rows_of(const struct fh_step *step, in
 
 struct fh_attention_rows {
     struct fh_head_rows out, query, key, value, bias, mask, row_max, sum, lengths, block_table;
+    struct fh_head_rows key_tail;
     int64_t block_size; /* of a paged KV cache */
 };
 
@@ -51,14 +52,15 @@ static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step
                                      fh_head_rows_of(step, own->sum, own->sum),
                                      fh_head_rows_of(step, own->lengths, own->lengths),
                                      fh_head_rows_of(step, own->block_table, own->block_table),
+                                     fh_head_rows_of(step, own->key_tail, own->key_tail),
                                      step->operands[FH_KEY].view.dims[FH_ROW_AXIS]};
     return rows;
 }
 
-/* Whether a forward step has no dropout, which the GPU's kernel does not compute. */
-static inline bool fh_has_no_dropout(const struct fh_step *step)
+/* Whether a forward step has no dropout and whole keys, as the GPU's kernel needs. */
+static inline bool fh_is_plain_attention(const struct fh_step *step)
 {
-    return !step->attention.dropout_mask;
+    return !step->attention.dropout_mask && !step->attention.key_tail;
 }
 
 struct fh_row_place {

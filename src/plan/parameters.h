@@ -188,6 +188,9 @@ struct fh_attention {
     /* With a paged KV cache, the first axis of K and V counts blocks of keys, whose size is a
      * multiple of FH_KV_BLOCK_UNIT. The table has a row of valid INT32 blocks for each sequence. */
     int block_table;
+    /* The last columns of K, where they lie apart from the others, as MLA's rotary part does. Q has
+     * the columns of both. */
+    int key_tail;
 };
 
 enum fh_normaliser { FH_SOFTMAX, FH_LOG_SOFTMAX, FH_LAYER_NORM, FH_RMS_NORM };

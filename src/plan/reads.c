@@ -81,7 +81,9 @@ static struct fh_range read_for_key(const struct fh_step *step, int operand,
         return range_at(bias, view->width);
     if (bias && fh_load_number(rows->bias.dtype, bias).real == -INFINITY)
         return range_at(NULL, 0);
-    const struct fh_head_rows *cache = operand == FH_KEY ? &rows->key : &rows->value;
+    const struct fh_head_rows *cache = operand == FH_KEY     ? &rows->key
+                                       : operand == FH_VALUE ? &rows->value
+                                                             : &rows->key_tail;
     return range_at(operand == FH_QUERY ? fh_row_at(&rows->query, query)
                                         : fh_row_at(cache, fh_place_of_key(rows, query, key)),
                     view->dims[FH_COLUMN_AXIS] * view->width);

@@ -3,14 +3,10 @@ file as it starts, so it imports nothing until then."""
 
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-
 
 class ToolkitFinder:
     @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
         # Their submodules, since many programs ask whether torch_npu exists and never import it.
         if name.startswith(("torch_npu.", "asnumpy.")):
             import foothill
@@ -21,9 +17,8 @@ class ToolkitFinder:
 
             import foothill
 
-            if not PathFinder.find_spec(name) and foothill.activate():
-                return PathFinder.find_spec(name, [str(foothill.TOOLKIT / "python/site-packages")])
-        return None
+            if not PathFinder.find_spec(name):
+                foothill.activate()
 
 
 sys.meta_path.insert(0, ToolkitFinder)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "runtime/graph.h"
+#include "runtime/task_group.h"
 
 struct member {
     struct fh_stream *stream;
@@ -24,6 +24,12 @@ struct fh_capture {
     size_t clock;             /* counts tasks */
     struct fh_vector members; /* the first began it */
     struct fh_vector waits;
+
+    /* The launches of the task group that one member has begun. An update is a capture that has
+     * only those, and no graph. */
+    struct fh_stream *grouping;
+    struct fh_graph *grouped;
+    struct fh_task_group *updated;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,7 +46,7 @@ static struct member *member_at(const struct fh_capture *capture, size_t positio
 
 static int add_member(struct fh_capture *capture, struct fh_stream *stream)
 {
-    if (fh_handle_of(stream) == stream->context->default_stream)
+    if (capture->graph && fh_handle_of(stream) == stream->context->default_stream)
         return FH_FAIL(FH_CAPTURE_ERROR, "stream is the default stream, which cannot be captured; "
                                          "use one from aclrtCreateStream");
     if (!fh_push(&capture->members, &(struct member){.stream = stream}, sizeof(struct member)))
@@ -64,7 +70,8 @@ static int start(struct fh_capture *capture, struct fh_stream *stream)
 {
     FH_TRY(fh_check_not_captured(stream, "a second capture"));
     FH_TRY(add_member(capture, stream));
-    fh_publish(capture->graph);
+    if (capture->graph)
+        fh_publish(capture->graph);
     LIST_INSERT_HEAD(&captures, capture, link);
     capture_count++;
     return 0;
@@ -78,8 +85,12 @@ static void finish(struct fh_capture *capture, bool keeps_graph)
     }
     if (keeps_graph)
         capture->graph->is_complete = true;
-    else
+    else if (capture->graph)
         fh_retire(capture->graph);
+    if (capture->grouped)
+        fh_release(capture->grouped);
+    if (capture->updated)
+        fh_release(capture->updated);
     LIST_REMOVE(capture, link);
     capture_count--;
     free(capture->members.items);
@@ -108,12 +119,21 @@ static int check_joined(const struct fh_capture *capture)
     return 0;
 }
 
+static int check_open(const struct fh_capture *capture)
+{
+    if (!capture || !capture->graph)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "stream is not being captured; call aclmdlRICaptureBegin first");
+    if (capture->grouping)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "a task group is open; call aclmdlRICaptureTaskGrpEnd first");
+    return 0;
+}
+
 static int end(struct fh_stream *stream, aclmdlRI *graph)
 {
     struct fh_capture *capture = stream->capture;
-    if (!capture)
-        return FH_FAIL(FH_CAPTURE_ERROR,
-                       "stream is not being captured; call aclmdlRICaptureBegin first");
+    FH_TRY(check_open(capture));
     if (member_at(capture, 0)->stream != stream)
         return FH_FAIL(FH_CAPTURE_ERROR,
                        "stream only joined the capture; it must be the one that began it, %p",
@@ -129,7 +149,7 @@ static int add_wait(struct fh_stream *stream, struct fh_captured_point awaited)
 {
     struct fh_capture *capture;
     LIST_FOREACH (capture, &captures, link)
-        if (fh_handle_of(capture->graph) == awaited.graph)
+        if (capture->graph && fh_handle_of(capture->graph) == awaited.graph)
             break;
     if (stream->capture && stream->capture != capture)
         return FH_FAIL(FH_CAPTURE_ERROR, "stream is being captured, and event was recorded outside "
@@ -143,9 +163,19 @@ static int add_wait(struct fh_stream *stream, struct fh_captured_point awaited)
     return fh_push(&capture->waits, &wait, sizeof wait) ? 0 : fh_out_of_memory("a capture");
 }
 
+static int add_to_group(struct fh_capture *capture, const struct fh_task *task)
+{
+    if (task->kind != FH_TASK_STEPS)
+        return FH_FAIL(FH_CAPTURE_ERROR, "stream is in a task group or its update, which takes "
+                                         "only operators, copies and memsets");
+    return task->steps.count > 0 ? fh_add_node(capture->grouped, task) : 0;
+}
+
 static int add_task(struct fh_stream *stream, const struct fh_task *task)
 {
     struct fh_capture *capture = stream->capture;
+    if (capture && capture->grouping == stream)
+        return add_to_group(capture, task);
     if (task->kind == FH_TASK_WAIT)
         return add_wait(stream, task->wait->captured);
     if (!capture)
@@ -155,10 +185,36 @@ static int add_task(struct fh_stream *stream, const struct fh_task *task)
     struct fh_captured_point point = next_point(stream);
     if (task->kind == FH_TASK_RECORD) {
         task->record->captured = point;
-    } else if (task->kind == FH_TASK_HOST || task->steps.count > 0) {
+    } else if (task->kind != FH_TASK_STEPS || task->steps.count > 0) {
         FH_TRY(fh_add_node(capture->graph, task));
         member_at(capture, point.member)->end = point.time;
     }
+    return 0;
+}
+
+static int begin_group(struct fh_stream *stream)
+{
+    struct fh_capture *capture = stream->capture;
+    FH_TRY(check_open(capture));
+    if (!(capture->grouped = fh_new_graph(stream->context->device)))
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    capture->grouping = stream;
+    return 0;
+}
+
+static int end_group(struct fh_stream *stream, aclrtTaskGrp *handle)
+{
+    struct fh_capture *capture = stream->capture;
+    if (!capture || capture->grouping != stream || capture->updated)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "stream has no open task group; call aclmdlRICaptureTaskGrpBegin first");
+    struct fh_task_group *group = fh_new_task_group(capture->grouped);
+    if (!group)
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    capture->grouping = NULL;
+    capture->grouped = NULL;
+    FH_TRY(add_task(stream, &(struct fh_task){FH_TASK_GROUP, .group = group}));
+    *handle = fh_handle_of(group);
     return 0;
 }
 
@@ -172,7 +228,8 @@ static bool forbids_this_thread(const struct fh_capture *capture)
 
 /* These take the lock if they need it. */
 
-int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode)
+/* Of a graph, or with `updated` of that group's new launches. */
+static int begin(struct fh_stream *stream, aclmdlRICaptureMode mode, struct fh_task_group *updated)
 {
     struct fh_graph *graph = fh_new_graph(stream->context->device);
     if (!graph)
@@ -180,15 +237,69 @@ int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode)
     struct fh_capture *capture = malloc(sizeof *capture);
     int status = capture ? 0 : fh_out_of_memory("a capture");
     if (capture) {
-        *capture = (struct fh_capture){.graph = graph, mode, .thread = pthread_self()};
+        *capture = (struct fh_capture){.mode = mode, pthread_self(), .updated = updated};
+        *(updated ? &capture->grouped : &capture->graph) = graph;
+        capture->grouping = updated ? stream : NULL;
         pthread_mutex_lock(&lock);
         status = start(capture, stream);
+        if (status == 0 && updated)
+            fh_retain(updated);
         pthread_mutex_unlock(&lock);
     }
     if (status != 0) {
         free(capture);
         fh_release(graph);
     }
+    return status;
+}
+
+int fh_begin_capture(struct fh_stream *stream, aclmdlRICaptureMode mode)
+{
+    return begin(stream, mode, NULL);
+}
+
+int fh_begin_task_group(struct fh_stream *stream)
+{
+    pthread_mutex_lock(&lock);
+    int status = begin_group(stream);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+int fh_end_task_group(struct fh_stream *stream, aclrtTaskGrp *handle)
+{
+    pthread_mutex_lock(&lock);
+    int status = end_group(stream, handle);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+int fh_begin_update(struct fh_stream *stream, struct fh_task_group *group)
+{
+    if (group->device != stream->context->device)
+        return FH_FAIL(ACL_ERROR_RT_STREAM_CONTEXT,
+                       "stream is on device %d; it must be on the task group's, %d",
+                       stream->context->device, group->device);
+    return begin(stream, ACL_MODEL_RI_CAPTURE_MODE_RELAXED, group);
+}
+
+int fh_end_update(struct fh_stream *stream)
+{
+    pthread_mutex_lock(&lock);
+    struct fh_capture *capture = stream->capture;
+    struct fh_task_group *group = capture ? capture->updated : NULL;
+    struct fh_graph *launches = group ? capture->grouped : NULL;
+    if (group) {
+        capture->updated = NULL;
+        capture->grouped = NULL;
+        finish(capture, false);
+    }
+    pthread_mutex_unlock(&lock);
+    if (!group)
+        return FH_FAIL(FH_CAPTURE_ERROR,
+                       "stream has no open update; call aclmdlRICaptureTaskUpdateBegin first");
+    int status = fh_queue_update(stream, group, launches);
+    fh_keep_if_closed(stream);
     return status;
 }
 
@@ -217,7 +328,7 @@ aclmdlRI fh_captured_graph(struct fh_stream *stream)
         return NULL;
     pthread_mutex_lock(&lock);
     const struct fh_capture *capture = stream->capture;
-    aclmdlRI graph = capture ? fh_handle_of(capture->graph) : NULL;
+    aclmdlRI graph = capture && capture->graph ? fh_handle_of(capture->graph) : NULL;
     pthread_mutex_unlock(&lock);
     return graph;
 }
@@ -237,7 +348,9 @@ void fh_free_after_launch(struct fh_stream *stream, void *address, enum fh_memor
         pthread_mutex_lock(&lock);
         const struct fh_capture *capture = stream->capture;
         /* Should this fail, a replay finds the memory gone and is refused. */
-        is_kept = capture && fh_keep_in_graph(capture->graph, address, kind) == 0;
+        is_kept = capture &&
+                  fh_keep_in_graph(capture->grouping == stream ? capture->grouped : capture->graph,
+                                   address, kind) == 0;
         pthread_mutex_unlock(&lock);
     }
     if (!is_kept)

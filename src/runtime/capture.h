@@ -14,6 +14,11 @@ int fh_end_capture(struct fh_stream *stream, aclmdlRI *graph);
 /* Abandons the captures of a context, or of all contexts for NULL. */
 void fh_abandon_captures(const struct fh_context *context);
 
+int fh_begin_task_group(struct fh_stream *stream);
+int fh_end_task_group(struct fh_stream *stream, aclrtTaskGrp *handle);
+int fh_begin_update(struct fh_stream *stream, struct fh_task_group *group);
+int fh_end_update(struct fh_stream *stream);
+
 /* The graph that the stream is being captured into, or NULL. */
 aclmdlRI fh_captured_graph(struct fh_stream *stream);
 

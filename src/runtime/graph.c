@@ -15,10 +15,12 @@ static void free_node(const struct fh_node *node)
 {
     if (node->task.kind == FH_TASK_HOST) {
         fh_drop_host_task(node->task.host_task);
-        return;
+    } else if (node->task.kind == FH_TASK_GROUP) {
+        fh_retire(node->task.group);
+    } else if (node->task.kind == FH_TASK_STEPS) {
+        free((void *)node->task.steps.steps);
+        free((void *)node->task.steps.arguments);
     }
-    free((void *)node->task.steps.steps);
-    free((void *)node->task.steps.arguments);
 }
 
 static void finish_graph(void *object)
@@ -80,6 +82,8 @@ static bool make_own(struct fh_task *task)
 {
     if (task->kind == FH_TASK_HOST)
         return ++task->host_task->references;
+    if (task->kind != FH_TASK_STEPS)
+        return true;
     struct fh_steps *steps = &task->steps;
     void *memory = malloc(fh_steps_bytes(steps->steps, steps->count));
     steps->steps = memory ? fh_clone_steps(memory, steps->steps, steps->count) : NULL;
@@ -90,6 +94,7 @@ static bool make_own(struct fh_task *task)
 int fh_add_node(struct fh_graph *graph, const struct fh_task *task)
 {
     struct fh_node node = {fh_current_call(), *task};
+    graph->waits_for_values |= task->kind == FH_TASK_VALUE_WAIT;
     if (make_own(&node.task) && fh_push(&graph->nodes, &node, sizeof node))
         return 0;
     free_node(&node);
@@ -128,6 +133,12 @@ static int use_extent(const struct fh_node *node, struct fh_extent extent,
 
 static int use_node_memory(const struct fh_node *node, const struct fh_stream *stream)
 {
+    if (node->task.kind == FH_TASK_GROUP) /* which sees to its own */
+        return 0;
+    if (node->task.kind == FH_TASK_VALUE_WRITE || node->task.kind == FH_TASK_VALUE_WAIT)
+        return use_extent(
+            node, (struct fh_extent){"devAddr", node->task.value.address, 0, sizeof(uint64_t)},
+            stream);
     if (node->task.kind == FH_TASK_HOST) {
         const struct fh_buffer *buffers = node->task.host_task->buffers;
         for (int i = 0; i < node->task.host_task->buffer_count; i++)

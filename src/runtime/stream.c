@@ -14,6 +14,8 @@ static void finish_stream(void *object)
         fh_check_stream_ended(stream->checked);
     if (stream->queue)
         stream->backend->queue_destroy(stream->queue);
+    if (stream->group_queue)
+        stream->backend->queue_destroy(stream->group_queue);
     fh_end_subscription(&stream->subscription);
     pthread_mutex_destroy(&stream->faults.lock);
     fh_release(stream->context);
@@ -26,21 +28,45 @@ static bool stops_on_fault(void *owner)
     return ((struct fh_stream *)owner)->failure_mode == FH_MODE_STOP;
 }
 
-void fh_fault_stream(void *owner, const struct fh_fault *fault)
+void fh_fail_stream(struct fh_stream *stream, const struct fh_fault *fault, enum fh_finding finding)
 {
-    struct fh_stream *stream = owner;
     fh_add_fault(&stream->faults, fault);
-    if (stream->checked)
-        fh_check_fault(stream->checked, fault);
+    if (stream->checked && finding != FH_NO_FINDING)
+        fh_check_fault(stream->checked, fault, finding);
     if (stops_on_fault(stream)) {
         fh_add_fault(&stream->context->halting, fault);
         stream->context->is_halted = true;
     }
 }
 
+void fh_fault_stream(void *owner, const struct fh_fault *fault)
+{
+    fh_fail_stream(owner, fault,
+                   fault->cause       ? FH_COLLECTIVE_FAILED
+                   : fault->assertion ? FH_INVALID_DATA
+                                      : FH_INDEX_OUT_OF_RANGE);
+}
+
 static bool is_halted(void *owner)
 {
     return ((struct fh_stream *)owner)->context->is_halted;
+}
+
+static int create_queue(struct fh_stream *stream, struct fh_queue **queue)
+{
+    struct fh_queue_owner owner = {stream, fh_fault_stream, is_halted, stops_on_fault};
+    return stream->backend->queue_create(fh_ordinal_of(stream->context), &owner, queue);
+}
+
+int fh_open_group_queue(struct fh_stream *stream)
+{
+    struct fh_queue *queue, *none = NULL;
+    if (stream->group_queue)
+        return 0;
+    FH_TRY(create_queue(stream, &queue));
+    if (!atomic_compare_exchange_strong(&stream->group_queue, &none, queue))
+        stream->backend->queue_destroy(queue);
+    return 0;
 }
 
 int fh_create_stream(struct fh_context *context, bool is_default, aclrtStream *handle)
@@ -56,8 +82,7 @@ int fh_create_stream(struct fh_context *context, bool is_default, aclrtStream *h
         .user_bit = UINT64_C(1) << serial++ % 64,
         .faults.lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    struct fh_queue_owner owner = {stream, fh_fault_stream, is_halted, stops_on_fault};
-    int status = stream->backend->queue_create(fh_ordinal_of(context), &owner, &stream->queue);
+    int status = create_queue(stream, &stream->queue);
     if (status == 0 && fh_is_checking) {
         stream->checked = fh_check_new_stream(stream->backend, stream->queue, context->device,
                                               fh_ordinal_of(context));

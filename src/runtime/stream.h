@@ -12,6 +12,7 @@ struct fh_stream {
     struct fh_context *context;
     const struct fh_backend *backend;
     struct fh_queue *queue;
+    _Atomic(struct fh_queue *) group_queue; /* runs task groups, while `queue` waits for it */
     /* Marks the allocations that this stream has used. Streams may share a bit. */
     uint64_t user_bit;
 
@@ -44,3 +45,8 @@ void fh_close_default_stream(struct fh_context *context);
 
 /* Keeps the failure of a stream's launch for a synchronise to report. */
 void fh_fault_stream(void *owner, const struct fh_fault *fault);
+/* The same for a failure with a cause, which the checker reports as `finding`. */
+FH_SHARED void fh_fail_stream(struct fh_stream *stream, const struct fh_fault *fault,
+                              enum fh_finding finding);
+
+int fh_open_group_queue(struct fh_stream *stream);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "check/steps.h"
 #include "runtime/capture.h"
+#include "runtime/stream_values.h"
+#include "runtime/task_group.h"
 #include "runtime/trace.h"
 
 static int queue_steps(struct fh_stream *stream, const struct fh_steps *steps)
@@ -76,8 +78,10 @@ static FH_OFF_PATH int queue_host_task(struct fh_stream *stream, struct fh_host_
 
 static int queue_work(struct fh_stream *stream, const struct fh_task *task)
 {
-    return task->kind == FH_TASK_STEPS ? queue_steps(stream, &task->steps)
-                                       : queue_host_task(stream, task->host_task);
+    if (task->kind == FH_TASK_STEPS)
+        return queue_steps(stream, &task->steps);
+    return task->kind == FH_TASK_HOST ? queue_host_task(stream, task->host_task)
+                                      : fh_queue_task_group(stream, task->group);
 }
 
 static void describe(struct fh_slice *slice, const struct fh_task *task)
@@ -141,17 +145,28 @@ static int queue_task(struct fh_stream *stream, const struct fh_task *task)
         return queue_wait(stream, task->wait);
     case FH_TASK_CALL:
         return queue_call(stream, &task->call);
+    case FH_TASK_VALUE_WRITE:
+        return fh_queue_value_write(stream, task->value);
+    case FH_TASK_VALUE_WAIT:
+        return fh_queue_value_wait(stream, task->value);
     case FH_TASK_STEPS:
     case FH_TASK_HOST:
+    case FH_TASK_GROUP:
         break;
     }
     return fh_times_slices() ? queue_traced_work(stream, task) : queue_work(stream, task);
 }
 
-int fh_submit(struct fh_stream *stream, const struct fh_task *task)
+int fh_submit_unthrottled(struct fh_stream *stream, const struct fh_task *task)
 {
     int status = queue_task(stream, task);
     fh_keep_if_closed(stream); /* at worst, this leaks the stream */
+    return status;
+}
+
+int fh_submit(struct fh_stream *stream, const struct fh_task *task)
+{
+    int status = fh_submit_unthrottled(stream, task);
     if (status == 0 && !stream->capture)
         stream->backend->queue_throttle(stream->queue);
     return status;

@@ -7,3 +7,5 @@
 
 /* For a stream from fh_acquire_running_stream. Returns an aclError. */
 FH_SHARED int fh_submit(struct fh_stream *stream, const struct fh_task *task);
+/* The same, but it returns even if the queue is then full. */
+int fh_submit_unthrottled(struct fh_stream *stream, const struct fh_task *task);

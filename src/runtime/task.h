@@ -61,13 +61,30 @@ static inline void fh_drop_host_task(struct fh_host_task *host_task)
         host_task->destroy(host_task);
 }
 
+/* What a stream writes, or waits for. */
+struct fh_stream_value {
+    void *address;
+    uint64_t value;
+};
+
 struct fh_task {
-    enum { FH_TASK_STEPS, FH_TASK_RECORD, FH_TASK_WAIT, FH_TASK_CALL, FH_TASK_HOST } kind;
+    enum fh_task_kind {
+        FH_TASK_STEPS,
+        FH_TASK_RECORD,
+        FH_TASK_WAIT,
+        FH_TASK_CALL,
+        FH_TASK_HOST,
+        FH_TASK_VALUE_WRITE,
+        FH_TASK_VALUE_WAIT,
+        FH_TASK_GROUP,
+    } kind;
     union {
         struct fh_steps steps;
         struct fh_point *record;
         const struct fh_point *wait;
         struct fh_host_call call;
         struct fh_host_task *host_task;
+        struct fh_stream_value value;
+        struct fh_task_group *group;
     };
 };

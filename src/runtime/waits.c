@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "runtime/capture.h"
+#include "runtime/stream_values.h"
 
 int fh_deadline_after(int32_t timeout, fh_deadline *deadline)
 {
@@ -19,8 +20,11 @@ int fh_deadline_after(int32_t timeout, fh_deadline *deadline)
 int fh_wait_openly(struct fh_stream *stream, fh_deadline deadline)
 {
     struct fh_mark *mark = stream->checked ? fh_check_mark(stream->checked) : NULL;
+    if (stream->checked)
+        fh_waiting_threads += deadline == FH_NEVER;
     int status = stream->backend->queue_wait(stream->queue, deadline);
     if (stream->checked) {
+        fh_waiting_threads -= deadline == FH_NEVER;
         if (status == 0)
             fh_check_reached(mark);
         free(mark);
@@ -80,11 +84,13 @@ int fh_reset_streams(struct fh_context *context)
     int status = 0;
     struct fh_stream *stream;
     fh_abandon_captures(context);
+    fh_resets++;
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
         if (stream->context == context && status == 0) {
             status = fh_wait_for_stream(stream, FH_NEVER);
             fh_drop_faults(&stream->faults);
         }
+    fh_resets--;
     if (fh_is_checking)
         fh_check_device_reached(context->device);
     if (status == 0) {
@@ -97,6 +103,7 @@ int fh_reset_streams(struct fh_context *context)
 void fh_close_streams(void)
 {
     fh_abandon_captures(NULL);
+    fh_resets++;
     /* First all subscriptions, since a stream may wait for another that waits for a callback. */
     struct fh_stream *stream;
     for (uint32_t cursor = 0; (stream = fh_next_stream(&cursor)); fh_release(stream))
@@ -107,4 +114,5 @@ void fh_close_streams(void)
         fh_retire(stream);
         fh_keep_if_closed(stream);
     }
+    fh_resets--;
 }

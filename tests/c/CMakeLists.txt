@@ -1,7 +1,7 @@
 add_library(test_support OBJECT support.c)
 target_link_libraries(test_support PUBLIC foothill_options opapi stdc++ ${CMAKE_DL_LIBS})
 set(back_end_tests test_composition test_events test_executors test_formulas test_graphs test_memory test_streams
-  test_stress test_submit test_threads test_virtual_memory)
+  test_stress test_submit test_task_groups test_threads test_virtual_memory)
 if(FOOTHILL_TESTS STREQUAL "kernels")
   target_include_directories(test_support PUBLIC bare)
   set(tests test_inline_math.c test_kernels.c test_matmul.c)

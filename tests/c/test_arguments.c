@@ -194,6 +194,11 @@ static HcclComm any_HcclComm(void)
     return or_wrong(own.comm);
 }
 
+static aclrtTaskGrp any_aclrtTaskGrp(void)
+{
+    return any_aclrtStream();
+}
+
 static aclmdlRI any_aclmdlRI(void)
 {
     aclmdlRI graph = NULL;

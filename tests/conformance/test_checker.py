@@ -38,6 +38,7 @@ ERRORS = {
     "collective-failed": "",  # in test_collectives.py
     "wrong-context": "launch-elsewhere destroy-elsewhere",
     "early-host-access": "early-read early-write early-system-call early-with-handler",
+    "endless-wait": "no-update",
     "non-finite": "",  # below
 }
 WARNINGS = {

@@ -10,7 +10,7 @@ SOURCES = Path(__file__).parents[2] / "src"
 
 # From the top. A folder may use those in later rows, and not its neighbours in its own.
 LAYERS = [
-    {"command", "hccl", "legacy", "profiler"},
+    {"atb", "command", "hccl", "legacy", "profiler"},
     {"ops"},
     {"meta"},
     {"runtime"},

@@ -282,6 +282,33 @@ static void graphs(void)
         aclrtFreeWithDevSync(own);
 }
 
+/* As vLLM does it: the replay is queued first, and waits for its update. */
+static void updated_graph(void)
+{
+    aclmdlRI graph;
+    aclrtTaskGrp group;
+    uint64_t *flag = allocate(sizeof *flag);
+    aclrtMemset(flag, sizeof *flag, 0, sizeof *flag);
+    aclmdlRICaptureBegin(a, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+    aclrtValueWait(flag, 1, ACL_STREAM_WAIT_VALUE_EQ, a);
+    aclmdlRICaptureTaskGrpBegin(a);
+    fill(x, 1, 1, a);
+    aclmdlRICaptureTaskGrpEnd(a, &group);
+    frac(x, y, COUNT, NULL, a);
+    aclmdlRICaptureEnd(a, &graph);
+    fill(x, COUNT, 1, a);
+    aclmdlRIExecuteAsync(graph, a); // no-update
+    if (is("fine-update")) {
+        aclmdlRICaptureTaskUpdateBegin(b, group);
+        fill(x, COUNT, 1, b);
+        aclmdlRICaptureTaskUpdateEnd(b);
+        aclrtValueWrite(flag, 1, 0, b);
+    }
+    expect((aclrtSynchronizeStream(a) == 0) == is("fine-update"));
+    aclmdlRIDestroy(graph);
+    aclrtFreeWithDevSync(flag);
+}
+
 static void calls(void)
 {
     if (is("small-workspace")) {
@@ -530,6 +557,8 @@ int main(int count, char **words)
         mappings();
     if (strstr(scenario, "graph-") || is("fine-graph"))
         graphs();
+    if (is("no-update") || is("fine-update"))
+        updated_graph();
     calls();
     fine_order();
     pinned_memory();

@@ -14,7 +14,8 @@ static inline void fh_begin_attention_block(struct fh_attention_block *block,
     block->out_dtype = operands->out.dtype;
     block->operands = operands;
     block->out_stride = operands->out.strides[FH_COLUMN_AXIS];
-    block->head_size = (int)key->dims[FH_COLUMN_AXIS];
+    block->head_size = (int)step->operands[FH_QUERY].view.dims[FH_COLUMN_AXIS];
+    block->tail_size = block->head_size - (int)key->dims[FH_COLUMN_AXIS];
     block->value_head_size = (int)step->operands[FH_VALUE].view.dims[FH_COLUMN_AXIS];
     block->scale = step->attention.scale;
     block->bias_scale = step->attention.bias_scale;

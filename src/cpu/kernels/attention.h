@@ -25,6 +25,7 @@ struct fh_attention_block {
     int64_t key_count;
     int64_t out_stride; /* along the row that is written: the output or the query's gradient */
     int head_size, value_head_size;
+    int tail_size; /* of the head, which is in the keys' tail */
     float scale, bias_scale, dropout_scale;
     int row_count;
     struct fh_attention_row rows[FH_MOST_ATTENTION_ROWS];

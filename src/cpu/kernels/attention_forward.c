@@ -30,6 +30,7 @@ FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attention_block *
     const struct fh_attention_rows *operands = job->operands;
     const int64_t key_pitch = operands->key.strides[FH_ROW_AXIS],
                   value_pitch = operands->value.strides[FH_ROW_AXIS];
+    const int size = job->head_size - job->tail_size;
     const char *keys[KEYS / RUN] = {NULL}, *values[KEYS / RUN] = {NULL};
     for (int run = 0; run * RUN < count; run++) {
         struct fh_row_place at = fh_place_of_key(operands, job->place, first + run * RUN);
@@ -38,12 +39,18 @@ FH_TEMPLATE void load_block(aclDataType dtype, const struct fh_attention_block *
     }
     /* Keys are short and far apart, which defeats the hardware prefetcher. */
     for (int key = 0; key < count; key++)
-        for (int byte = 0; byte < job->head_size * width; byte += FH_CACHE_LINE)
+        for (int byte = 0; byte < size * width; byte += FH_CACHE_LINE)
             fetch_soon(keys[key / RUN], key % RUN * key_pitch + byte);
     for (int key = 0; key < count; key += FLOAT_LANES)
         transpose_keys(dtype, own->keys + key, keys[key / RUN] + key % RUN * key_pitch, key_pitch,
-                       count - key, job->head_size,
+                       count - key, size,
                        (int64_t)((uintptr_t)values[key / RUN] - (uintptr_t)keys[key / RUN]));
+    /* It may run over into the values, so it comes before them. */
+    for (int key = 0; job->tail_size > 0 && key < count; key += FLOAT_LANES)
+        transpose_keys(
+            dtype, own->keys + size * KEYS + key,
+            fh_row_at(&operands->key_tail, fh_place_of_key(operands, job->place, first + key)),
+            operands->key_tail.strides[FH_ROW_AXIS], count - key, job->tail_size, 0);
     for (int key = 0; key < count; key++)
         widen_row(dtype, own->values + key * own->value_pitch,
                   values[key / RUN] + key % RUN * value_pitch, job->value_head_size,

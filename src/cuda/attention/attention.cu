@@ -103,6 +103,6 @@ int run_attention(const stream_context &context, const fh_step &step)
 
 } // namespace
 
-const step_kernels attention_step = {run_attention, nullptr, nullptr, fh_has_no_dropout};
+const step_kernels attention_step = {run_attention, nullptr, nullptr, fh_is_plain_attention};
 
 } // namespace foothill

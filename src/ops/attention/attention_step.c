@@ -20,14 +20,14 @@ struct block {
 static struct block before_first_block(const struct fh_step *step, const fh_value *operands)
 {
     const struct fh_attention *own = &step->attention;
-    const int positions[] = {own->bias,         own->mask,    own->row_max,    own->sum,
-                             own->dropout_mask, own->lengths, own->block_table};
+    const int positions[] = {own->bias,         own->mask,    own->row_max,     own->sum,
+                             own->dropout_mask, own->lengths, own->block_table, own->key_tail};
     fh_value given[FH_COUNT_OF(positions)];
     for (size_t i = 0; i < FH_COUNT_OF(positions); i++)
         given[i] = positions[i] ? operands[positions[i]] : NULL;
     return (struct block){own, .values = {operands[FH_QUERY], operands[FH_KEY], operands[FH_VALUE],
                                           given[0], given[1], given[2], given[3], given[4],
-                                          given[5], given[6]}};
+                                          given[5], given[6], given[7]}};
 }
 
 /* Moves to the next block of rows that see any key. */
@@ -165,6 +165,32 @@ static fh_value filled(struct fh_call *call, fh_value model, int axis, int64_t s
                     fh_double(call, number));
 }
 
+fh_value fh_joined_columns(struct fh_call *call, fh_value first, fh_value tail)
+{
+    if (!tail)
+        return first;
+    struct fh_view shape = first->view;
+    int64_t size = shape.dims[FH_COLUMN_AXIS], rest = tail->view.dims[FH_COLUMN_AXIS];
+    shape.dims[FH_COLUMN_AXIS] += rest;
+    fh_value joined = fh_temporary(call, shape.dtype, shape.rank, shape.dims);
+    fh_store(call, fh_slice(call, joined, FH_COLUMN_AXIS, 0, size), first);
+    fh_store(call, fh_slice(call, joined, FH_COLUMN_AXIS, size, rest), tail);
+    return joined;
+}
+
+fh_value fh_tokens_as_batch(struct fh_call *call, fh_value tokens, int64_t first, int64_t count,
+                            int64_t length)
+{
+    if (!tokens)
+        return NULL;
+    struct fh_value_data *batch =
+        fh_derive(call, fh_slice(call, tokens, FH_ROW_AXIS, first, length));
+    batch->view.dims[FH_BATCH_AXIS] = count;
+    batch->view.strides[FH_BATCH_AXIS] = length * tokens->view.strides[FH_ROW_AXIS];
+    fh_remeasure(&batch->view);
+    return batch;
+}
+
 /* Gathers each sequence's blocks of a paged K or V. */
 static fh_value unpaged(struct fh_call *call, fh_value cache, fh_value table)
 {
@@ -226,7 +252,10 @@ static void decompose_attention(struct fh_call *call, const struct fh_step *step
     if (values->block_table) {
         values->key = unpaged(call, values->key, values->block_table);
         values->value = unpaged(call, values->value, values->block_table);
+        if (values->key_tail)
+            values->key_tail = unpaged(call, values->key_tail, values->block_table);
     }
+    values->key = fh_joined_columns(call, values->key, values->key_tail);
     if (values->lengths) { /* values past a sequence's end may be NaN, which a weight of 0 would
                               keep */
         fh_value is_used = fh_map(call, FH_LT, ACL_INT64,
@@ -330,7 +359,8 @@ void fh_store_attention(struct fh_call *call, fh_value out, struct fh_attention_
                         struct fh_attention attention)
 {
     const unsigned partly = FH_READ | FH_PARTLY_USED;
-    fh_value inputs[] = {values.query, values.key, values.value, values.bias, values.mask};
+    fh_value inputs[] = {values.query, values.key,  values.value,
+                         values.bias,  values.mask, values.key_tail};
     for (size_t i = 0; i < FH_COUNT_OF(inputs); i++)
         inputs[i] = with_contiguous_rows(call, inputs[i]);
     struct fh_step *step = fh_begin_step(call, FH_STEP_ATTENTION);
@@ -346,6 +376,7 @@ void fh_store_attention(struct fh_call *call, fh_value out, struct fh_attention_
     attention.lengths = fh_add_optional_operand(step, values.lengths, FH_READ | FH_SELECTOR);
     attention.block_table =
         fh_add_optional_operand(step, values.block_table, FH_READ | FH_SELECTOR);
+    attention.key_tail = fh_add_optional_operand(step, inputs[5], partly);
     step->attention = attention;
     fh_end_coarse_step(call, step, decompose_attention);
 }

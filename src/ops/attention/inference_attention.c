@@ -1,22 +1,12 @@
-/* Attention for inference. Each sequence of a batch may have lengths of its own, and its keys may
- * lie in a paged KV cache, as in vLLM's PagedAttention. */
-#include "ops/attention/heads.h"
+#include "ops/attention/inference_attention.h"
+
 #include "ops/core/declare.h"
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
 
 static const char *const LAYOUTS[] = {"BSH", "BSND", "BNSD", "BNSD_BSND", NULL};
 
-struct inference {
-    struct fh_attention_values values;
-    struct fh_items rows, keys; /* the lengths, if they are given */
-    double scale;
-    struct fh_sparsity sparsity;
-    fh_value out, logsumexp;
-    int64_t block_size;
-};
-
-static int check_lengths(struct fh_items lengths, int64_t batch, int64_t most)
+int fh_check_lengths(struct fh_items lengths, int64_t batch, int64_t most)
 {
     bool is_valid = lengths.size <= 1 || lengths.size >= batch;
     for (int64_t i = 0; i < fh_min(lengths.size, batch); i++)
@@ -33,14 +23,13 @@ static int64_t length_of(struct fh_items lengths, int64_t sequence, int64_t most
     return lengths.size == 0 ? most : lengths.integers[lengths.size > 1 ? sequence : 0];
 }
 
-/* Finds how many keys each sequence's row of the block table has space for. */
-static int check_paging(const struct fh_call *call, const struct inference *own, int64_t *capacity)
+int fh_check_paging(const struct fh_call *call, const struct fh_inference *own, int64_t batch,
+                    int64_t *capacity)
 {
     fh_value table = own->values.block_table, key = own->values.key;
     FH_TRY(fh_check_dtype(call, table, FH_I32));
     FH_TRY(fh_check_rank(table, 2, 2));
-    FH_TRY(fh_check_shape(table, 2,
-                          (int64_t[]){own->out->view.dims[FH_BATCH_AXIS], table->view.dims[1]}));
+    FH_TRY(fh_check_shape(table, 2, (int64_t[]){batch, table->view.dims[1]}));
     if (own->keys.size == 0)
         return FH_REFUSE("%s is given, which needs the actual lengths of the keys", table->name);
     if (own->block_size != key->view.dims[FH_ROW_AXIS] || own->block_size % FH_KV_BLOCK_UNIT != 0 ||
@@ -57,7 +46,7 @@ static int check_paging(const struct fh_call *call, const struct inference *own,
 }
 
 /* Each sequence's rows and keys, as fh_attention takes them. NULL if all have `rows` and `keys`. */
-static fh_value find_lengths(struct fh_call *call, const struct inference *own, int64_t rows,
+static fh_value find_lengths(struct fh_call *call, const struct fh_inference *own, int64_t rows,
                              int64_t keys)
 {
     int64_t batch = own->out->view.dims[FH_BATCH_AXIS];
@@ -78,7 +67,7 @@ static fh_value find_lengths(struct fh_call *call, const struct inference *own, 
 
 /* A dense copy of the block table, with 0 in the entries past each sequence's end, which may hold
  * anything. A bad block number among the others fails the launch as a bad index. */
-static fh_value checked_table(struct fh_call *call, const struct inference *own, int64_t keys)
+static fh_value checked_table(struct fh_call *call, const struct fh_inference *own, int64_t keys)
 {
     fh_value given = own->values.block_table, lengths = own->values.lengths, table = given;
     for (int axis = 1; axis < FH_COLUMN_AXIS; axis++)
@@ -98,7 +87,7 @@ static fh_value checked_table(struct fh_call *call, const struct inference *own,
     return fh_slice(call, used, FH_COLUMN_AXIS, 0, fh_divide_up(keys, own->block_size));
 }
 
-static void store_outputs(struct fh_call *call, struct inference *own, int64_t keys)
+void fh_store_inferred(struct fh_call *call, struct fh_inference *own, int64_t keys)
 {
     struct fh_attention_values *values = &own->values;
     int64_t rows = own->out->view.dims[FH_ROW_AXIS];
@@ -111,6 +100,8 @@ static void store_outputs(struct fh_call *call, struct inference *own, int64_t k
         values->block_table = checked_table(call, own, keys);
     } else {
         values->key = fh_slice(call, values->key, FH_ROW_AXIS, 0, keys);
+        if (values->key_tail)
+            values->key_tail = fh_slice(call, values->key_tail, FH_ROW_AXIS, 0, keys);
         values->value = fh_slice(call, values->value, FH_ROW_AXIS, 0, keys);
     }
     if (own->logsumexp) {
@@ -118,6 +109,7 @@ static void store_outputs(struct fh_call *call, struct inference *own, int64_t k
             fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, own->logsumexp->view.dims);
         values->sum = fh_temporary(call, ACL_FLOAT, FH_ATTENTION_RANK, own->logsumexp->view.dims);
     }
+    values->query = fh_joined_columns(call, values->query, own->query_tail);
     fh_store_attention(call, own->out, *values, attention);
     if (own->logsumexp)
         fh_store(call, own->logsumexp,
@@ -126,7 +118,7 @@ static void store_outputs(struct fh_call *call, struct inference *own, int64_t k
 }
 
 /* The bias and the mask have been split, and `mask` is as it was given. */
-static int check_for_a_card(struct fh_call *call, const struct inference *own, fh_value mask,
+static int check_for_a_card(struct fh_call *call, const struct fh_inference *own, fh_value mask,
                             int64_t keys)
 {
     const int64_t *dims = own->out->view.dims, rows = dims[FH_ROW_AXIS];
@@ -150,19 +142,48 @@ static int check_for_a_card(struct fh_call *call, const struct inference *own, f
                          own->rows.size > 0 || own->keys.size > 0 || own->sparsity.mode > 1, NULL);
 }
 
-static int infer(struct fh_call *call, const struct fh_heads *heads, struct inference own)
+static int split_tails(struct fh_call *call, const struct fh_heads *heads, struct fh_inference *own)
+{
+    struct fh_attention_values *values = &own->values,
+                               tails = {own->query_tail, values->key_tail, values->key_tail,
+                                        .block_table = values->block_table};
+    if (!tails.query && !tails.key)
+        return 0;
+    FH_TRY(fh_aclnn_require(tails.query, "queryRopeOptional"));
+    FH_TRY(fh_aclnn_require(tails.key, "keyRopeOptional"));
+    FH_TRY(fh_check_same_dtype(tails.query, values->query));
+    FH_TRY(fh_split_inputs(call, heads, &tails));
+    int64_t size = tails.query->view.dims[FH_COLUMN_AXIS];
+    if (size + values->query->view.dims[FH_COLUMN_AXIS] > FH_MAX_HEAD_SIZE)
+        return FH_REFUSE_AS_GAP("%s makes the heads larger than %d", tails.query->name,
+                                FH_MAX_HEAD_SIZE);
+    own->query_tail = tails.query;
+    values->key_tail = tails.key;
+    FH_TRY(fh_check_same_shape(fh_slice(call, tails.query, FH_COLUMN_AXIS, 0, 1),
+                               fh_slice(call, values->query, FH_COLUMN_AXIS, 0, 1)));
+    return fh_check_same_shape(fh_slice(call, tails.key, FH_COLUMN_AXIS, 0, 1),
+                               fh_slice(call, values->key, FH_COLUMN_AXIS, 0, 1));
+}
+
+int fh_split_inference(struct fh_call *call, const struct fh_heads *heads, struct fh_inference *own)
+{
+    FH_TRY(fh_split_inputs(call, heads, &own->values));
+    FH_TRY(split_tails(call, heads, own));
+    return fh_split_output(call, heads, &own->values, &own->out);
+}
+
+int fh_infer(struct fh_call *call, const struct fh_heads *heads, struct fh_inference own)
 {
     struct fh_attention_values *values = &own.values;
     if (values->block_table && values->block_table->view.count == 0)
         values->block_table = NULL;
-    FH_TRY(fh_split_inputs(call, heads, values));
-    FH_TRY(fh_split_output(call, heads, values, &own.out));
+    FH_TRY(fh_split_inference(call, heads, &own));
     int64_t batch = own.out->view.dims[FH_BATCH_AXIS], rows = own.out->view.dims[FH_ROW_AXIS];
     int64_t capacity = values->key->view.dims[FH_ROW_AXIS];
     if (values->block_table)
-        FH_TRY(check_paging(call, &own, &capacity));
-    FH_TRY(check_lengths(own.rows, batch, rows));
-    FH_TRY(check_lengths(own.keys, batch, capacity));
+        FH_TRY(fh_check_paging(call, &own, batch, &capacity));
+    FH_TRY(fh_check_lengths(own.rows, batch, rows));
+    FH_TRY(fh_check_lengths(own.keys, batch, capacity));
     int64_t longest = own.keys.size == 0 ? capacity : 0;
     for (int64_t i = 0; i < fh_min(own.keys.size, batch); i++)
         longest = fh_max(longest, own.keys.integers[i]);
@@ -178,68 +199,16 @@ static int infer(struct fh_call *call, const struct fh_heads *heads, struct infe
     if (own.logsumexp)
         FH_TRY(fh_split_statistic(call, values->query, 1, &own.logsumexp));
     if (own.out->view.count > 0)
-        store_outputs(call, &own, longest);
+        fh_store_inferred(call, &own, longest);
     return 0;
 }
 
-static int check_one_tensor(struct fh_list list)
+int fh_check_one_tensor(struct fh_list list)
 {
     return list.size == 1 ? 0
                           : FH_REFUSE_AS_GAP("%s has %" PRId64
                                              " tensors; Foothill takes the whole batch in one",
                                              list.name, list.size);
-}
-
-FH_OPERATOR(aclnnFusedInferAttentionScoreV2, ("aclnn_fused_infer_attention_score_v2.h", FH_FLT),
-            FH_IN(query), FH_LIST_IN(key), FH_LIST_IN(value), FH_OPTIONAL_IN(pseShiftOptional),
-            FH_OPTIONAL_IN(attenMaskOptional), FH_OPTIONAL_INTEGERS(actualSeqLengthsOptional),
-            FH_OPTIONAL_INTEGERS(actualSeqLengthsKvOptional), FH_OPTIONAL_IN(deqScale1Optional),
-            FH_OPTIONAL_IN(quantScale1Optional), FH_OPTIONAL_IN(deqScale2Optional),
-            FH_OPTIONAL_IN(quantScale2Optional), FH_OPTIONAL_IN(quantOffset2Optional),
-            FH_OPTIONAL_IN(antiquantScaleOptional), FH_OPTIONAL_IN(antiquantOffsetOptional),
-            FH_OPTIONAL_IN(blockTableOptional), FH_OPTIONAL_IN(queryPaddingSizeOptional),
-            FH_OPTIONAL_IN(kvPaddingSizeOptional), FH_OPTIONAL_IN(keyAntiquantScaleOptional),
-            FH_OPTIONAL_IN(keyAntiquantOffsetOptional), FH_OPTIONAL_IN(valueAntiquantScaleOptional),
-            FH_OPTIONAL_IN(valueAntiquantOffsetOptional), FH_OPTIONAL_IN(keySharedPrefixOptional),
-            FH_OPTIONAL_IN(valueSharedPrefixOptional),
-            FH_OPTIONAL_INTEGERS(actualSharedPrefixLenOptional), FH_PLAIN(int64_t, numHeads),
-            FH_PLAIN(double, scaleValue), FH_PLAIN(int64_t, preTokens),
-            FH_PLAIN(int64_t, nextTokens), FH_STRING(inputLayout),
-            FH_PLAIN(int64_t, numKeyValueHeads), FH_PLAIN(int64_t, sparseMode),
-            FH_PLAIN(int64_t, innerPrecise), FH_PLAIN(int64_t, blockSize),
-            FH_PLAIN(int64_t, antiquantMode), FH_PLAIN(bool, softmaxLseFlag),
-            FH_PLAIN(int64_t, keyAntiquantMode), FH_PLAIN(int64_t, valueAntiquantMode),
-            FH_CONST_OUT(attentionOut), FH_OPTIONAL_CONST_OUT(softmaxLse))
-{
-    /* These only describe tensors that are refused. */
-    (void)actualSharedPrefixLenOptional, (void)antiquantMode, (void)keyAntiquantMode,
-        (void)valueAntiquantMode;
-    struct fh_heads heads;
-    FH_TRY(fh_check_absent(FH_VALUES(deqScale1Optional, quantScale1Optional, deqScale2Optional,
-                                     quantScale2Optional, quantOffset2Optional,
-                                     antiquantScaleOptional, antiquantOffsetOptional,
-                                     keyAntiquantScaleOptional, keyAntiquantOffsetOptional,
-                                     valueAntiquantScaleOptional, valueAntiquantOffsetOptional),
-                           "quantised attention"));
-    FH_TRY(fh_check_absent(FH_VALUES(queryPaddingSizeOptional, kvPaddingSizeOptional,
-                                     keySharedPrefixOptional, valueSharedPrefixOptional),
-                           "padded or shared keys"));
-    FH_TRY(check_one_tensor(key));
-    FH_TRY(check_one_tensor(value));
-    FH_TRY(fh_check_choice("innerPrecise", innerPrecise, 0, 3, "0 to 3"));
-    FH_TRY(fh_find_heads(inputLayout, LAYOUTS, "numHeads", numHeads, numKeyValueHeads, &heads));
-    if (softmaxLseFlag)
-        FH_TRY(fh_aclnn_require(softmaxLse, "softmaxLse"));
-    return infer(call, &heads,
-                 (struct inference){{query, key.items[0], value.items[0], pseShiftOptional,
-                                     attenMaskOptional, .block_table = blockTableOptional},
-                                    actualSeqLengthsOptional,
-                                    actualSeqLengthsKvOptional,
-                                    scaleValue,
-                                    {sparseMode, preTokens, nextTokens},
-                                    attentionOut,
-                                    softmaxLseFlag ? softmaxLse : NULL,
-                                    blockSize});
 }
 
 FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", FH_FLT),
@@ -259,14 +228,14 @@ FH_OPERATOR(aclnnPromptFlashAttentionV3, ("aclnn_prompt_flash_attention_v3.h", F
                            "quantised attention"));
     FH_TRY(fh_check_choice("innerPrecise", innerPrecise, 0, 3, "0 to 3"));
     FH_TRY(fh_find_heads(inputLayout, LAYOUTS, "numHeads", numHeads, numKeyValueHeads, &heads));
-    return infer(
+    return fh_infer(
         call, &heads,
-        (struct inference){{query, key, value, pseShiftOptional, .mask = attenMaskOptional},
-                           actualSeqLengthsOptional,
-                           actualSeqLengthsKvOptional,
-                           scaleValue,
-                           {sparseMode, preTokens, nextTokens},
-                           .out = attentionOut});
+        (struct fh_inference){{query, key, value, pseShiftOptional, .mask = attenMaskOptional},
+                              actualSeqLengthsOptional,
+                              actualSeqLengthsKvOptional,
+                              scaleValue,
+                              {sparseMode, preTokens, nextTokens},
+                              .out = attentionOut});
 }
 
 /* One decoding step. Here actualSeqLengthsOptional gives the lengths of the keys. */
@@ -289,16 +258,16 @@ FH_OPERATOR(aclnnIncreFlashAttentionV4, ("aclnn_incre_flash_attention_v4.h", FH_
                                      antiquantScaleOptional, antiquantOffsetOptional),
                            "quantised attention"));
     FH_TRY(fh_check_absent(FH_VALUES(kvPaddingSizeOptional), "padded keys"));
-    FH_TRY(check_one_tensor(key));
-    FH_TRY(check_one_tensor(value));
+    FH_TRY(fh_check_one_tensor(key));
+    FH_TRY(fh_check_one_tensor(value));
     FH_TRY(fh_check_choice("innerPrecise", innerPrecise, 0, 1, "0 or 1"));
     FH_TRY(fh_find_heads(inputLayout, LAYOUTS, "numHeads", numHeads, numKeyValueHeads, &heads));
-    return infer(call, &heads,
-                 (struct inference){{query, key.items[0], value.items[0], pseShiftOptional,
-                                     attenMaskOptional, .block_table = blockTableOptional},
-                                    .keys = actualSeqLengthsOptional,
-                                    scaleValue,
-                                    {.mode = 1},
-                                    attentionOut,
-                                    .block_size = blockSize});
+    return fh_infer(call, &heads,
+                    (struct fh_inference){{query, key.items[0], value.items[0], pseShiftOptional,
+                                           attenMaskOptional, .block_table = blockTableOptional},
+                                          .keys = actualSeqLengthsOptional,
+                                          scaleValue,
+                                          {.mode = 1},
+                                          attentionOut,
+                                          .block_size = blockSize});
 }

@@ -55,14 +55,8 @@ static bool next_run(const struct packed *own, struct run *run)
 /* A run's tokens, as a batch. */
 static fh_value batch_of(struct fh_call *call, fh_value tokens, const struct run *run, bool of_keys)
 {
-    int64_t first = of_keys ? run->first_key : run->first_row,
-            length = of_keys ? run->keys : run->rows;
-    struct fh_value_data *batch =
-        fh_derive(call, fh_slice(call, tokens, FH_ROW_AXIS, first, length));
-    batch->view.dims[FH_BATCH_AXIS] = run->count;
-    batch->view.strides[FH_BATCH_AXIS] = length * batch->view.strides[FH_ROW_AXIS];
-    fh_remeasure(&batch->view);
-    return batch;
+    return fh_tokens_as_batch(call, tokens, of_keys ? run->first_key : run->first_row, run->count,
+                              of_keys ? run->keys : run->rows);
 }
 
 /* A run's part of a vector that has [heads, rows, columns] for each sequence in turn. */

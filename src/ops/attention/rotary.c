@@ -1,8 +1,8 @@
-/* Rotary embedding: each element of the last axis turns with a partner. */
-#include "ops/core/declare.h"
-#include "ops/core/reshape.h"
+#include "ops/attention/rotary.h"
 
-enum { HALVES, NEIGHBOURS };
+#include "ops/core/declare.h"
+#include "ops/core/lookups.h"
+#include "ops/core/reshape.h"
 
 struct pair {
     fh_value first, second;
@@ -12,7 +12,7 @@ static struct pair split(struct fh_call *call, fh_value value, int64_t mode)
 {
     int last = value->view.rank - 1;
     int64_t half = value->view.dims[last] / 2;
-    if (mode == HALVES)
+    if (mode == FH_HALVES)
         return (struct pair){fh_slice(call, value, last, 0, half),
                              fh_slice(call, value, last, half, half)};
     return (struct pair){fh_every_nth(call, value, last, 0, 2, half),
@@ -25,7 +25,8 @@ static int check_rotation(struct fh_call *call, fh_value x, fh_value cos, fh_val
     FH_TRY(fh_check_kept_dtype(call, x, out));
     FH_TRY(fh_check_same_dtype(cos, x));
     FH_TRY(fh_check_same_dtype(sin, x));
-    FH_TRY(fh_check_supported("mode", mode, HALVES, NEIGHBOURS, "0 (halves) or 1 (interleaved)"));
+    FH_TRY(fh_check_supported("mode", mode, FH_HALVES, FH_NEIGHBOURS,
+                              "0 (halves) or 1 (interleaved)"));
     FH_TRY(fh_check_rank(x, 1, FH_MAX_RANK));
     FH_TRY(fh_check_rank(cos, 1, x->view.rank));
     FH_TRY(fh_check_same_shape(out, x));
@@ -45,7 +46,8 @@ static int check_rotation(struct fh_call *call, fh_value x, fh_value cos, fh_val
 static void store_rotated(struct fh_call *call, struct pair out, struct pair x, struct pair cos,
                           struct pair sin)
 {
-    aclDataType dtype = x.first->view.dtype;
+    aclDataType dtype =
+        cos.first->view.dtype == x.first->view.dtype ? x.first->view.dtype : ACL_FLOAT;
     fh_store(call, out.first,
              fh_map(call, FH_SUB_PRODUCTS, dtype, x.first, cos.first, x.second, sin.first));
     fh_store(call, out.second,
@@ -57,8 +59,8 @@ static struct pair swapped(struct pair pair)
     return (struct pair){pair.second, pair.first};
 }
 
-static void store_embedded(struct fh_call *call, fh_value out, fh_value x, fh_value cos,
-                           fh_value sin, int64_t mode)
+void fh_store_rotated(struct fh_call *call, fh_value out, fh_value x, fh_value cos, fh_value sin,
+                      int64_t mode)
 {
     store_rotated(call, split(call, out, mode), split(call, x, mode), split(call, cos, mode),
                   split(call, sin, mode));
@@ -68,7 +70,7 @@ FH_OPERATOR(aclnnRotaryPositionEmbedding, ("aclnn_rotary_position_embedding.h", 
             FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, mode), FH_CONST_OUT(yOut))
 {
     FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
-    store_embedded(call, yOut, x, cos, sin, mode);
+    fh_store_rotated(call, yOut, x, cos, sin, mode);
     return 0;
 }
 
@@ -79,7 +81,7 @@ FH_OPERATOR(aclnnRotaryPositionEmbeddingV2, ("aclnn_rotary_position_embedding_v2
 {
     FH_TRY(check_rotation(call, x, cos, sin, mode, yOut));
     if (!rotateOptional) {
-        store_embedded(call, yOut, x, cos, sin, mode);
+        fh_store_rotated(call, yOut, x, cos, sin, mode);
         return 0;
     }
     int64_t length = x->view.dims[x->view.rank - 1];
@@ -143,14 +145,14 @@ static int rotate_in_place(struct fh_call *call, struct fh_list tensors, fh_valu
                          fh_shape_text(cos).chars, layout, heads);
     FH_TRY(fh_check_outputs_apart(tensors.items[1], tensors.items[0]));
     for (int i = 0; i < tensors.size; i++)
-        store_embedded(call, tensors.items[i], tensors.items[i], cos, sin, mode);
+        fh_store_rotated(call, tensors.items[i], tensors.items[i], cos, sin, mode);
     return 0;
 }
 
 FH_OPERATOR(aclnnApplyRotaryPosEmb, ("aclnn_apply_rotary_pos_emb.h", FH_FLT), FH_INOUT(queryRef),
             FH_INOUT(keyRef), FH_IN(cos), FH_IN(sin), FH_PLAIN(int64_t, layout))
 {
-    return rotate_in_place(call, FH_VALUES(queryRef, keyRef), cos, sin, layout, HALVES);
+    return rotate_in_place(call, FH_VALUES(queryRef, keyRef), cos, sin, layout, FH_HALVES);
 }
 
 FH_OPERATOR(aclnnApplyRotaryPosEmbV2, ("aclnn_apply_rotary_pos_emb_v2.h", FH_FLT),
@@ -161,4 +163,75 @@ FH_OPERATOR(aclnnApplyRotaryPosEmbV2, ("aclnn_apply_rotary_pos_emb_v2.h", FH_FLT
     FH_TRY(fh_find_word("rotaryMode", rotaryMode, (const char *[]){"half", "interleave", NULL},
                         &mode));
     return rotate_in_place(call, FH_VALUES(queryRef, keyRef), cos, sin, layout, mode);
+}
+
+/* DeepSeek's: the even elements go first and the odd ones after, and then the halves turn. */
+FH_OPERATOR(aclnnInterleaveRope, ("aclnn_interleave_rope.h", FH_FLT), FH_IN(x), FH_IN(cos),
+            FH_IN(sin), FH_OUT(out))
+{
+    FH_TRY(check_rotation(call, x, cos, sin, FH_HALVES, out));
+    store_rotated(call, split(call, out, FH_HALVES), split(call, x, FH_NEIGHBOURS),
+                  split(call, cos, FH_HALVES), split(call, sin, FH_HALVES));
+    return 0;
+}
+
+int fh_unflatten_heads(struct fh_call *call, fh_value *tokens, int64_t head_size)
+{
+    FH_TRY(fh_check_rank(*tokens, 2, 2));
+    struct fh_value_data *heads = fh_derive(call, fh_with_axis_at(call, *tokens, 1));
+    struct fh_view *view = &heads->view;
+    if (head_size < 1 || view->dims[2] % head_size != 0)
+        return FH_REFUSE("%s has shape %s; its last size must be a multiple of the head size, "
+                         "%" PRId64,
+                         heads->name, fh_shape_text(*tokens).chars, head_size);
+    view->dims[1] = view->dims[2] / head_size;
+    view->dims[2] = head_size;
+    view->strides[1] = view->dims[1] > 1 ? head_size * view->strides[2] : 0;
+    *tokens = heads;
+    return call->status;
+}
+
+/* A row of the cache has a position's cosines and then its sines. It may turn only the start of a
+ * head. */
+FH_OPERATOR(aclnnRopeWithSinCosCache, ("aclnn_rope_with_sin_cos_cache.h", FH_FLT), FH_IN(positions),
+            FH_IN(queryIn), FH_IN(keyIn), FH_IN(cosSinCache), FH_OPTIONAL_INTEGERS(mropeSection),
+            FH_PLAIN(int64_t, headSize), FH_PLAIN(bool, isNeoxStyle), FH_OUT(queryOut),
+            FH_OUT(keyOut))
+{
+    fh_value pairs[][2] = {{queryIn, queryOut}, {keyIn, keyOut}};
+    /* It is for several rows of positions. The wheel's default for it is freed memory. */
+    (void)mropeSection;
+    if (positions->view.rank == 2)
+        return FH_REFUSE_AS_GAP("positions has rank 2, as for a multimodal model; it must have 1");
+    FH_TRY(fh_check_index_dtype(call, positions));
+    FH_TRY(fh_check_rank(positions, 1, 1));
+    FH_TRY(fh_check_listed(call, cosSinCache));
+    FH_TRY(fh_check_rank(cosSinCache, 2, 2));
+    int64_t turned = cosSinCache->view.dims[1], mode = isNeoxStyle ? FH_HALVES : FH_NEIGHBOURS;
+    if (turned % 2 != 0 || turned > headSize || cosSinCache->view.count == 0)
+        return FH_REFUSE("cosSinCache has shape %s; it must have rows of an even size, up to "
+                         "headSize, %" PRId64,
+                         fh_shape_text(cosSinCache).chars, headSize);
+    for (int i = 0; i < 2; i++) {
+        FH_TRY(fh_check_kept_dtype(call, pairs[i][0], pairs[i][1]));
+        FH_TRY(fh_check_rank(pairs[i][0], 2, 2));
+        FH_TRY(fh_check_shape(pairs[i][0], 2,
+                              (int64_t[]){positions->view.count, pairs[i][0]->view.dims[1]}));
+        FH_TRY(fh_check_same_shape(pairs[i][1], pairs[i][0]));
+        FH_TRY(fh_unflatten_heads(call, &pairs[i][0], headSize));
+        FH_TRY(fh_unflatten_heads(call, &pairs[i][1], headSize));
+    }
+    FH_TRY(fh_check_outputs_apart(keyOut, queryOut));
+    fh_value rows = fh_materialise(call, fh_take_rows(call, cosSinCache, positions));
+    struct pair angles = split(call, fh_with_axis_at(call, rows, 1), FH_HALVES);
+    for (int i = 0; i < 2; i++) {
+        fh_value x = pairs[i][0], out = pairs[i][1];
+        store_rotated(call, split(call, fh_slice(call, out, 2, 0, turned), mode),
+                      split(call, fh_slice(call, x, 2, 0, turned), mode),
+                      (struct pair){angles.first, angles.first},
+                      (struct pair){angles.second, angles.second});
+        fh_store(call, fh_slice(call, out, 2, turned, headSize - turned),
+                 fh_slice(call, x, 2, turned, headSize - turned));
+    }
+    return 0;
 }

@@ -295,6 +295,8 @@ FH_HOT_PATH int fh_end_call(struct fh_call *call, int status, uint64_t *workspac
         call->met_dead_handle ? call->status : fh_as_finding(FH_REFUSED_CALL, NULL, call->status);
     if (status == 0)
         status = fh_publish_executor(call->executor, workspace_bytes, executor);
+    if (status == 0 && call->info->most_workspace && *workspace_bytes > call->info->most_workspace)
+        *workspace_bytes = call->executor->workspace_bytes = call->info->most_workspace;
     if (status != 0)
         fh_release(call->executor);
     return status;

@@ -12,6 +12,9 @@ struct fh_op_info {
     fh_dtype_set dtypes;  /* of the main input */
     fh_dtype_set results; /* of the output, or 0 for no list */
     bool only_fills;      /* so its output may overlap itself */
+    /* If not 0, the first phase asks for no more workspace than this, and a launch takes any
+     * larger one from the library's own memory. */
+    uint64_t most_workspace;
 };
 
 struct fh_operator {

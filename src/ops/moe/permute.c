@@ -171,3 +171,137 @@ FH_OPERATOR(aclnnMoeTokenUnpermuteGrad, ("aclnn_moe_token_unpermute_grad.h", FH_
     fh_store_in_order(call, probsGradOut, rows_of_slots(call, dots, sortedIndices));
     return 0;
 }
+
+struct routing {
+    fh_value x, experts, scales;
+    int64_t most_rows, first_expert, expert_count;
+    bool lists_slots; /* the indices give each row's slot, and not each slot's row */
+    bool counts_each; /* or else the counts are cumulative */
+    fh_value rows, indices, counts, row_scales;
+};
+
+static int check_routing(const struct fh_call *call, const struct routing *own, int64_t *rows)
+{
+    FH_TRY(check_tokens(call, own->x, own->rows, own->indices, false));
+    FH_TRY(fh_check_index_dtype(call, own->experts));
+    FH_TRY(fh_check_rank(own->experts, 2, 2));
+    int64_t slots = own->experts->view.count;
+    *rows = own->most_rows > 0 ? fh_min(own->most_rows, slots) : slots;
+    FH_TRY(fh_check_shape(own->experts, 2,
+                          (int64_t[]){own->x->view.dims[0], own->experts->view.dims[1]}));
+    FH_TRY(fh_check_shape(own->rows, 2, (int64_t[]){*rows, own->x->view.dims[1]}));
+    FH_TRY(fh_check_shape(own->indices, 1, &slots));
+    FH_TRY(fh_check_positions_dtype(call, own->indices, own->indices, 0));
+    FH_TRY(fh_check_dtype(call, own->counts, FH_I32 | FH_I64));
+    FH_TRY(fh_check_shape(own->counts, 1, &own->expert_count));
+    FH_TRY(fh_check_dtype(call, own->scales, FH_F32));
+    FH_TRY(fh_check_shape(own->scales, 1, own->x->view.dims));
+    FH_TRY(fh_check_dtype(call, own->row_scales, FH_F32));
+    return own->scales ? fh_check_shape(own->row_scales, 1, rows) : 0;
+}
+
+static void store_counts(struct fh_call *call, const struct routing *own, fh_value sorted)
+{
+    int64_t count = own->expert_count;
+    struct fh_view shape = {.rank = 1, .dims = {count + 1}};
+    fh_value starts =
+                 fh_count_before(call, ACL_INT64, sorted,
+                                 fh_in_memory(call, fh_positions_along(call, &shape, 0)), false),
+             ends = fh_slice(call, starts, 0, 1, count);
+    fh_store(call, own->counts,
+             own->counts_each
+                 ? fh_map(call, FH_SUB, ACL_INT64, ends, fh_slice(call, starts, 0, 0, count))
+                 : ends);
+}
+
+/* The slots of other ranks' experts go last, and their index is -1. */
+static int route(struct fh_call *call, struct routing own)
+{
+    int64_t rows, slots = own.experts->view.count;
+    FH_TRY(check_routing(call, &own, &rows));
+    if (slots == 0) {
+        if (own.counts)
+            fh_store(call, own.counts, fh_integer(call, 0));
+        return 0;
+    }
+    fh_value beyond = fh_integer(call, own.expert_count),
+             local = fh_map(call, FH_SUB, ACL_INT64, fh_as_vector(call, own.experts),
+                            fh_integer(call, own.first_expert));
+    local =
+        fh_materialise(call, fh_map(call, FH_SELECT, ACL_INT64,
+                                    fh_map(call, FH_LT, ACL_INT64, local, fh_integer(call, 0)),
+                                    beyond, fh_map(call, FH_MINIMUM, ACL_INT64, local, beyond)));
+    struct fh_sorted sorted = fh_sort(call, local, 0, false, slots);
+    fh_value tokens =
+        fh_materialise(call, tokens_of(call, fh_slice(call, sorted.positions, 0, 0, rows),
+                                       own.experts->view.dims[1]));
+    fh_store(call, own.rows, fh_take_rows(call, own.x, tokens));
+    if (own.scales)
+        fh_store(call, own.row_scales, fh_take_rows(call, own.scales, tokens));
+    fh_store(
+        call, own.indices,
+        fh_map(call, FH_SELECT, ACL_INT64,
+               fh_map(call, FH_LT, ACL_INT64, own.lists_slots ? sorted.values : local, beyond),
+               own.lists_slots ? sorted.positions : inverse_of(call, sorted.positions, ACL_INT64),
+               fh_integer(call, -1)));
+    if (own.counts)
+        store_counts(call, &own, sorted.values);
+    return 0;
+}
+
+enum { MOST_EXPERTS = 10240 };
+
+/* `expertCapacity` is only for the mode that drops and pads. */
+FH_OPERATOR(aclnnMoeInitRoutingV3, ("aclnn_moe_init_routing_v3.h", FH_FLT | FH_I8), FH_IN(x),
+            FH_IN(expertIdx), FH_OPTIONAL_IN(scaleOptional), FH_OPTIONAL_IN(offsetOptional),
+            FH_PLAIN(int64_t, activeNum), FH_PLAIN(int64_t, expertCapacity),
+            FH_PLAIN(int64_t, expertNum), FH_PLAIN(int64_t, dropPadMode),
+            FH_PLAIN(int64_t, expertTokensNumType), FH_PLAIN(bool, expertTokensNumFlag),
+            FH_PLAIN(int64_t, quantMode), FH_OPTIONAL_INTEGERS(activeExpertRangeOptional),
+            FH_PLAIN(int64_t, rowIdxType), FH_OUT(expandedXOut), FH_OUT(expandedRowIdxOut),
+            FH_OPTIONAL_OUT(expertTokensCountOrCumsumOutOptional),
+            FH_OPTIONAL_OUT(expandedScaleOutOptional))
+{
+    (void)expertCapacity;
+    struct fh_items range = activeExpertRangeOptional;
+    fh_value counts = expertTokensCountOrCumsumOutOptional;
+    FH_TRY(fh_check_absent(FH_VALUES(offsetOptional), "quantised routing"));
+    FH_TRY(fh_check_supported("quantMode", quantMode, -1, -1, "-1 (none)"));
+    FH_TRY(fh_check_supported("dropPadMode", dropPadMode, 0, 0, "0 (dropless)"));
+    FH_TRY(fh_check_supported("expertTokensNumType", expertTokensNumType, 0, 1,
+                              "0 (cumulative) or 1 (counts)"));
+    FH_TRY(fh_check_choice("rowIdxType", rowIdxType, 0, 1, "0 (to gather) or 1 (to scatter)"));
+    FH_TRY(fh_check_choice("expertNum", expertNum, 1, MOST_EXPERTS, "1 to 10240"));
+    int64_t first = range.size > 0 ? range.integers[0] : 0,
+            end = range.size > 1 ? range.integers[1] : expertNum;
+    if ((range.size != 0 && range.size != 2) || first < 0 || first >= end || end > expertNum)
+        return FH_REFUSE("%s is %s; it must be a start and an end among the %" PRId64 " experts",
+                         range.name, fh_list_text(range.integers, range.size).chars, expertNum);
+    if (expertTokensNumFlag)
+        FH_TRY(fh_aclnn_require(counts, "expertTokensCountOrCumsumOutOptional"));
+    if (scaleOptional)
+        FH_TRY(fh_aclnn_require(expandedScaleOutOptional, "expandedScaleOutOptional"));
+    return route(call, (struct routing){x, expertIdx, scaleOptional, activeNum, first, end - first,
+                                        rowIdxType == 1, expertTokensNumType == 1, expandedXOut,
+                                        expandedRowIdxOut, expertTokensNumFlag ? counts : NULL,
+                                        expandedScaleOutOptional});
+}
+
+/* The wheel prefers this version for the sizes of Qwen3's mixture. */
+FH_OPERATOR(aclnnMoeInitRoutingV2, ("aclnn_moe_init_routing_v2.h", FH_FLT | FH_I8), FH_IN(x),
+            FH_IN(expertIdx), FH_PLAIN(int64_t, activeNum), FH_PLAIN(int64_t, expertCapacity),
+            FH_PLAIN(int64_t, expertNum), FH_PLAIN(int64_t, dropPadMode),
+            FH_PLAIN(int64_t, expertTokensCountOrCumsumFlag),
+            FH_PLAIN(bool, expertTokensBeforeCapacityFlag), FH_OUT(expandedXOut),
+            FH_OUT(expandedRowIdxOut), FH_OPTIONAL_OUT(expertTokensCountOrCumsumOutOptional),
+            FH_OPTIONAL_OUT(expertTokensBeforeCapacityOutOptional))
+{
+    (void)expertTokensBeforeCapacityFlag, (void)expertTokensBeforeCapacityOutOptional;
+    int64_t counting = expertTokensCountOrCumsumFlag;
+    FH_TRY(fh_check_choice("expertTokensCountOrCumsumFlag", counting, 0, 2,
+                           "0 (none), 1 (cumulative) or 2 (counts)"));
+    return aclnnMoeInitRoutingV3_body(call, x, expertIdx, NULL, NULL, activeNum, expertCapacity,
+                                      expertNum, dropPadMode, counting == 2, counting > 0, -1,
+                                      (struct fh_items){0}, 0, expandedXOut, expandedRowIdxOut,
+                                      expertTokensCountOrCumsumOutOptional, NULL);
+}

@@ -288,8 +288,12 @@ static int refuse_name(const char *name)
 int fh_run_single_operator(const struct fh_single_request *request, aclrtStream stream)
 {
     const struct fh_single_operator *row = find_row(request->type);
-    if (!row)
-        return refuse_name(request->type);
+    return row ? fh_run_row(row, request, stream) : refuse_name(request->type);
+}
+
+int fh_run_row(const struct fh_single_operator *row, const struct fh_single_request *request,
+               aclrtStream stream)
+{
     int count = request->input_count + request->output_count;
     struct fh_running running;
     running.request = request;

@@ -50,3 +50,13 @@ FH_SHARED int fh_run_single_operator(const struct fh_single_request *request, ac
 
 /* The operators' names, in order. NULL past the last. */
 FH_SHARED const char *fh_single_operator_name(int position);
+
+enum fh_atb_operation {
+    FH_ATB_RESHAPE_AND_CACHE,
+    FH_ATB_LINEAR,
+    FH_ATB_ROPE,
+    FH_ATB_PAGED_ATTENTION,
+};
+
+FH_SHARED int fh_run_atb_operation(enum fh_atb_operation operation,
+                                   const struct fh_single_request *request, aclrtStream stream);

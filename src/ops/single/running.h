@@ -31,3 +31,6 @@ const char *fh_input_name(const struct fh_call *call, int position);
 int fh_check_buffer(const char *name, const struct fh_single_tensor *tensor, int64_t bytes);
 int fh_find_host_view(const char *name, const struct fh_single_tensor *tensor,
                       struct fh_view *view);
+
+int fh_run_row(const struct fh_single_operator *row, const struct fh_single_request *request,
+               aclrtStream stream);

@@ -11,6 +11,11 @@ __all__ = ["TOOLKIT", "activate", "is_active"]
 TOOLKIT = Path(__file__).resolve().with_name("toolkit")
 
 _HOME_VARIABLES = "ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"
+_PATHS = {
+    "PATH": ["bin", "tools/profiler/bin"],
+    "LD_LIBRARY_PATH": ["lib64"],
+    "PYTHONPATH": ["python/site-packages"],
+}
 _DRIVER = Path("/dev/davinci_manager")
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCH |= {"0": False, "false": False, "no": False, "off": False}
@@ -65,7 +70,7 @@ def _set_variables() -> None:
     os.environ.update(dict.fromkeys(_HOME_VARIABLES, str(TOOLKIT)))
     os.environ["ASCEND_OPP_PATH"] = str(TOOLKIT / "opp")
     os.environ["TASK_QUEUE_ENABLE"] = os.environ.get("TASK_QUEUE_ENABLE") or "0"
-    for name, folders in ("PATH", ["bin", "tools/profiler/bin"]), ("LD_LIBRARY_PATH", ["lib64"]):
+    for name, folders in _PATHS.items():
         own, others = ":".join(str(TOOLKIT / each) for each in folders), os.environ.get(name, "")
         if not others.startswith(own):
             os.environ[name] = f"{own}:{others}" if others else own
@@ -87,6 +92,7 @@ def activate() -> bool:
     if _homes()[:1] != [TOOLKIT]:
         print("foothill: running on Foothill, not on an Ascend card", file=sys.stderr)
     _set_variables()
+    sys.path.append(str(TOOLKIT / "python/site-packages"))
     # The loader read its path when the process began, but it knows a loaded library by name. Each
     # is loaded before those that need it, or the path could lead to another toolkit's.
     first = ["ascendcl", "nnopbase", "opapi", "hccl"]

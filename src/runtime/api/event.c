@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "runtime/callback.h"
 #include "runtime/capture.h"
+#include "runtime/stream_values.h"
 #include "runtime/submit.h"
 #include "runtime/waits.h"
 
@@ -100,7 +101,11 @@ static int wait_for_record(const struct record *record, fh_deadline deadline)
     if (record->point.captured.graph)
         return FH_FAIL(FH_CAPTURE_ERROR, "the event was recorded in a capture, so only that "
                                          "capture's streams can wait for it; record it again");
-    FH_TRY(record->stream->backend->event_wait(record->point.event, deadline));
+    bool is_counted = record->stream->checked && deadline == FH_NEVER;
+    fh_waiting_threads += is_counted;
+    int status = record->stream->backend->event_wait(record->point.event, deadline);
+    fh_waiting_threads -= is_counted;
+    FH_TRY(status);
     if (record->stream->checked)
         fh_check_reached(record->point.mark);
     return 0;

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "runtime/capture.h"
 #include "runtime/submit.h"
+#include "runtime/task_group.h"
 #include "runtime/waits.h"
 
 static int check_mode(aclmdlRICaptureMode mode)
@@ -81,13 +82,19 @@ static int replay(struct fh_graph *graph, struct fh_stream *stream)
                        "stream is on device %d; it must be on %d, where modelRI was captured",
                        stream->context->device, graph->device);
     FH_TRY(fh_use_graph_memory(graph, stream));
+    /* Such a replay may wait for what its caller does next, so a full queue holds up only its
+     * start. */
+    if (graph->waits_for_values)
+        stream->backend->queue_throttle(stream->queue);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         /* So that the trace and the checker name what was captured. */
         FH_TRY(fh_enter(nodes[i].call));
-        FH_TRY(fh_submit(stream, &nodes[i].task));
+        FH_TRY(
+            (graph->waits_for_values ? fh_submit_unthrottled : fh_submit)(stream, &nodes[i].task));
     }
     FH_TRY(fh_enter(call));
-    return stream->context->config->launches_block ? fh_synchronize_stream(stream, FH_NEVER) : 0;
+    bool blocks = stream->context->config->launches_block && !graph->waits_for_values;
+    return blocks ? fh_synchronize_stream(stream, FH_NEVER) : 0;
 }
 
 aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream)
@@ -113,4 +120,50 @@ aclError aclmdlRIDestroy(aclmdlRI modelRI)
     fh_retire(graph);
     fh_release(graph);
     return 0;
+}
+
+static int on_stream(const char *call, aclrtStream stream, int (*action)(struct fh_stream *))
+{
+    struct fh_stream *found;
+    FH_TRY(fh_enter(call));
+    FH_TRY(fh_acquire_stream(stream, &found));
+    int status = action(found);
+    fh_release(found);
+    return status;
+}
+
+aclError aclmdlRICaptureTaskGrpBegin(aclrtStream stream)
+{
+    return on_stream(__func__, stream, fh_begin_task_group);
+}
+
+aclError aclmdlRICaptureTaskGrpEnd(aclrtStream stream, aclrtTaskGrp *handle)
+{
+    struct fh_stream *found;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(fh_require(handle, "handle"));
+    FH_TRY(fh_acquire_stream(stream, &found));
+    int status = fh_end_task_group(found, handle);
+    fh_release(found);
+    return status;
+}
+
+aclError aclmdlRICaptureTaskUpdateBegin(aclrtStream stream, aclrtTaskGrp handle)
+{
+    struct fh_task_group *group;
+    struct fh_stream *found;
+    FH_TRY(fh_enter(__func__));
+    FH_TRY(fh_acquire_task_group(handle, &group));
+    int status = fh_acquire_running_stream(stream, &found);
+    if (status == 0) {
+        status = fh_begin_update(found, group);
+        fh_release(found);
+    }
+    fh_release(group);
+    return status;
+}
+
+aclError aclmdlRICaptureTaskUpdateEnd(aclrtStream stream)
+{
+    return on_stream(__func__, stream, fh_end_update);
 }

@@ -343,7 +343,7 @@ X = torch.ones(2, 4, 3, 8).half()
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({28: "TND"}, 'inputLayout is "TND"; Foothill has BSH'),
+        ({28: "NSD"}, 'inputLayout is "NSD"; Foothill has BSH'),
         ({24: 3}, "numHeads is 3"),
         ({24: 8}, "as BNSD does not have 8 heads"),
         ({1: (X, X)}, "key has 2 tensors"),
