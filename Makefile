@@ -33,13 +33,16 @@ c_tests = $(call build,$(1),-DFOOTHILL_TESTS=ON -DFOOTHILL_SIMULATED_GPU=ON $(2)
 with_llama = LD_LIBRARY_PATH="$$FOOTHILL_TOOLKIT/lib64:$$(echo $(CURDIR)/.python-llama/lib/*/site-packages/lib)" \
 	PYTHONPATH=examples .python-llama/bin/python
 
+with_vllm = bash -c 'source "$$FOOTHILL_TOOLKIT/set_env.sh" && PYTHONPATH=$$PYTHONPATH:examples exec "$$@"' - \
+	.python-vllm/bin/python
+
 # Each worker holds PyTorch, so memory limits their number.
 pytest = $(PYTHON) -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
 chosen_tests = $(FAMILY:%=tests/conformance/ops/%) $(value ARGS)
 # Tests run side by side, where a thread that spins takes the core from the one it waits for.
 test-c test-conformance test-pytorch test-checked test-sanitizers test-arm: export OMP_WAIT_POLICY ?= passive
 
-.PHONY: all run pytorch distributed llama gpt2 package wheel test test-all test-c test-conformance test-pytorch test-checked test-package test-releases test-sanitizers test-arm test-gpu judge stress prove-math bench bench-hccl bench-llama lint python python-npu python-llama clean
+.PHONY: all run pytorch distributed llama vllm gpt2 package wheel test test-all test-c test-conformance test-pytorch test-checked test-package test-releases test-vllm test-sanitizers test-arm test-gpu judge stress prove-math bench bench-hccl bench-llama bench-vllm lint python python-npu python-llama python-vllm clean
 .NOTPARALLEL:
 
 all:
@@ -65,6 +68,9 @@ judge:
 
 llama: python-llama
 	@$(with_llama) examples/llama.py $(value ARGS)
+
+vllm: python-vllm
+	@$(with_vllm) examples/chat_with_vllm.py $(value ARGS)
 
 gpt2: python
 	@$(call build,$(BUILD)) >&2
@@ -95,6 +101,9 @@ test-package: python python-npu package wheel
 test-releases: python
 	@$(call build,$(BUILD))
 	@scripts/test-releases "$(PYTHON)" $(value ARGS)
+
+test-vllm: python-vllm
+	$(with_vllm) -m pytest tests/serving $(value ARGS)
 
 test-c:
 	@scripts/install-packages build math collectives test
@@ -145,7 +154,7 @@ prove-math:
 bench: python python-npu
 	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@PYTHONPATH=python:examples $(PYTHON) -m bench $(value ARGS)
-	@$(if $(value ARGS),,$(MAKE) bench-hccl bench-llama)
+	@$(if $(value ARGS),,$(MAKE) bench-hccl bench-llama bench-vllm)
 
 bench-hccl: python
 	@scripts/install-packages peers
@@ -157,6 +166,9 @@ bench-hccl: python
 
 bench-llama: python-llama
 	@$(with_llama) -m bench.llama $(value ARGS)
+
+bench-vllm: python-vllm
+	@$(with_vllm) -m bench.serving $(value ARGS)
 
 # As a debug build, so that the analyser sees the assertions and learns from them.
 lint: python
@@ -177,6 +189,11 @@ python-llama:
 	@scripts/install-packages build math collectives
 	@$(call build,$(BUILD)) >&2
 	@JOBS=$(JOBS) scripts/install-llama
+
+python-vllm:
+	@scripts/install-packages build math collectives
+	@$(call build,$(BUILD)) >&2
+	@scripts/install-vllm
 
 clean:
 	rm -rf "$(BUILD)"
