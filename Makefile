@@ -168,6 +168,7 @@ bench-llama: python-llama
 	@$(with_llama) -m bench.llama $(value ARGS)
 
 bench-vllm: python-vllm
+	@$(call build,$(BUILD),-DFOOTHILL_BENCH=ON)
 	@$(with_vllm) -m bench.serving $(value ARGS)
 
 # As a debug build, so that the analyser sees the assertions and learns from them.

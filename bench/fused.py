@@ -3,8 +3,7 @@
 import json
 import statistics
 
-from bench.models import verdict
-from bench.tables import table
+from bench.tables import table, verdict
 from bench.wheel import ROOT, microseconds, output_of
 
 LEAST = 1.0

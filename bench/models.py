@@ -2,7 +2,7 @@
 
 import statistics
 
-from bench.tables import table
+from bench.tables import table, verdict
 from bench.wheel import ROOT, output_of
 
 TARGET, LEAST, MOST_MEMORY = 1.5, 1.0, 1.2
@@ -16,10 +16,6 @@ def jobs_of(model: str, device: str, rounds: int) -> list[list[str]]:
     command = ROOT / "scripts/run-program", ROOT / "bench/models_on_npu.py"
     lines = output_of(*command, model, device, str(min(rounds, 5))).splitlines()
     return [line.split() for line in lines]
-
-
-def verdict(ratio: float, target: float, is_met: bool) -> str:
-    return f"{ratio:.2f}x (target {target}x, {'met' if is_met else 'missed'})"
 
 
 def measure(rounds: int) -> str:

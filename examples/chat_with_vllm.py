@@ -35,7 +35,9 @@ def show_same_bits(model: str, question: str, flags: list[str]) -> None:
     prompt = STORY + question
     with serving(model, *flags) as server:
         found = compare_bits(server, prompt)
-    with serving(model, *flags, "--enforce-eager", "--max-num-batched-tokens", "48", "--max-num-seqs", "16") as server:
+    with serving(
+        model, *flags, "--enforce-eager", "--max-num-batched-tokens", "48", "--max-num-seqs", "16"
+    ) as server:
         found["in chunks of 48 tokens, with no graph"] = digest(server, prompt)
     for way, bits in found.items():
         print(bits, way)

@@ -86,7 +86,11 @@ def serving(model: str | Path, *flags: str, **settings: str) -> Iterator[Server]
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
-            command, env=os.environ | PRIVATE | settings, stdout=log, stderr=log, start_new_session=True
+            command,
+            env=os.environ | PRIVATE | settings,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
         ) as process,
     ):
         try:

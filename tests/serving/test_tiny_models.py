@@ -40,7 +40,11 @@ def test_log_probabilities(served):
     prompts = [rng.choices(range(3, 49152), k=length) for length in (5, 6, 326)]
     options = {"max_tokens": 24, "temperature": 0, "logprobs": 20, "ignore_eos": True}
     answer = server.ask(
-        "/v1/completions", prompt=prompts, return_tokens_as_token_ids=True, return_token_ids=True, **options
+        "/v1/completions",
+        prompt=prompts,
+        return_tokens_as_token_ids=True,
+        return_token_ids=True,
+        **options,
     )
     for prompt, choice in zip(prompts, answer["choices"], strict=True):
         rows = choice["logprobs"]["top_logprobs"]
