@@ -1,6 +1,7 @@
 """The kernels that are served by name, against their own source in Triton's interpreter."""
 
 import importlib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,7 +27,12 @@ def region(offsets, sizes):
     return tuple(slice(at, at + int(size)) for at, size in zip(starts, sizes, strict=True))
 
 
-# What a card's Triton adds to the language.
+# What a card's Triton adds to the language. Its blocks need not have powers of two as sizes.
+def arange(start, end):
+    data = np.arange(int(start), int(end), dtype=np.int32)
+    return tl.tensor(TensorHandle(data, tl.int32), tl.block_type(tl.int32, [len(data)]))
+
+
 def extract_slice(x, offsets, sizes, strides):
     return tensor_like(x, x.handle.data[region(offsets, sizes)])
 
@@ -41,6 +47,13 @@ def get_element(x, place):
     return tensor_like(x, x.handle.data[region(place, [1] * len(place))].reshape(()))
 
 
+class Language:
+    """The interpreter cannot compute in bfloat16."""
+
+    def __getattr__(self, name):
+        return {"bfloat16": tl.float32, "arange": arange}.get(name) or getattr(tl, name)
+
+
 @pytest.fixture
 def compare(monkeypatch):
     torch.manual_seed(0)
@@ -49,16 +62,23 @@ def compare(monkeypatch):
     def interpret(kernel, *values, **options):
         for helper in (extract_slice, insert_slice, get_element):
             monkeypatch.setitem(kernel.fn.__globals__, helper.__name__, helper)
+        for name, value in ("tl", Language()), ("language", tl):
+            monkeypatch.setitem(kernel.fn.__globals__, name, value)
+        monkeypatch.setattr(triton._utils, "is_power_of_two", lambda size: True)
         InterpretedFunction(kernel.fn).run(*values, **options)
+
+    def call(helper, *values, **options):
+        return InterpretedFunction(helper.fn)(*values, **options)
 
     def run(function, arguments):
         found = function(*(x.npu() if torch.is_tensor(x) else x for x in arguments))
         return [each.cpu() for each in (found if isinstance(found, tuple) else [found])]
 
-    def check(function, *arguments, **tolerances):
+    def check(function, *arguments):
         served = run(function, arguments)
         monkeypatch.setattr(triton.JITFunction, "run", interpret)
-        torch.testing.assert_close(served, run(function, arguments), **tolerances)
+        monkeypatch.setattr(triton.JITFunction, "__call__", call)
+        torch.testing.assert_close(served, run(function, arguments))
 
     return check
 
@@ -94,20 +114,17 @@ def test_rope(compare, turned, by_halves, has_cache):
 @pytest.mark.parametrize("turned", [64, 128])
 @pytest.mark.parametrize("has_bias", [False, True])
 def test_split_normalise_and_turn(compare, turned, has_bias):
-    """The interpreter truncates to bfloat16, where a card and Foothill round."""
-    angles = torch.randn(20, turned // 2)
-    cache = torch.cat([angles.cos(), angles.sin()], 1).bfloat16()
-    weights, biases = torch.rand(2, 2, 128).bfloat16()
+    weights, biases = torch.rand(2, 2, 128)
     compare(
         kernels("linearnorm.split_qkv_rmsnorm_rope").split_qkv_rmsnorm_rope_impl,
-        *(torch.randn(5, 1024).bfloat16(), cache, torch.randint(20, [5]), *weights),
+        *(torch.randn(5, 1024), torch.randn(20, turned), torch.randint(20, [5]), *weights),
         *(512, 256, 128, 1e-6, *(biases if has_bias else [])),
-        atol=0.04,
-        rtol=0.016,
     )
 
 
-def test_penalties(compare):
+def test_penalties(compare, monkeypatch):
+    settings = SimpleNamespace(enable_reduce_sample=False)
+    monkeypatch.setattr(kernels("bincount"), "get_ascend_config", lambda: settings)
     prompts, outputs = torch.randint(51, [2, 3, 30])
     penalties = torch.rand(3, 3) + 0.5
     function = kernels("penalty").apply_penalties_triton
