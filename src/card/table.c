@@ -209,7 +209,7 @@ const struct fh_rule fh_rules[] = {
     {"InterleaveRope", "x", A2_A3, &wheel, .dtypes = FH_F16 | FH_BF16},
     {"MoeInitRoutingV2 MoeInitRoutingV3", "x", A2_A3, &wheel, .dtypes = FH_FLT | FH_I8},
     {"MoeInitRoutingV2 MoeInitRoutingV3", "x", A310P, &wheel, .dtypes = FH_F16 | FH_F32},
-    {"MoeInitRoutingV2 MoeInitRoutingV3", "expertIdx", ALL, &wheel, .dtypes = FH_I32},
+    {"MoeInitRoutingQuantV2 MoeInitRoutingV2 MoeInitRoutingV3", "expertIdx", ALL, &wheel, .dtypes = FH_I32},
     {"TransposeBatchMatMul", "x1 x2", A2_A3, &wheel, .dtypes = FH_FLT},
     {"TransposeBatchMatMul", "x1 x2", A2_A3, &wheel, .kind = FH_LAST_SIZE, .most = 65535},
     {"WeightQuantBatchMatmulV2", "x", A2_A3 | A310P, &wheel, .dtypes = FH_F16 | FH_BF16},

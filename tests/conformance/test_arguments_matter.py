@@ -51,7 +51,7 @@ IDLE = {
     r".*Attention.*\.actualSeqLengths.*\[extra\]": "The batch has no member for it.",
     r".*Attention.*\.queryQuantMode": "It describes tensors that are refused.",
     r"KvRmsNormRopeCache\.isOutputKv": "The outputs are always written.",
-    r"MoeInitRoutingV.\.(expertCapacity|.*BeforeCapacityFlag)": "It is for a mode that is refused.",
+    r"MoeInitRouting.*\.(expertCapacity|.*BeforeCapacityFlag)": "It is for a mode that is refused.",
     r"RopeWithSinCosCache\.mropeSection.*": "It is for a rank of positions that is refused.",
     r"TransMatmulWeight\.mmWeightRef": "A weight is left as it lies.",
 }

@@ -58,11 +58,11 @@ def test_the_operations_of_atb():
         expected = (query[0, :, None].double() @ k.mT / 4).softmax(-1) @ v
         torch.testing.assert_close(out.cpu(), expected.transpose(0, 1).half())
 
-        loaded = [torch.empty(135, 2, 16).half().npu() for _ in range(2)]
+        loaded = [torch.empty(12, 2, 16).half().npu() for _ in range(2)]
         torch_npu.atb.npu_paged_cache_load(
-            key, value, table.npu(), lengths.npu() - 5, seq_starts=torch.tensor([5]).int().npu(),
+            key, value, table.npu(), lengths.npu() - 128, seq_starts=lengths.npu() - 7,
             key=loaded[0], value=loaded[1])
-        assert torch.stack(loaded).cpu().equal(used[:, 5:])
+        assert torch.stack(loaded).cpu().equal(used[:, 128:])
 
         x, weight, total = torch.randn(8, 4).half(), torch.randn(8, 6).half(), torch.randn(4, 6)
         found = total.npu()

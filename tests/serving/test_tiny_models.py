@@ -59,7 +59,19 @@ def test_log_probabilities(served):
         assert errors[0] <= 2 * errors[1]
 
 
-def test_the_same_bits(served):
+def test_the_same_bits_in_a_batch(served):
+    def answers(prompt):
+        options = {"max_tokens": 24, "temperature": 0, "logprobs": 5}
+        choices = served[0].ask("/v1/completions", prompt=prompt, **options)["choices"]
+        return [choice["logprobs"] for choice in choices]
+
+    prompts = [STORY[: 9 * i + 9] for i in range(10)]
+    assert answers(prompts) == [answers(prompt)[0] for prompt in prompts]
+
+
+def test_the_same_bits_in_chunks_and_from_the_cache(served):
+    if served[2] == "deepseek":
+        pytest.skip("for MLA the plugin rounds each chunk's attention before it merges them")
     found = compare_bits(served[0], STORY)
     assert len(set(found.values())) == 1, found
     assert "with 256 tokens from the prefix cache" in found

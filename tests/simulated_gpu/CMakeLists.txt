@@ -18,13 +18,13 @@ set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME foothill_cuda
 
 foreach(module foothill_foothill_ucx foothill_foothill_json)
   if(TARGET ${module})
-    list(APPEND modules $<TARGET_FILE:${module}>)
+    list(APPEND loaded_modules $<TARGET_FILE:${module}>)
   endif()
 endforeach()
 add_custom_target(simulated_toolkit ALL
   COMMAND ${CMAKE_COMMAND} -E copy_if_different
     $<TARGET_FILE:ascendcl> $<TARGET_FILE:nnopbase> $<TARGET_FILE:opapi>
-    $<TARGET_FILE:foothill_hccl> $<TARGET_FILE:foothill_hcomm> ${modules}
+    $<TARGET_FILE:foothill_hccl> $<TARGET_FILE:foothill_hcomm> ${loaded_modules}
     $<TARGET_FILE:foothill_acl_op_compiler> "${toolkit}/lib64"
   COMMAND ${CMAKE_COMMAND} -E copy_directory "${FOOTHILL_TOOLKIT}/bin" "${toolkit}/bin"
   COMMAND ${CMAKE_COMMAND} -E create_symlink libfoothill_cuda.so "${toolkit}/lib64/libcublas.so.0"

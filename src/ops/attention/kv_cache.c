@@ -118,7 +118,8 @@ static fh_value find_slots(struct fh_call *call, fh_value table, fh_value ends, 
              sequences =
                  fh_materialise(call, FH_OF(MINIMUM, fh_count_before(call, dtype, ends, rows, true),
                                             fh_integer(call, ends->view.count - 1))),
-             shifts = FH_OF(ADD, FH_OF(SUB, lengths, ends), offsets ? offsets : zero),
+             starts = offsets ? FH_OF(SUB, offsets, FH_OF(REMAINDER, offsets, size)) : zero,
+             shifts = FH_OF(ADD, FH_OF(SUB, lengths, ends), starts),
              places = FH_OF(SELECT, is_used,
                             FH_OF(ADD, rows, fh_take_rows(call, shifts, sequences)), zero);
     struct fh_selection selection = {
@@ -132,7 +133,8 @@ static fh_value find_slots(struct fh_call *call, fh_value table, fh_value ends, 
     return slots;
 }
 
-/* Lays each sequence's tokens end to end, from its offset on. Rows after the last are 0. */
+/* Lays each sequence's tokens end to end, from the start of the block that its offset lies in, as
+ * op-plugin's test of a card has it. Rows after the last are 0. */
 FH_OPERATOR(aclnnGatherPaKvCache, ("aclnn_gather_pa_kv_cache.h", FH_FLT | FH_I8), FH_IN(keyCache),
             FH_IN(valueCache), FH_IN(blockTables), FH_IN(seqLens), FH_OUT(keyRef), FH_OUT(valueRef),
             FH_OPTIONAL_IN(seqOffsetOptional), FH_STRING(cacheMode),

@@ -56,6 +56,7 @@
 #define FH_OPTIONAL_INTEGERS(name) FH_ARRAY(name, aclIntArray, fh_int_arrays, FH_OPTIONAL)
 #define FH_FLOATS(name) FH_ARRAY(name, aclFloatArray, fh_float_arrays, 0)
 #define FH_BOOLS(name) FH_ARRAY(name, aclBoolArray, fh_bool_arrays, 0)
+#define FH_OPTIONAL_BOOLS(name) FH_ARRAY(name, aclBoolArray, fh_bool_arrays, FH_OPTIONAL)
 
 #define FH_STRING(name) (name, char *, const char *, fh_read_string(&call, #name, name))
 #define FH_CONST_STRING(name) (name, const char *, const char *, fh_read_string(&call, #name, name))

@@ -51,6 +51,8 @@ static int check_dtypes(struct fh_call *call, const struct arguments *own)
     FH_TRY(check_list(call, own->x, FH_DTYPE(dtype)));
     FH_TRY(check_list(call, own->weight, is_dequantised ? FH_I8 | FH_I32 : FH_DTYPE(dtype)));
     FH_TRY(check_list(call, own->bias, is_integer ? FH_I32 : FH_DTYPE(dtype) | FH_F32));
+    if (first_of(own->scale) && fh_dtype_in(first_of(own->scale)->view.dtype, FH_I64 | FH_U64))
+        FH_TRY(fh_check_absent(own->scale, "scales that are packed in 64 bits"));
     FH_TRY(check_list(call, own->scale, FH_F32 | FH_BF16));
     FH_TRY(check_list(call, own->antiquant_scale, FH_DTYPE(dtype)));
     FH_TRY(check_list(call, own->antiquant_offset, FH_DTYPE(dtype)));

@@ -17,6 +17,30 @@ static fh_value product_in_floats(struct fh_call *call, fh_value a, fh_value b,
     return fh_in_shape(call, product, shape->rank, shape->dims);
 }
 
+/* The bits of a value in one dtype of 32 bits, as the other. */
+static fh_value bit_cast(struct fh_call *call, fh_value value, aclDataType from, aclDataType to)
+{
+    struct fh_value_data *same = fh_derive(call, fh_dense_copy(call, value, from));
+    same->view.dtype = to;
+    return same;
+}
+
+/* A card's matrix unit takes the top 19 bits of a FLOAT scale, in a word with a flag. */
+FH_OPERATOR(aclnnTransQuantParamV2, ("aclnn_trans_quant_param_v2.h", FH_F32), FH_IN(scale),
+            FH_OPTIONAL_IN(offsetOptional), FH_OUT(out))
+{
+    const aclDataType dtype = ACL_INT64;
+    FH_TRY(fh_check_absent(FH_VALUES(offsetOptional), "a quantised output"));
+    FH_TRY(fh_check_listed(call, scale));
+    FH_TRY(fh_check_rank(scale, 1, 2));
+    FH_TRY(fh_check_dtype(call, out, FH_I64 | FH_U64));
+    FH_TRY(fh_check_same_shape(out, scale));
+    fh_value bits = FH_OF(BITWISE_AND, bit_cast(call, scale, ACL_FLOAT, ACL_INT32),
+                          fh_integer(call, 0xffffe000));
+    fh_store(call, out, FH_OF(ADD, bits, fh_integer(call, INT64_C(1) << 46)));
+    return 0;
+}
+
 static int check_per_column(fh_value value, int64_t columns)
 {
     return !value || (value->view.rank == 1 && value->view.count == 1)
@@ -53,7 +77,7 @@ FH_OPERATOR(aclnnQuantMatmulV5, ("aclnn_quant_matmul_v5.h", FH_I8), PARAMETERS(F
     FH_TRY(fh_check_dtype(call, out, FH_FLT | FH_I32));
     FH_TRY(fh_check_shape(out, shape.rank, shape.dims));
     bool is_scaled = out->view.dtype != ACL_INT32;
-    FH_TRY(fh_check_dtype(call, x2Scale, FH_F32 | FH_BF16));
+    FH_TRY(fh_check_dtype(call, x2Scale, FH_F32 | FH_BF16 | FH_I64 | FH_U64));
     FH_TRY(check_per_column(x2Scale, shape.dims[shape.rank - 1]));
     FH_TRY(fh_check_dtype(call, x1ScaleOptional, FH_F32));
     FH_TRY(check_per_column(x1ScaleOptional, shape.dims[shape.rank - 2]));
@@ -62,6 +86,8 @@ FH_OPERATOR(aclnnQuantMatmulV5, ("aclnn_quant_matmul_v5.h", FH_I8), PARAMETERS(F
         FH_TRY(fh_check_broadcasts_to(biasOptional, "out", shape.rank, shape.dims));
     if (out->view.count == 0)
         return 0;
+    if (!fh_dtype_in(x2Scale->view.dtype, FH_FLT))
+        x2Scale = bit_cast(call, x2Scale, ACL_INT32, ACL_FLOAT);
     bool adds_first = biasOptional && biasOptional->view.dtype == ACL_INT32;
     fh_value y = is_scaled && x2->view.rank == 2 && x2->view.count > 0
                      ? product_in_floats(call, x1, x2, &shape)

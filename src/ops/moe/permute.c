@@ -2,6 +2,8 @@
  * Sorting tokens by expert, and back. A token has k slots, one for each of its experts, and
  * `sortedIndices` has the permuted row of each slot. A slot whose row is past the last is dropped.
  */
+#include "ops/moe/permute.h"
+
 #include "ops/core/expressions.h"
 #include "ops/core/lookups.h"
 #include "ops/core/reshape.h"
@@ -9,8 +11,8 @@
 
 static const aclDataType dtype = ACL_FLOAT;
 
-static int check_tokens(const struct fh_call *call, fh_value given, fh_value made,
-                        fh_value sorted_indices, bool is_padded)
+int fh_check_permuted(const struct fh_call *call, fh_value given, fh_value made,
+                      fh_value sorted_indices, bool is_padded)
 {
     FH_TRY(fh_check_kept_dtype(call, given, made));
     FH_TRY(fh_check_rank(given, 2, 2));
@@ -21,8 +23,7 @@ static int check_tokens(const struct fh_call *call, fh_value given, fh_value mad
     return fh_check_supported("paddedMode", is_padded, 0, 0, "false");
 }
 
-/* The inverse of a permutation. */
-static fh_value inverse_of(struct fh_call *call, fh_value order, aclDataType index)
+fh_value fh_inverse_permutation(struct fh_call *call, fh_value order, aclDataType index)
 {
     fh_value inverse = fh_temporary_like(call, order, index);
     fh_store_along(call, inverse, fh_integer(call, 0), 0, order, FH_REPLACES,
@@ -40,7 +41,7 @@ FH_OPERATOR(aclnnMoeTokenPermute, ("aclnn_moe_token_permute.h", FH_FLT), FH_IN(t
             FH_IN(indices), FH_PLAIN(int64_t, numOutTokens), FH_PLAIN(bool, paddedMode),
             FH_OUT(permuteTokensOut), FH_OUT(sortedIndicesOut))
 {
-    FH_TRY(check_tokens(call, tokens, permuteTokensOut, sortedIndicesOut, paddedMode));
+    FH_TRY(fh_check_permuted(call, tokens, permuteTokensOut, sortedIndicesOut, paddedMode));
     FH_TRY(fh_check_index_dtype(call, indices));
     FH_TRY(fh_check_rank(indices, 1, 2));
     int64_t k = indices->view.rank == 2 ? indices->view.dims[1] : 1, slots = indices->view.count,
@@ -54,7 +55,8 @@ FH_OPERATOR(aclnnMoeTokenPermute, ("aclnn_moe_token_permute.h", FH_FLT), FH_IN(t
     fh_value order = fh_sort(call, fh_as_vector(call, indices), 0, false, slots).positions;
     fh_store(call, permuteTokensOut,
              fh_take_rows(call, tokens, tokens_of(call, fh_slice(call, order, 0, 0, rows), k)));
-    fh_store(call, sortedIndicesOut, inverse_of(call, order, sortedIndicesOut->view.dtype));
+    fh_store(call, sortedIndicesOut,
+             fh_inverse_permutation(call, order, sortedIndicesOut->view.dtype));
     return 0;
 }
 
@@ -94,14 +96,12 @@ static void store_combined(struct fh_call *call, fh_value out, fh_value permuted
     fh_store(call, out, sum ? sum : FH_NUMBER(0));
 }
 
-enum { MOST_EXPERTS_OF_A_TOKEN = 4096 };
-
 /* `tokens` has a row for each k of the slots. */
 static int check_slots(struct fh_call *call, fh_value tokens, fh_value sorted_indices, int64_t k,
                        fh_value probs)
 {
-    FH_TRY(fh_check_supported("the number of experts for each token", k, 1, MOST_EXPERTS_OF_A_TOKEN,
-                              "1 to 4096"));
+    FH_TRY(fh_check_supported("the number of experts for each token", k, 1,
+                              FH_MOST_EXPERTS_OF_A_TOKEN, "1 to 4096"));
     FH_TRY(fh_check_listed(call, probs));
     FH_TRY(fh_check_shape(probs, 2, (int64_t[]){tokens->view.dims[0], k}));
     return fh_check_shape(sorted_indices, 1, (int64_t[]){tokens->view.dims[0] * k});
@@ -116,7 +116,7 @@ FH_OPERATOR(aclnnMoeTokenPermuteGrad, ("aclnn_moe_token_permute_grad.h", FH_FLT)
             FH_IN(permutedOutputGrad), FH_IN(sortedIndices), FH_PLAIN(int64_t, numTopk),
             FH_PLAIN(bool, paddedMode), FH_OUT(out))
 {
-    FH_TRY(check_tokens(call, permutedOutputGrad, out, sortedIndices, paddedMode));
+    FH_TRY(fh_check_permuted(call, permutedOutputGrad, out, sortedIndices, paddedMode));
     FH_TRY(check_slots(call, out, sortedIndices, numTopk, NULL));
     store_combined(call, out, permutedOutputGrad, sortedIndices, numTopk, NULL);
     return 0;
@@ -128,7 +128,7 @@ FH_OPERATOR(aclnnMoeTokenUnpermute, ("aclnn_moe_token_unpermute.h", FH_FLT), FH_
             FH_OPTIONAL_INTEGERS(restoreShapeOptional), FH_OUT(out))
 {
     (void)restoreShapeOptional;
-    FH_TRY(check_tokens(call, permutedTokens, out, sortedIndices, paddedMode));
+    FH_TRY(fh_check_permuted(call, permutedTokens, out, sortedIndices, paddedMode));
     FH_TRY(check_slots(call, out, sortedIndices, k_of(probsOptional), probsOptional));
     store_combined(call, out, permutedTokens, sortedIndices, k_of(probsOptional), probsOptional);
     return 0;
@@ -143,8 +143,8 @@ FH_OPERATOR(aclnnMoeTokenUnpermuteGrad, ("aclnn_moe_token_unpermute_grad.h", FH_
 {
     (void)restoreShapeOptional;
     int64_t k = k_of(probsOptional), rows = permutedTokensGradOut->view.dims[0];
-    FH_TRY(
-        check_tokens(call, unpermutedTokensGrad, permutedTokensGradOut, sortedIndices, paddedMode));
+    FH_TRY(fh_check_permuted(call, unpermutedTokensGrad, permutedTokensGradOut, sortedIndices,
+                             paddedMode));
     FH_TRY(check_slots(call, unpermutedTokensGrad, sortedIndices, k, probsOptional));
     FH_TRY(
         fh_check_dtype(call, permutedTokensOptional, FH_DTYPE(unpermutedTokensGrad->view.dtype)));
@@ -152,7 +152,8 @@ FH_OPERATOR(aclnnMoeTokenUnpermuteGrad, ("aclnn_moe_token_unpermute_grad.h", FH_
     FH_TRY(fh_check_listed(call, probsGradOut));
     FH_TRY(fh_check_choice("the number of permuted rows", rows, 0, sortedIndices->view.count,
                            "at most the size of sortedIndices"));
-    fh_value slots = fh_slice(call, inverse_of(call, sortedIndices, ACL_INT64), 0, 0, rows),
+    fh_value slots =
+                 fh_slice(call, fh_inverse_permutation(call, sortedIndices, ACL_INT64), 0, 0, rows),
              gradient = fh_take_rows(call, unpermutedTokensGrad, tokens_of(call, slots, k));
     if (!probsOptional) {
         fh_store(call, permutedTokensGradOut, gradient);
@@ -170,138 +171,4 @@ FH_OPERATOR(aclnnMoeTokenUnpermuteGrad, ("aclnn_moe_token_unpermute_grad.h", FH_
     fh_store(call, permutedTokensGradOut, FH_OF(MUL, gradient, weights));
     fh_store_in_order(call, probsGradOut, rows_of_slots(call, dots, sortedIndices));
     return 0;
-}
-
-struct routing {
-    fh_value x, experts, scales;
-    int64_t most_rows, first_expert, expert_count;
-    bool lists_slots; /* the indices give each row's slot, and not each slot's row */
-    bool counts_each; /* or else the counts are cumulative */
-    fh_value rows, indices, counts, row_scales;
-};
-
-static int check_routing(const struct fh_call *call, const struct routing *own, int64_t *rows)
-{
-    FH_TRY(check_tokens(call, own->x, own->rows, own->indices, false));
-    FH_TRY(fh_check_index_dtype(call, own->experts));
-    FH_TRY(fh_check_rank(own->experts, 2, 2));
-    int64_t slots = own->experts->view.count;
-    *rows = own->most_rows > 0 ? fh_min(own->most_rows, slots) : slots;
-    FH_TRY(fh_check_shape(own->experts, 2,
-                          (int64_t[]){own->x->view.dims[0], own->experts->view.dims[1]}));
-    FH_TRY(fh_check_shape(own->rows, 2, (int64_t[]){*rows, own->x->view.dims[1]}));
-    FH_TRY(fh_check_shape(own->indices, 1, &slots));
-    FH_TRY(fh_check_positions_dtype(call, own->indices, own->indices, 0));
-    FH_TRY(fh_check_dtype(call, own->counts, FH_I32 | FH_I64));
-    FH_TRY(fh_check_shape(own->counts, 1, &own->expert_count));
-    FH_TRY(fh_check_dtype(call, own->scales, FH_F32));
-    FH_TRY(fh_check_shape(own->scales, 1, own->x->view.dims));
-    FH_TRY(fh_check_dtype(call, own->row_scales, FH_F32));
-    return own->scales ? fh_check_shape(own->row_scales, 1, rows) : 0;
-}
-
-static void store_counts(struct fh_call *call, const struct routing *own, fh_value sorted)
-{
-    int64_t count = own->expert_count;
-    struct fh_view shape = {.rank = 1, .dims = {count + 1}};
-    fh_value starts =
-                 fh_count_before(call, ACL_INT64, sorted,
-                                 fh_in_memory(call, fh_positions_along(call, &shape, 0)), false),
-             ends = fh_slice(call, starts, 0, 1, count);
-    fh_store(call, own->counts,
-             own->counts_each
-                 ? fh_map(call, FH_SUB, ACL_INT64, ends, fh_slice(call, starts, 0, 0, count))
-                 : ends);
-}
-
-/* The slots of other ranks' experts go last, and their index is -1. */
-static int route(struct fh_call *call, struct routing own)
-{
-    int64_t rows, slots = own.experts->view.count;
-    FH_TRY(check_routing(call, &own, &rows));
-    if (slots == 0) {
-        if (own.counts)
-            fh_store(call, own.counts, fh_integer(call, 0));
-        return 0;
-    }
-    fh_value beyond = fh_integer(call, own.expert_count),
-             local = fh_map(call, FH_SUB, ACL_INT64, fh_as_vector(call, own.experts),
-                            fh_integer(call, own.first_expert));
-    local =
-        fh_materialise(call, fh_map(call, FH_SELECT, ACL_INT64,
-                                    fh_map(call, FH_LT, ACL_INT64, local, fh_integer(call, 0)),
-                                    beyond, fh_map(call, FH_MINIMUM, ACL_INT64, local, beyond)));
-    struct fh_sorted sorted = fh_sort(call, local, 0, false, slots);
-    fh_value tokens =
-        fh_materialise(call, tokens_of(call, fh_slice(call, sorted.positions, 0, 0, rows),
-                                       own.experts->view.dims[1]));
-    fh_store(call, own.rows, fh_take_rows(call, own.x, tokens));
-    if (own.scales)
-        fh_store(call, own.row_scales, fh_take_rows(call, own.scales, tokens));
-    fh_store(
-        call, own.indices,
-        fh_map(call, FH_SELECT, ACL_INT64,
-               fh_map(call, FH_LT, ACL_INT64, own.lists_slots ? sorted.values : local, beyond),
-               own.lists_slots ? sorted.positions : inverse_of(call, sorted.positions, ACL_INT64),
-               fh_integer(call, -1)));
-    if (own.counts)
-        store_counts(call, &own, sorted.values);
-    return 0;
-}
-
-enum { MOST_EXPERTS = 10240 };
-
-/* `expertCapacity` is only for the mode that drops and pads. */
-FH_OPERATOR(aclnnMoeInitRoutingV3, ("aclnn_moe_init_routing_v3.h", FH_FLT | FH_I8), FH_IN(x),
-            FH_IN(expertIdx), FH_OPTIONAL_IN(scaleOptional), FH_OPTIONAL_IN(offsetOptional),
-            FH_PLAIN(int64_t, activeNum), FH_PLAIN(int64_t, expertCapacity),
-            FH_PLAIN(int64_t, expertNum), FH_PLAIN(int64_t, dropPadMode),
-            FH_PLAIN(int64_t, expertTokensNumType), FH_PLAIN(bool, expertTokensNumFlag),
-            FH_PLAIN(int64_t, quantMode), FH_OPTIONAL_INTEGERS(activeExpertRangeOptional),
-            FH_PLAIN(int64_t, rowIdxType), FH_OUT(expandedXOut), FH_OUT(expandedRowIdxOut),
-            FH_OPTIONAL_OUT(expertTokensCountOrCumsumOutOptional),
-            FH_OPTIONAL_OUT(expandedScaleOutOptional))
-{
-    (void)expertCapacity;
-    struct fh_items range = activeExpertRangeOptional;
-    fh_value counts = expertTokensCountOrCumsumOutOptional;
-    FH_TRY(fh_check_absent(FH_VALUES(offsetOptional), "quantised routing"));
-    FH_TRY(fh_check_supported("quantMode", quantMode, -1, -1, "-1 (none)"));
-    FH_TRY(fh_check_supported("dropPadMode", dropPadMode, 0, 0, "0 (dropless)"));
-    FH_TRY(fh_check_supported("expertTokensNumType", expertTokensNumType, 0, 1,
-                              "0 (cumulative) or 1 (counts)"));
-    FH_TRY(fh_check_choice("rowIdxType", rowIdxType, 0, 1, "0 (to gather) or 1 (to scatter)"));
-    FH_TRY(fh_check_choice("expertNum", expertNum, 1, MOST_EXPERTS, "1 to 10240"));
-    int64_t first = range.size > 0 ? range.integers[0] : 0,
-            end = range.size > 1 ? range.integers[1] : expertNum;
-    if ((range.size != 0 && range.size != 2) || first < 0 || first >= end || end > expertNum)
-        return FH_REFUSE("%s is %s; it must be a start and an end among the %" PRId64 " experts",
-                         range.name, fh_list_text(range.integers, range.size).chars, expertNum);
-    if (expertTokensNumFlag)
-        FH_TRY(fh_aclnn_require(counts, "expertTokensCountOrCumsumOutOptional"));
-    if (scaleOptional)
-        FH_TRY(fh_aclnn_require(expandedScaleOutOptional, "expandedScaleOutOptional"));
-    return route(call, (struct routing){x, expertIdx, scaleOptional, activeNum, first, end - first,
-                                        rowIdxType == 1, expertTokensNumType == 1, expandedXOut,
-                                        expandedRowIdxOut, expertTokensNumFlag ? counts : NULL,
-                                        expandedScaleOutOptional});
-}
-
-/* The wheel prefers this version for the sizes of Qwen3's mixture. */
-FH_OPERATOR(aclnnMoeInitRoutingV2, ("aclnn_moe_init_routing_v2.h", FH_FLT | FH_I8), FH_IN(x),
-            FH_IN(expertIdx), FH_PLAIN(int64_t, activeNum), FH_PLAIN(int64_t, expertCapacity),
-            FH_PLAIN(int64_t, expertNum), FH_PLAIN(int64_t, dropPadMode),
-            FH_PLAIN(int64_t, expertTokensCountOrCumsumFlag),
-            FH_PLAIN(bool, expertTokensBeforeCapacityFlag), FH_OUT(expandedXOut),
-            FH_OUT(expandedRowIdxOut), FH_OPTIONAL_OUT(expertTokensCountOrCumsumOutOptional),
-            FH_OPTIONAL_OUT(expertTokensBeforeCapacityOutOptional))
-{
-    (void)expertTokensBeforeCapacityFlag, (void)expertTokensBeforeCapacityOutOptional;
-    int64_t counting = expertTokensCountOrCumsumFlag;
-    FH_TRY(fh_check_choice("expertTokensCountOrCumsumFlag", counting, 0, 2,
-                           "0 (none), 1 (cumulative) or 2 (counts)"));
-    return aclnnMoeInitRoutingV3_body(call, x, expertIdx, NULL, NULL, activeNum, expertCapacity,
-                                      expertNum, dropPadMode, counting == 2, counting > 0, -1,
-                                      (struct fh_items){0}, 0, expandedXOut, expandedRowIdxOut,
-                                      expertTokensCountOrCumsumOutOptional, NULL);
 }

@@ -130,3 +130,42 @@ FH_OPERATOR(aclnnDynamicQuantV2, ("aclnn_dynamic_quant_v2.h", FH_FLT), FH_IN(x),
     return quantise_rows(call, x, smoothScalesOptional, groupIndexOptional, yOut, scaleOut,
                          offsetOutOptional);
 }
+
+/* An RMS norm of x1 + x2 in FLOAT, which is quantised once or twice, each with its own smoothing.
+ * With no mask, the second output is made if both smoothings are given. */
+FH_OPERATOR(aclnnAddRmsNormDynamicQuantV2, ("aclnn_add_rms_norm_dynamic_quant_v2.h", FH_FLT),
+            FH_IN(x1), FH_IN(x2), FH_IN(gamma), FH_OPTIONAL_IN(smoothScale1Optional),
+            FH_OPTIONAL_IN(smoothScale2Optional), FH_OPTIONAL_IN(betaOptional),
+            FH_PLAIN(double, epsilon), FH_OPTIONAL_BOOLS(outputMask), FH_OPTIONAL_OUT(y1Out),
+            FH_OPTIONAL_OUT(y2Out), FH_OUT(xOut), FH_OPTIONAL_OUT(scale1Out),
+            FH_OPTIONAL_OUT(scale2Out))
+{
+    const bool usual[] = {true, smoothScale1Optional && smoothScale2Optional};
+    if (outputMask.size == 0)
+        outputMask = (struct fh_items){outputMask.name, 2, .bools = usual};
+    FH_TRY(fh_apply_output_mask(outputMask, 2,
+                                (struct fh_masked_output[]){FH_MASKED(y1Out), FH_MASKED(y2Out)}));
+    FH_TRY(fh_apply_output_mask(
+        outputMask, 2, (struct fh_masked_output[]){FH_MASKED(scale1Out), FH_MASKED(scale2Out)}));
+    FH_TRY(fh_check_kept_dtype(call, x1, xOut));
+    FH_TRY(fh_check_rank(x1, 2, FH_MAX_RANK - 1));
+    FH_TRY(fh_check_same_dtype(x2, x1));
+    FH_TRY(fh_check_same_shape(x2, x1));
+    FH_TRY(fh_check_same_shape(xOut, x1));
+    FH_TRY(fh_check_same_dtype(gamma, x1));
+    FH_TRY(fh_check_dtype(call, betaOptional, FH_DTYPE(x1->view.dtype)));
+    int last = x1->view.rank - 1;
+    FH_TRY(fh_check_shape(gamma, 1, x1->view.dims + last));
+    FH_TRY(fh_check_same_shape(betaOptional, gamma));
+    fh_value sum = fh_store(call, xOut, fh_map(call, FH_ADD, x1->view.dtype, x1, x2)),
+             y = fh_temporary_like(call, x1, dtype);
+    fh_store(
+        call, y,
+        fh_normalise(call, FH_RMS_NORM, fh_cast(call, sum, dtype), 1U << last, epsilon,
+                     (struct fh_norm_operands){.weight = fh_with_rank(call, gamma, last + 1)}));
+    if (betaOptional)
+        y = fh_materialise(call, FH_OF(ADD, y, betaOptional));
+    if (y1Out)
+        FH_TRY(quantise_rows(call, y, smoothScale1Optional, NULL, y1Out, scale1Out, NULL));
+    return y2Out ? quantise_rows(call, y, smoothScale2Optional, NULL, y2Out, scale2Out, NULL) : 0;
+}

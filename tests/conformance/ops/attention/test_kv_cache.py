@@ -66,7 +66,7 @@ def gather(rng, dtype):
     table, lengths = rng.indices((count, 4), 7), rng.indices((count,), 2 * size, 1)
     offsets = rng.choice([None, rng.indices((count,), 2 * size)])
     places = [
-        torch.arange(length) + (0 if offsets is None else offsets[i])
+        torch.arange(length) + (0 if offsets is None else offsets[i] // size * size)
         for i, length in enumerate(lengths)
     ]
     expected = [

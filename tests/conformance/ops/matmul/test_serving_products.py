@@ -8,6 +8,16 @@ from composed import case, near, random_cases, widened
 F32 = torch.float32
 
 
+def packed(scale):
+    return scale.contiguous().view(torch.int32).long() & 0xFFFFE000 | 1 << 46
+
+
+@case("TransQuantParamV2")
+def packing(rng, dtype):
+    scale = rng.values((rng.randint(1, 70),), dtype)
+    return [scale, None, Out.like(packed(scale))], [(packed(scale), 0)]
+
+
 @case("QuantMatmulV5", "QuantMatmulWeightNz", draws=30)
 def int8(rng, dtype):
     rows, inner, columns = rng.choice([1, 3, 40]), rng.choice([1, 33, 700]), rng.choice([2, 70])
@@ -24,6 +34,8 @@ def int8(rng, dtype):
         exact = exact * scale * (1 if per_token is None else per_token[:, None])
     if bias is not None and bias.dtype != torch.int32:
         exact = exact + bias
+    if scale.dtype != F32 and rng.random() < 0.5:
+        scale = packed(scale.float())
     x, weight = (each.mT if swap else each for each, swap in zip((x, weight), swaps, strict=True))
     arguments = [x, weight, per_token, scale, *[None] * 4, bias, *swaps, 0, Out.like(exact, out)]
     return arguments, [(exact.int(), 0) if out == torch.int32 else near(exact, out, 1)]

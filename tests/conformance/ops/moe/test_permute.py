@@ -72,38 +72,4 @@ def unpermute_gradient(rng, dtype):
     return [*arguments, Out.like(probs)], [near(to_permuted, dtype, 1), near(to_probs, probs.dtype)]
 
 
-def routed(rng, dtype, first=0, end=6):
-    """The slots of experts outside the range go last."""
-    tokens, experts, _, rows = draw(rng, dtype)
-    local = experts.flatten().long() - first
-    local = local.where((local >= 0) & (local < end - first), end - first)
-    order, counts = local.argsort(stable=True), local.bincount(minlength=7)[: end - first]
-    return tokens, experts.int(), order, rows, counts, local < end - first
-
-
-@case("MoeInitRoutingV2")
-def route(rng, dtype):
-    (tokens, experts, order, rows, counts, _), mode = routed(rng, dtype), rng.randint(0, 2)
-    expected = [tokens[order[:rows] // experts.shape[1]], order.argsort().int()]
-    expected += [[], [counts.cumsum(0).int()], [counts.int()]][mode]
-    outs = [*map(Out.like, expected), None, None][:4]
-    return [tokens, experts, rows, 0, 6, 0, mode, False, *outs], [(x, 0) for x in expected]
-
-
-@case("MoeInitRoutingV3")
-def route_a_range(rng, dtype):
-    chosen, lists_slots, counts_each = rng.choice([[0, 6], [1, 4]]), *rng.choices([0, 1], k=2)
-    tokens, experts, order, rows, counts, is_local = routed(rng, dtype, *chosen)
-    sources = order[:rows] // experts.shape[1]
-    scales = rng.choice([None, rng.values((len(tokens),), torch.float32)])
-    indices = (
-        order.where(is_local[order], -1) if lists_slots else order.argsort().where(is_local, -1)
-    )
-    expected = [tokens[sources], indices.int(), counts if counts_each else counts.cumsum(0)]
-    expected += [] if scales is None else [scales[sources]]
-    options = [rows, 0, 6, 0, counts_each, True, -1, chosen, lists_slots]
-    outs = [*map(Out.like, expected), None][:4]
-    return [tokens, experts, scales, None, *options, *outs], [(x, 0) for x in expected]
-
-
 test_random_cases = random_cases(__name__)

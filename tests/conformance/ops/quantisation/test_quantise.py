@@ -3,7 +3,7 @@
 import torch
 
 from calls import Out
-from composed import case, random_cases
+from composed import case, near, random_cases
 
 
 def as_int4(numbers):
@@ -64,6 +64,18 @@ def in_groups(rng, dtype):
     expected = by_rows(x.float() * each_row, 7 if is_int4 else 127, is_asymmetric)
     outs = [*map(Out.like, expected), None][:3]
     return [x, smooth, ends.int(), 29 if is_int4 else 2, *outs], [(each, 0) for each in expected]
+
+
+@case("AddRmsNormDynamicQuantV2", optional=("betaOptional", "outputMask"))
+def after_a_norm(rng, dtype):
+    """A last bit of the norm may move a number across a half."""
+    x1 = draw_rows(rng, dtype)
+    x2, (gamma, beta, *smooth) = rng.values(x1.shape, dtype), rng.values((4, x1.shape[-1]), dtype)
+    y = torch.rms_norm((x1 + x2).float(), gamma.shape, gamma.float(), 0.5) + beta
+    (y1, scale1), (y2, scale2) = (by_rows(y * each, 127, False) for each in smooth)
+    expected = [(y1, 1), (y2, 1), (x1 + x2, 0), *(near(x, x.dtype) for x in (scale1, scale2))]
+    outs = [Out.like(x) for x, _ in expected]
+    return [x1, x2, gamma, *smooth, beta, 0.5, [True, True], *outs], expected
 
 
 test_random_cases = random_cases(__name__)
