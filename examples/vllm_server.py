@@ -87,7 +87,7 @@ def serving(model: str | Path, *flags: str, **settings: str) -> Iterator[Server]
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
             command,
-            env=os.environ | PRIVATE | settings,
+            env={**os.environ, **PRIVATE, **settings},
             stdout=log,
             stderr=log,
             start_new_session=True,

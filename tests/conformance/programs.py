@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from acl import TOOLKIT
@@ -47,3 +48,8 @@ def foothill(*arguments, **settings):
 def findings(stderr):
     """What `foothill check` printed before its verdict."""
     return stderr.partition("\nfoothill: would a card run this?")[0]
+
+
+def with_binding(*command):
+    """A Python command that imports the tests' `acl`, though `foothill check` puts pyACL first."""
+    return ["env", f"PYTHONPATH={ROOT}/python:{ROOT}/tests/conformance", sys.executable, *command]

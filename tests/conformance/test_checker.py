@@ -5,12 +5,11 @@ import re
 import signal
 import socket
 import subprocess
-import sys
 
 import pytest
 
 from acl import TOOLKIT
-from programs import ROOT, compile_program, findings, foothill
+from programs import ROOT, compile_program, findings, foothill, with_binding
 
 SOURCE = ROOT / "tests/programs/mistakes.c"
 ERRORS = {
@@ -38,8 +37,8 @@ ERRORS = {
     "collective-failed": "",  # in test_collectives.py
     "wrong-context": "launch-elsewhere destroy-elsewhere",
     "early-host-access": "early-read early-write early-system-call early-with-handler",
-    "endless-wait": "no-update",
     "non-finite": "",  # below
+    "endless-wait": "no-update",
 }
 WARNINGS = {
     "leak": "lost-memory lost-tensor",
@@ -156,8 +155,7 @@ def test_the_first_operator_to_make_a_nan_is_named_at_its_line(tmp_path):
         "    y = call(Rng(), 'Log', x, Out.like(x))\n"
         "    call(Rng(), 'Exp', y, Out.like(x))\n"
     )
-    paths = f"{ROOT}/python:{ROOT}/tests/conformance"
-    done = foothill("check", "--nan", sys.executable, script, PYTHONPATH=paths)
+    done = foothill("check", "--nan", *with_binding(script))
     assert re.findall(r"\[non-finite\]\n  (.*)", done.stderr) == [
         "aclnnLog has only finite inputs, and makes out[1, 0] NaN."
     ]
@@ -180,9 +178,8 @@ def test_steps_with_absent_operands(tmp_path):
         "    two, zero = acl.IntArray([2]), acl.IntArray([0])\n"
         "    acl.run('aclnnAvgPool2d', image, two, two, zero, False, True, 0, 0, out)\n"
     )
-    paths = f"{ROOT}/python:{ROOT}/tests/conformance"
-    checked = [TOOLKIT / "bin/foothill", "check", "--nan", sys.executable, script]
-    done = foothill("trace", "-o", trace, *checked, PYTHONPATH=paths)
+    checked = [TOOLKIT / "bin/foothill", "check", "--nan", *with_binding(script)]
+    done = foothill("trace", "-o", trace, *checked)
     assert re.findall(r"error \[(.*)\]\n  (\w+)", done.stderr) == [
         ("uninitialised-read", "aclnnAvgPool2d")
     ]
@@ -241,7 +238,7 @@ def test_the_example_is_clean(tmp_path):
 
 def test_random_programs_against_a_model():
     script = ROOT / "tests/conformance/checker_model.py"
-    done = foothill("check", sys.executable, script, PYTHONPATH=str(ROOT / "python"))
+    done = foothill("check", *with_binding(script))
     assert done.stdout == "agreed\n", done.stderr[-2000:]
 
 

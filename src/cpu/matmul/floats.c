@@ -346,7 +346,8 @@ struct fh_matmul_method fh_method_for_floats(const struct fh_step *step,
             by_gemv_transposing, rows, fh_min(gemv_columns, 2048), rows, COLUMN_UNIT, false};
     /* These widths keep the accumulators in the level 1 cache. */
     if (rows <= MOST_AXPY_ROWS && matrices->b.columns >= width &&
-        (fh_has_plain_rows(step, matrices->b) || (fh_has_weight_rows(step) && width % 16 == 0)))
+        (fh_has_plain_rows(step, matrices->b) ||
+         (fh_has_weight_rows(step, matrices->b) && width % 16 == 0)))
         return (struct fh_matmul_method){
             by_gemv_axpy, rows,        rows <= 2 ? 4096 : rows <= 8 ? 1024 : 512,
             rows,         COLUMN_UNIT, false};

@@ -29,10 +29,12 @@ static void widen_each_weight(const struct fh_matmul_input *input, float *to, in
                 fh_weight_at(&weights, start + k, input->first_line + line);
 }
 
-bool fh_has_weight_rows(const struct fh_step *step)
+bool fh_has_weight_rows(const struct fh_step *step, struct fh_matrix matrix)
 {
+    if (!fh_is_quantised(step, matrix.operand))
+        return false;
     struct fh_weights own = fh_weights_of(step);
-    return own.bytes.data && own.bytes.strides[1] == 1 && own.pairing != FH_PAIRED_ROWS;
+    return own.bytes.strides[1] == 1 && own.pairing != FH_PAIRED_ROWS;
 }
 
 struct fh_lines fh_widen_weight_rows(const struct fh_matmul_input *input, float *buffer,
@@ -110,7 +112,7 @@ static struct fh_matmul_input weights_of(const struct fh_step *step, struct fh_m
 {
     struct fh_weights own = fh_weights_of(step);
     struct fh_matmul_input input = {pack_through_buffer, step, matrix, .first_line = first};
-    input.has_weight_rows = fh_has_weight_rows(step);
+    input.has_weight_rows = fh_has_weight_rows(step, matrix);
     input.is_read_in_runs = fh_has_plain_weights(step, matrix);
     if (input.is_read_in_runs)
         input.lines =

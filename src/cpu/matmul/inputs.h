@@ -29,8 +29,8 @@ bool fh_has_plain_rows(const struct fh_step *step, struct fh_matrix matrix);
 /* The same for quantised weights, given with their columns as rows. */
 bool fh_has_plain_weights(const struct fh_step *step, struct fh_matrix matrix);
 
-/* Whether B is quantised, and has contiguous rows. */
-bool fh_has_weight_rows(const struct fh_step *step);
+/* Whether the matrix is the quantised one, with its weights contiguous across K. */
+bool fh_has_weight_rows(const struct fh_step *step, struct fh_matrix matrix);
 
 /* Dequantises a panel's columns of such a B into `buffer`, and describes them. */
 struct fh_lines fh_widen_weight_rows(const struct fh_matmul_input *input, float *buffer,

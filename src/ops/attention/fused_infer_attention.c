@@ -13,6 +13,7 @@ static int infer_in(struct fh_call *call, const char *layout, int64_t count, int
                     struct fh_inference own)
 {
     struct fh_heads heads;
+    FH_TRY(fh_check_listed(call, own.values.query));
     FH_TRY(fh_find_heads(layout, LAYOUTS, "numHeads", count, groups, &heads));
     if (!strchr(heads.layout, 'T'))
         return fh_infer(call, &heads, own);

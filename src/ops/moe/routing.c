@@ -271,6 +271,7 @@ FH_OPERATOR(aclnnMoeFinalizeRoutingV2, ("aclnn_moe_finalize_routing_v2.h", FH_FL
             FH_OPTIONAL_IN(scalesOptional), FH_OPTIONAL_IN(expertIdxOptional),
             FH_PLAIN(int64_t, dropPadMode), FH_OUT(out))
 {
+    FH_TRY(fh_check_listed(call, expandedX));
     FH_TRY(fh_check_choice("dropPadMode", dropPadMode, 0, 3, "0 to 3"));
     int rank = dropPadMode % 2 == 1 ? 3 : 2;
     FH_TRY(fh_check_rank(expandedX, rank, rank));
@@ -278,7 +279,6 @@ FH_OPERATOR(aclnnMoeFinalizeRoutingV2, ("aclnn_moe_finalize_routing_v2.h", FH_FL
     fh_value rows = rank == 2
                         ? expandedX
                         : fh_in_shape(call, expandedX, 2, (int64_t[]){dims[0] * dims[1], width});
-    FH_TRY(fh_check_listed(call, expandedX));
     FH_TRY(fh_check_permuted(call, rows, out, expandedRowIdx, false));
     int64_t tokens = out->view.dims[0], k = scalesOptional ? scalesOptional->view.dims[1] : 1;
     FH_TRY(fh_check_listed(call, scalesOptional));

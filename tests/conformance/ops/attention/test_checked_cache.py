@@ -1,6 +1,5 @@
 """The checker follows the lengths and the block table to the keys that attention reads."""
 
-import os
 import sys
 
 import pytest
@@ -8,7 +7,7 @@ import torch
 
 import acl
 from calls import Out, Rng, call
-from programs import foothill
+from programs import foothill, with_binding
 
 
 def attend(length):
@@ -24,9 +23,8 @@ def attend(length):
 
 @pytest.mark.parametrize("length", [3, 4])
 def test_only_the_keys_in_use_must_be_written(length):
-    done = foothill(
-        "check", sys.executable, __file__, str(length), PYTHONPATH=os.pathsep.join(sys.path)
-    )
+    done = foothill("check", *with_binding(__file__, str(length)))
+    assert "Traceback" not in done.stderr
     assert ("uninitialised-read" if length > 3 else "foothill: 0 errors") in done.stderr
 
 

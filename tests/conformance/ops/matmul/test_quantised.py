@@ -1,6 +1,7 @@
 """Matmuls with quantised and converted weights."""
 
 import ctypes
+import itertools
 import os
 
 import pytest
@@ -117,6 +118,24 @@ def test_contiguous_rows_of_weights_with_offsets(every_configuration, bits, k_si
     exact = expectation(x, dequantised(weight, scale, offset, group))
     assert_same(many, *exact, signed_zeros=False)
     assert all(torch.equal(each, many[: len(each)]) for each in fewer)
+
+
+@pytest.mark.each_instruction_set
+def test_each_order_in_memory_of_tall_and_wide_products(every_configuration):
+    """The back end transposes a product that has few columns, so that the weights come first."""
+    rng = Rng()
+    for rows, columns, *flips in itertools.product([3, 70], [5, 70], *[[False, True]] * 2):
+        x, weight = rng.values((rows, 64), torch.float16), rng.values((64, columns), torch.int8)
+        scale = rng.values((columns,), x.dtype, 0.1)
+        operands = [
+            Placed(each, Layout.of(each.T.contiguous().T if flip else each))
+            for each, flip in zip((x, weight), flips, strict=True)
+        ]
+        result = call(
+            rng, QUANTISED, *operands, scale, *[None] * 4, 0, Out((rows, columns), x.dtype)
+        )
+        exact = expectation(x, dequantised(weight, scale, None, 0))
+        assert_same(result, *exact, signed_zeros=False)
 
 
 def test_converted_weights_multiply_as_before(every_configuration):
