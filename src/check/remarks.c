@@ -137,7 +137,7 @@ void fh_count_call(unsigned unconfirmed)
 FH_OFF_PATH void fh_count_device_bytes(int device, int64_t bytes)
 {
     static _Atomic int64_t in_use[FH_MAX_DEVICES];
-    int64_t now = in_use[device] += bytes, peak = remarks->peak_bytes;
+    int64_t now = atomic_fetch_add(&in_use[device], bytes) + bytes, peak = remarks->peak_bytes;
     while (now > peak && !atomic_compare_exchange_weak(&remarks->peak_bytes, &peak, now))
         continue;
 }

@@ -124,6 +124,7 @@ static void bounds_hold_and_bits_agree(void **state)
     static const char *const sets[] = {"portable", "avx2", "avx512", "neon"};
     bool compares_bits = sleef_promises_bits();
     int errors = 0;
+    setenv("FOOTHILL_KEEP_GOING", "1", 1); /* a card refuses some of these in DOUBLE */
     for (size_t f = 0; f < 2 * sizeof functions / sizeof *functions; f++) {
         bool is_wide = f % 2;
         for (int i = 0; i < COUNT; i++)
