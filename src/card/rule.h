@@ -23,7 +23,8 @@ enum fh_rule_kind {
     FH_DIFFERENCE /* the chip takes the call, and `subject` says how its result differs */
 };
 
-struct fh_rule {
+/* The fields have the order in which a row of the table reads. */
+struct fh_rule {           // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *operators; /* without "aclnn", with spaces between them; "*" is every one */
     const char *subject;   /* parameters are listed likewise */
     unsigned families;

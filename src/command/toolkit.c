@@ -21,7 +21,8 @@ const char *toolkit_home(void)
 /* With `extends`, the variable is a list, and keeps its other items. */
 static void point_at(const char *variable, const char *folder, bool extends)
 {
-    const char *others = extends && getenv(variable) ? getenv(variable) : "";
+    const char *others = extends ? getenv(variable) : NULL;
+    others = others ? others : "";
     char *text;
     if (asprintf(&text, "%s%s%s%s", toolkit_home(), folder, *others ? ":" : "", others) < 0)
         return;

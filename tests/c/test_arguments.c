@@ -283,11 +283,19 @@ static void finish(const char *name, int status,
         OK(aclrtFree(workspace));
 }
 
+/* A valid wait for a value that nothing writes would rightly never end. */
+static void write_and_wait(void *address, uint64_t value, uint32_t flag, aclrtStream stream)
+{
+    aclrtValueWrite(address, value, 0, stream);
+    aclrtValueWait(address, value, flag, stream);
+}
+
 #define OPERATOR(name, ...)                                                                        \
     static void try_##name(void)                                                                   \
     {                                                                                              \
         finish(#name, name##GetWorkspaceSize(__VA_ARGS__, &workspace_bytes, &executor), name);     \
     }
+#define aclrtValueWait(...) write_and_wait(__VA_ARGS__)
 #define CALL(name, arguments)                                                                      \
     static void try_##name(void)                                                                   \
     {                                                                                              \

@@ -18,9 +18,9 @@ static struct fh_text what_was_given(struct breach breach)
     struct fh_text text = {""};
     if (rule->kind == FH_QUANTITY)
         fh_append(&text, "%s is %" PRId64, rule->subject, breach.number);
-    else if (rule->kind == FH_DTYPES)
+    else if (breach.view && rule->kind == FH_DTYPES)
         fh_append(&text, "%s has dtype %s", breach.name, fh_dtype_text(breach.view->dtype).chars);
-    else if (rule->kind == FH_RANK)
+    else if (breach.view && rule->kind == FH_RANK)
         fh_append(&text, "%s has rank %d", breach.name, breach.view->rank);
     else if (breach.name)
         fh_append(&text, "%s has dtype %s and shape %s", breach.name,

@@ -8,7 +8,7 @@
 #define FH_NUMBER(number) fh_double(call, number)
 
 /* The op info of such an operator. */
-#define FH_ON_FLOATS FH_FLT | FH_F64
+#define FH_ON_FLOATS FH_FLT | FH_F64 // NOLINT(bugprone-macro-parentheses): an initialiser
 
 /* Checks inputs that broadcast to `out`, some of which may be absent or scalars, and finds the
  * dtype to compute in. */

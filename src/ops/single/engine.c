@@ -114,7 +114,7 @@ static fh_value read_device_tensor(struct fh_call *call, const char *name,
 static fh_value read_host_tensor(struct fh_call *call, const char *name,
                                  const struct fh_single_tensor *tensor)
 {
-    struct fh_view view;
+    struct fh_view view = {0};
     if (!fh_succeeds(call, fh_find_host_view(name, tensor, &view)))
         return &call->spare;
     return fh_in_shape(call, fh_host_vector(call, name, view.dtype, view.count, view.storage),
