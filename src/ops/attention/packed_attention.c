@@ -229,7 +229,7 @@ FH_OPERATOR(aclnnFlashAttentionVarLenScore, ("aclnn_flash_attention_score.h", FH
             FH_OPTIONAL_CONST_OUT(softmaxOutOut), FH_CONST_OUT(attentionOutOut))
 {
     struct packed own = {.values = {query, key, value, NULL, attenMaskOptional, softmaxMaxOut,
-                                    softmaxSumOut, dropMaskOptional},
+                                    softmaxSumOut, .dropout_mask = dropMaskOptional},
                          {(float)scaleValue, .keep_probability = keepProb},
                          {sparseMode, preTokens, nextTokens},
                          actualSeqQLen,
@@ -279,7 +279,7 @@ FH_OPERATOR(aclnnFlashAttentionUnpaddingScoreGrad, ("aclnn_flash_attention_score
             FH_OPTIONAL_CONST_OUT(dpseOut))
 {
     struct packed own = {.values = {query, key, value, NULL, attenMaskOptional, softmaxMax,
-                                    softmaxSum, dropMaskOptional},
+                                    softmaxSum, .dropout_mask = dropMaskOptional},
                          {(float)scaleValue, .keep_probability = keepProb},
                          {sparseMode, preTokens, nextTokens},
                          actualSeqQLen,
