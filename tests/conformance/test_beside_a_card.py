@@ -1,5 +1,6 @@
 """npu-smi and pyACL, read as their callers read them."""
 
+import os
 import re
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import sys
 import pytest
 
 from acl import TOOLKIT
+
+pytestmark = pytest.mark.skipif(os.environ.get("FOOTHILL_BACKEND") == "cuda", reason="the CPU's")
 
 
 def run(*command, **settings):
