@@ -120,6 +120,7 @@ endfunction()
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/npu_smi.c$")
 foothill_program(foothill ${command_sources})
+target_include_directories(foothill PRIVATE "${PROJECT_BINARY_DIR}/generated")
 foothill_program(foothill_npu_smi command/npu_smi.c)
 set_target_properties(foothill_npu_smi PROPERTIES OUTPUT_NAME npu-smi)
 

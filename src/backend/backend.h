@@ -11,7 +11,7 @@
 enum { FH_MAX_DEVICES = 64 };
 
 /* A module is built with the core that loads it. Raise this when the table or a step changes. */
-enum { FH_BACKEND_VERSION = 7 };
+enum { FH_BACKEND_VERSION = 8 };
 
 /* What the waits return, without a message, when their deadline passes. */
 enum { FH_NOT_READY = -1 };
@@ -45,6 +45,8 @@ struct fh_queue_owner {
 struct fh_processor {
     int64_t cores, shared_cache_bytes;
 };
+
+enum { FH_PAGE_BYTES = 2 << 20 };
 
 /* Virtual memory. `pages` is physical memory, which only the back end reads. None of these waits.
  */

@@ -47,7 +47,7 @@ FH_ELEMENT const char *fh_place_in(const struct fh_weight_part *part, int64_t ro
 
 FH_ELEMENT float fh_part_at(const struct fh_weight_part *part, int64_t group, int64_t column)
 {
-    return fh_load_number(part->dtype, fh_place_in(part, group, column)).single;
+    return fh_read_number(part->dtype, fh_place_in(part, group, column)).single;
 }
 
 FH_ELEMENT float fh_weight_at(const struct fh_weights *weights, int64_t k, int64_t column)

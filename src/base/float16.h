@@ -99,7 +99,11 @@ FH_ELEMENT float fh_bf16_to_float(uint16_t half)
 
 FH_ELEMENT uint16_t fh_float_to_bf16(float value)
 {
+#ifdef __CUDA_ARCH__
+    return __bfloat16_as_ushort(__float2bfloat16_rn(value));
+#else
     uint32_t bits = fh_float_bits(value);
     int is_nan = (bits & 0x7fffffff) > 0x7f800000;
     return (uint16_t)(is_nan ? (bits >> 16) | 0x40 : fh_shift_right_rounded(bits, 16));
+#endif
 }

@@ -15,6 +15,7 @@ struct options {
 int show_info(const struct options *options);
 int show_home(const struct options *options);
 int show_flags(const struct options *options);
+int run_selftest(const struct options *options);
 int list_operators(const struct options *options);
 int check_program(const struct options *options);
 int trace_program(const struct options *options);

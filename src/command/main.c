@@ -21,6 +21,7 @@ static const char usage[] =
     "  ops [--json | --markdown]        list the operators, their dtypes and the cards' rules\n"
     "  ops --missing                    list those that the installed torch-npu calls in vain\n"
     "  info                             show the devices and paths, and diagnose PyTorch\n"
+    "  selftest                         compare the back end's results with the CPU's plainest\n"
     "  flags [--cflags | --libs]        print what a C or C++ build needs\n"
     "  home                             print the toolkit's folder, which has set_env.sh\n"
     "\n"
@@ -37,6 +38,7 @@ static const struct command {
     {"check", check_program, "unkr", true}, {"trace", trace_program, "ok", true},
     {"ops", list_operators, "jmi", false},  {"info", show_info, "", false},
     {"flags", show_flags, "cl", false},     {"home", show_home, "", false},
+    {"selftest", run_selftest, "", false},
 };
 
 static const struct option long_options[] = {

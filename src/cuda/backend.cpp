@@ -2,18 +2,15 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "cuda/driver.h"
+#include "cuda/library.h"
 #include "cuda/queue.h"
-#include "cuda/stream_context.h"
 
 namespace foothill
 {
 
 namespace
 {
-
-/* The driver's calls on a thread's context, which the runtime does not offer. */
-int (*get_context)(void **context);
-int (*set_context)(void *context);
 
 /* CUDA's sticky errors, after which the process must be started again. */
 bool spoils_the_context(cudaError_t error)
@@ -29,7 +26,7 @@ bool spoils_the_context(cudaError_t error)
 
 int device_scope::enter(int device)
 {
-    has_entered = get_context(&saved) == 0;
+    has_entered = driver.cuCtxGetCurrent(&saved) == CUDA_SUCCESS;
     CUDA_TRY(cudaSetDevice(device));
     return 0;
 }
@@ -37,7 +34,7 @@ int device_scope::enter(int device)
 device_scope::~device_scope()
 {
     if (has_entered)
-        set_context(saved);
+        driver.cuCtxSetCurrent(saved);
 }
 
 int report_failure(cudaError_t error, const char *call)
@@ -58,26 +55,17 @@ namespace
 
 int check_driver()
 {
-    int driver = 0, needed = CUDART_VERSION / 1000;
-    cudaDriverGetVersion(&driver);
-    if (driver == 0)
+    int version = 0, needed = CUDART_VERSION / 1000;
+    cudaDriverGetVersion(&version);
+    if (version == 0)
         return FH_FAIL(ACL_ERROR_RT_NO_DEVICE,
                        "FOOTHILL_BACKEND is cuda, but there is no NVIDIA driver (libcuda.so.1)");
-    if (driver / 1000 < needed)
+    if (version / 1000 < needed)
         return FH_FAIL(ACL_ERROR_RT_NO_DEVICE,
                        "FOOTHILL_BACKEND is cuda, but the NVIDIA driver is for CUDA %d and the "
                        "module needs %d",
-                       driver / 1000, needed);
+                       version / 1000, needed);
     return 0;
-}
-
-template <class Function> int find_in_driver(const char *name, Function *function)
-{
-    void *address = nullptr;
-    CUDA_TRY(cudaGetDriverEntryPointByVersion(name, &address, CUDART_VERSION / 1000 * 1000,
-                                              cudaEnableDefault, nullptr));
-    memcpy(function, &address, sizeof address);
-    return address ? 0 : FH_FAIL(ACL_ERROR_RT_NO_DEVICE, "the NVIDIA driver has no %s", name);
 }
 
 int open_cuda(int *device_count)
@@ -99,8 +87,7 @@ int open_cuda(int *device_count)
                            "CUDA_VISIBLE_DEVICES",
                            device, major);
     }
-    FH_TRY(find_in_driver("cuCtxGetCurrent", &get_context));
-    return find_in_driver("cuCtxSetCurrent", &set_context);
+    return open_driver();
 }
 
 /* For work outside the queues. CUDA's stream for each thread would wait for its default stream, and
@@ -118,10 +105,18 @@ int find_own_stream(int device, cudaStream_t *stream)
 
 void describe(fh_text *text)
 {
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
+    int version = 0;
+    cudaDriverGetVersion(&version);
     fh_append(text, "CUDA: %d.%d, with a driver for %d.%d\n", CUDART_VERSION / 1000,
-              CUDART_VERSION % 1000 / 10, driver / 1000, driver % 1000 / 10);
+              CUDART_VERSION % 1000 / 10, version / 1000, version % 1000 / 10);
+    cudaDeviceProp card;
+    for (int device = 0; cudaGetDeviceProperties(&card, device) == cudaSuccess && device < 2;
+         device++)
+        fh_append(text, "GPU %d: %.40s, compute capability %d.%d\n", device, card.name, card.major,
+                  card.minor);
+    cudaGetLastError(); /* which clears that of the number past the last */
+    describe_cublas(text);
+    describe_cudnn(text);
 }
 
 int processor_info(int device, fh_processor *processor)
@@ -141,23 +136,64 @@ int memory_info(int device, size_t *free_bytes, size_t *total_bytes)
     return 0;
 }
 
-/* cudaFreeHost waits for every stream, so freed blocks are kept in a list until all are idle. */
-void release_pinned(void *address)
+/* Freed pinned blocks, in lists that are linked through their first bytes. Small ones are kept for
+ * good, in sizes that are powers of two, since a launch takes one for its constants and pinning is
+ * slow. cudaFreeHost waits for every stream, so large ones are kept until all are idle. */
+class pinned_blocks
 {
-    static std::mutex lock;
-    static void *chain;
-    std::lock_guard<std::mutex> guard(lock);
-    if (address) {
-        memcpy(address, &chain, sizeof chain);
-        chain = address;
+  public:
+    static size_t rounded(size_t bytes)
+    {
+        return list_of(bytes) < LARGE ? LEAST_BYTES << list_of(bytes) : bytes;
     }
-    if (!chain || !every_queue_is_idle())
-        return;
-    while (void *block = chain) {
-        memcpy(&chain, block, sizeof chain);
-        cudaFreeHost(block);
+
+    void *take(size_t bytes)
+    {
+        std::lock_guard<std::mutex> guard(lock);
+        if (list_of(bytes) < LARGE)
+            return pop(list_of(bytes));
+        release_large();
+        return nullptr;
     }
-}
+
+    void give(void *block, size_t bytes)
+    {
+        std::lock_guard<std::mutex> guard(lock);
+        memcpy(block, &lists[list_of(bytes)], sizeof block);
+        lists[list_of(bytes)] = block;
+        release_large();
+    }
+
+  private:
+    static constexpr size_t LEAST_BYTES = 256;
+    static constexpr int LARGE = 9;
+
+    static int list_of(size_t bytes)
+    {
+        int list = 0;
+        while (list < LARGE && LEAST_BYTES << list < bytes)
+            list++;
+        return list;
+    }
+
+    void *pop(int list)
+    {
+        void *block = lists[list];
+        if (block)
+            memcpy(&lists[list], block, sizeof block);
+        return block;
+    }
+
+    void release_large()
+    {
+        if (lists[LARGE] && every_queue_is_idle())
+            while (void *block = pop(LARGE))
+                cudaFreeHost(block);
+    }
+
+    std::mutex lock;
+    void *lists[LARGE + 1] = {};
+} pinned;
 
 /* Device memory is from the stream-ordered allocator, because cudaFree waits for every stream.
  * Its pool keeps nothing back, so what is freed shows as free: clients have pools of their own. */
@@ -166,9 +202,10 @@ int allocate(int device, fh_memory_kind kind, size_t bytes, void **address)
     device_scope scope;
     FH_TRY(scope.enter(device));
     if (kind == FH_MEMORY_PINNED) {
-        release_pinned(nullptr);
-        CUDA_TRY(cudaHostAlloc(address, std::max(bytes, sizeof(void *)),
-                               cudaHostAllocPortable | cudaHostAllocMapped));
+        *address = pinned.take(bytes);
+        if (!*address)
+            CUDA_TRY(cudaHostAlloc(address, pinned_blocks::rounded(bytes),
+                                   cudaHostAllocPortable | cudaHostAllocMapped));
         return 0;
     }
     cudaStream_t stream;
@@ -178,14 +215,14 @@ int allocate(int device, fh_memory_kind kind, size_t bytes, void **address)
     return 0;
 }
 
-void release(int device, fh_memory_kind kind, size_t, void *address)
+void release(int device, fh_memory_kind kind, size_t bytes, void *address)
 {
     device_scope scope;
     cudaStream_t stream;
     if (scope.enter(device) != 0)
         return;
     if (kind == FH_MEMORY_PINNED) {
-        release_pinned(address);
+        pinned.give(address, bytes);
     } else if (find_own_stream(device, &stream) == 0) {
         cudaFreeAsync(address, stream);
         cudaStreamSynchronize(stream);
@@ -204,10 +241,10 @@ int transfer(int device, const fh_step *step)
     return 0;
 }
 
-int supports(fh_step_kind kind)
+/* Where a library is absent, kernels of our own stand in. */
+int supports(fh_step_kind)
 {
-    const step_kernels *kernels = kernels_of(kind);
-    return kernels && kernels->open_library ? kernels->open_library() : 0;
+    return 0;
 }
 
 bool takes_whole(const fh_step *step)
@@ -219,7 +256,6 @@ bool takes_whole(const fh_step *step)
 int prepare(const fh_step *step, int64_t *bytes)
 {
     *bytes = 0;
-    FH_TRY(supports(step->kind));
     const step_kernels &runner = *kernels_of(step->kind);
     return runner.measure_scratch ? runner.measure_scratch(*step, bytes) : 0;
 }
@@ -236,6 +272,7 @@ constexpr fh_backend make_table()
     table.memory_info = memory_info;
     table.allocate = allocate;
     table.release = release;
+    table.paging = &paging;
     table.transfer = transfer;
     table.takes_whole = takes_whole;
     table.prepare = prepare;

@@ -1,12 +1,14 @@
 /* What every file of the CUDA module starts with: the core's headers, and CUDA's errors as ours. */
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #ifdef __CUDACC__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
@@ -48,7 +50,7 @@ class device_scope
 
   private:
     bool has_entered = false;
-    void *saved = nullptr;
+    CUcontext saved = nullptr;
 };
 
 } // namespace foothill

@@ -1,9 +1,4 @@
-/*
- * What kernels are made of. A kernel is a struct of its arguments, with `void run(place) const`.
- * One that needs barriers has PHASES and a `shared` type instead, and `run(place, phase, shared
- * &)`, with a barrier after each phase. Only grid.cuh knows CUDA's launch syntax, so the tests can
- * replace it with a loop on the CPU.
- */
+/* What kernels are made of. A kernel is a struct of its arguments, with `void run(place) const`. */
 #pragma once
 
 #include <type_traits>
@@ -15,7 +10,12 @@
 namespace foothill
 {
 
-constexpr int THREADS = 256;
+constexpr int THREADS = 256, WARP = 32;
+constexpr unsigned ALL_LANES = ~0U;
+/* The bytes of the widest access. */
+constexpr int VECTOR = 16;
+/* For a block, on the supported cards that have least. */
+constexpr int MOST_SHARED_BYTES = 99 << 10;
 
 struct place {
     int64_t block;
@@ -33,13 +33,6 @@ inline int64_t blocks_for(int64_t items, int per_thread = 1)
 {
     return fh_divide_up(items, int64_t{THREADS} * per_thread);
 }
-
-/* Without it, ptxas may spill some so that more blocks fit a multiprocessor. */
-template <class Kernel> constexpr bool needs_many_registers = false;
-
-template <class Kernel, class = void> constexpr bool has_phases = false;
-template <class Kernel>
-constexpr bool has_phases<Kernel, std::void_t<typename Kernel::shared>> = true;
 
 /* Bytes that move in one access. */
 template <int BYTES> struct alignas(BYTES) vec {
@@ -77,11 +70,21 @@ template <int BYTES> FH_DEVICE void store(char *to, vec<BYTES> value, bool is_al
 template <class To, class From> FH_DEVICE To bits_as(const From &from)
 {
     To to = {};
-    memcpy(&to, &from, sizeof to < sizeof from ? sizeof to : sizeof from);
+    memcpy(static_cast<void *>(&to), &from, sizeof to < sizeof from ? sizeof to : sizeof from);
     return to;
 }
 
-inline bool is_aligned(const void *address, int64_t bytes)
+/* An index that is no constant would move an array out of the GPU's registers. */
+template <class T, int N> FH_DEVICE T pick(const T (&items)[N], int index)
+{
+    T item = items[0];
+#pragma unroll
+    for (int i = 1; i < N; i++)
+        item = index == i ? items[i] : item;
+    return item;
+}
+
+FH_ELEMENT bool is_aligned(const void *address, int64_t bytes)
 {
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
@@ -89,6 +92,15 @@ inline bool is_aligned(const void *address, int64_t bytes)
 inline bool is_aligned(const fh_view &view)
 {
     return is_aligned(fh_view_data(&view), view.width);
+}
+
+/* Whether an operand moves by multiples of `bytes` along each axis from `first_axis` on. */
+inline bool keeps_alignment(const fh_layout &layout, int operand, int first_axis, int bytes)
+{
+    for (int axis = first_axis; axis < layout.rank; axis++)
+        if (layout.dims[axis] > 1 && layout.stride_bytes[operand][axis] % bytes != 0)
+            return false;
+    return true;
 }
 
 /* Calls `function` with the width as a constant. */

@@ -1,8 +1,9 @@
 /* Elements of any dtype, as the type that a kernel computes in. */
 #pragma once
 
-#include <cuda/grid.cuh>
 #include <cuda/std/complex>
+
+#include "cuda/grid.cuh"
 
 extern "C" {
 #include "math/number.h"
@@ -49,6 +50,24 @@ template <class Function> int with_computing_type(aclDataType dtype, Function fu
     if (fh_dtype_in(dtype, FH_INEXACT))
         return dtype == ACL_DOUBLE ? function(double{}) : function(fh_complex{});
     return function(int64_t{});
+}
+
+/* An element of FLOAT, FLOAT16 or BF16, at any address. */
+FH_DEVICE float read_float(aclDataType dtype, const char *from)
+{
+    if (dtype == ACL_FLOAT)
+        return bits_as<float>(load<4>(from, is_aligned(from, 4)));
+    uint16_t half = load<2>(from, is_aligned(from, 2)).words[0];
+    return dtype == ACL_BF16 ? fh_bf16_to_float(half) : fh_f16_to_float(half);
+}
+
+FH_DEVICE void write_float(aclDataType dtype, char *to, float value)
+{
+    if (dtype == ACL_FLOAT)
+        store(to, bits_as<vec<4>>(value), is_aligned(to, 4));
+    else
+        store(to, vec<2>{{dtype == ACL_BF16 ? fh_float_to_bf16(value) : fh_float_to_f16(value)}},
+              is_aligned(to, 2));
 }
 
 /* A tensor's memory, whose dtype is known only at run time. */

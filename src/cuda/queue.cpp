@@ -14,7 +14,7 @@
 struct fh_queue {
     int device;
     foothill::stream_context context;
-    void *blas;
+    foothill::library_state libraries;
     fh_queue *earlier;
     std::atomic<bool> is_taken;
     fh_queue_owner owner;
@@ -180,7 +180,7 @@ int run_steps(fh_queue *queue, const fh_step *steps, int count, uint64_t launch)
 
     stream_context context = queue->context;
     context.launch = launch;
-    context.blas = &queue->blas;
+    context.libraries = &queue->libraries;
     context.stops_on_fault = queue->owner.stops_on_fault(queue->owner.owner);
     for (int i = 0; i < count; i++) {
         FH_ASSERT(launch != 0 || !fh_step_can_fault(&steps[i]));

@@ -44,6 +44,12 @@ FH_ELEMENT void release_count(volatile unsigned &count, unsigned value)
 #endif
 }
 
+/* What a stream keeps for NVIDIA's libraries, once it has needed them. */
+struct library_state {
+    void *blas, *dnn, *workspace;
+    size_t workspace_bytes;
+};
+
 struct stream_context {
     cudaStream_t stream;
     stream_state *state;
@@ -53,15 +59,14 @@ struct stream_context {
     bool follows_fault_check; /* an earlier step of the launch can fault, which would drop this one
                                */
     bool is_guarded;          /* kernels do nothing while the state has a bad position */
-    void **blas;              /* the stream's cuBLAS handle, once it has needed one */
+    library_state *libraries;
 };
 
 /* What the back end knows of a kind of step. Each stands beside the code that runs it. */
 struct step_kernels {
     int (*run)(const stream_context &context, const fh_step &step); /* queues some kernels */
-    /* Optional. One asks for scratch memory, and one fails if the kind's library is missing. */
+    /* Optional. It asks for scratch memory. */
     int (*measure_scratch)(const fh_step &step, int64_t *bytes) = nullptr;
-    int (*open_library)() = nullptr;
     /* Optional, for a coarse kind: false for a step that needs its decomposition. */
     bool (*takes)(const fh_step *step) = nullptr;
 };

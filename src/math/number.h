@@ -53,7 +53,7 @@ FH_ELEMENT bool fh_is_integer(struct fh_number number)
 }
 
 /* Elements at any address. Moving each as its own type is what lets a loop of them vectorise. */
-#ifdef __CUDACC__
+#ifdef FH_ON_GPU
 #define FH_ANYWHERE __attribute__((may_alias)) /* a kernel has brought them into registers */
 #else
 #define FH_ANYWHERE __attribute__((aligned(1), may_alias))
@@ -103,6 +103,30 @@ FH_ELEMENT struct fh_number fh_load_number(aclDataType dtype, const void *from)
 FH_ELEMENT struct fh_number fh_number_of(aclDataType dtype, union fh_element value)
 {
     return fh_load_number(dtype, &value);
+}
+
+/* fh_load_number for memory that a GPU reads too, which faults on an element that is not aligned.
+ * The dtype is INT32, INT64 or one of the three floats. */
+FH_ELEMENT struct fh_number fh_read_number(aclDataType dtype, const char *from)
+{
+#ifdef FH_ON_GPU
+    int width = dtype == ACL_INT64 ? 8 : dtype == ACL_INT32 || dtype == ACL_FLOAT ? 4 : 2;
+    union fh_element value = {};
+    if ((uintptr_t)from % width == 0)
+        value.x64[0] = width == 8   ? *(const fh_x64 *)from
+                       : width == 4 ? *(const fh_x32 *)from
+                                    : *(const fh_x16 *)from;
+    else
+        for (int i = 0; i < width; i++)
+            value.x64[0] |= (uint64_t)(uint8_t)from[i] << 8 * i;
+    return width == 8           ? fh_number_of(ACL_INT64, value)
+           : dtype == ACL_INT32 ? fh_number_of(ACL_INT32, value)
+           : dtype == ACL_FLOAT ? fh_number_of(ACL_FLOAT, value)
+           : dtype == ACL_BF16  ? fh_number_of(ACL_BF16, value)
+                                : fh_number_of(ACL_FLOAT16, value);
+#else
+    return fh_load_number(dtype, from);
+#endif
 }
 
 /* For limits within 32 bits, whose conversions have vector instructions everywhere. */

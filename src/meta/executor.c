@@ -115,6 +115,18 @@ void fh_discard_executor(aclOpExecutor *handle)
         fh_end_claim(executor, true);
 }
 
+uint64_t fh_kinds_of_steps(aclOpExecutor *handle)
+{
+    _Static_assert(FH_STEP_KIND_COUNT <= 64, "each kind has a bit");
+    struct fh_executor *executor = fh_pool_claim(&executors, handle);
+    uint64_t kinds = 0;
+    for (int i = 0; executor && i < executor->plan.step_count; i++)
+        kinds |= UINT64_C(1) << executor->plan.steps[i].kind;
+    if (executor)
+        fh_end_claim(executor, false);
+    return kinds;
+}
+
 static int check_workspace(const struct fh_executor *executor, const void *workspace,
                            uint64_t bytes)
 {

@@ -39,5 +39,8 @@ FH_SHARED int fh_launch_executor(const char *call, void *workspace, uint64_t wor
 /* Ends an executor unless a launch has. */
 FH_SHARED void fh_discard_executor(aclOpExecutor *handle);
 
+/* A bit for each kind of step in the plan. */
+FH_SHARED uint64_t fh_kinds_of_steps(aclOpExecutor *handle);
+
 /* Gives the executor to this thread alone, until fh_end_claim. */
 int fh_claim_executor(aclOpExecutor *handle, int code_for_null, struct fh_executor **executor);

@@ -57,12 +57,6 @@ static inline struct fh_attention_rows fh_attention_rows_of(const struct fh_step
     return rows;
 }
 
-/* Whether a forward step has no dropout and whole keys, as the GPU's kernel needs. */
-static inline bool fh_is_plain_attention(const struct fh_step *step)
-{
-    return !step->attention.dropout_mask && !step->attention.key_tail;
-}
-
 struct fh_row_place {
     int64_t batch, group, head, row;
 };
@@ -87,7 +81,7 @@ FH_ELEMENT char *fh_row_at(const struct fh_head_rows *rows, struct fh_row_place 
 
 FH_ELEMENT int64_t fh_table_entry(const struct fh_head_rows *table, int64_t batch, int64_t column)
 {
-    return fh_load_number(table->dtype, table->data + batch * table->strides[FH_BATCH_AXIS] +
+    return fh_read_number(table->dtype, table->data + batch * table->strides[FH_BATCH_AXIS] +
                                             column * table->strides[FH_COLUMN_AXIS])
         .integer;
 }

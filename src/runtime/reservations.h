@@ -5,8 +5,6 @@
 #include "runtime/place.h"
 #include "runtime/stream.h"
 
-enum { FH_PAGE_BYTES = 2 << 20 };
-
 int fh_reserve(const struct fh_config *config, size_t bytes, size_t alignment, void **address);
 int fh_unreserve(void *address);
 

@@ -244,6 +244,19 @@ class LargeRng(Rng):
         return Layout(layout.shape, tuple(strides), layout.offset)
 
 
+class UsualRng(Rng):
+    """Lays tensors out as PyTorch would, at aligned addresses."""
+
+    def choice(self, choices):
+        return choices[0]
+
+    def layout(self, shape):
+        return Layout.dense(*shape)
+
+    def input_layout(self, values):
+        return Layout.of(values)
+
+
 class Operand:
     """One tensor argument, on the device between guard bytes."""
 

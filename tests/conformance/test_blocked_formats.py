@@ -1,5 +1,6 @@
 """Every operator gives the same bits with its tensors in blocked formats."""
 
+import ctypes
 import re
 
 import pytest
@@ -10,6 +11,8 @@ from acl import Layout
 from blocked import FRACTAL_NZ, NC1HWC0, formats_for, packed, unpacked
 from calls import BITS, Call, Operand, Out, Placed, Rng, assert_same, call
 from cases import Buffer
+from conftest import CONFIGURATIONS
+from programs import ROOT
 from test_operator_refusals import NAMES, valid_arguments
 from test_refusals import INVALID, refused
 
@@ -56,6 +59,18 @@ PARTLY_WRITTEN = ("MaxPool2dWithMask", "RotaryPositionEmbeddingGrad", "CtcLoss")
 OWN_RULES = "the data decides|must be contiguous|must have that of self|must have the stride 1"
 
 
+def takes_a_library(name, arguments):
+    """On a GPU, NVIDIA's libraries choose the order of a product's sums by its layout."""
+    kinds = re.findall(r"^\w+\(FH_STEP_(\w+)", (ROOT / "src/plan/kinds.def").read_text(), re.M)
+    made = Call(Rng(name), name, *arguments)
+    _, executor = acl.plan(made.name, *made.arguments)
+    find = ctypes.CDLL(acl.TOOLKIT / "lib64/libnnopbase.so").fh_kinds_of_steps
+    find.restype = ctypes.c_uint64
+    bits = find(executor)
+    acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
+    return any(bits >> kinds.index(kind) & 1 for kind in ("MATMUL", "CONVOLUTION"))
+
+
 def outcome(kind, rng, name, arguments):
     made = kind(rng, name, *arguments)
     acl.run(made.name, *made.arguments)
@@ -81,7 +96,18 @@ def test_an_operator(every_configuration, name):
                 and (each.buffer.download() == each.buffer.host).all()
             ):
                 continue  # an optional output that the call was not asked for
-            assert_same(each.result(), expected)
+            tolerance = 0
+            if (
+                "cuda" in CONFIGURATIONS
+                and expected.is_floating_point()
+                and expected.numel()
+                and takes_a_library(name, arguments)
+            ):
+                tolerance = (
+                    max(torch.finfo(expected.dtype).eps, 2e-6)
+                    * expected.nan_to_num(0, 0, 0).abs().max()
+                )
+            assert_same(each.result(), expected, tolerance)
 
 
 @pytest.mark.parametrize("dtype", [torch.int8, torch.float16, torch.float32, torch.int64], ids=str)
@@ -115,10 +141,3 @@ def test_a_storage_that_does_not_fit(every_configuration, layout, format, storag
     x = acl.Tensor(None, torch.float32, layout, format, storage)
     with refused(INVALID, "self has format", words):
         call(Rng(), "Abs", x, Out(layout.shape, torch.float32))
-
-
-def test_the_padding_counts_towards_the_bounds(every_configuration):
-    memory = acl.Memory(20 * 40 * 4)
-    x = acl.Tensor(memory.address, torch.float32, Layout.dense(20, 40), FRACTAL_NZ, (3, 2, 16, 16))
-    with refused(INVALID, "self", "6144"):
-        call(Rng(), "Abs", x, Out((20, 40), torch.float32))

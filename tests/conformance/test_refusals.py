@@ -11,6 +11,7 @@ import torch
 
 import acl
 from acl import DTYPE_CODES, Layout
+from blocked import FRACTAL_NZ
 from calls import TABLE, Out, Rng, call
 from cases import FLOATS, FULL, INTEGERS, Buffer
 
@@ -240,3 +241,10 @@ def test_packed_weights_stay_within_their_allocation(device):
     x, scale = torch.ones(2, 64).half(), torch.ones(2, 4).half()
     with refused(INVALID, "weight needs 6176 bytes"):
         call(Rng(), "WeightQuantBatchMatmulV2", x, weight, scale, *[None] * 4, 32, Out.like(scale))
+
+
+def test_the_padding_of_a_blocked_format_counts_towards_the_bounds():
+    memory = acl.Memory(20 * 40 * 4)
+    x = acl.Tensor(memory.address, torch.float32, Layout.dense(20, 40), FRACTAL_NZ, (3, 2, 16, 16))
+    with refused(INVALID, "self", "6144"):
+        call(Rng(), "Abs", x, Out((20, 40), torch.float32))

@@ -2,12 +2,11 @@
  * It lacks host functions and the default streams on purpose, since the module must use neither. */
 #pragma once
 
-#include <cstddef>
-#include <functional>
+#include <tuple>
+
+#include "device.h"
 
 #define CUDART_VERSION 13000
-#define __device__             // NOLINT(bugprone-reserved-identifier)
-#define __forceinline__ inline // NOLINT(bugprone-reserved-identifier)
 
 enum cudaError_t {
     cudaSuccess,
@@ -45,6 +44,12 @@ constexpr unsigned cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDis
 using cudaStream_t = struct simulated_stream *;
 using cudaEvent_t = struct simulated_event *;
 
+struct cudaDeviceProp {
+    const char *name;
+    int major, minor;
+};
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
 cudaError_t cudaGetLastError();
 const char *cudaGetErrorName(cudaError_t error);
 const char *cudaGetErrorString(cudaError_t error);
@@ -81,19 +86,36 @@ cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
-/* What cuBLAS needs, and does not see to. */
+/* What the libraries need, and do not see to. */
 bool simulated_thread_has_context();
 
-/* Stands for a kernel's launch. */
+/* Queues work as a kernel is queued. */
 cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel);
 
-/* A kernel's threads take turns, so these need not be atomic. */
-template <class T> void atomicAdd(T *address, T value)
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+
+/* The dynamic shared memory that a kernel may have on the current device. */
+void set_simulated_shared_limit(void (*kernel)(), size_t bytes);
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute, int bytes)
 {
-    *address += value;
+    if (static_cast<size_t>(bytes) > simulated::MOST_SHARED_BYTES)
+        return cudaErrorInvalidValue;
+    set_simulated_shared_limit(reinterpret_cast<void (*)()>(kernel), bytes);
+    return cudaSuccess;
 }
 
-template <class T> void atomicMin(T *address, T value)
+cudaError_t simulate_grid(void (*kernel)(), dim3 grid, dim3 block, size_t shared_bytes,
+                          cudaStream_t stream, std::function<void()> thread);
+
+template <class... Parameters>
+cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream)
 {
-    *address = value < *address ? value : *address;
+    static_assert((sizeof(Parameters) + ... + 0) <= 4096, "CUDA's limit for arguments");
+    auto next = [&] { return *arguments++; };
+    std::tuple<Parameters...> copies{*static_cast<Parameters *>(next())...};
+    return simulate_grid(reinterpret_cast<void (*)()>(kernel), grid, block, shared_bytes, stream,
+                         [=] { std::apply(kernel, copies); });
 }

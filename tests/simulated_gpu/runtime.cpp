@@ -4,9 +4,9 @@
  *  - new memory holds garbage, an overlapping copy is refused, and so are a memset of pageable
  *    memory and a copy between GPUs that is no peer copy;
  *  - cudaFreeHost waits for every stream.
- * SIMULATED_GPU chooses a failure (no-card, old-driver, old-card or sticky) or one more rule:
- * with second-only a context on GPU 0 aborts, and with strict-exit so does a call after main,
- * by when pinned memory holds garbage. */
+ * SIMULATED_GPU chooses a failure (no-card, old-driver, old-card, sticky, or wrong) or one more
+ * rule: with second-only a context on GPU 0 aborts, and with strict-exit so does a call after main,
+ * by when pinned memory holds garbage. With traffic, kernels count the bytes that they move. */
 #include "cuda_runtime.h"
 
 #include <algorithm>
@@ -19,9 +19,14 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "accesses.h"
+#include "cuda.h"
+#include "mappings.h"
 
 using moment = std::chrono::steady_clock::time_point;
 using guard = std::unique_lock<std::mutex>;
@@ -59,6 +64,7 @@ struct machine {
     };
     std::map<char *, allocation, std::less<>> allocations;
     size_t used_bytes = 0;
+    std::map<std::pair<int, void (*)()>, size_t> shared_limits;
     std::atomic<bool> is_broken{false}, has_exited{false};
 };
 
@@ -89,18 +95,6 @@ cudaError_t health()
 {
     current_device();
     return gpu().is_broken && simulates("sticky") ? cudaErrorIllegalAddress : cudaSuccess;
-}
-
-int get_context(void **context)
-{
-    *context = current_context;
-    return 0;
-}
-
-int set_context(void *context)
-{
-    current_context = static_cast<char *>(context);
-    return 0;
 }
 
 void end_runtime()
@@ -201,6 +195,46 @@ void release(void *address)
 
 } // namespace
 
+std::vector<simulated::address_range> simulated::counted_memory()
+{
+    std::vector<address_range> ranges;
+    guard lock(gpu().lock);
+    if (simulates("traffic"))
+        for (const auto &[start, allocation] : gpu().allocations)
+            ranges.emplace_back(reinterpret_cast<uintptr_t>(start),
+                                reinterpret_cast<uintptr_t>(start) + allocation.bytes);
+    return ranges;
+}
+
+bool simulated::charge(int64_t bytes)
+{
+    guard lock(gpu().lock);
+    bool fits = gpu().used_bytes + bytes <= TOTAL_BYTES;
+    gpu().used_bytes += fits ? bytes : 0;
+    return fits;
+}
+
+void simulated::set_mapping(char *address, size_t bytes, int device)
+{
+    guard lock(gpu().lock);
+    if (device < 0)
+        gpu().allocations.erase(address);
+    else
+        gpu().allocations[address] = {bytes, {cudaMemoryTypeDevice, device}};
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = reinterpret_cast<CUcontext>(current_context);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context)
+{
+    current_context = reinterpret_cast<char *>(context);
+    return CUDA_SUCCESS;
+}
+
 cudaError_t cudaGetLastError()
 {
     return cudaSuccess;
@@ -230,6 +264,12 @@ cudaError_t cudaGetDeviceCount(int *count)
     return simulates("no-card") ? cudaErrorNoDevice : cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device)
+{
+    *properties = {"simulated", 9, 0};
+    return device < DEVICES ? cudaSuccess : cudaErrorInvalidValue;
+}
+
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int)
 {
     *value = simulates("old-card") ? 7 : 9;
@@ -239,9 +279,15 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int)
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned, unsigned,
                                              void *)
 {
-    *function = strcmp(name, "cuCtxGetCurrent") == 0   ? reinterpret_cast<void *>(get_context)
-                : strcmp(name, "cuCtxSetCurrent") == 0 ? reinterpret_cast<void *>(set_context)
-                                                       : nullptr;
+#define ENTRY(function)                                                                            \
+    {                                                                                              \
+#function, reinterpret_cast < void *>(function)                                            \
+    }
+    const std::map<std::string, void *> entries = {
+        ENTRY(cuCtxGetCurrent),  ENTRY(cuCtxSetCurrent), ENTRY(cuMemAddressReserve),
+        ENTRY(cuMemAddressFree), ENTRY(cuMemCreate),     ENTRY(cuMemRelease),
+        ENTRY(cuMemMap),         ENTRY(cuMemUnmap),      ENTRY(cuMemSetAccess)};
+    *function = entries.at(name);
     return cudaSuccess;
 }
 
@@ -362,6 +408,32 @@ cudaError_t simulate_launch(cudaStream_t stream, std::function<void()> kernel)
     cudaError_t error = enqueue(stream, std::move(kernel));
     gpu().is_broken = simulates("sticky");
     return error;
+}
+
+void set_simulated_shared_limit(void (*kernel)(), size_t bytes)
+{
+    guard lock(gpu().lock);
+    gpu().shared_limits[{current_device(), kernel}] = bytes;
+}
+
+static size_t shared_limit(void (*kernel)())
+{
+    guard lock(gpu().lock);
+    auto found = gpu().shared_limits.find({current_device(), kernel});
+    return found == gpu().shared_limits.end() ? simulated::USUAL_SHARED_BYTES : found->second;
+}
+
+cudaError_t simulate_grid(void (*kernel)(), dim3 grid, dim3 block, size_t shared_bytes,
+                          cudaStream_t stream, std::function<void()> thread)
+{
+    if (grid.x == 0 || block.x > simulated::MOST_THREADS || block.x % simulated::WARP != 0 ||
+        shared_bytes > shared_limit(kernel))
+        return cudaErrorInvalidValue;
+    return simulate_launch(stream, [=, thread = std::move(thread)] {
+        /* A wrong card loses the last block of a kernel that has dynamic shared memory. */
+        bool loses = shared_bytes > 0 && grid.x > 1 && simulates("wrong");
+        simulated::run_grid(grid.x - loses, block, shared_bytes, thread);
+    });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)

@@ -1,73 +1,179 @@
-/* Convolutions: a thread for each element, which sums in the CPU's order. */
+/* Whole convolutions, by cuDNN. Only the launch learns the addresses and whether cuDNN takes the
+ * problem, and by then there is no decomposition, so a direct kernel stands in for it. */
+#include "cuda/convolution/by_cudnn.h"
+#include "cuda/elementwise/convert.h"
 #include "cuda/numbers.cuh"
+
+extern "C" {
+#include "plan/dense.h"
+}
 
 namespace foothill
 {
 namespace
 {
 
-struct convolution_kernel {
-    static constexpr int OPERANDS = FH_CONV_BIAS + 1;
-    typed_memory memory[OPERANDS];
-    int64_t group_strides[OPERANDS] = {}, channel_strides[OPERANDS] = {};
-    offset_calculator<2> rows, ks;
-    int64_t count, channels, k_block;
+constexpr int RANK = 2 + FH_SPATIAL_AXES;
 
-    explicit convolution_kernel(const fh_step &step)
-        : rows(step.layouts[FH_CONV_M]), ks(step.layouts[FH_CONV_K]), count(fh_step_count(&step)),
-          channels(fh_step_output(&step)->dims[FH_CHANNEL_AXIS]), k_block(fh_conv_k_block(ks.count))
+/* A thread for each element of the written tensor. */
+struct direct_kernel : convolution_problem {
+    static constexpr int BLOCK_THREADS = THREADS;
+
+    FH_DEVICE int area(int tensor) const
     {
-        for (int i = 0; i < step.operand_count; i++) {
-            const fh_view &view = step.operands[i].view;
-            int axis = i == FH_CONV_WEIGHT ? 0 : FH_GROUP_AXIS;
-            memory[i] = typed_memory(view);
-            group_strides[i] = view.dims[axis] > 1 ? view.strides[axis] * view.width : 0;
-            if (i != FH_CONV_INPUT && channels > 1)
-                channel_strides[i] = view.strides[axis + 1] * view.width;
-        }
-        memory[FH_CONV_INPUT].data = const_cast<char *>(
-            fh_convolution_origin(&step.implicit_gemm, &step.operands[FH_CONV_INPUT].view,
-                                  &step.operands[FH_CONV_WEIGHT].view));
+        return dims[tensor][2] * dims[tensor][3] * dims[tensor][4];
     }
 
-    FH_DEVICE float read(int operand, int64_t offset) const
+    FH_DEVICE char *at(int tensor, int outer, int channel, int spot) const
     {
-        return memory[operand].read(offset, memory[operand].dtype).single;
+        return data[tensor] + ((int64_t{outer} * dims[tensor][1] + channel) * area(tensor) + spot) *
+                                  (dtype == ACL_FLOAT ? 4 : 2);
+    }
+
+    FH_DEVICE double read(int tensor, int outer, int channel, int spot) const
+    {
+        return read_float(dtype, at(tensor, outer, channel, spot));
+    }
+
+    /* The spot of x that a spot of y meets through a tap, or the other way round. -1 for none. */
+    FH_DEVICE int counterpart(int spot, int tap) const
+    {
+        int from = written == X ? X : Y, to = X + Y - from, found = 0, scale = 1;
+#pragma unroll 1
+        for (int i = FH_SPATIAL_AXES - 1; i >= 0; i--) {
+            int64_t own = spot % dims[from][2 + i],
+                    shift = int64_t{tap % dims[W][2 + i]} * dilation[i] - padding[i];
+            int64_t other = from == Y                        ? own * stride[i] + shift
+                            : (own - shift) % stride[i] == 0 ? (own - shift) / stride[i]
+                                                             : -1;
+            if (other < 0 || other >= dims[to][2 + i])
+                return -1;
+            found += static_cast<int>(other) * scale;
+            scale *= dims[to][2 + i];
+            spot /= dims[from][2 + i];
+            tap /= dims[W][2 + i];
+        }
+        return found;
+    }
+
+    FH_DEVICE double sum_at(int outer, int channel, int spot) const
+    {
+        int inputs = dims[W][1], outputs = dims[W][0] / groups;
+        double sum = 0;
+        for (int i = 0; i < area(written == W ? Y : W); i++) {
+            int other = written == W ? counterpart(i, spot) : counterpart(spot, i);
+            for (int j = 0; other >= 0 && j < (written == W   ? dims[X][0]
+                                               : written == Y ? inputs
+                                                              : outputs);
+                 j++)
+                if (written == W)
+                    sum += read(X, j, outer / outputs * inputs + channel, other) *
+                           read(Y, j, outer, i);
+                else if (written == Y)
+                    sum += read(X, outer, channel / outputs * inputs + j, other) *
+                           read(W, channel, j, i);
+                else
+                    sum += read(Y, outer, channel / inputs * outputs + j, other) *
+                           read(W, channel / inputs * outputs + j, channel % inputs, i);
+        }
+        return sum;
     }
 
     FH_DEVICE void run(place here) const
     {
-        if (here.item() >= count)
+        int64_t plane = here.item() / area(written);
+        if (plane >= int64_t{dims[written][0]} * dims[written][1])
             return;
-        int64_t channel = here.item() / rows.count, starts[OPERANDS], row[2], k[2];
-#pragma unroll
-        for (int i = 0; i < OPERANDS; i++)
-            starts[i] =
-                channel / channels * group_strides[i] + channel % channels * channel_strides[i];
-        rows.locate(here.item() % rows.count, row);
-        float total = 0;
-        for (int64_t first = 0; first < ks.count; first += k_block) {
-            float sum = 0;
-            for (int64_t i = first; i < fh_min(first + k_block, ks.count); i++) {
-                ks.locate(i, k);
-                sum = fmaf(read(FH_CONV_INPUT, starts[FH_CONV_INPUT] + row[1] + k[1]),
-                           read(FH_CONV_WEIGHT, starts[FH_CONV_WEIGHT] + k[0]), sum);
-            }
-            total += sum;
-        }
-        if (memory[FH_CONV_BIAS].data)
-            total += read(FH_CONV_BIAS, starts[FH_CONV_BIAS]);
-        memory[0].write(starts[0] + row[0], fh_single_number(total), memory[0].dtype);
+        auto outer = static_cast<int>(plane / dims[written][1]),
+             channel = static_cast<int>(plane % dims[written][1]),
+             spot = static_cast<int>(here.item() % area(written));
+        double start = adds ? read(written, outer, channel, spot) : 0;
+        write_float(dtype, at(written, outer, channel, spot),
+                    static_cast<float>(start + sum_at(outer, channel, spot)));
     }
 };
 
+bool has_bias(const fh_step &step)
+{
+    return step.operand_count > FH_CONV_BIAS && step.operands[FH_CONV_BIAS].access;
+}
+
+convolution_problem problem_of(const fh_step &step)
+{
+    using P = convolution_problem;
+    static constexpr int ROLES[][P::TENSORS] = {
+        {P::Y, P::X, P::W}, {P::X, P::Y, P::W}, {P::W, P::X, P::Y}};
+    const int *roles = ROLES[step.convolution.direction];
+    const fh_sliding_window &window = step.convolution.window;
+    P own = {roles[0],
+             {},
+             {},
+             {1, 1, 1},
+             {},
+             {1, 1, 1},
+             step.convolution.groups,
+             window.rank,
+             fh_step_output(&step)->dtype,
+             has_bias(step)};
+    for (int i = 0; i < P::TENSORS; i++) {
+        const fh_view &view = step.operands[i].view;
+        own.data[roles[i]] = fh_view_data(&view);
+        std::fill_n(own.dims[roles[i]], RANK, 1);
+        for (int axis = 0; axis < view.rank; axis++)
+            own.dims[roles[i]][axis < 2 ? axis : axis + RANK - view.rank] =
+                static_cast<int>(view.dims[axis]);
+    }
+    int first = FH_SPATIAL_AXES - window.rank;
+    std::copy_n(window.stride, window.rank, own.stride + first);
+    std::copy_n(window.padding, window.rank, own.padding + first);
+    std::copy_n(window.dilation, window.rank, own.dilation + first);
+    return own;
+}
+
+bool takes_convolution(const fh_step *step)
+{
+    aclDataType dtype = fh_step_output(step)->dtype;
+    bool takes =
+        !has_bias(*step) || dtype == ACL_FLOAT || step->operands[FH_CONV_BIAS].view.dtype == dtype;
+    for (int i = 0; i < convolution_problem::TENSORS; i++) {
+        const fh_view &view = step->operands[i].view;
+        takes = takes && view.dtype == dtype && view.count > 0 && view.count <= INT32_MAX &&
+                fh_is_dense(&view);
+    }
+    if (!takes)
+        return false;
+    /* cuDNN has no output padding of a stride or more. */
+    convolution_problem own = problem_of(*step);
+    for (int i = 0; i < FH_SPATIAL_AXES; i++) {
+        int64_t room = own.dims[own.X][2 + i] + 2L * own.padding[i] -
+                       (own.dims[own.W][2 + i] - 1L) * own.dilation[i] - 1;
+        takes = takes && own.padding[i] >= 0 && room >= 0 &&
+                room / own.stride[i] + 1 == own.dims[own.Y][2 + i];
+    }
+    return takes && has_cudnn();
+}
+
 int run_convolution(const stream_context &context, const fh_step &step)
 {
-    return launch(context, blocks_for(fh_step_count(&step)), convolution_kernel(step));
+    convolution_problem problem = problem_of(step);
+    const fh_view &out = *fh_step_output(&step);
+    if (problem.adds) {
+        fh_view bias = step.operands[FH_CONV_BIAS].view;
+        while (bias.rank < out.rank - 1)
+            fh_insert_axis(&bias, bias.rank);
+        FH_TRY(convert(context, step.call, out, bias));
+    }
+    /* No error predicate stops cuDNN. */
+    bool suits = !context.follows_fault_check || step.operands[0].source == FH_FROM_WORKSPACE;
+    for (const char *data : problem.data)
+        suits = suits && is_aligned(data, out.width);
+    int status = suits ? convolve_by_cudnn(context, problem) : DECLINED;
+    return status == DECLINED ? launch(context, blocks_for(out.count), direct_kernel{problem})
+                              : status;
 }
 
 } // namespace
 
-const step_kernels implicit_gemm_step = {run_convolution};
+const step_kernels convolution_step = {run_convolution, nullptr, takes_convolution};
 
 } // namespace foothill

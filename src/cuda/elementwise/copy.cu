@@ -61,7 +61,7 @@ int run_cat(const stream_context &context, const fh_step &step)
 
 } // namespace
 
-const step_kernels cat_step = {run_cat, nullptr, nullptr, fh_cat_only_copies};
+const step_kernels cat_step = {run_cat, nullptr, fh_cat_only_copies};
 const step_kernels fill_step = {run_fill};
 const step_kernels copy_step = {run_copy};
 

@@ -2,7 +2,9 @@
  * math/formulas/functions.h asks for. */
 
 #ifdef IS_FLOAT
-FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
+/* Not inline, since a pack would have eight copies of each long function. */
+[[maybe_unused]] static __host__ __device__ __attribute__((noinline)) T
+TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
 {
     switch (function) {
         FH_MATH_OF_ONE(CASE_OF_ONE)
@@ -15,7 +17,7 @@ FH_ELEMENT T TYPED(call)(struct TYPED(library) *, fh_math function, T x, T z)
 
 #include "math/formulas/functions.h"
 
-FH_DEVICE T apply_formula(fh_formula formula, const T *x)
+[[maybe_unused]] FH_DEVICE T apply_formula(fh_formula formula, const T *x)
 {
     switch (formula) {
 #define ROW(name, function, count, form)                                                           \

@@ -4,12 +4,11 @@
  * An operation has a WIDTH, and maps a vector of one or more whole elements to another. */
 #pragma once
 
-#include <cuda/grid.cuh>
+#include "cuda/grid.cuh"
 
 namespace foothill
 {
 
-constexpr int VECTOR = 16;
 /* Loads that a thread has in flight before its first store. */
 constexpr int DEPTH = 4;
 
@@ -71,14 +70,14 @@ template <class Operation, int BYTES> struct strided_kernel {
     }
 };
 
-/* A block reads a tile along the input's fastest axis, and writes it along the output's. */
-template <class Operation> struct transposed_kernel {
-    static constexpr int WIDTH = Operation::WIDTH;
-    static constexpr int SIDE = WIDTH <= 4 ? 64 : 32;
-    static constexpr int PHASES = 2;
-    struct shared {
-        /* Padded by a bank, so that reading a column has no bank conflicts. */
-        vec<WIDTH> tile[SIDE][SIDE + (WIDTH < 4 ? 4 / WIDTH : 1)];
+/* A block reads a tile along the input's fastest axis, and writes it along the output's, BYTES at
+ * a time. */
+template <class Operation, int BYTES> struct transposed_kernel {
+    static constexpr int WIDTH = Operation::WIDTH, SIDE = WIDTH <= 4 ? 64 : 32;
+    /* The elements of an access, and the accesses of a line of the tile and of a thread. */
+    static constexpr int RUN = BYTES / WIDTH, RUNS = SIDE / RUN, PASSES = SIDE * RUNS / THREADS;
+    struct elements {
+        vec<WIDTH> of[RUN];
     };
 
     Operation operation;
@@ -88,25 +87,43 @@ template <class Operation> struct transposed_kernel {
     int64_t stride_bytes[2][2]; /* of the output, then of the input */
     offset_calculator<2> tiles; /* starts with the same two axes */
 
-    FH_DEVICE void run(place here, int phase, shared &memory) const
+    FH_DEVICE void run(place here) const
     {
+        /* Padded by a bank, against conflicts when a column is read. */
+        __shared__ vec<WIDTH> tile[SIDE][SIDE + (WIDTH < 4 ? 4 / WIDTH : 1)];
         int64_t rest = here.block;
         int64_t corner[] = {tiles.step(0, rest) * SIDE, tiles.step(1, rest) * SIDE};
         int64_t outer[2];
         tiles.locate(rest, outer, 2);
-        int operand = phase == 0 ? 1 : 0;
+        int along = here.thread % RUNS * RUN;
+        auto across = [&](int pass) { return here.thread / RUNS + pass * (THREADS / RUNS); };
+        auto is_inside = [&](int x, int y) {
+            return corner[0] + x < dims[0] && corner[1] + y < dims[1];
+        };
+        auto offset = [&](int operand, int x, int y) {
+            return outer[operand] + (corner[0] + x) * stride_bytes[operand][0] +
+                   (corner[1] + y) * stride_bytes[operand][1];
+        };
+
+        vec<BYTES> loaded[PASSES] = {};
 #pragma unroll
-        for (int pass = 0; pass < SIDE * SIDE / THREADS; pass++) {
-            int along = here.thread % SIDE, across = here.thread / SIDE + pass * (THREADS / SIDE);
-            int x = phase == 0 ? across : along, y = phase == 0 ? along : across;
-            if (corner[0] + x >= dims[0] || corner[1] + y >= dims[1])
-                continue;
-            int64_t offset = outer[operand] + (corner[0] + x) * stride_bytes[operand][0] +
-                             (corner[1] + y) * stride_bytes[operand][1];
-            if (phase == 0)
-                memory.tile[x][y] = load<WIDTH>(from + offset);
-            else
-                store(to + offset, operation(memory.tile[x][y]));
+        for (int pass = 0; pass < PASSES; pass++)
+            if (is_inside(across(pass), along))
+                loaded[pass] = load<BYTES>(from + offset(1, across(pass), along));
+#pragma unroll
+        for (int pass = 0; pass < PASSES; pass++)
+#pragma unroll
+            for (int i = 0; i < RUN; i++)
+                tile[across(pass)][along + i] = bits_as<elements>(loaded[pass]).of[i];
+        __syncthreads();
+#pragma unroll
+        for (int pass = 0; pass < PASSES; pass++) {
+            elements column;
+#pragma unroll
+            for (int i = 0; i < RUN; i++)
+                column.of[i] = tile[along + i][across(pass)];
+            if (is_inside(along, across(pass)))
+                store(to + offset(0, along, across(pass)), operation(bits_as<vec<BYTES>>(column)));
         }
     }
 };
@@ -115,22 +132,34 @@ template <class Operation>
 int run_transposed(const stream_context &context, Operation operation, char *to, const char *from,
                    fh_layout layout, int input_axis)
 {
-    constexpr int SIDE = transposed_kernel<Operation>::SIDE;
+    constexpr int WIDTH = Operation::WIDTH, SIDE = transposed_kernel<Operation, WIDTH>::SIDE;
     auto &strides = layout.stride_bytes;
     std::swap(layout.dims[1], layout.dims[input_axis]);
     std::swap(strides[0][1], strides[0][input_axis]);
     std::swap(strides[1][1], strides[1][input_axis]);
     fh_layout tiles = layout;
-    for (int axis = 0; axis < 2; axis++)
-        tiles.dims[axis] = fh_divide_up(layout.dims[axis], SIDE);
-    return launch(context, fh_layout_count(&tiles),
-                  transposed_kernel<Operation>{
-                      operation,
-                      to,
-                      from,
-                      {layout.dims[0], layout.dims[1]},
-                      {{strides[0][0], strides[0][1]}, {strides[1][0], strides[1][1]}},
-                      offset_calculator<2>(tiles)});
+    int64_t bits = 0;
+    for (int axis = 0; axis < layout.rank; axis++)
+        if (axis < 2) {
+            tiles.dims[axis] = fh_divide_up(layout.dims[axis], SIDE);
+            bits |= layout.dims[axis] * WIDTH | strides[!axis][axis];
+        } else {
+            bits |= strides[0][axis] | strides[1][axis];
+        }
+    auto run = [&](auto bytes) {
+        return launch(context, fh_layout_count(&tiles),
+                      transposed_kernel<Operation, bytes>{
+                          operation,
+                          to,
+                          from,
+                          {layout.dims[0], layout.dims[1]},
+                          {{strides[0][0], strides[0][1]}, {strides[1][0], strides[1][1]}},
+                          offset_calculator<2>(tiles)});
+    };
+    bool has_vectors = bits % VECTOR == 0 && strides[0][0] == WIDTH && strides[1][1] == WIDTH &&
+                       is_aligned(to, VECTOR) && is_aligned(from, VECTOR);
+    return has_vectors ? run(std::integral_constant<int, VECTOR>{})
+                       : run(std::integral_constant<int, WIDTH>{});
 }
 
 /* Whether every row is whole vectors at aligned addresses. */

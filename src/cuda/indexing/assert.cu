@@ -1,5 +1,5 @@
 /* A check of data that stops the launch, with no wait on the host. */
-#include <cuda/grid.cuh>
+#include "cuda/grid.cuh"
 
 namespace foothill
 {

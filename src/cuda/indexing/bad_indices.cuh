@@ -1,7 +1,7 @@
 /* Finding a bad index before any work, and reporting it after, with no wait on the host. */
 #pragma once
 
-#include <cuda/grid.cuh>
+#include "cuda/grid.cuh"
 
 namespace foothill
 {

@@ -26,37 +26,33 @@ struct flat_updates {
 
 /* Up to a block of updates in one launch: the first update of each element makes them all. */
 template <int WIDTH> struct apply_few {
-    static constexpr int PHASES = 2;
-    struct shared {
-        int64_t destinations[THREADS]; /* negative for a bad index */
-    };
-
     flat_updates updates;
     fh_update update;
     foothill::stream_context context;
     const char *call;
 
-    FH_DEVICE void run(place here, int phase, shared &memory) const
+    FH_DEVICE void run(place here) const
     {
+        __shared__ int64_t destinations[THREADS]; /* negative for a bad index */
         int me = here.thread;
+        if (me < updates.count)
+            destinations[me] = fh_obeys(&updates.index.rule, updates.index.view.read_index(me))
+                                   ? updates.destination(me)
+                                   : -1;
+        __syncthreads();
         if (me >= updates.count)
             return;
-        if (phase == 0) {
-            bool is_valid = fh_obeys(&updates.index.rule, updates.index.view.read_index(me));
-            memory.destinations[me] = is_valid ? updates.destination(me) : -1;
-            return;
-        }
-        int64_t mine = memory.destinations[me];
+        int64_t mine = destinations[me];
         for (int i = 0; i < updates.count; i++) {
-            if (memory.destinations[i] < 0 && me == 0)
+            if (destinations[i] < 0 && me == 0)
                 post_bad_index(context, call, updates.index, i);
-            if (memory.destinations[i] < 0 || (i < me && memory.destinations[i] == mine))
+            if (destinations[i] < 0 || (i < me && destinations[i] == mine))
                 return;
         }
         char *target = updates.target.at(mine);
         vec<WIDTH> result = load<WIDTH>(target, updates.target.aligned);
         for (int i = me; i < updates.count; i++)
-            if (memory.destinations[i] == mine)
+            if (destinations[i] == mine)
                 result = combine(update, result, updates.value<WIDTH>(i));
         store(target, result, updates.target.aligned);
     }

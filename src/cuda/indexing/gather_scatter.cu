@@ -1,4 +1,4 @@
-/* Gathers, scatters, and the nonzero step that turns masks into indices. */
+/* Gathers and scatters. */
 #include "cuda/indexing/flat_scatter.h"
 #include "cuda/indexing/updates.cuh"
 
@@ -18,8 +18,8 @@ struct selection {
         bool aligned;
     } operands[FH_MAX_LAYOUT_OPERANDS] = {};
 
-    explicit selection(const fh_step &step)
-        : selector(), calculator(step.layouts[0], FH_FIRST_INDEX + step.selection.index_count),
+    selection(const fh_step &step, const fh_layout &layout)
+        : selector(), calculator(layout, FH_FIRST_INDEX + step.selection.index_count),
           indexed(fh_indexed_operand(&step))
     {
         fh_prepare_selector(&selector, &step);
@@ -174,94 +174,39 @@ struct float_sums {
     }
 };
 
-/* One block: each thread counts a stretch of each mask, and then lists it. */
-struct list_kernel {
-    static constexpr int PHASES = 3;
-    struct shared {
-        int64_t counts[FH_MAX_RANK][THREADS];
-    };
-
-    struct mask {
-        const char *data;
-        offset_calculator<1> calculator; /* with every axis, the last first */
-    } masks[FH_MAX_RANK];
-    int mask_count;
-    char *lists;
-    int64_t length;
-    bool is_full, aligned;
-
-    FH_DEVICE void write(int list, int64_t place, int64_t index) const
-    {
-        store(lists + (list * length + place) * sizeof index, bits_as<vec<8>>(index), aligned);
-    }
-
-    static FH_DEVICE int64_t count_before(const shared &memory, int which, int thread)
-    {
-        int64_t count = 0;
-        for (int i = 0; i < thread; i++)
-            count += memory.counts[which][i];
-        return count;
-    }
-
-    /* Goes through a thread's stretch, and lists from `place` on unless that is the length. */
-    FH_DEVICE int64_t find_true(const mask &own, int thread, int first_list, int64_t place) const
-    {
-        int64_t stretch = fh_divide_up(own.calculator.count, THREADS), found = 0;
-        for (int64_t i = thread * stretch; i < fh_min((thread + 1) * stretch, own.calculator.count);
-             i++) {
-            if (!own.data[own.calculator.offset_of(0, i)])
-                continue;
-            int64_t rest = i;
-            for (int axis = 0; place + found < length && axis < own.calculator.rank; axis++)
-                write(first_list + own.calculator.rank - 1 - axis, place + found,
-                      own.calculator.step(axis, rest));
-            found++;
-        }
-        return found;
-    }
-
-    FH_DEVICE void finish_lists(const mask &own, int thread, int first_list, int64_t count,
-                                int64_t common) const
-    {
-        for (int axis = 0; axis < own.calculator.rank; axis++) {
-            int list = first_list + own.calculator.rank - 1 - axis;
-            int64_t kept = fh_listed_count(count, common);
-            int64_t first =
-                kept == 1 ? bits_as<int64_t>(load<8>(lists + list * length * sizeof kept, aligned))
-                          : 0;
-            for (int64_t place = kept + thread; place < length; place += THREADS)
-                write(list, place,
-                      fh_list_filler(place, count, common, first, own.calculator.dims[axis]));
-        }
-    }
-
-    FH_DEVICE void run(place here, int phase, shared &memory) const
-    {
-        int64_t common = is_full ? length : 1;
-        for (int i = 0; phase == 2 && i < mask_count; i++)
-            common = fh_common_count(common, count_before(memory, i, THREADS));
-        for (int i = 0, first_list = 0; i < mask_count; first_list += masks[i++].calculator.rank)
-            if (phase == 0)
-                memory.counts[i][here.thread] =
-                    find_true(masks[i], here.thread, first_list, length);
-            else if (phase == 1)
-                find_true(masks[i], here.thread, first_list, count_before(memory, i, here.thread));
-            else
-                finish_lists(masks[i], here.thread, first_list, count_before(memory, i, THREADS),
-                             common);
-    }
-};
+/* Whether a gather takes rows of whole, aligned vectors, as an embedding does. */
+bool gathers_vectors(const fh_step &step)
+{
+    const fh_layout &layout = step.layouts[0];
+    fh_selector selector;
+    fh_prepare_selector(&selector, &step);
+    int width = fh_step_output(&step)->width;
+    bool fits = fh_selects_rows(&step) && !selector.is_flat && layout.dims[0] * width % VECTOR == 0;
+    for (int i = 0; i < 2; i++)
+        fits = fits && layout.stride_bytes[i][0] == width &&
+               is_aligned(fh_view_data(&step.operands[i].view), VECTOR) &&
+               keeps_alignment(layout, i, 1, VECTOR);
+    for (int i = 0; i < selector.count; i++)
+        fits = fits && selector.indices[i].stride_bytes % VECTOR == 0;
+    return fits;
+}
 
 int run_gather(const stream_context &context, const fh_step &step)
 {
-    selection pairs(step);
-    return with_checked_indices(
-        context, step, pairs.selector, [&](const foothill::stream_context &guarded) {
-            return with_width(fh_step_output(&step)->width, [&](auto width) {
-                return launch(guarded, blocks_for(pairs.calculator.count),
-                              gather_kernel<width>{pairs});
-            });
-        });
+    fh_layout layout = step.layouts[0];
+    int bytes = fh_step_output(&step)->width;
+    if (gathers_vectors(step)) {
+        layout.dims[0] /= VECTOR / bytes;
+        layout.stride_bytes[0][0] = layout.stride_bytes[1][0] = bytes = VECTOR;
+    }
+    selection pairs(step, layout);
+    return with_checked_indices(context, step, pairs.selector,
+                                [&](const foothill::stream_context &guarded) {
+                                    return with_width(bytes, [&](auto width) {
+                                        return launch(guarded, blocks_for(pairs.calculator.count),
+                                                      gather_kernel<width>{pairs});
+                                    });
+                                });
 }
 
 int scatter_scratch_bytes(const fh_step &step, int64_t *bytes)
@@ -283,8 +228,9 @@ int run_scatter(const stream_context &context, const fh_step &step)
         return run_flat_scatter(context, step);
     const fh_view &target = *fh_step_output(&step);
     fh_layout span = {1, {target.span_bytes / target.width}, {{target.width}}};
-    scatter_updates updates = {fh_step_count(&step), flat_view(target, span), selection(step),
-                               step.selection.value, __builtin_ctz(target.width)};
+    scatter_updates updates = {fh_step_count(&step), flat_view(target, span),
+                               selection(step, step.layouts[0]), step.selection.value,
+                               __builtin_ctz(target.width)};
     return with_checked_indices(
         context, step, updates.pairs.selector, [&](const foothill::stream_context &guarded) {
             FH_TRY(copy_start(guarded, step));
@@ -294,29 +240,9 @@ int run_scatter(const stream_context &context, const fh_step &step)
         });
 }
 
-int run_list(const stream_context &context, const fh_step &step)
-{
-    const fh_view &lists = *fh_step_output(&step);
-    list_kernel kernel = {{},
-                          step.operand_count - 1,
-                          fh_view_data(&lists),
-                          lists.dims[1],
-                          step.nonzero.is_full,
-                          is_aligned(lists)};
-    for (int i = 0; i < kernel.mask_count; i++) {
-        const fh_view &mask = step.operands[i + 1].view;
-        fh_layout axes = {mask.rank, {}, {}};
-        std::reverse_copy(mask.dims, mask.dims + mask.rank, axes.dims);
-        std::reverse_copy(mask.strides, mask.strides + mask.rank, axes.stride_bytes[0]);
-        kernel.masks[i] = {fh_view_data(&mask), offset_calculator<1>(axes)};
-    }
-    return launch(context, 1, kernel);
-}
-
 } // namespace
 
 const step_kernels gather_step = {run_gather};
 const step_kernels scatter_step = {run_scatter, scatter_scratch_bytes};
-const step_kernels nonzero_step = {run_list};
 
 } // namespace foothill

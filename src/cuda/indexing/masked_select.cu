@@ -2,7 +2,7 @@
  * Masked select, as a stream compaction. Each block counts its stretch of the mask, one block makes
  * the prefix sum of those counts, and each then knows where its elements go.
  */
-#include <cuda/grid.cuh>
+#include "cuda/teams.cuh"
 
 namespace foothill
 {
@@ -11,23 +11,8 @@ namespace
 
 constexpr int PER_THREAD = 16;
 
-struct counts_of_threads {
-    int64_t counts[THREADS];
-
-    FH_DEVICE int64_t before(int thread) const
-    {
-        int64_t sum = 0;
-        for (int i = 0; i < thread; i++)
-            sum += counts[i];
-        return sum;
-    }
-};
-
 /* With no `out`, it only leaves each block's count in `starts`. */
 template <int WIDTH> struct select_kernel {
-    static constexpr int PHASES = 2;
-    using shared = counts_of_threads;
-
     offset_calculator<FH_SELECT_COUNT> calculator;
     const char *mask, *values;
     char *out;
@@ -35,52 +20,47 @@ template <int WIDTH> struct select_kernel {
     int64_t *starts;
     bool aligned;
 
-    FH_DEVICE void run(place here, int phase, shared &memory) const
+    FH_DEVICE void run(place here) const
     {
-        if (phase == 1 && !out) {
+        int64_t first = here.item() * PER_THREAD;
+        unsigned chosen = 0;
+#pragma unroll 1
+        for (int i = 0; i < PER_THREAD && first + i < calculator.count; i++)
+            chosen |= unsigned{mask[calculator.offset_of(FH_SELECT_MASK, first + i)] != 0} << i;
+        prefix_sum counts = scan_block(__popc(chosen));
+        if (!out) {
             if (here.thread == 0)
-                starts[here.block] = memory.before(THREADS);
+                starts[here.block] = counts.total;
             return;
         }
-        int64_t found = phase == 0 ? 0 : starts[here.block] + memory.before(here.thread);
-        int64_t first = here.item() * PER_THREAD;
+        int64_t next = starts[here.block] + counts.before;
 #pragma unroll 1
-        for (int64_t i = first; i < fh_min(first + PER_THREAD, calculator.count); i++) {
-            if (!mask[calculator.offset_of(FH_SELECT_MASK, i)])
-                continue;
-            if (phase == 1)
-                store(out + found * out_stride,
-                      load<WIDTH>(values + calculator.offset_of(FH_SELECT_VALUES, i), aligned),
+        for (int i = 0; chosen >> i != 0; i++)
+            if (chosen >> i & 1)
+                store(out + next++ * out_stride,
+                      load<WIDTH>(values + calculator.offset_of(FH_SELECT_VALUES, first + i),
+                                  aligned),
                       aligned);
-            found++;
-        }
-        if (phase == 0)
-            memory.counts[here.thread] = found;
     }
 };
 
 /* One block: turns each count into the sum of those before it. */
 struct sum_counts {
-    static constexpr int PHASES = 2;
-    using shared = counts_of_threads;
-
     int64_t *starts;
     int64_t blocks;
     char *total;
 
-    FH_DEVICE void run(place here, int phase, shared &memory) const
+    FH_DEVICE void run(place here) const
     {
-        int64_t stretch = fh_divide_up(blocks, THREADS), first = here.thread * stretch;
-        int64_t sum = phase == 0 ? 0 : memory.before(here.thread);
-        for (int64_t i = first; i < fh_min(first + stretch, blocks); i++) {
-            int64_t count = starts[i];
-            if (phase == 1)
-                starts[i] = sum;
-            sum += count;
+        int64_t sum = 0;
+        for (int64_t first = 0; first < blocks; first += THREADS) {
+            int64_t own = first + here.thread;
+            prefix_sum counts = scan_block(own < blocks ? starts[own] : 0);
+            if (own < blocks)
+                starts[own] = sum + counts.before;
+            sum += counts.total;
         }
-        if (phase == 0)
-            memory.counts[here.thread] = sum;
-        else if (here.thread == THREADS - 1)
+        if (here.thread == 0)
             store(total, bits_as<vec<8>>(sum));
     }
 };

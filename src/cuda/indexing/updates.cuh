@@ -8,7 +8,7 @@
 
 #include "cuda/indexing/bad_indices.cuh"
 
-#include "cuda/indexing/sort.h"
+#include "cuda/sorting/radix_sort.h"
 
 namespace foothill
 {

@@ -1,6 +1,6 @@
 /* Linear algebra, with a thread for each column. A stage of a factorisation is two kernels: the
  * panel, and the update of the trailing columns. */
-#include <cuda/grid.cuh>
+#include "cuda/grid.cuh"
 
 extern "C" {
 #include "backend/linalg.h"

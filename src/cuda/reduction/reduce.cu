@@ -1,199 +1,299 @@
-/* Reductions and scans, in levels: a thread takes a few dozen elements of a line, and the next
- * level takes those threads' results from the workspace. Which elements a thread takes depends on
- * the shape alone, which CUB's reductions and scans do not promise of floats. */
-#include "cuda/numbers.cuh"
+/* Reductions. A team of up to 32 threads takes a segment of a line: its members take the packs in
+ * turn, and their results meet in a tree. The next level reduces the segments' results likewise.
+ * That order depends on the line's length alone, whichever way the elements are read. */
+#include "cuda/packs.cuh"
+#include "cuda/reduction/levels.h"
+#include "cuda/teams.cuh"
 
 namespace foothill
 {
 namespace
 {
 
-constexpr int64_t FAN = 64;
+constexpr int SEGMENT = 4096;
 
-/* Positions are only of use to argmax and argmin. */
-template <class T> struct partial {
-    T value;
-    int64_t position;
+/* A reducer makes an item from each element, combines two of them, and gives a number from one. */
+template <class T> struct adding {
+    using element = T;
+    using item = T;
+    fh_reducer reducer;
+
+    FH_DEVICE item item_of(T x, int64_t) const
+    {
+        if constexpr (std::is_floating_point_v<T>)
+            return reducer == FH_SQUARES ? x * x : reducer == FH_NANSUM && FH_IS_NAN(x) ? 0 : x;
+        else
+            return x;
+    }
+
+    FH_DEVICE item combine(item a, item b) const
+    {
+        return a + b;
+    }
+
+    FH_DEVICE fh_number result(item total, int64_t count) const
+    {
+        if (reducer == FH_MEAN)
+            total /=
+                static_cast<std::conditional_t<std::is_same_v<T, fh_complex>, double, T>>(count);
+        return number_from(total);
+    }
 };
 
-constexpr int64_t PARTIAL_BYTES = sizeof(partial<fh_complex>);
-
-template <class T> FH_DEVICE partial<T> combine(fh_reducer reducer, partial<T> a, partial<T> b)
-{
-    if constexpr (std::is_same_v<T, fh_complex>) {
-        a.value = reducer == FH_PRODUCT ? fh_plain_product(a.value, b.value) : a.value + b.value;
-    } else if (reducer == FH_SUM || reducer == FH_MEAN || reducer == FH_SQUARES ||
-               reducer == FH_NANSUM || reducer == FH_PRODUCT) {
-        a.value = reducer == FH_PRODUCT ? a.value * b.value : a.value + b.value;
-    } else {
-        bool wants_greater = reducer == FH_MAX || reducer == FH_ARGMAX;
-        bool is_tie = a.value == b.value || (FH_IS_NAN(a.value) && FH_IS_NAN(b.value));
-        if (is_tie ? b.position < a.position
-                   : FH_IS_NAN(b.value) || (wants_greater ? b.value > a.value : b.value < a.value))
-            return b;
+template <class T> struct multiplying : adding<T> {
+    FH_DEVICE T combine(T a, T b) const
+    {
+        if constexpr (std::is_same_v<T, fh_complex>)
+            return fh_plain_product(a, b);
+        else
+            return a * b;
     }
-    return a;
-}
+};
 
-/* The lines of a step, or of the partial results of the level before. */
-template <class T> struct level {
-    fh_reduction reduction;
+template <class T> struct choosing : adding<T> {
+    FH_DEVICE T combine(T a, T b) const
+    {
+        return this->reducer == FH_MAX ? FH_GREATER(a, b) : FH_LESSER(a, b);
+    }
+};
+
+template <class T> struct locating {
+    using element = T;
+    struct item {
+        T value;
+        int64_t position;
+    };
+    fh_reducer reducer;
+
+    FH_DEVICE item item_of(T x, int64_t position) const
+    {
+        return {x, position};
+    }
+
+    FH_DEVICE item combine(item a, item b) const
+    {
+        bool is_tie = a.value == b.value || (FH_IS_NAN(a.value) && FH_IS_NAN(b.value));
+        bool is_better =
+            FH_IS_NAN(b.value) || (reducer == FH_ARGMAX ? b.value > a.value : b.value < a.value);
+        return (is_tie ? b.position < a.position : is_better) ? b : a;
+    }
+
+    FH_DEVICE fh_number result(item best, int64_t) const
+    {
+        return fh_signed_number(best.position);
+    }
+};
+
+/* A pack lies along one line, or across eight of them, which the thread then reduces together. */
+enum reading { BY_ELEMENTS, PACKS_ALONG, PACKS_ACROSS };
+
+/* Packs that a thread has in flight along a line. */
+constexpr int DEPTH = 4;
+
+template <class Reducer, reading READING> struct reduce_kernel {
+    using item = typename Reducer::item;
+    static constexpr int BLOCK_THREADS = THREADS, LINES = READING == PACKS_ACROSS ? PACK : 1;
+    struct items {
+        item of[LINES];
+    };
+
+    Reducer reducer;
+    aclDataType dtype;
     typed_memory in, out;
     offset_calculator<2> outer, along;
-    bool goes_across;      /* neighbouring threads take neighbouring lines */
-    partial<T> *from, *to; /* null for the step's own input and output */
-    int64_t length, slots;
+    item *from, *to; /* null for the step's own input and output */
+    int64_t length, segments;
+    teams team;
     fh_divisor divisor;
 
-    level(const fh_step &step, partial<T> *source, int64_t count)
-        : reduction(step.reduction), in(*fh_step_input(&step)), out(*fh_step_output(&step)),
-          outer(step.layouts[FH_OUTER]), along(step.layouts[FH_ALONG]),
-          goes_across(outer.stride_bytes[1][0] < along.stride_bytes[1][0]), from(source),
-          to(source ? source + count * outer.count
-                    : reinterpret_cast<partial<T> *>(aligned_scratch(step.scratch))),
-          length(count), slots(fh_divide_up(count, FAN)),
-          divisor(fh_make_divisor(goes_across ? outer.count : slots))
+    reduce_kernel(const fh_step &step, item *source, int64_t count, bool goes_across)
+        : reducer{step.reduction.reducer}, dtype(step.reduction.dtype), in(*fh_step_input(&step)),
+          out(*fh_step_output(&step)), outer(step.layouts[FH_OUTER]), along(step.layouts[FH_ALONG]),
+          from(source), to(count <= SEGMENT ? nullptr
+                           : source         ? source + count * outer.count
+                                    : reinterpret_cast<item *>(aligned_scratch(step.scratch))),
+          length(count), segments(fh_divide_up(count, SEGMENT)),
+          team(fh_min(WARP, fh_divide_up(count, PACK)), goes_across),
+          divisor(fh_make_divisor(goes_across ? outer.count / LINES : segments))
     {
-        if (slots == 1)
-            to = nullptr;
     }
 
-    FH_DEVICE bool find(place here, int64_t &line, int64_t &slot) const
+    FH_DEVICE item &at(item *results, int64_t count, int64_t line, int64_t position) const
     {
-        int64_t slow = static_cast<int64_t>(fh_divide_wide(here.item(), divisor));
-        int64_t fast = here.item() - slow * (goes_across ? outer.count : slots);
-        line = goes_across ? fast : slow;
-        slot = goes_across ? slow : fast;
-        return here.item() < outer.count * slots;
+        return results[team.goes_across ? position * outer.count + line : line * count + position];
     }
 
-    FH_DEVICE partial<T> &at(partial<T> *partials, int64_t count, int64_t line,
-                             int64_t position) const
+    FH_DEVICE items combine(items a, const items &b) const
     {
-        return partials[goes_across ? position * outer.count + line : line * count + position];
+#pragma unroll
+        for (int i = 0; i < LINES; i++)
+            a.of[i] = reducer.combine(a.of[i], b.of[i]);
+        return a;
     }
 
-    FH_DEVICE partial<T> read(int64_t line, int64_t start, int64_t position) const
+    /* Of `count` elements from `position` on, in a line that starts at the offset `start`. */
+    FH_DEVICE items reduce_elements(int64_t line, int64_t start, int64_t position, int count) const
     {
-        if (from)
-            return at(from, length, line, position);
-        T value = as<T>(in.read(start + along.offset_of(1, position), reduction.dtype));
-        if constexpr (std::is_floating_point_v<T>)
-            value = reduction.reducer == FH_SQUARES                      ? value * value
-                    : reduction.reducer == FH_NANSUM && FH_IS_NAN(value) ? 0
-                                                                         : value;
-        return {value, position};
+        items total = {};
+        if constexpr (READING == PACKS_ACROSS) {
+            pack packs[PACK] = {};
+#pragma unroll
+            for (int i = 0; i < PACK; i++)
+                if (i < count)
+                    packs[i] =
+                        load_pack(in.dtype, in.data + start + along.offset_of(1, position + i));
+#pragma unroll
+            for (int i = 0; i < PACK; i++) {
+                items next;
+                widen(in.dtype, packs[i], next.of);
+#pragma unroll
+                for (item &each : next.of)
+                    each = reducer.item_of(each, 0);
+                if (i < count)
+                    total = i == 0 ? next : combine(total, next);
+            }
+        } else {
+#pragma unroll 1
+            for (int64_t i = position; i < position + count; i++) {
+                items next = {{from ? at(from, length, line, i)
+                                    : reducer.item_of(as<typename Reducer::element>(in.read(
+                                                          start + along.offset_of(1, i), dtype)),
+                                                      i)}};
+                total = i == position ? next : combine(total, next);
+            }
+        }
+        return total;
     }
 
-    int64_t blocks() const
+    FH_DEVICE items reduce_pack(const pack &value, int64_t position) const
     {
-        return blocks_for(outer.count * slots);
+        float x[PACK];
+        widen(in.dtype, value, x);
+        item total = reducer.item_of(x[0], position);
+#pragma unroll
+        for (int i = 1; i < PACK; i++)
+            total = reducer.combine(total, reducer.item_of(x[i], position + i));
+        return {{total}};
     }
-};
 
-template <class T> struct reduce_kernel {
-    level<T> lines;
+    /* A member's share of the `count` elements of a segment that begins at `first`. */
+    FH_DEVICE items reduce_share(int64_t line, int64_t first, int count, int member) const
+    {
+        int64_t start = outer.offset_of(1, line);
+        int own = member * PACK, stride = team.size() * PACK, next = own;
+        items total = {};
+        auto add = [&](const items &part) {
+            total = next == own ? part : combine(total, part);
+            next += stride;
+        };
+        if constexpr (READING == PACKS_ALONG)
+            while (next + PACK <= count) {
+                pack packs[DEPTH] = {};
+#pragma unroll
+                for (int i = 0; i < DEPTH; i++)
+                    if (next + i * stride + PACK <= count)
+                        packs[i] =
+                            load_pack(in.dtype, in.data + start +
+                                                    along.offset_of(1, first + next + i * stride));
+#pragma unroll
+                for (int i = 0; i < DEPTH; i++)
+                    if (next + PACK <= count)
+                        add(reduce_pack(packs[i], first + next));
+            }
+        while (next < count)
+            add(reduce_elements(line, start, first + next,
+                                static_cast<int>(fh_min(PACK, count - next))));
+        return total;
+    }
 
     FH_DEVICE void run(place here) const
     {
-        int64_t line, slot;
-        if (!lines.find(here, line, slot))
-            return;
-        fh_reducer reducer = lines.reduction.reducer;
-        int64_t start = lines.outer.offset_of(1, line);
-        partial<T> result = {};
-        for (int64_t i = slot; i < lines.length; i += lines.slots) {
-            partial<T> next = lines.read(line, start, i);
-            result = i == slot ? next : combine(reducer, result, next);
+        int64_t number = team.number(here), groups = outer.count / LINES;
+        int64_t slow = static_cast<int64_t>(fh_divide_wide(number, divisor));
+        int64_t fast = number - slow * (team.goes_across ? groups : segments);
+        int64_t line = (team.goes_across ? fast : slow) * LINES,
+                segment = team.goes_across ? slow : fast;
+        int count = number < groups * segments
+                        ? static_cast<int>(fh_min(SEGMENT, length - segment * SEGMENT))
+                        : 0;
+        int member = team.member(here);
+
+        items total = reduce_share(line, segment * SEGMENT, count, member);
+        for (int bit = 1; bit < team.size(); bit *= 2) {
+            items other = team.from_member(total, bit);
+            if ((member + bit) * PACK < count)
+                total = combine(total, other);
         }
-        if (lines.to) {
-            lines.at(lines.to, lines.slots, line, slot) = result;
+        if (member != 0 || count == 0)
             return;
+#pragma unroll 1
+        for (int i = 0; i < LINES; i++) {
+            item own = pick(total.of, i);
+            if (to)
+                at(to, segments, line + i, segment) = own;
+            else
+                out.write(outer.offset_of(0, line + i), reducer.result(own, along.count),
+                          reducer.reducer >= FH_ARGMAX ? ACL_INT64 : dtype);
         }
-        if (reducer == FH_MEAN)
-            result.value /=
-                static_cast<std::conditional_t<std::is_same_v<T, fh_complex>, double, T>>(
-                    lines.along.count);
-        bool is_position = reducer >= FH_ARGMAX;
-        lines.out.write(lines.outer.offset_of(0, line),
-                        is_position ? fh_signed_number(result.position) : number_from(result.value),
-                        is_position ? ACL_INT64 : lines.reduction.dtype);
     }
 };
 
-/* A thread takes a stretch of a line. It gives the total, or once those are scanned, every sum. */
-template <class T> struct scan_kernel {
-    level<T> lines;
-    bool writes_sums;
-
-    FH_DEVICE void run(place here) const
-    {
-        int64_t line, slot, starts[2];
-        if (!lines.find(here, line, slot))
-            return;
-        lines.outer.locate(line, starts);
-        T before =
-              writes_sums && slot > 0 ? lines.at(lines.to, lines.slots, line, slot - 1).value : T{},
-          within{};
-        for (int64_t i = slot * FAN; i < fh_min((slot + 1) * FAN, lines.length); i++) {
-            within += lines.read(line, starts[1], i).value;
-            if (writes_sums && lines.from)
-                lines.at(lines.from, lines.length, line, i).value = before + within;
-            else if (writes_sums)
-                lines.out.write(starts[0] + lines.along.offset_of(0, i),
-                                number_from(before + within), lines.reduction.dtype);
-        }
-        if (!writes_sums)
-            lines.at(lines.to, lines.slots, line, slot) = {within, 0};
-    }
-};
-
-template <class T>
-int scan_level(const stream_context &context, const fh_step &step, const level<T> &lines)
+template <class Reducer, reading READING>
+int run_levels(const stream_context &context, const fh_step &step, bool goes_across,
+               typename Reducer::item *source, int64_t count)
 {
-    if (lines.to) {
-        FH_TRY(launch(context, lines.blocks(), scan_kernel<T>{lines, false}));
-        FH_TRY(scan_level(context, step, level<T>(step, lines.to, lines.slots)));
-    }
-    return launch(context, lines.blocks(), scan_kernel<T>{lines, true});
+    reduce_kernel<Reducer, READING> kernel(step, source, count, goes_across);
+    FH_TRY(launch(context,
+                  kernel.team.blocks_for(kernel.outer.count / kernel.LINES * kernel.segments),
+                  kernel));
+    return kernel.to ? run_levels<Reducer, BY_ELEMENTS>(context, step, goes_across, kernel.to,
+                                                        kernel.segments)
+                     : 0;
 }
 
-int partials_bytes(const fh_step &step, int64_t *bytes)
+template <class Reducer> int reduce_by(const stream_context &context, const fh_step &step)
 {
-    int64_t partials = 0;
-    for (int64_t count = fh_layout_count(&step.layouts[FH_ALONG]); count > FAN;)
-        partials += count = fh_divide_up(count, FAN);
-    if (partials > 0)
-        *bytes = FH_WORKSPACE_ALIGNMENT +
-                 partials * fh_layout_count(&step.layouts[FH_OUTER]) * PARTIAL_BYTES;
-    return 0;
+    const fh_layout &outer = step.layouts[FH_OUTER], &along = step.layouts[FH_ALONG];
+    const fh_view &in = *fh_step_input(&step);
+    int64_t count = fh_layout_count(&along);
+    bool goes_across = outer.dims[0] >= PACK && outer.stride_bytes[1][0] < along.stride_bytes[1][0];
+    bool is_exact = fh_dtype_in(in.dtype, FH_FLT) &&
+                    (step.reduction.dtype == in.dtype || step.reduction.dtype == ACL_FLOAT);
+    if constexpr (std::is_same_v<typename Reducer::element, float>)
+        if (is_exact && has_packs(in, along, 1) && keeps_alignment(outer, 1, 0, VECTOR))
+            return run_levels<Reducer, PACKS_ALONG>(context, step, false, nullptr, count);
+    if constexpr (std::is_same_v<typename Reducer::item, float>)
+        if (is_exact && outer.dims[0] % PACK == 0 && has_packs(in, outer, 1) &&
+            keeps_alignment(along, 1, 0, VECTOR))
+            return run_levels<Reducer, PACKS_ACROSS>(context, step, true, nullptr, count);
+    return run_levels<Reducer, BY_ELEMENTS>(context, step, goes_across, nullptr, count);
 }
 
 int run_reduce(const stream_context &context, const fh_step &step)
 {
+    fh_reducer reducer = step.reduction.reducer;
     return with_computing_type(step.reduction.dtype, [&](auto type) {
         using T = decltype(type);
-        for (level<T> lines(step, nullptr, fh_layout_count(&step.layouts[FH_ALONG]));;
-             lines = level<T>(step, lines.to, lines.slots)) {
-            FH_TRY(launch(context, lines.blocks(), reduce_kernel<T>{lines}));
-            if (!lines.to)
-                return 0;
+        if constexpr (!std::is_same_v<T, fh_complex>) {
+            if (reducer >= FH_ARGMAX)
+                return reduce_by<locating<T>>(context, step);
+            if (reducer == FH_MAX || reducer == FH_MIN)
+                return reduce_by<choosing<T>>(context, step);
         }
+        return reducer == FH_PRODUCT ? reduce_by<multiplying<T>>(context, step)
+                                     : reduce_by<adding<T>>(context, step);
     });
 }
 
-int run_scan(const stream_context &context, const fh_step &step)
+int results_bytes(const fh_step &step, int64_t *bytes)
 {
-    return with_computing_type(step.reduction.dtype, [&](auto type) {
-        using T = std::conditional_t<std::is_same_v<decltype(type), float>, double, decltype(type)>;
-        return scan_level(context, step,
-                          level<T>(step, nullptr, fh_layout_count(&step.layouts[FH_ALONG])));
-    });
+    *bytes = scratch_for_levels(step, SEGMENT,
+                                std::max(sizeof(fh_complex), sizeof(locating<double>::item)));
+    return 0;
 }
 
 } // namespace
 
-const step_kernels reduce_step = {run_reduce, partials_bytes};
-const step_kernels scan_step = {run_scan, partials_bytes};
+const step_kernels reduce_step = {run_reduce, results_bytes};
 
 } // namespace foothill

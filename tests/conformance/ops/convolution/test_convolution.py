@@ -7,6 +7,7 @@ import acl
 from acl import AclError, Layout
 from calls import Call, Out, Placed, Rng, assert_same, call
 from composed import case, random_cases, rounded, widened
+from conftest import CONFIGURATIONS
 from gradients import masked, pulled_back
 
 pytestmark = pytest.mark.usefixtures("every_configuration")
@@ -111,6 +112,12 @@ def dense(x):
     return Placed(x, Layout.dense(*x.shape))
 
 
+def spaced(x):
+    return Placed(
+        x, Layout(tuple(x.shape), tuple(2 * each for each in Layout.dense(*x.shape).strides))
+    )
+
+
 def fma_sum(left, right):
     """Fused multiply-adds of floats. Their products are exact in double."""
     total = torch.zeros(len(left), right.shape[1])
@@ -134,7 +141,8 @@ def test_the_order_of_a_sum(dtype, groups, inputs, outputs):
         totals.append(sum(fma_sum(*block) for block in blocks))
     expected = torch.cat(totals).view(-1, 2, 21, 20).transpose(0, 1).to(dtype)
     options = [[1], [1], [1], False, [0], groups]
-    for place in (dense, lambda each: each):
+    # On a GPU, cuDNN chooses the order for dense tensors.
+    for place in [spaced] if "cuda" in CONFIGURATIONS else [dense, lambda each: each]:
         out = place(Out.like(expected))
         assert_same(
             call(rng, "Convolution", place(x), place(weight), None, *options, out, 0), expected

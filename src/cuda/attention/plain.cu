@@ -1,11 +1,5 @@
-/* Attention with an online softmax, as in FlashAttention. A thread computes 16 columns of a row. */
-#include <cfloat>
-
-#include "cuda/numbers.cuh"
-
-extern "C" {
-#include "plan/attention.h"
-}
+/* Attention with an online softmax, and no tensor cores. A thread computes 16 columns of a row. */
+#include "cuda/attention/problem.cuh"
 
 namespace foothill
 {
@@ -14,25 +8,24 @@ namespace
 
 constexpr int COLUMNS = 16;
 
-struct attention_kernel {
+struct plain_attention_kernel {
+    static constexpr int BLOCK_THREADS = THREADS;
+
     fh_attention attention;
     fh_attention_rows own;
     int64_t dims[FH_ATTENTION_RANK], head_size;
 
     static FH_DEVICE float read(const fh_head_rows &rows, fh_row_place at, int64_t column)
     {
-        return fh_load_number(rows.dtype,
-                              fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS])
-            .single;
+        return read_float(rows.dtype, fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS]);
     }
 
     static FH_DEVICE void write(const fh_head_rows &rows, fh_row_place at, int64_t column,
                                 float value)
     {
         if (rows.data)
-            fh_store_number(rows.dtype,
-                            fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS],
-                            fh_single_number(value));
+            write_float(rows.dtype, fh_row_at(&rows, at) + column * rows.strides[FH_COLUMN_AXIS],
+                        value);
     }
 
     FH_DEVICE float score(fh_row_place at, int64_t number, fh_row_place key) const
@@ -82,27 +75,15 @@ struct attention_kernel {
 
 } // namespace
 
-template <> [[maybe_unused]] constexpr bool needs_many_registers<attention_kernel> = true;
-
-namespace
-{
-
-int run_attention(const stream_context &context, const fh_step &step)
+int run_plain_attention(const stream_context &context, const fh_step &step)
 {
     const fh_view &out = step.operands[0].view, &key = step.operands[FH_KEY].view;
-    attention_kernel kernel = {step.attention,
-                               fh_attention_rows_of(&step),
-                               {},
-
-                               key.dims[FH_COLUMN_AXIS]};
+    plain_attention_kernel kernel = {
+        step.attention, fh_attention_rows_of(&step), {}, key.dims[FH_COLUMN_AXIS]};
     memcpy(kernel.dims, out.dims, sizeof kernel.dims);
     int64_t columns = out.dims[FH_COLUMN_AXIS];
     return launch(context, blocks_for(out.count / columns * fh_divide_up(columns, COLUMNS)),
                   kernel);
 }
-
-} // namespace
-
-const step_kernels attention_step = {run_attention, nullptr, nullptr, fh_is_plain_attention};
 
 } // namespace foothill

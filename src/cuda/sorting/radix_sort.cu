@@ -1,4 +1,4 @@
-#include "cuda/indexing/sort.h"
+#include "cuda/sorting/radix_sort.h"
 
 #include <cub/device/device_radix_sort.cuh>
 
