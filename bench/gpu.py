@@ -1,4 +1,4 @@
-"""The cases of fill, frac and put on a GPU, with the targets, baselines and limits there."""
+"""The cases on a GPU, with the targets, baselines and limits there."""
 
 from collections.abc import Callable, Iterator
 from ctypes import c_size_t, c_void_p
@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import torch
 
 import acl
-from bench import fill_frac_put
+from bench import fill_frac_put, gpu_layers, gpu_models
 from bench.cases import MIB, Baseline, Case
 from bench.operands import Operands
 from bench.runners import Run, Runner, call_from_c, call_repeatedly
@@ -28,10 +28,17 @@ class GpuOperands(Operands):
         }
         return torch.as_tensor(SimpleNamespace(__cuda_array_interface__=array), device="cuda")
 
+    def reset(self) -> None:
+        """Foothill's stream does not wait for PyTorch's."""
+        super().reset()
+        torch.cuda.synchronize()
+
 
 def describe() -> str:
     if not torch.cuda.is_available():
         raise SystemExit("This PyTorch sees no GPU; pass PYTHON=... with one built for CUDA")
+    # PyTorch at its best with FLOAT's own precision: a timed search, but no TF32.
+    torch.backends.cudnn.benchmark, torch.backends.cudnn.allow_tf32 = True, False
     return f"{torch.cuda.get_device_name()}; PyTorch {torch.__version__}"
 
 
@@ -48,10 +55,17 @@ def target_of(case: Case) -> str:
 
 
 def cases() -> list[Case]:
-    return [
+    heart = [
         replace(case, target=target_of(case), baselines=partial(baselines, case))
         for case in fill_frac_put.cases(32 * MIB)
     ]
+    return [*heart, *gpu_layers.cases()]
+
+
+def measure_models(rounds: int) -> str:
+    return gpu_models.measure(
+        rounds, GpuOperands.as_bytes, torch.cuda.synchronize, gpu_models.Sizes()
+    )
 
 
 def deterministically(call: Callable[[], object]) -> None:
@@ -91,8 +105,8 @@ def limits(case: Case, data: Operands, stream: c_void_p) -> Iterator[Runner]:
     if not case.limit:
         return
     name, call = "memset", partial(acl.lib.aclrtMemsetAsync, to, size, 1, size, stream)
-    if case.operator == "Frac":
-        source = c_void_p(data.inputs[0].data_ptr())
+    if case.limit == "copy":
+        to, source = (c_void_p(data.allocate(case.size, torch.uint8).data_ptr()) for _ in range(2))
         name = "copy"
         call = partial(acl.lib.aclrtMemcpyAsync, to, size, source, size, DEVICE_TO_DEVICE, stream)
     wait = partial(acl.lib.aclrtSynchronizeStream, stream)

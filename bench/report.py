@@ -48,6 +48,9 @@ FAMILIES = {
     "Attention": (["attention"], 0, 1),
     "Norms and activations": (["norms", "activations"], 0, 1),
     "Convolutions and pooling": (["convolutions", "pooling"], 0, 1),
+    "Elementwise, softmax and norms on a GPU": (["gpu memory"], 0, 1),
+    "Products on a GPU": (["gpu products"], 0, 0.95),
+    "Convolutions on a GPU": (["gpu convolutions"], 0, 0.9),
 }
 
 # The least share of the hardware's limit, for the cases that are timed beside one.
@@ -55,6 +58,7 @@ LIMITS = {
     "products": ("Large float32 matmuls, of the multiply-add peak", 0.9),
     "training": ("The matmuls of a training step, of the multiply-add peak", 0.9),
     "linear": ("One row beyond the cache, of the read rate", 0.9),
+    "gpu memory": ("Elementwise, softmax and norms, of the copy rate", 0.85),
 }
 
 

@@ -78,11 +78,9 @@ def run(options: Namespace, label: str) -> None:
         "models": models.measure,
         "sweep": lambda _: sweep.measure(options.opinfos, options.samples),
     }
-    programs = [
-        each
-        for name, each in whole_programs.items()
-        if not on_gpu and re.search(options.only, name)
-    ]
+    if on_gpu:
+        whole_programs = {"gpt2": text.measure_on_gpu, "models": gpu.measure_models}
+    programs = [each for name, each in whole_programs.items() if re.search(options.only, name)]
     if not cases and not programs:
         raise SystemExit(f"No case matches {options.only!r}")
     threads = options.threads or len(os.sched_getaffinity(0))

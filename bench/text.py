@@ -3,6 +3,8 @@
 import statistics
 import time
 
+import torch
+
 import gpt2
 from bench.tables import table
 from gpt2_in_pytorch import Gpt2
@@ -16,7 +18,39 @@ def measure(rounds: int) -> str:
         model = gpt2.load(gpt2.find_folder(gpt2.DEFAULT_MODEL))
     except SystemExit as problem:
         return f"GPT-2 was not timed. {problem}\n"
-    baselines = {"weights as stored": Gpt2(model), "weights transposed": Gpt2(model, True)}
+    return compare(model, rounds, "cpu", 1.5)
+
+
+def measure_on_gpu(rounds: int, device: str = "cuda") -> str:
+    """With random weights of distilgpt2's sizes, since such a machine may have no network."""
+    width, layers = 768, 6
+    parts = [
+        (width,),
+        (width, 3 * width),
+        (width, width),
+        (width,),
+        (width, 4 * width),
+        (4 * width, width),
+    ]
+    shapes = {
+        f"h.{i}.{name}": shape
+        for i in range(layers)
+        for name, shape in zip(gpt2.LAYER, parts, strict=True)
+    }
+    shapes |= {"ln_f": (width,), "wte": (50257, width), "wpe": (1024, width)}
+    torch.manual_seed(0)
+    weights = {
+        f"{name}.weight": torch.randn(shape) * (0.05 if shape[1:] else 1)
+        for name, shape in shapes.items()
+    }
+    weights |= {f"{name}.bias": torch.zeros(shape[-1]) for name, shape in shapes.items()}
+    config = {"n_head": 12, "n_layer": layers, "layer_norm_epsilon": 1e-5}
+    return compare(gpt2.Model(config, weights), rounds, device, 1.0)
+
+
+def compare(model: gpt2.Model, rounds: int, device: str, goal: float) -> str:
+    moved = gpt2.Model(model.config, {name: x.to(device) for name, x in model.weights.items()})
+    baselines = {"weights as stored": Gpt2(moved), "weights transposed": Gpt2(moved, True)}
     rates: dict[str, list[float]] = {name: [] for name in ["Foothill", *baselines]}
     for _ in range(min(rounds, 5)):
         *tokens, seconds = gpt2.run(model, PROMPT, TOKENS)
@@ -34,7 +68,7 @@ def measure(rounds: int) -> str:
         f"{foothill:.1f}",
         f"{medians[best]:.1f} ({best})",
         f"{speed:.2f}x",
-        f"1.5x, {'met' if speed >= 1.5 else 'missed'}",
+        f"{goal}x, {'met' if speed >= goal else 'missed'}",
     ]
     return table(
         [

@@ -49,12 +49,12 @@ def or_in_float32(function: Function, dtype: torch.dtype) -> list[Function]:
     return [function] if dtype == F32 else [between_casts, function]
 
 
-def convolution_cases(layer: Convolution, dtype: torch.dtype) -> Iterator[Case]:
+def convolution_cases(layer: Convolution, dtype: torch.dtype, batch: int = BATCH) -> Iterator[Case]:
     padding, side = layer.kernel // 2, layer.side // layer.stride
     options = [[layer.stride] * 2, [padding] * 2, [1, 1], False, [0, 0], layer.groups]
-    x = dense(BATCH, layer.inputs, layer.side, layer.side, dtype=dtype)
+    x = dense(batch, layer.inputs, layer.side, layer.side, dtype=dtype)
     w = dense(layer.outputs, layer.inputs // layer.groups, layer.kernel, layer.kernel, dtype=dtype)
-    y = dense(BATCH, layer.outputs, side, side, dtype=dtype)
+    y = dense(batch, layer.outputs, side, side, dtype=dtype)
     remark = f"by {shape_name(w)}" + f" stride {layer.stride}" * (layer.stride > 1)
     yield simple_case(
         "convolutions",

@@ -43,7 +43,7 @@ class Gpt2:
     @torch.inference_mode()
     def generate(self, prompt: Sequence[int], count: int) -> list[int]:
         heads, width = self.config["n_head"], self.weights["wte.weight"].shape[1]
-        cache = torch.empty(
+        cache = self.weights["wte.weight"].new_empty(
             self.config["n_layer"], 2, 1, heads, len(prompt) + count, width // heads
         )
         tokens = [self._predict(prompt, 0, cache)]
