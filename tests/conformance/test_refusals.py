@@ -243,7 +243,7 @@ def test_packed_weights_stay_within_their_allocation(device):
         call(Rng(), "WeightQuantBatchMatmulV2", x, weight, scale, *[None] * 4, 32, Out.like(scale))
 
 
-def test_the_padding_of_a_blocked_format_counts_towards_the_bounds():
+def test_the_padding_of_a_blocked_format_counts_towards_the_bounds(device):
     memory = acl.Memory(20 * 40 * 4)
     x = acl.Tensor(memory.address, torch.float32, Layout.dense(20, 40), FRACTAL_NZ, (3, 2, 16, 16))
     with refused(INVALID, "self", "6144"):
