@@ -70,13 +70,15 @@ def generation_table(rounds: int) -> str:
         side([(rng.choices(range(100, 40000), k=length), count) for length, count in lengths])
 
     sides = [partial(with_vllm, LLM(MODEL, enforce_eager=eager)) for eager in (False, True)]
-    model = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.bfloat16)
-    sides.append(partial(with_transformers, model))
-    rows = [["Tokens a second, in bfloat16", "vLLM", "Eager", "transformers", "Speed"]]
+    for dtype in torch.bfloat16, torch.float32:
+        model = transformers.AutoModelForCausalLM.from_pretrained(MODEL, dtype=dtype)
+        sides.append(partial(with_transformers, model))
+    rows = [["Tokens a second", "vLLM", "Eager", "transformers", "In float32", "Speed"]]
     for name, (lengths, target) in LOADS.items():
         times = median_times([partial(run, side, lengths) for side in sides], rounds)
         rates = [f"{sum(count for _, count in lengths) / each:.1f}" for each in times]
-        speed = times[2] / times[0]
+        # Without BF16 instructions, PyTorch is faster in float32.
+        speed = min(times[2:]) / times[0]
         rows.append([name, *rates, verdict(speed, target, speed >= target)])
     return table(rows)
 

@@ -1,4 +1,5 @@
-/* Attention: shares blocks of query rows among threads. A block's rows have one head of keys. */
+/* Attention: shares blocks of query rows among threads. A block's rows have one head of keys,
+ * or in generation several. */
 #include "cpu/attention/block.h"
 #include "cpu/machine/machine.h"
 #include "cpu/machine/parallel.h"
@@ -14,6 +15,7 @@ struct attention_job {
     struct fh_attention_rows operands;
     struct fh_head_rows dropout_mask;
     int64_t rows, block_rows, blocks; /* of one group */
+    int block_groups;
 };
 
 static int64_t cost(const struct fh_step *step)
@@ -40,13 +42,14 @@ static void attend_rows(const struct attention_job *job, struct fh_attention_blo
     const struct fh_attention_rows *own = &job->operands;
     struct fh_row_place places[FH_MOST_ATTENTION_ROWS], at = block->place;
     int64_t heads = fh_step_output(job->step)->dims[FH_HEAD_AXIS];
-    int count = block->row_count = (int)(rows.end - rows.begin);
+    int each = (int)(rows.end - rows.begin), count = block->row_count = each * job->block_groups;
     if (count == 0)
         return;
     block->key_count = sequence.keys;
     for (int i = 0; i < count; i++) {
-        at.head = (rows.begin + i) % heads;
-        at.row = (rows.begin + i) / heads;
+        at.group = block->place.group + i / each;
+        at.head = (rows.begin + i % each) % heads;
+        at.row = (rows.begin + i % each) / heads;
         places[i] = at;
         block->rows[i] = (struct fh_attention_row){fh_row_at(&own->query, at),
                                                    fh_row_at(&own->bias, at),
@@ -69,10 +72,11 @@ static void attend_blocks(void *data, int64_t begin, int64_t end)
     const struct fh_view *out = fh_step_output(job->step);
     struct fh_attention_block block;
     fh_begin_attention_block(&block, job->step, own);
+    block.group_count = job->block_groups;
     char *scratch = fh_borrow_scratch();
     for (int64_t i = begin; i < end; i++) {
         int64_t number = fh_from_both_ends(i % job->blocks, job->blocks);
-        int64_t group = i / job->blocks, groups = out->dims[FH_KEY_HEAD_AXIS];
+        int64_t group = i / job->blocks * job->block_groups, groups = out->dims[FH_KEY_HEAD_AXIS];
         block.place = (struct fh_row_place){group / groups, .group = group % groups};
         struct fh_sequence sequence = fh_sequence_at(&job->step->attention, own, block.place.batch);
         int64_t first = number * job->block_rows, last = fh_min(first + job->block_rows, job->rows);
@@ -97,7 +101,13 @@ static void attend(const struct fh_step *step)
            groups * fh_divide_up(job.rows, job.block_rows) < 4 * (threads - 1))
         job.block_rows /= 2;
     job.blocks = fh_divide_up(job.rows, job.block_rows);
-    fh_parallel_for(groups * job.blocks, threads, attend_blocks, &job);
+    /* A cache interleaves its heads, so it is read fastest by a thread that has them all. */
+    job.block_groups = (int)fh_min(dims[FH_KEY_HEAD_AXIS],
+                                   job.rows <= LEAST_ROWS ? FH_MOST_ATTENTION_ROWS / job.rows : 1);
+    while (job.block_groups > 1 && (dims[FH_KEY_HEAD_AXIS] % job.block_groups != 0 ||
+                                    groups / job.block_groups < 4 * (threads - 1)))
+        job.block_groups--;
+    fh_parallel_for(groups / job.block_groups * job.blocks, threads, attend_blocks, &job);
 }
 
 const struct fh_cpu_step fh_cpu_attention_step = {attend, .cost = cost};

@@ -27,7 +27,8 @@ struct fh_attention_block {
     int head_size, value_head_size;
     int tail_size; /* of the head, which is in the keys' tail */
     float scale, bias_scale, dropout_scale;
-    int row_count;
+    /* Forward, the rows may be in equal parts, for the heads of keys from the place's on. */
+    int row_count, group_count;
     struct fh_attention_row rows[FH_MOST_ATTENTION_ROWS];
 };
 

@@ -24,7 +24,7 @@ FH_TEMPLATE void load_transposed(aclDataType dtype, float *to, const char *from,
                                  int count, int size)
 {
     for (int key = 0; key < count; key += FLOAT_LANES)
-        transpose_keys(dtype, to + key, from + key * pitch, pitch, count - key, size, 0);
+        transpose_keys(dtype, to + key, from + key * pitch, pitch, count - key, size, NULL);
 }
 
 FH_TEMPLATE void load_keys(aclDataType dtype, const struct fh_attention_block *job,

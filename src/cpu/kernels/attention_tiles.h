@@ -11,6 +11,9 @@ enum {
     KEYS = FH_ATTENTION_KEYS,
     ROWS = VECTOR_BYTES == 16 && VECTOR_REGISTERS == 16 ? 3 : 6,
     VECTORS = VECTOR_REGISTERS == 32 ? 4 : 2,
+    /* Few rows need a wider tile, to hide the latency of a multiply-add. */
+    FEW_ROWS = ROWS / 2,
+    MOST_VECTORS = 4,
 };
 
 void OF_ISA(differentiate)(const struct fh_attention_block *job,
@@ -33,7 +36,7 @@ struct tile {
 
 FH_TEMPLATE void multiply_of(int rows, int vectors, struct tile tile)
 {
-    float_vector sums[ROWS][VECTORS];
+    float_vector sums[ROWS][MOST_VECTORS];
     EACH_SUM(rows, vectors)
     sums[row][part] = tile.is_empty
                           ? broadcast_float(0)
@@ -61,7 +64,17 @@ FH_TEMPLATE void multiply_columns(int rows, int vectors, struct tile tile)
 static __attribute__((noinline)) void multiply(int rows, const struct tile *whole)
 {
     struct tile tile = *whole;
-    for (int64_t rest = tile.pitch / FLOAT_LANES; rest > 0; rest -= VECTORS) {
+    int64_t rest = tile.pitch / FLOAT_LANES;
+    for (; VECTORS < MOST_VECTORS && rows <= FEW_ROWS && rest >= MOST_VECTORS;
+         rest -= MOST_VECTORS) {
+        UNROLLED
+        for (int constant = 1; constant <= FEW_ROWS; constant++)
+            if (rows == constant)
+                multiply_of(constant, MOST_VECTORS, tile);
+        tile.totals += MOST_VECTORS * FLOAT_LANES;
+        tile.b += MOST_VECTORS * FLOAT_LANES;
+    }
+    for (; rest > 0; rest -= VECTORS) {
         UNROLLED
         for (int constant = 1; constant <= VECTORS; constant++)
             if (fh_min(rest, VECTORS) == constant)
@@ -82,15 +95,37 @@ FH_TEMPLATE void widen_row(aclDataType dtype, float *to, const char *from, int64
         put_floats(to + i, load_floats(dtype, from + i * width_of(dtype), count - i));
 }
 
-/* Up to a vector's lanes of `count` keys become columns of rows that are KEYS long. */
+FH_TEMPLATE void fetch_lines(const char *const *rows, int byte)
+{
+    for (int i = 0; rows && byte % FH_CACHE_LINE == 0 && i < FLOAT_LANES; i++)
+        fetch_soon(rows[i], byte);
+}
+
+/* Up to a vector's lanes of `count` keys become columns of rows that are KEYS long. Meanwhile it
+ * prefetches as many other keys, if `later` is not NULL. */
 FH_TEMPLATE void transpose_keys(aclDataType dtype, float *to, const char *from, int64_t pitch,
-                                int count, int size, int64_t ahead)
+                                int count, int size, const char *const *later)
 {
     const int width = width_of(dtype);
-    for (int k = 0; k < size; k += FLOAT_LANES, from += FLOAT_LANES * width) {
+    int k = 0;
+    /* Two BF16 move as one FLOAT, which halves the shuffles. */
+    for (; dtype == ACL_BF16 && count >= FLOAT_LANES && size - k >= 2 * FLOAT_LANES;
+         k += 2 * FLOAT_LANES, from += VECTOR_BYTES) {
         float_vector square[FLOAT_LANES];
+        fetch_lines(later, k * width);
+        load_turned(square, ACL_FLOAT, from, pitch, FLOAT_LANES, VECTOR_BYTES, 0);
+        UNROLLED
+        for (int i = 0; i < FLOAT_LANES; i++) {
+            put_floats(to + (k + 2 * i) * KEYS, (float_vector)((word_vector)square[i] << 16));
+            put_floats(to + (k + 2 * i + 1) * KEYS,
+                       (float_vector)((word_vector)square[i] & 0xffff0000));
+        }
+    }
+    for (; k < size; k += FLOAT_LANES, from += FLOAT_LANES * width) {
+        float_vector square[FLOAT_LANES];
+        fetch_lines(later, k * width);
         if (count >= FLOAT_LANES && size - k >= FLOAT_LANES)
-            load_turned(square, dtype, from, pitch, FLOAT_LANES, VECTOR_BYTES, ahead);
+            load_turned(square, dtype, from, pitch, FLOAT_LANES, VECTOR_BYTES, 0);
         else
             load_turned(square, dtype, from, pitch, count, (size - k) * width, 0);
         UNROLLED

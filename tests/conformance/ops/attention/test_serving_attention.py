@@ -157,6 +157,23 @@ def test_a_token_is_the_same_alone_in_a_batch_in_chunks_and_decoded(every_config
         assert torch.equal(attend([chunk, *requests[1:]])[: end - start], whole[start:end])
 
 
+@pytest.mark.each_instruction_set
+@pytest.mark.parametrize("dtype", [F16, torch.bfloat16], ids=str)
+def test_a_batch_of_decodes_has_the_bits_of_prefill(every_configuration, dtype):
+    def attend(requests):
+        return call(rng, V3, *arguments_of(V3, **packed(rng, requests, is_paged=True)))
+
+    rng, lengths = Rng(dtype), [1, 63, 64, 65, 130, 200, 17, 129]
+    for groups, each, size in (3, 1, 64), (8, 2, 128), (2, 4, 64), (5, 6, 64), (4, 7, 72):
+        prompts = [
+            [rng.values((1, heads, n, size), dtype, 1) for heads in (groups * each, groups, groups)]
+            for n in lengths
+        ]
+        whole = attend([Problem(*x, mask=TRIANGLE, mode=3) for x in prompts])
+        last = attend([Problem(q[:, :, -1:], k, v) for q, k, v in prompts])
+        assert torch.equal(last, whole[torch.tensor(lengths).cumsum(0) - 1])
+
+
 def test_a_padded_request_has_no_keys_and_gives_zeros(every_configuration):
     rng = Rng()
     requests = draw_requests(rng, F16, [1, 1], [7, 0])
