@@ -52,7 +52,7 @@ def cases():
 
 
 CASES = [*cases()]
-# Each block of 64 queries reads the keys and values, and the simulator has no cache.
+# Each block of 64 queries reads the keys and values, and simulated blocks share no cache.
 MOST = {"attention": 1.5}
 
 
