@@ -99,9 +99,9 @@ def attention(own: Program, sizes: Sizes, parts: list[Tensor]) -> tuple[Tensor, 
 
 
 def attention_in_pytorch(sizes: Sizes, parts: list[Tensor]) -> Tensor:
-    heads = [x.view(sizes.batch, sizes.tokens, sizes.heads, -1).transpose(1, 2) for x in parts]
+    q, k, v = (x.view(sizes.batch, sizes.tokens, sizes.heads, -1).transpose(1, 2) for x in parts)
     return (
-        F.scaled_dot_product_attention(*heads, is_causal=True).transpose(1, 2).reshape_as(parts[0])
+        F.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(1, 2).reshape_as(parts[0])
     )
 
 

@@ -9,14 +9,20 @@ static const aclDataType dtype = ACL_FLOAT;
 
 enum quantisation { NONE = -1, STATIC, DYNAMIC };
 
+/* PAIRS lists each expert that has tokens with their count, and then zeros. */
+enum counting { CUMULATIVE, EACH, PAIRS };
+
 struct routing {
     fh_value x, experts, scales;
     int64_t most_rows, first_expert, expert_count;
     bool lists_slots; /* the indices give each row's slot, and not each slot's row */
-    bool counts_each; /* or else the counts are cumulative */
+    enum counting counting;
     fh_value rows, indices, counts, row_scales;
     enum quantisation quantisation;
     fh_value offset;
+    bool drops_and_pads; /* so that the rows are [experts, capacity, width] */
+    int64_t capacity;
+    int64_t all_experts;
 };
 
 /* The scales are one for each token, which only move with it; or else one for all; or else they
@@ -43,10 +49,28 @@ static int check_scales(const struct fh_call *call, const struct routing *own, i
                           (int64_t[]){is_shared ? 1 : own->expert_count, own->x->view.dims[1]});
 }
 
+static int check_rows(const struct routing *own, int64_t *rows)
+{
+    int64_t slots = own->experts->view.count, width = own->x->view.dims[1];
+    if (!own->drops_and_pads) {
+        *rows = own->most_rows > 0 ? fh_min(own->most_rows, slots) : slots;
+        return fh_check_shape(own->rows, 2, (int64_t[]){*rows, width});
+    }
+    FH_TRY(fh_check_choice("expertCapacity", own->capacity, 1, slots > 0 ? own->x->view.dims[0] : 0,
+                           "from 1 to the number of tokens"));
+    if (own->lists_slots || own->expert_count != own->all_experts)
+        return FH_REFUSE(
+            "dropPadMode is 1, which needs rowIdxType 0 and the whole range of experts");
+    FH_TRY(fh_check_shape(own->rows, 3, (int64_t[]){own->expert_count, own->capacity, width}));
+    *rows = own->expert_count * own->capacity;
+    return 0;
+}
+
 static int check_routing(const struct fh_call *call, const struct routing *own, int64_t *rows)
 {
     bool is_quantised = own->quantisation != NONE;
-    FH_TRY(fh_check_permuted(call, own->x, is_quantised ? own->x : own->rows, own->indices, false));
+    FH_TRY(fh_check_kept_dtype(call, own->x, is_quantised ? own->x : own->rows));
+    FH_TRY(fh_check_permuted(call, own->x, own->x, own->indices, false));
     if (is_quantised) {
         FH_TRY(fh_check_dtype(call, own->x, FH_FLT));
         FH_TRY(fh_check_dtype(call, own->rows, FH_I8));
@@ -54,34 +78,57 @@ static int check_routing(const struct fh_call *call, const struct routing *own, 
     FH_TRY(fh_check_index_dtype(call, own->experts));
     FH_TRY(fh_check_rank(own->experts, 2, 2));
     int64_t slots = own->experts->view.count;
-    *rows = own->most_rows > 0 ? fh_min(own->most_rows, slots) : slots;
     FH_TRY(fh_check_shape(own->experts, 2,
                           (int64_t[]){own->x->view.dims[0], own->experts->view.dims[1]}));
-    FH_TRY(fh_check_shape(own->rows, 2, (int64_t[]){*rows, own->x->view.dims[1]}));
+    FH_TRY(check_rows(own, rows));
     FH_TRY(fh_check_shape(own->indices, 1, &slots));
     FH_TRY(fh_check_positions_dtype(call, own->indices, own->indices, 0));
     FH_TRY(fh_check_dtype(call, own->counts, FH_I32 | FH_I64));
-    FH_TRY(fh_check_shape(own->counts, 1, &own->expert_count));
+    FH_TRY(own->counting == PAIRS ? fh_check_shape(own->counts, 2, (int64_t[]){own->all_experts, 2})
+                                  : fh_check_shape(own->counts, 1, &own->expert_count));
     return check_scales(call, own, *rows);
 }
 
-static void store_counts(struct fh_call *call, const struct routing *own, fh_value sorted)
+static fh_value numbers_below(struct fh_call *call, int64_t count)
 {
-    int64_t count = own->expert_count;
-    struct fh_view shape = {.rank = 1, .dims = {count + 1}};
-    fh_value starts =
-                 fh_count_before(call, ACL_INT64, sorted,
-                                 fh_in_memory(call, fh_positions_along(call, &shape, 0)), false),
-             ends = fh_slice(call, starts, 0, 1, count);
-    fh_store(call, own->counts,
-             own->counts_each
-                 ? fh_map(call, FH_SUB, ACL_INT64, ends, fh_slice(call, starts, 0, 0, count))
-                 : ends);
+    return fh_positions_along(call, &(struct fh_view){.rank = 1, .dims = {count}}, 0);
 }
 
-static int store_rows(struct fh_call *call, const struct routing *own, fh_value tokens,
+static void store_pairs(struct fh_call *call, const struct routing *own, fh_value counts)
+{
+    fh_value zero = fh_integer(call, 0),
+             is_idle = fh_cast(call, fh_map(call, FH_EQ, ACL_INT64, counts, zero), ACL_INT64),
+             order = fh_sort(call, fh_materialise(call, is_idle), 0, false, own->expert_count)
+                         .positions,
+             listed = fh_slice(call, own->counts, 0, 0, own->expert_count);
+    counts = fh_take_along(call, fh_materialise(call, counts), 0, order);
+    fh_value experts =
+        fh_map(call, FH_SELECT, ACL_INT64, fh_map(call, FH_EQ, ACL_INT64, counts, zero), zero,
+               fh_map(call, FH_ADD, ACL_INT64, order, fh_integer(call, own->first_expert)));
+    fh_store(call, own->counts, zero);
+    fh_store(call, fh_slice(call, listed, 1, 0, 1),
+             fh_with_axis_at(call, fh_materialise(call, experts), 1));
+    fh_store(call, fh_slice(call, listed, 1, 1, 1), fh_with_axis_at(call, counts, 1));
+}
+
+/* `starts` has the first sorted slot of each expert, and the end of the last. */
+static void store_counts(struct fh_call *call, const struct routing *own, fh_value starts)
+{
+    fh_value counts = fh_slice(call, starts, 0, 1, own->expert_count);
+    if (own->counting != CUMULATIVE)
+        counts = fh_map(call, FH_SUB, ACL_INT64, counts,
+                        fh_slice(call, starts, 0, 0, own->expert_count));
+    if (own->counting == PAIRS)
+        store_pairs(call, own, counts);
+    else
+        fh_store(call, own->counts, counts);
+}
+
+static int store_rows(struct fh_call *call, const struct routing *own, fh_value slots,
                       fh_value experts)
 {
+    fh_value tokens = fh_materialise(call, fh_map(call, FH_DIV_TRUNC, ACL_INT64, slots,
+                                                  fh_integer(call, own->experts->view.dims[1])));
     fh_value rows = fh_take_rows(call, own->x, tokens), scales = own->scales;
     if (own->quantisation == NONE) {
         fh_store(call, own->rows, rows);
@@ -98,6 +145,49 @@ static int store_rows(struct fh_call *call, const struct routing *own, fh_value 
         return aclnnDynamicQuant_steps(call, rows, NULL, own->rows, own->row_scales);
     return aclnnQuantize_steps(call, rows, fh_host_vector(call, "1", dtype, 1, &(float){1}),
                                own->offset, ACL_INT8, 0, own->rows);
+}
+
+static void store_masked(struct fh_call *call, fh_value out, fh_value value, fh_value mask)
+{
+    fh_store_in_order(call, out,
+                      fh_map(call, FH_SELECT, out->view.dtype, mask, value, fh_integer(call, 0)));
+}
+
+static int store_with_capacity(struct fh_call *call, const struct routing *own, fh_value local,
+                               struct fh_sorted sorted, fh_value starts)
+{
+    const aclDataType index = ACL_INT64;
+    fh_value capacity = fh_integer(call, own->capacity),
+             rows = numbers_below(call, own->expert_count * own->capacity),
+             experts = fh_materialise(call, fh_map(call, FH_DIV_TRUNC, index, rows, capacity)),
+             ends = fh_slice(call, starts, 0, 1, own->expert_count);
+    fh_value places = fh_map(call, FH_ADD, index, fh_take_along(call, starts, 0, experts),
+                             fh_map(call, FH_REMAINDER, index, rows, capacity));
+    fh_value is_used = fh_materialise(
+        call, fh_map(call, FH_LT, index, places, fh_take_along(call, ends, 0, experts)));
+    places =
+        fh_materialise(call, fh_map(call, FH_SELECT, index, is_used, places, fh_integer(call, 0)));
+    struct routing unmasked = *own;
+    const int64_t dims[] = {rows->view.count, own->x->view.dims[1]};
+    unmasked.rows = fh_temporary(call, own->rows->view.dtype, 2, dims);
+    unmasked.row_scales = fh_temporary(call, dtype, 1, dims);
+    FH_TRY(store_rows(call, &unmasked, fh_take_along(call, sorted.positions, 0, places), experts));
+    store_masked(call, own->rows, unmasked.rows, fh_with_axis_at(call, is_used, 1));
+    if (own->quantisation == DYNAMIC || (own->quantisation == NONE && own->scales))
+        store_masked(call, own->row_scales, unmasked.row_scales, is_used);
+
+    fh_value ranks =
+                 fh_map(call, FH_SUB, index, fh_inverse_permutation(call, sorted.positions, index),
+                        fh_take_along(call, starts, 0, local)),
+             is_kept =
+                 fh_map(call, FH_LOGICAL_AND, ACL_BOOL, fh_map(call, FH_LT, index, ranks, capacity),
+                        fh_map(call, FH_LT, index, local, fh_integer(call, own->expert_count)));
+    fh_store(
+        call, own->indices,
+        fh_map(call, FH_SELECT, index, is_kept,
+               fh_map(call, FH_ADD, index, fh_map(call, FH_MUL, index, local, capacity), ranks),
+               fh_integer(call, -1)));
+    return 0;
 }
 
 /* The slots of other ranks' experts go last, and where each slot's row is listed, theirs is -1. */
@@ -118,10 +208,14 @@ static int route(struct fh_call *call, struct routing own)
                                     fh_map(call, FH_LT, ACL_INT64, local, fh_integer(call, 0)),
                                     beyond, fh_map(call, FH_MINIMUM, ACL_INT64, local, beyond)));
     struct fh_sorted sorted = fh_sort(call, local, 0, false, slots);
-    fh_value tokens =
-        fh_map(call, FH_DIV_TRUNC, ACL_INT64, fh_slice(call, sorted.positions, 0, 0, rows),
-               fh_integer(call, own.experts->view.dims[1]));
-    FH_TRY(store_rows(call, &own, fh_materialise(call, tokens),
+    fh_value starts =
+        fh_count_before(call, ACL_INT64, sorted.values,
+                        fh_in_memory(call, numbers_below(call, own.expert_count + 1)), false);
+    if (own.counts)
+        store_counts(call, &own, starts);
+    if (own.drops_and_pads)
+        return store_with_capacity(call, &own, local, sorted, fh_materialise(call, starts));
+    FH_TRY(store_rows(call, &own, fh_slice(call, sorted.positions, 0, 0, rows),
                       fh_slice(call, sorted.values, 0, 0, rows)));
     fh_store(call, own.indices,
              own.lists_slots
@@ -129,8 +223,6 @@ static int route(struct fh_call *call, struct routing own)
                  : fh_map(call, FH_SELECT, ACL_INT64, fh_map(call, FH_LT, ACL_INT64, local, beyond),
                           fh_inverse_permutation(call, sorted.positions, ACL_INT64),
                           fh_integer(call, -1)));
-    if (own.counts)
-        store_counts(call, &own, sorted.values);
     return 0;
 }
 
@@ -147,14 +239,13 @@ FH_OPERATOR(aclnnMoeInitRoutingV3, ("aclnn_moe_init_routing_v3.h", FH_FLT | FH_I
             FH_OPTIONAL_OUT(expertTokensCountOrCumsumOutOptional),
             FH_OPTIONAL_OUT(expandedScaleOutOptional))
 {
-    (void)expertCapacity;
     struct fh_items range = activeExpertRangeOptional;
     fh_value counts = expertTokensCountOrCumsumOutOptional;
     FH_TRY(fh_check_supported("quantMode", quantMode, NONE, DYNAMIC,
                               "-1 (none), 0 (static) or 1 (dynamic)"));
-    FH_TRY(fh_check_supported("dropPadMode", dropPadMode, 0, 0, "0 (dropless)"));
-    FH_TRY(fh_check_supported("expertTokensNumType", expertTokensNumType, 0, 1,
-                              "0 (cumulative) or 1 (counts)"));
+    FH_TRY(fh_check_choice("dropPadMode", dropPadMode, 0, 1, "0 (dropless) or 1 (drop and pad)"));
+    FH_TRY(fh_check_choice("expertTokensNumType", expertTokensNumType, CUMULATIVE, PAIRS,
+                           "0 (cumulative), 1 (counts) or 2 (pairs)"));
     FH_TRY(fh_check_choice("rowIdxType", rowIdxType, 0, 1, "0 (to gather) or 1 (to scatter)"));
     FH_TRY(fh_check_choice("expertNum", expertNum, 1, MOST_EXPERTS, "1 to 10240"));
     int64_t first = range.size > 0 ? range.integers[0] : 0,
@@ -164,15 +255,29 @@ FH_OPERATOR(aclnnMoeInitRoutingV3, ("aclnn_moe_init_routing_v3.h", FH_FLT | FH_I
                          range.name, fh_list_text(range.integers, range.size).chars, expertNum);
     if (expertTokensNumFlag)
         FH_TRY(fh_aclnn_require(counts, "expertTokensCountOrCumsumOutOptional"));
-    return route(call, (struct routing){x, expertIdx, scaleOptional, activeNum, first, end - first,
-                                        rowIdxType == 1, expertTokensNumType == 1, expandedXOut,
-                                        expandedRowIdxOut, expertTokensNumFlag ? counts : NULL,
-                                        expandedScaleOutOptional, (enum quantisation)quantMode,
-                                        offsetOptional});
+    struct routing own = {x,
+                          expertIdx,
+                          scaleOptional,
+                          activeNum,
+                          first,
+                          end - first,
+                          rowIdxType == 1,
+                          (enum counting)expertTokensNumType,
+                          expandedXOut,
+                          expandedRowIdxOut,
+                          expertTokensNumFlag ? counts : NULL,
+                          expandedScaleOutOptional,
+                          (enum quantisation)quantMode,
+                          offsetOptional,
+                          dropPadMode == 1,
+                          expertCapacity,
+                          expertNum};
+    return route(call, own);
 }
 
-static int check_counting(int64_t counting)
+static int check_older_modes(int64_t dropping, int64_t counting)
 {
+    FH_TRY(fh_check_supported("dropPadMode", dropping, 0, 0, "0 (dropless)"));
     return fh_check_choice("expertTokensCountOrCumsumFlag", counting, 0, 2,
                            "0 (none), 1 (cumulative) or 2 (counts)");
 }
@@ -188,7 +293,7 @@ FH_OPERATOR(aclnnMoeInitRoutingV2, ("aclnn_moe_init_routing_v2.h", FH_FLT | FH_I
 {
     (void)expertTokensBeforeCapacityFlag, (void)expertTokensBeforeCapacityOutOptional;
     int64_t counting = expertTokensCountOrCumsumFlag;
-    FH_TRY(check_counting(counting));
+    FH_TRY(check_older_modes(dropPadMode, counting));
     return aclnnMoeInitRoutingV3_body(call, x, expertIdx, NULL, NULL, activeNum, expertCapacity,
                                       expertNum, dropPadMode, counting == 2, counting > 0, NONE,
                                       (struct fh_items){0}, 0, expandedXOut, expandedRowIdxOut,
@@ -208,7 +313,7 @@ FH_OPERATOR(aclnnMoeInitRoutingQuantV2, ("aclnn_moe_init_routing_quant_v2.h", FH
 {
     (void)expertTokensBeforeCapacityFlag, (void)expertTokensBeforeCapacityOutOptional;
     int64_t counting = expertTokensCountOrCumsumFlag;
-    FH_TRY(check_counting(counting));
+    FH_TRY(check_older_modes(dropPadMode, counting));
     FH_TRY(fh_check_choice("quantMode", quantMode, STATIC, DYNAMIC, "0 (static) or 1 (dynamic)"));
     return aclnnMoeInitRoutingV3_body(
         call, x, expertIdx, scaleOptional, offsetOptional, activeNum, expertCapacity, expertNum,

@@ -26,16 +26,35 @@ def route(rng, dtype):
     return [tokens, experts, rows, 0, 6, 0, mode, False, *outs], [(x, 0) for x in expected]
 
 
+def drop_and_pad(rng, dtype):
+    tokens, experts, _, _, counts, _ = routed(rng, dtype)
+    capacity, scales = rng.randint(1, len(tokens)), rng.values((len(tokens),), torch.float32)
+    rows, row_scales = tokens.new_zeros(6, capacity, tokens.shape[1]), torch.zeros(6, capacity)
+    indices = torch.full((experts.numel(),), -1, dtype=torch.int32)
+    for expert in range(6):
+        slots = (experts.flatten() == expert).nonzero()[:capacity, 0]
+        rows[expert, : len(slots)] = tokens[slots // experts.shape[1]]
+        row_scales[expert, : len(slots)] = scales[slots // experts.shape[1]]
+        indices[slots] = expert * capacity + torch.arange(len(slots)).int()
+    expected = [rows, indices, counts, row_scales.flatten()]
+    options = [0, capacity, 6, 1, 1, True, -1, [0, 6], 0, *map(Out.like, expected)]
+    return [tokens, experts, scales, None, *options], [(x, 0) for x in expected]
+
+
 @case("MoeInitRoutingV3")
 def route_a_range(rng, dtype):
-    chosen, lists_slots, counts_each = rng.choice([[0, 6], [1, 4]]), *rng.choices([0, 1], k=2)
+    if rng.random() < 0.3:
+        return drop_and_pad(rng, dtype)
+    chosen, lists_slots, counting = rng.choice([[0, 6], [1, 4]]), rng.randrange(2), rng.randrange(3)
     tokens, experts, order, rows, counts, is_local = routed(rng, dtype, *chosen)
     sources = order[:rows] // experts.shape[1]
     scales = rng.choice([None, rng.values((len(tokens),), torch.float32)])
     indices = order if lists_slots else order.argsort().where(is_local, -1)
-    expected = [tokens[sources], indices.int(), counts if counts_each else counts.cumsum(0)]
+    pairs = [[chosen[0] + i, count] for i, count in enumerate(counts.tolist()) if count]
+    pairs = torch.tensor(pairs + [[0, 0]] * (6 - len(pairs)))
+    expected = [tokens[sources], indices.int(), [counts.cumsum(0), counts, pairs][counting]]
     expected += [] if scales is None else [scales[sources]]
-    options = [rows, 0, 6, 0, counts_each, True, -1, chosen, lists_slots]
+    options = [rows, 0, 6, 0, counting, True, -1, chosen, lists_slots]
     outs = [*map(Out.like, expected), None][:4]
     return [tokens, experts, scales, None, *options, *outs], [(x, 0) for x in expected]
 
