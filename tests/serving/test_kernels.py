@@ -109,6 +109,7 @@ def test_rope(compare, turned, by_halves, has_cache):
     angles = angles if has_cache else [*torch.randn(2, 5, turned // 2), None, None]
     heads = torch.randn(5, 6, 64), torch.randn(5, 2, 64)
     compare(kernels("rope").rope_forward_triton, *heads, *angles, turned, by_halves)
+    compare(kernels("rope").rope_forward_triton_siso, heads[0], *angles, turned, by_halves)
 
 
 @pytest.mark.parametrize("turned", [64, 128])

@@ -37,19 +37,29 @@ def _map_slots(own: Arguments) -> None:
     own.slot_mapping_ptr[count : own.max_num_tokens] = own.PAD_ID
 
 
-def _rope(own: Arguments) -> None:
+def _turned(own: Arguments, query: Tensor, key: Tensor) -> tuple[Tensor, Tensor]:
     count, half = own.num_tokens, own.rope_dim // 2
-    query = _matrix(own.q_ptr, count, own.n_qh * own.hd, own.q_row_stride)
-    key = _matrix(own.k_ptr, count, own.n_kh * own.hd, own.k_row_stride)
     if own.USE_COS_SIN:
         positions, cache = own.pos_ptr[:count], own.cos_sin_ptr[:, : 2 * half]
     else:
         positions = torch.arange(count, device=query.device)
         cache = torch.cat([own.cos_ptr[:, :half], own.sin_ptr[:, :half]], 1)
     mode = "half" if own.IS_NEOX_STYLE else "interleave"
-    turned = torch_npu.npu_mrope(positions, query, key, cache, own.hd, rotary_mode=mode)
-    query.copy_(turned[0])
-    key.copy_(turned[1])
+    query, key = torch_npu.npu_mrope(positions, query, key, cache, own.hd, rotary_mode=mode)
+    return query, key
+
+
+def _rope(own: Arguments) -> None:
+    query = _matrix(own.q_ptr, own.num_tokens, own.n_qh * own.hd, own.q_row_stride)
+    key = _matrix(own.k_ptr, own.num_tokens, own.n_kh * own.hd, own.k_row_stride)
+    for out, result in zip((query, key), _turned(own, query, key), strict=True):
+        out.copy_(result)
+
+
+def _rope_of_one(own: Arguments) -> None:
+    heads = _matrix(own.qk_ptr, own.num_tokens, own.n_h * own.hd, own.qk_row_stride)
+    # The operator needs a key, and one head is the least.
+    heads.copy_(_turned(own, heads, heads[:, : own.hd])[0])
 
 
 def _split_normalise_and_turn(own: Arguments) -> None:
@@ -98,6 +108,7 @@ def _scale_and_add(own: Arguments) -> None:
 KERNELS: dict[str, Callable[[Arguments], None]] = {
     "_compute_slot_mapping_kernel": _map_slots,
     "_triton_rope": _rope,
+    "_triton_rope_siso": _rope_of_one,
     "split_qkv_rmsnorm_rope_kernel": _split_normalise_and_turn,
     "token_bin_counts_and_mask_kernel": _count_tokens,
     "apply_all_penalties_kernel": _penalise,
