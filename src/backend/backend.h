@@ -79,7 +79,7 @@ struct fh_backend {
     /* Neither waits for any queue. Addresses are multiples of 256: ggml counts on 128. */
     int (*allocate)(int device, enum fh_memory_kind kind, size_t bytes, void **address);
     void (*release)(int device, enum fh_memory_kind kind, size_t bytes, void *address);
-    const struct fh_paging *paging; /* NULL if there is none */
+    const struct fh_paging *paging;
     /* Runs a transfer or memset to its end, without waiting for any queue. */
     int (*transfer)(int device, const struct fh_step *step);
 

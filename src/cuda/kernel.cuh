@@ -84,9 +84,10 @@ template <class T, int N> FH_DEVICE T pick(const T (&items)[N], int index)
     return item;
 }
 
+/* To a power of two. */
 FH_ELEMENT bool is_aligned(const void *address, int64_t bytes)
 {
-    return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+    return (reinterpret_cast<uintptr_t>(address) & (bytes - 1)) == 0;
 }
 
 inline bool is_aligned(const fh_view &view)
@@ -136,7 +137,7 @@ template <int OPERANDS> struct offset_calculator {
         for (int axis = 0; axis < rank; axis++) {
             dims[axis] = layout.dims[axis];
             if (axis < rank - 1)
-                divisors[axis] = fh_make_divisor(dims[axis]);
+                divisors[axis] = fh_make_divisor(fh_max(dims[axis], 1));
             for (int i = 0; i < OPERANDS; i++)
                 stride_bytes[i][axis] = i < used ? layout.stride_bytes[i][axis] : 0;
         }

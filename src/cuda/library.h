@@ -6,7 +6,8 @@
 
 /* Declares a member of a library that has the function of this name, with its header's type. */
 #define LIBRARY_FUNCTION(name)                                                                     \
-    decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
+    decltype(&::name) name /* NOLINT(bugprone-macro-parentheses): it is declared */ =              \
+        reinterpret_cast<decltype(&::name)>(find(#name))
 
 namespace foothill
 {

@@ -1,5 +1,5 @@
 /* Virtual memory: ranges of addresses, physical memory, and the mappings of one into the other.
- * Sizes and offsets are multiples of FH_PAGE_BYTES, and the back end has paging. */
+ * Sizes and offsets are multiples of FH_PAGE_BYTES. */
 #pragma once
 
 #include "runtime/place.h"

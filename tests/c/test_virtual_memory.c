@@ -38,21 +38,8 @@ static size_t free_bytes(void)
     return left;
 }
 
-static void a_gpu_says_that_it_has_none(void **state)
-{
-    size_t size;
-    void *address;
-    aclrtPhysicalMemProp properties = on_device(0);
-    SKIP_UNLESS(!is_on_cpu());
-    REFUSED(aclrtMemGetAllocationGranularity(&properties, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED,
-                                             &size),
-            207000, "not supported");
-    REFUSED(aclrtReserveMemAddress(&address, 512, 0, NULL, 1), 207000, "not supported");
-}
-
 static void views_and_copies_span_mappings(void **state)
 {
-    SKIP_UNLESS(is_on_cpu());
     size_t before = free_bytes();
     char *start = reserve((size_t)1 << 36);
     float *floats = (float *)start, pair[2];
@@ -88,7 +75,6 @@ static void views_and_copies_span_mappings(void **state)
 
 static void physical_memory_keeps_its_contents(void **state)
 {
-    SKIP_UNLESS(is_on_cpu());
     char *first = reserve(TWO), *second = reserve(1);
     aclrtDrvMemHandle handle = new_physical(ONE + 1);
     aclrtStream stream = new_stream();
@@ -108,7 +94,6 @@ static void physical_memory_keeps_its_contents(void **state)
 
 static void bad_requests_are_refused(void **state)
 {
-    SKIP_UNLESS(is_on_cpu());
     void *address;
     size_t size;
     aclrtPhysicalMemProp good = on_device(0), absent = on_device(9), on_host = {0};
@@ -131,7 +116,6 @@ static void bad_requests_are_refused(void **state)
 
 static void misuses_are_refused(void **state)
 {
-    SKIP_UNLESS(is_on_cpu());
     char *start = reserve(THREE), *plain = new_memory(64);
     aclrtDrvMemHandle handle = new_physical(TWO), other;
     aclrtPhysicalMemProp elsewhere = on_device(1);
@@ -168,10 +152,9 @@ static void a_setting_caps_each_device(void **state)
     assert_true(total == 1 << 28 && left <= total);
     void *most = new_memory(left - ONE);
     REFUSED(aclrtMalloc(&memory, ONE, ACL_MEM_MALLOC_HUGE_FIRST), 207001, "FOOTHILL_MEMORY");
-    if (is_on_cpu()) {
-        REFUSED(aclrtMallocPhysical(&memory, ONE, &properties, 0), 207001, "FOOTHILL_MEMORY");
+    REFUSED(aclrtMallocPhysical(&memory, ONE, &properties, 0), 207001, "FOOTHILL_MEMORY");
+    if (is_on_cpu())
         OK(aclrtSetDevice(1) || aclrtFree(new_memory(TWO)) || aclrtSetDevice(0));
-    }
     OK(aclrtMallocHost(&pinned, TWO) || aclrtFreeHost(pinned) || aclrtFree(most));
     assert_true(free_bytes() == left);
 }
@@ -179,7 +162,6 @@ static void a_setting_caps_each_device(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        DEVICE_TEST(a_gpu_says_that_it_has_none),
         DEVICE_TEST(views_and_copies_span_mappings),
         DEVICE_TEST(physical_memory_keeps_its_contents),
         DEVICE_TEST(bad_requests_are_refused),

@@ -10,11 +10,13 @@ target_compile_definitions(simulator PUBLIC FH_ON_GPU)
 target_link_libraries(simulator PUBLIC foothill_options ascendcl)
 target_compile_options(simulator PUBLIC -fwrapv -fno-strict-aliasing -Wno-unknown-pragmas -Wno-shadow
   -Wno-maybe-uninitialized $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option -Wno-pass-failed>)
+# The programs that load it are in C, and so lack UBSan's run time for C++.
+target_compile_options(simulator PUBLIC -fsanitize-undefined-trap-on-error)
 # The sanitizers cannot follow a switch of stacks.
 set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 # A misaligned access crashes, as on a GPU.
-set(kernel_options -xc++ $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O1> -fsanitize=alignment -fsanitize-undefined-trap-on-error)
+set(kernel_options -xc++ $<IF:$<BOOL:${FOOTHILL_SANITIZE}>,-O0,-O1> -fsanitize=alignment)
 set_source_files_properties(${kernels} planted.cu PROPERTIES COMPILE_OPTIONS "${kernel_options}")
 # See accesses.cpp. The files that are left out have no shared memory, and would be much slower.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT FOOTHILL_SANITIZE)

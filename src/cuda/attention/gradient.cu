@@ -51,9 +51,9 @@ struct statistics_kernel : gradient_problem {
             return;
         /* Only a row that sees no key has a sum below 1. */
         fh_row_place at = place_of(head, folded);
+        float sum = read_float(own.sum.dtype, fh_row_at(&own.sum, at));
         statistics[number] = {read_float(own.row_max.dtype, fh_row_at(&own.row_max, at)),
-                              1 / FH_GREATER(read_float(own.sum.dtype, fh_row_at(&own.sum, at)), 1),
-                              delta, 0};
+                              1 / FH_GREATER(sum, 1), delta, 0};
     }
 };
 

@@ -80,7 +80,7 @@ struct descriptors {
     bool set(const convolution_problem &own) const
     {
         int rank = std::max(own.rank, 2), first = FH_SPATIAL_AXES - rank,
-            dims[own.TENSORS][2 + FH_SPATIAL_AXES];
+            dims[convolution_problem::TENSORS][2 + FH_SPATIAL_AXES];
         for (int i = 0; i < own.TENSORS; i++) {
             std::copy_n(own.dims[i], 2, dims[i]);
             std::copy_n(own.dims[i] + 2 + first, rank, dims[i] + 2);

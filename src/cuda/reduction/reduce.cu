@@ -182,10 +182,7 @@ template <class Reducer, reading READING> struct reduce_kernel {
         int64_t start = outer.offset_of(1, line);
         int own = member * PACK, stride = team.size() * PACK, next = own;
         items total = {};
-        auto add = [&](const items &part) {
-            total = next == own ? part : combine(total, part);
-            next += stride;
-        };
+        auto add = [&](const items &part) { total = next == own ? part : combine(total, part); };
         if constexpr (READING == PACKS_ALONG)
             while (next + PACK <= count) {
                 pack packs[DEPTH] = {};
@@ -197,10 +194,12 @@ template <class Reducer, reading READING> struct reduce_kernel {
                                                     along.offset_of(1, first + next + i * stride));
 #pragma unroll
                 for (int i = 0; i < DEPTH; i++)
-                    if (next + PACK <= count)
+                    if (next + PACK <= count) {
                         add(reduce_pack(packs[i], first + next));
+                        next += stride;
+                    }
             }
-        while (next < count)
+        for (; next < count; next += stride)
             add(reduce_elements(line, start, first + next,
                                 static_cast<int>(fh_min(PACK, count - next))));
         return total;

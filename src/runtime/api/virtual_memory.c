@@ -8,17 +8,6 @@
 /* Past the addresses that a process has. */
 static const size_t MOST_BYTES = (size_t)1 << 48;
 
-static int enter_with_paging(const char *call, const struct fh_config **config)
-{
-    FH_TRY(fh_enter_started(call, config));
-    if (!(*config)->backend->paging)
-        return FH_FAIL(
-            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
-            "virtual memory is not supported on the back end %s; use aclrtMalloc" FH_OUR_GAP,
-            (*config)->backend->name);
-    return 0;
-}
-
 static int check_field(const char *name, uint64_t value, uint64_t least, uint64_t most,
                        const char *allowed)
 {
@@ -64,7 +53,7 @@ aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp *prop,
                                           aclrtMemGranularityOptions option, size_t *granularity)
 {
     const struct fh_config *config;
-    FH_TRY(enter_with_paging(__func__, &config));
+    FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(check_properties(config, prop));
     FH_TRY(check_field("option", option, 0, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED,
                        "an aclrtMemGranularityOptions"));
@@ -77,7 +66,7 @@ aclError aclrtReserveMemAddress(void **virPtr, size_t size, size_t alignment, vo
                                 uint64_t flags)
 {
     const struct fh_config *config;
-    FH_TRY(enter_with_paging(__func__, &config));
+    FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(fh_require(virPtr, "virPtr"));
     FH_TRY(round_to_pages(&size));
     FH_TRY(check_field("flags", flags, 0, 1, "0, or 1 for huge pages"));
@@ -102,7 +91,7 @@ aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size,
                              const aclrtPhysicalMemProp *prop, uint64_t flags)
 {
     const struct fh_config *config;
-    FH_TRY(enter_with_paging(__func__, &config));
+    FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(fh_require(handle, "handle"));
     FH_TRY(check_properties(config, prop));
     FH_TRY(check_field("flags", flags, 0, 0, "0"));
@@ -124,7 +113,7 @@ aclError aclrtMapMem(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle
                      uint64_t flags)
 {
     const struct fh_config *config;
-    FH_TRY(enter_with_paging(__func__, &config));
+    FH_TRY(fh_enter_started(__func__, &config));
     FH_TRY(fh_require(virPtr, "virPtr"));
     FH_TRY(check_field("size", size, 1, SIZE_MAX, "positive"));
     FH_TRY(check_whole_pages("size", size));
