@@ -128,6 +128,8 @@ def test_failures_are_exceptions_with_their_cause(mode):
         }
         for name, failure in failures.items():
             if os.fork() == 0:
+                # The wheel aborts if it exits while its queue's threads are still starting.
+                torch.ones(4, device="npu").add(1).cpu()
                 try:
                     failure()
                 except RuntimeError as error:

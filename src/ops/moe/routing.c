@@ -111,7 +111,13 @@ static void store_pairs(struct fh_call *call, const struct routing *own, fh_valu
     fh_store(call, fh_slice(call, listed, 1, 1, 1), fh_with_axis_at(call, counts, 1));
 }
 
-/* `starts` has the first sorted slot of each expert, and the end of the last. */
+/* The first sorted slot of each expert, and the end of the last. */
+static fh_value starts_of(struct fh_call *call, fh_value sorted, int64_t expert_count)
+{
+    return fh_count_before(call, ACL_INT64, sorted,
+                           fh_in_memory(call, numbers_below(call, expert_count + 1)), false);
+}
+
 static void store_counts(struct fh_call *call, const struct routing *own, fh_value starts)
 {
     fh_value counts = fh_slice(call, starts, 0, 1, own->expert_count);
@@ -208,9 +214,7 @@ static int route(struct fh_call *call, struct routing own)
                                     fh_map(call, FH_LT, ACL_INT64, local, fh_integer(call, 0)),
                                     beyond, fh_map(call, FH_MINIMUM, ACL_INT64, local, beyond)));
     struct fh_sorted sorted = fh_sort(call, local, 0, false, slots);
-    fh_value starts =
-        fh_count_before(call, ACL_INT64, sorted.values,
-                        fh_in_memory(call, numbers_below(call, own.expert_count + 1)), false);
+    fh_value starts = starts_of(call, sorted.values, own.expert_count);
     if (own.counts)
         store_counts(call, &own, starts);
     if (own.drops_and_pads)
@@ -364,7 +368,8 @@ FH_OPERATOR(aclnnMoeComputeExpertTokens, ("aclnn_moe_compute_expert_tokens.h", F
     FH_TRY(fh_check_rank(sortedExperts, 1, 1));
     FH_TRY(fh_check_choice("numExperts", numExperts, 1, MOST_EXPERTS, "1 to 10240"));
     FH_TRY(fh_check_shape(out, 1, &numExperts));
-    store_counts(call, &(struct routing){.expert_count = numExperts, .counts = out}, sortedExperts);
+    store_counts(call, &(struct routing){.expert_count = numExperts, .counts = out},
+                 starts_of(call, sortedExperts, numExperts));
     return 0;
 }
 
