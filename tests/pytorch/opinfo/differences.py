@@ -242,6 +242,11 @@ DIFFERENCES = [
 
 REFUSALS = [
     Refusal(
+        "cdist float32 backward",
+        r"CdistGrad: outputs\[0\] has shape .* it must have that of inputs\[1\]",
+        "The wheel broadcasts the batch of cdist's first input, but not that of its gradient.",
+    ),
+    Refusal(
         r"gather .* uint8\[(\d+, )?0\]",
         "index has dtype ACL_UINT8",
         "The vendor's pages allow INT32 and INT64 indices; PyTorch takes any dtype for no indices.",
