@@ -68,7 +68,7 @@ def takes_a_library(name, arguments):
     find.restype = ctypes.c_uint64
     bits = find(executor)
     acl.check(acl.lib.aclDestroyAclOpExecutor(executor))
-    return any(bits >> kinds.index(kind) & 1 for kind in ("MATMUL", "CONVOLUTION"))
+    return any(bits >> kinds.index(kind) & 1 for kind in ("MATMUL", "CONVOLUTION", "IMPLICIT_GEMM"))
 
 
 def outcome(kind, rng, name, arguments):
