@@ -31,7 +31,7 @@ fh_value fh_inverse_permutation(struct fh_call *call, fh_value order, aclDataTyp
     return inverse;
 }
 
-static fh_value tokens_of(struct fh_call *call, fh_value slots, int64_t k)
+fh_value fh_tokens_of(struct fh_call *call, fh_value slots, int64_t k)
 {
     return fh_map(call, FH_DIV_TRUNC, ACL_INT64, slots, fh_integer(call, k));
 }
@@ -54,7 +54,7 @@ FH_OPERATOR(aclnnMoeTokenPermute, ("aclnn_moe_token_permute.h", FH_FLT), FH_IN(t
         return 0;
     fh_value order = fh_sort(call, fh_as_vector(call, indices), 0, false, slots).positions;
     fh_store(call, permuteTokensOut,
-             fh_take_rows(call, tokens, tokens_of(call, fh_slice(call, order, 0, 0, rows), k)));
+             fh_take_rows(call, tokens, fh_tokens_of(call, fh_slice(call, order, 0, 0, rows), k)));
     fh_store(call, sortedIndicesOut,
              fh_inverse_permutation(call, order, sortedIndicesOut->view.dtype));
     return 0;
@@ -154,7 +154,7 @@ FH_OPERATOR(aclnnMoeTokenUnpermuteGrad, ("aclnn_moe_token_unpermute_grad.h", FH_
                            "at most the size of sortedIndices"));
     fh_value slots =
                  fh_slice(call, fh_inverse_permutation(call, sortedIndices, ACL_INT64), 0, 0, rows),
-             gradient = fh_take_rows(call, unpermutedTokensGrad, tokens_of(call, slots, k));
+             gradient = fh_take_rows(call, unpermutedTokensGrad, fh_tokens_of(call, slots, k));
     if (!probsOptional) {
         fh_store(call, permutedTokensGradOut, gradient);
         return 0;

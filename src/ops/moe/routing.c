@@ -133,8 +133,7 @@ static void store_counts(struct fh_call *call, const struct routing *own, fh_val
 static int store_rows(struct fh_call *call, const struct routing *own, fh_value slots,
                       fh_value experts)
 {
-    fh_value tokens = fh_materialise(call, fh_map(call, FH_DIV_TRUNC, ACL_INT64, slots,
-                                                  fh_integer(call, own->experts->view.dims[1])));
+    fh_value tokens = fh_materialise(call, fh_tokens_of(call, slots, own->experts->view.dims[1]));
     fh_value rows = fh_take_rows(call, own->x, tokens), scales = own->scales;
     if (own->quantisation == NONE) {
         fh_store(call, own->rows, rows);
@@ -214,7 +213,8 @@ static int route(struct fh_call *call, struct routing own)
                                     fh_map(call, FH_LT, ACL_INT64, local, fh_integer(call, 0)),
                                     beyond, fh_map(call, FH_MINIMUM, ACL_INT64, local, beyond)));
     struct fh_sorted sorted = fh_sort(call, local, 0, false, slots);
-    fh_value starts = starts_of(call, sorted.values, own.expert_count);
+    fh_value starts =
+        own.counts || own.drops_and_pads ? starts_of(call, sorted.values, own.expert_count) : NULL;
     if (own.counts)
         store_counts(call, &own, starts);
     if (own.drops_and_pads)
